@@ -1,0 +1,72 @@
+# make          builds the library and the MEX file; then addpath('matlab')
+# make demo     sets up, and fits a simulated twitch
+# make test     sets up, and runs the linters and all tests
+# make bench    sets up, and measures the speed against the yardsticks
+# make setup    installs what running needs: Octave, plotting, and NVRTC if there is a GPU
+# make header   rewrites include/swarmfit.h
+
+CARGO ?= cargo
+CFLAGS ?= -O2 -g
+OCTAVE ?= octave-cli --norc --no-history --quiet
+RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
+
+ifeq ($(OS),Windows_NT)
+  LIBRARY := swarmfit.dll
+  MATLAB_MEX := mexw64
+else ifeq ($(shell uname -s),Darwin)
+  LIBRARY := libswarmfit.dylib
+  MATLAB_MEX := $(if $(filter arm64,$(shell uname -m)),mexmaca64,mexmaci64)
+  BESIDE := -Wl,-rpath,@loader_path
+else
+  LIBRARY := libswarmfit.so
+  MATLAB_MEX := mexa64
+  BESIDE := -Wl,-rpath,'$$ORIGIN'
+endif
+
+COPIES := build/$(LIBRARY) matlab/pso_mex.mex matlab/pso_mex.$(MATLAB_MEX)
+LINK_C = $(CC) -std=c99 -Wall -Wextra -Wpedantic $(CFLAGS) -Iinclude $< -o $@ -Lbuild -lswarmfit -lm $(BESIDE)
+
+.PHONY: all programs demo test bench setup header clean FORCE
+
+all: $(COPIES)
+programs: all build/fit_twitch build/test_api
+
+$(RELEASE)/$(LIBRARY): FORCE
+	@command -v $(CARGO) >/dev/null || { echo "Rust is missing: install version 1.88 or later from rustup.rs." >&2; exit 1; }
+	$(CARGO) build --release --locked
+
+# Copying over a loaded library would crash the program that has it, so the old file is removed first.
+$(COPIES): $(RELEASE)/$(LIBRARY)
+	@mkdir -p build && rm -f $@
+	cp $< $@
+
+build/fit_twitch: examples/c/fit_twitch.c include/swarmfit.h build/$(LIBRARY)
+	$(LINK_C)
+
+build/test_api: tests/c/test_api.c include/swarmfit.h build/$(LIBRARY)
+	$(LINK_C)
+
+setup:
+	@tools/setup run
+
+demo: setup
+	@$(MAKE) --no-print-directory all
+	cd build && $(OCTAVE) --path ../matlab --path ../matlab/examples --eval demo_twitch
+	@echo "The plot is in build/demo_twitch.png."
+
+test:
+	@tools/setup test
+	@$(MAKE) --no-print-directory programs CFLAGS="$(CFLAGS) -Werror"
+	@tools/lint
+	@OCTAVE="$(OCTAVE)" tools/run-tests
+
+bench: setup
+	@$(MAKE) --no-print-directory programs
+	@OCTAVE="$(OCTAVE)" benches/run
+
+header:
+	SWARMFIT_WRITE_HEADER=1 $(CARGO) test --test header
+
+clean:
+	$(CARGO) clean
+	rm -rf build $(COPIES)

@@ -1,0 +1,33 @@
+function varargout = simulate(varargin)
+    %SIMULATE Run a model many times for each parameter set, and average.
+    %
+    %   Y = swarmfit.simulate(MODEL, P) gives the mean output. P has a particle, which
+    %   is a parameter set, in each row. Y is particles-by-outputs.
+    %
+    %   [Y, SE, INFO] = swarmfit.simulate(MODEL, P, NAME, VALUE, ...) also gives the
+    %   standard errors, which are NaN for a single repetition.
+    %
+    %   Repetitions      For each particle. Default: 1024; at most 1e9.
+    %   Seed             One whole number, which makes the particles share their random
+    %                    numbers, or one for each particle. Default: drawn from RAND.
+    %   FirstRepetition  Counted from 0, to continue an earlier run. Default: 0.
+    %   Device           'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
+    %   BlockSize        GPU threads a block, 1 to 1024.
+    %   Streams          Particles at a time on the GPU, on a stream each; 1 to 1024.
+    %                    By default a batch is one launch.
+    %   Threads          CPU threads, 1 to 1024. Default: all cores.
+    %
+    %   The last three change the speed and never the result.
+    %
+    %   A failed particle is a row of NaN, and brings a warning unless you ask for INFO.
+    %   INFO has device, seed, repetitions, firstRepetition and time, and for each
+    %   particle failed, reason and events (state changes a repetition and second).
+    %
+    %   Example:
+    %     model = swarmfit.filament('Time', 0:10:300);
+    %     [y, se] = swarmfit.simulate(model, model.defaults, 'Seed', 1);
+    %
+    %   See also swarmfit.filament, swarmfit.fit, pso_mex.
+
+    [varargout{1:max(nargout, 1)}] = pso_mex('simulate', varargin{:});
+end

@@ -1,0 +1,34 @@
+//! Repetitions on CPU threads.
+
+mod pool;
+mod tally;
+
+pub use pool::Pool;
+pub use tally::{Recorder, Stopped, run};
+
+use std::sync::OnceLock;
+
+/// The threads that the process may run at once.
+pub fn cores() -> usize {
+    // Finding out reads several files, which would show in a short call.
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// Runs `work` compiled for the best instructions that this processor has, with the same bits on
+/// all. Only what is inlined into `work` gains, so mark it and what it calls `#[inline(always)]`.
+#[inline(always)]
+pub fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,fma,popcnt")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt") {
+            // SAFETY: the features were just detected.
+            return unsafe { with_avx2(work) };
+        }
+    }
+    work()
+}

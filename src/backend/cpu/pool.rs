@@ -1,0 +1,83 @@
+//! Our own threads. Rayon's global pool could never be stopped, nor replaced after a fork.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread::{Builder, JoinHandle};
+use std::time::Duration;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::backend::{Interrupt, interrupted};
+use crate::error::{Result, Status};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+pub struct Pool {
+    // Fields drop in order: the pool tells its threads to end, and then they are joined.
+    rayon: ThreadPool,
+    _threads: Threads,
+}
+
+struct Threads(Vec<JoinHandle<()>>);
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        for thread in self.0.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Pool {
+    pub fn new(threads: usize) -> Result<Self> {
+        let mut handles = Threads(Vec::new());
+        let rayon = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .spawn_handler(|thread| {
+                handles.0.push(Builder::new().name("swarmfit".into()).spawn(|| thread.run())?);
+                Ok(())
+            })
+            .build()
+            .map_err(|error| {
+                Status::HostMemory.error(format!("{threads} threads could not be started ({error}). Lower Threads."))
+            })?;
+        Ok(Self { rayon, _threads: handles })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.rayon.current_num_threads()
+    }
+
+    /// Runs short work whose parallel iterators are to use this pool.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.rayon.install(work)
+    }
+
+    /// Runs `worker` on `threads` threads, while this one polls `interrupt`. A worker should return
+    /// soon after its argument turns true.
+    pub fn run_interruptibly(
+        &self,
+        threads: usize,
+        interrupt: Interrupt,
+        worker: impl Fn(&AtomicBool) + Sync,
+    ) -> Result<()> {
+        let cancel = AtomicBool::new(false);
+        self.rayon.in_place_scope(|scope| {
+            // Nothing is sent: the channel closes when the last worker drops its end.
+            let (running, all_done) = channel::<()>();
+            for running in std::iter::repeat_n(running, threads) {
+                let (worker, cancel) = (&worker, &cancel);
+                scope.spawn(move |_| {
+                    worker(cancel);
+                    drop(running);
+                });
+            }
+            while all_done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if interrupt() {
+                    cancel.store(true, Ordering::Relaxed);
+                }
+            }
+        });
+        if cancel.into_inner() { Err(interrupted()) } else { Ok(()) }
+    }
+}

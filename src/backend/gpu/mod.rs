@@ -1,0 +1,134 @@
+//! Repetitions on an NVIDIA GPU. The driver and NVRTC are looked up at run time.
+
+mod batch;
+mod context;
+mod driver;
+mod memory;
+mod nvrtc;
+mod nvrtc_search;
+mod program;
+
+pub use batch::{CountKernel, KernelBatch};
+pub use nvrtc::{Nvrtc, Version};
+pub use program::Program;
+
+use std::collections::HashMap;
+
+use context::{Context, Function, Stream};
+use memory::{Buffers, CancelFlag};
+
+use super::NEVER;
+use crate::error::{Result, Status};
+use crate::rng::Draws;
+
+#[derive(Clone, Debug)]
+pub struct GpuDescription {
+    pub name: String,
+    pub capability: Version,
+    pub multiprocessors: u32,
+    /// In bytes.
+    pub memory: u64,
+    /// The newest CUDA that the driver supports.
+    pub driver: Version,
+    pub nvrtc: Version,
+    pub nvrtc_path: String,
+}
+
+/// A context with all that it keeps between calls. Dropping the context frees the rest.
+pub struct Gpu {
+    description: GpuDescription,
+    compiler: Nvrtc,
+    functions: HashMap<Program, Function>,
+    /// Copies, fused launches and averaging.
+    main: Stream,
+    particle_streams: Vec<Stream>,
+    buffers: Buffers,
+    cancel: CancelFlag,
+    lost: bool,
+    context: Context,
+}
+
+// SAFETY: the driver's handles may move between threads, and `enter` makes the context current.
+unsafe impl Send for Gpu {}
+
+impl Gpu {
+    /// Opens the first visible device, or says why it cannot be used and what to do.
+    pub(super) fn open() -> Result<Self> {
+        let card = driver::first_card()?;
+        let compiler = Nvrtc::for_card(card.capability, card.driver)?;
+        let context = Context::new(card.device)?;
+        let _current = context.enter()?;
+        let description = GpuDescription {
+            name: card.name,
+            capability: card.capability,
+            multiprocessors: card.multiprocessors,
+            memory: card.memory,
+            driver: card.driver,
+            nvrtc: compiler.version(),
+            nvrtc_path: compiler.path().display().to_string(),
+        };
+        let (main, cancel) = (Stream::new()?, CancelFlag::new()?);
+        Ok(Self {
+            description,
+            compiler,
+            functions: HashMap::new(),
+            main,
+            particle_streams: Vec::new(),
+            buffers: Buffers::default(),
+            cancel,
+            lost: false,
+            context,
+        })
+    }
+
+    pub fn description(&self) -> &GpuDescription {
+        &self.description
+    }
+
+    /// Runs `work` in our context, and puts the caller's back. No kernel outlives the call.
+    pub(super) fn enter<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.lost = true;
+        let _current = self.context.enter()?;
+        self.lost = false;
+        self.cancel.set(false);
+        crate::error::catch_panic(|| work(self)).map_err(|error| {
+            self.cancel.set(true);
+            self.lost = context::synchronize().is_err();
+            if !self.lost {
+                return error;
+            }
+            Status::Cuda.error(format!(
+                "{error} The GPU is lost to this process: restart MATLAB, Octave or your program to use it again. \
+                 Until then, Device 'auto' runs on the CPU."
+            ))
+        })
+    }
+
+    /// After a fault in a kernel, the driver fails every later call.
+    pub(super) fn is_lost(&self) -> bool {
+        self.lost
+    }
+
+    /// Compiles and loads a program at its first use.
+    fn function(&mut self, program: &Program) -> Result<Function> {
+        if let Some(function) = self.functions.get(program) {
+            return Ok(*function);
+        }
+        let image = self.compiler.compile(program, self.description.capability)?;
+        let function = Function::load(&image.code, program.entry)?;
+        self.functions.insert(program.clone(), function);
+        Ok(function)
+    }
+
+    /// The GPU's answer to `Draws::new`.
+    pub fn draws(&mut self, seed: u64, subsequence: u64, offset: u64, count: usize) -> Result<Draws> {
+        let function = self.function(&Program::PHILOX_SAMPLE)?;
+        self.buffers.reserve(0, 5 * count)?;
+        let arguments = [seed, subsequence, offset, count as u64, self.buffers.result_address()];
+        // SAFETY: the kernel takes these five 64-bit arguments and writes the 5 * count words reserved.
+        unsafe { function.launch(&self.main, [1, 1], 1, 0, &arguments)? };
+        let words = self.buffers.download(&self.main, 5 * count, NEVER)?;
+        let kind = |index: usize| words[index * count..][..count].iter().map(|&word| f64::from_bits(word)).collect();
+        Ok(Draws { bits: kind(0), uniform: kind(1), normal: kind(2), uniform_double: kind(3), normal_double: kind(4) })
+    }
+}

@@ -1,0 +1,69 @@
+//! The user's choice of device and launch shape. The shape never changes a result.
+
+use crate::error::{Result, Status, check_count};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Device {
+    /// The GPU if it is usable.
+    #[default]
+    Auto = 0,
+    Cpu = 1,
+    Gpu = 2,
+}
+
+/// A `Device` once it is settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Cpu,
+    Gpu,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Gpu => "gpu",
+        }
+    }
+}
+
+impl From<Backend> for Device {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Cpu => Self::Cpu,
+            Backend::Gpu => Self::Gpu,
+        }
+    }
+}
+
+/// What is `None` is left to the library.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Launch {
+    pub device: Device,
+    /// GPU threads a block, rounded up to whole warps.
+    pub block_size: Option<u64>,
+    /// Particles in flight on the GPU, on a stream each. `None` fuses a batch into one launch.
+    pub streams: Option<u64>,
+    /// CPU threads.
+    pub threads: Option<u64>,
+}
+
+impl Launch {
+    pub const MAX_BLOCK_SIZE: u64 = 1024;
+    pub const MAX_STREAMS: u64 = 1024;
+    pub const MAX_THREADS: u64 = 1024;
+
+    /// Both back ends check all the sizes, so that a script fails alike on every machine.
+    pub fn check(&self) -> Result<()> {
+        let sizes = [
+            ("BlockSize", self.block_size, Self::MAX_BLOCK_SIZE),
+            ("Streams", self.streams, Self::MAX_STREAMS),
+            ("Threads", self.threads, Self::MAX_THREADS),
+        ];
+        for (name, size, most) in sizes {
+            check_count(Status::LaunchSize, name, size.unwrap_or(1), 1..=most)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The state that lives across calls, as one object that belongs to one process.
+
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::cpu::Pool;
+use super::gpu::Gpu;
+use super::{Backend, Device};
+use crate::error::{Result, Status};
+
+pub struct Runtime {
+    process: u32,
+    pool: Mutex<Option<Arc<Pool>>>,
+    /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
+    gpu: Mutex<Option<Result<Gpu>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Runtime {
+    /// This process's state. A forked child has none of its parent's threads, may have inherited
+    /// held locks and cannot use its CUDA context, so it leaves that state alone and starts anew.
+    pub fn get() -> &'static Self {
+        static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(std::ptr::null_mut());
+        let process = std::process::id();
+        loop {
+            let current = CURRENT.load(Ordering::Acquire);
+            // SAFETY: only leaked boxes are stored, and none is ever freed.
+            if let Some(runtime) = unsafe { current.as_ref() }.filter(|runtime| runtime.process == process) {
+                return runtime;
+            }
+            let fresh = Box::leak(Box::new(Self { process, pool: Mutex::new(None), gpu: Mutex::new(None) }));
+            // If another thread wins, the next pass returns its state.
+            let _ = CURRENT.compare_exchange(current, fresh, Ordering::AcqRel, Ordering::Acquire);
+        }
+    }
+
+    /// A pool of at least `threads` threads.
+    pub fn pool(&self, threads: usize) -> Result<Arc<Pool>> {
+        let mut slot = lock(&self.pool);
+        match &*slot {
+            Some(pool) if pool.threads() >= threads => Ok(pool.clone()),
+            _ => Ok(slot.insert(Arc::new(Pool::new(threads)?)).clone()),
+        }
+    }
+
+    /// Runs `work` with our CUDA context current. Calls from several threads take turns.
+    pub fn with_gpu<T>(&self, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
+        let mut slot = lock(&self.gpu);
+        let gpu = slot.get_or_insert_with(Gpu::open).as_mut().map_err(|error| error.clone())?;
+        let outcome = gpu.enter(work);
+        match &outcome {
+            Err(error) if gpu.is_lost() => *slot = Some(Err(error.clone())),
+            _ => {}
+        }
+        outcome
+    }
+
+    pub fn settle(&self, device: Device) -> Result<Backend> {
+        if device == Device::Cpu {
+            return Ok(Backend::Cpu);
+        }
+        let mut slot = lock(&self.gpu);
+        let opened = slot.get_or_insert_with(Gpu::open).as_ref().map(|_| ()).map_err(Clone::clone);
+        // Another program may give its memory back, so this refusal is not kept for a direct request.
+        if device == Device::Gpu && opened.as_ref().is_err_and(|error| error.status == Status::GpuMemory) {
+            *slot = None;
+        }
+        match opened {
+            Ok(()) => Ok(Backend::Gpu),
+            Err(_) if device == Device::Auto => Ok(Backend::Cpu),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Frees the GPU and stops the threads. The next call starts them again.
+    pub fn release(&self) {
+        lock(&self.gpu).take();
+        lock(&self.pool).take();
+    }
+}

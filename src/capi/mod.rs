@@ -1,0 +1,12 @@
+//! The C interface. It converts arguments and reports errors. cbindgen.toml states the rules for
+//! pointers, ownership and threads, which are the safety contract of every function here.
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+mod boundary;
+mod fit;
+mod fit_options;
+mod model;
+mod simulation;
+mod swarm;
+mod system;
+mod trace;

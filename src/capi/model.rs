@@ -1,0 +1,158 @@
+//! Models.
+
+use std::ffi::{CString, c_char};
+use std::ptr::null;
+
+use super::boundary::{
+    Versioned, array, borrow, c_string, guarded, hand_over, optional_array, set_warnings, take_back, variant,
+};
+use crate::error::Status;
+use crate::model::filament::{Filament, Method, Settings, Start};
+use crate::model::{Model, Series};
+
+/// A model. Several threads may use one at once.
+pub struct swarmfit_model {
+    pub(super) model: Model,
+    name_pointers: Vec<*const c_char>,
+    _names: Vec<CString>,
+}
+
+impl swarmfit_model {
+    pub(super) fn new(model: Model) -> Self {
+        let names: Vec<CString> = model.parameters.names.iter().map(|name| c_string(name)).collect();
+        Self { model, name_pointers: names.iter().map(|name| name.as_ptr()).collect(), _names: names }
+    }
+}
+
+/// The options of swarmfit.filament. Times are in ms and calcium in micromolar.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_filament_options {
+    pub size: usize,
+    /// NULL for both gives the test transient.
+    pub calcium_times: *const f64,
+    pub calcium_levels: *const f64,
+    pub calcium_count: u64,
+    /// Of the outputs. NULL gives the calcium's own.
+    pub times: *const f64,
+    pub time_count: u64,
+    pub units: u64,
+    /// A swarmfit_start.
+    pub start: i32,
+    /// A swarmfit_method.
+    pub method: i32,
+    pub step: f64,
+    pub max_events: f64,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_filament_options {}
+
+impl Default for swarmfit_filament_options {
+    fn default() -> Self {
+        let Settings { units, start, method, step, max_events, .. } = Settings::default();
+        Self {
+            size: size_of::<Self>(),
+            calcium_times: null(),
+            calcium_levels: null(),
+            calcium_count: 0,
+            times: null(),
+            time_count: 0,
+            units: units as u64,
+            start: start as i32,
+            method: method as i32,
+            step,
+            max_events,
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_filament_options_init(
+    options: *mut swarmfit_filament_options,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe { swarmfit_filament_options::default().write_to(options, size, "options") })
+}
+
+/// The cardiac thin filament. It can warn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_filament_new(
+    options: *const swarmfit_filament_options,
+    model: *mut *mut swarmfit_model,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        hand_over(model, "model", || {
+            let given = swarmfit_filament_options::default().overlaid_with(options)?;
+            let mut settings = Settings {
+                times: optional_array(given.times, given.time_count, "times")?.map(Vec::from),
+                units: given.units as usize,
+                start: variant(given.start, &[Start::Steady, Start::Blocked], "start")?,
+                method: variant(given.method, &[Method::Exact, Method::FixedStep], "method")?,
+                step: given.step,
+                max_events: given.max_events,
+                ..Settings::default()
+            };
+            if !(given.calcium_times.is_null() && given.calcium_levels.is_null()) {
+                let times = array(given.calcium_times, given.calcium_count, "calcium_times")?;
+                settings.calcium =
+                    Series::new("Calcium", times, array(given.calcium_levels, given.calcium_count, "calcium_levels")?)?;
+            }
+            let filament = Filament::new(settings)?;
+            set_warnings(filament.warning());
+            Ok(swarmfit_model::new(Model::new(filament)))
+        })
+    })
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_model_view {
+    pub size: usize,
+    /// The length of the next five.
+    pub parameters: u64,
+    pub names: *const *const c_char,
+    pub defaults: *const f64,
+    pub lower: *const f64,
+    pub upper: *const f64,
+    /// 1 where a fit searches on a logarithmic scale.
+    pub log10: *const u8,
+    /// The length of times.
+    pub outputs: u64,
+    pub times: *const f64,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_model_view {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_model_describe(
+    model: *const swarmfit_model,
+    view: *mut swarmfit_model_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let swarmfit_model { model, name_pointers, .. } = borrow(model, "model")?;
+        let described = swarmfit_model_view {
+            size,
+            parameters: model.parameters.len() as u64,
+            names: name_pointers.as_ptr(),
+            defaults: model.parameters.defaults.as_ptr(),
+            lower: model.parameters.lower.as_ptr(),
+            upper: model.parameters.upper.as_ptr(),
+            log10: model.parameters.log10.as_ptr().cast(),
+            outputs: model.times().len() as u64,
+            times: model.times().as_ptr(),
+        };
+        described.write_to(view, size, "view")
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_model_free(model: *mut swarmfit_model) -> Status {
+    // SAFETY: the header's rules.
+    unsafe { take_back(model) }
+}

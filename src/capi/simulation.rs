@@ -1,0 +1,166 @@
+//! Simulating a batch of particles.
+
+use std::ffi::{c_char, c_void};
+use std::ptr::{null, null_mut};
+
+use super::boundary::{
+    Versioned, array, borrow, guarded, hand_over, nonzero, optional_array, poller, set_warnings,
+    swarmfit_interrupt_callback, take_back, variant,
+};
+use super::model::swarmfit_model;
+use crate::backend::{Device, Launch};
+use crate::error::{Result, Status, try_filled};
+use crate::model::{Failure, Sampling, Simulation};
+use crate::rng::fresh_seed;
+
+/// The options of swarmfit.simulate.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_simulation_options {
+    pub size: usize,
+    pub repetitions: u64,
+    pub first_repetition: u64,
+    /// One seed, or one for each particle. NULL draws one from the operating system.
+    pub seeds: *const u64,
+    pub seed_count: u64,
+    /// A swarmfit_device.
+    pub device: i32,
+    /// 0 leaves each of these three to the library.
+    pub block_size: u64,
+    pub streams: u64,
+    pub threads: u64,
+    pub interrupted: swarmfit_interrupt_callback,
+    pub context: *mut c_void,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_simulation_options {}
+
+const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_options {
+    size: size_of::<swarmfit_simulation_options>(),
+    repetitions: Sampling::DEFAULT_REPETITIONS,
+    first_repetition: 0,
+    seeds: null(),
+    seed_count: 1,
+    device: Device::Auto as i32,
+    block_size: 0,
+    streams: 0,
+    threads: 0,
+    interrupted: None,
+    context: null_mut(),
+};
+
+pub(super) fn launch_of(device: i32, block_size: u64, streams: u64, threads: u64) -> Result<Launch> {
+    let device = variant(device, &[Device::Auto, Device::Cpu, Device::Gpu], "device")?;
+    Ok(Launch { device, block_size: nonzero(block_size), streams: nonzero(streams), threads: nonzero(threads) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_simulation_options_init(
+    options: *mut swarmfit_simulation_options,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe { DEFAULTS.write_to(options, size, "options") })
+}
+
+/// The results of a batch.
+pub struct swarmfit_simulation {
+    simulation: Simulation,
+    standard_error: Vec<f64>,
+    seeds: Vec<u64>,
+}
+
+/// Simulates `particles` parameter sets, which lie end to end in `points`. It can warn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_simulation_new(
+    model: *const swarmfit_model,
+    points: *const f64,
+    particles: u64,
+    options: *const swarmfit_simulation_options,
+    simulation: *mut *mut swarmfit_simulation,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        hand_over(simulation, "simulation", || {
+            let (model, given) = (&borrow(model, "model")?.model, DEFAULTS.overlaid_with(options)?);
+            model.check_batch(particles, "particles")?;
+            let points = array(points, particles * model.parameters.len() as u64, "points")?;
+            let seeds =
+                optional_array(given.seeds, given.seed_count, "seeds")?.map_or_else(|| vec![fresh_seed()], Vec::from);
+            let sampling = Sampling { seeds, first_repetition: given.first_repetition, repetitions: given.repetitions };
+            let launch = launch_of(given.device, given.block_size, given.streams, given.threads)?;
+            let simulation = model.simulate(points, &sampling, &launch, &poller(given.interrupted, given.context))?;
+            let mut standard_error = try_filled(0.0, simulation.mean.len())?;
+            standard_error.iter_mut().enumerate().for_each(|(index, error)| *error = simulation.standard_error(index));
+            set_warnings(simulation.warnings(|_| true));
+            Ok(swarmfit_simulation { simulation, standard_error, seeds: sampling.seeds })
+        })
+    })
+}
+
+/// All numbers of a failed particle are NaN.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_simulation_view {
+    pub size: usize,
+    pub particles: u64,
+    pub outputs: u64,
+    /// These three hold the outputs of one particle after another.
+    pub mean: *const f64,
+    pub standard_error: *const f64,
+    /// Of one repetition.
+    pub variance: *const f64,
+    /// A swarmfit_failure for each particle.
+    pub failures: *const i32,
+    /// Each particle's state changes for each repetition and simulated second.
+    pub events: *const f64,
+    /// As given or drawn.
+    pub seeds: *const u64,
+    pub seed_count: u64,
+    /// The swarmfit_device that ran it.
+    pub device: i32,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_simulation_view {}
+
+const _: () = assert!(size_of::<Failure>() == size_of::<i32>());
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_simulation_describe(
+    simulation: *const swarmfit_simulation,
+    view: *mut swarmfit_simulation_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let swarmfit_simulation { simulation, standard_error, seeds } = borrow(simulation, "simulation")?;
+        let described = swarmfit_simulation_view {
+            size,
+            particles: simulation.particles() as u64,
+            outputs: simulation.outputs as u64,
+            mean: simulation.mean.as_ptr(),
+            standard_error: standard_error.as_ptr(),
+            variance: simulation.variance.as_ptr(),
+            failures: simulation.failures.as_ptr().cast(),
+            events: simulation.events.as_ptr(),
+            seeds: seeds.as_ptr(),
+            seed_count: seeds.len() as u64,
+            device: Device::from(simulation.backend) as i32,
+        };
+        described.write_to(view, size, "view")
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_simulation_free(simulation: *mut swarmfit_simulation) -> Status {
+    // SAFETY: the header's rules.
+    unsafe { take_back(simulation) }
+}
+
+/// A swarmfit_failure in words; "" for none, or for an unknown number.
+#[unsafe(no_mangle)]
+pub extern "C" fn swarmfit_failure_reason(failure: i32) -> *const c_char {
+    Failure::from_code(failure.into()).map_or(c"", Failure::reason).as_ptr()
+}

@@ -1,0 +1,133 @@
+//! What the user may choose about a fit, and the defaults for each kind of back end.
+
+use std::path::PathBuf;
+
+use super::Nuisance;
+use crate::backend::{Backend, Launch};
+use crate::error::{Result, Status, check_count, check_within};
+use crate::model::{MAX_REPETITIONS, Model};
+use crate::optimize::{Axis, SearchSpace, SwarmSettings};
+
+/// The final cost is measured in this many independent parts, whose spread gives its standard error.
+pub const FINAL_PARTS: u64 = 32;
+
+/// What is `None` takes its default. Vectors have an entry for each of the model's parameters.
+#[derive(Clone, Debug)]
+pub struct FitOptions {
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
+    /// NaN leaves a parameter free.
+    pub fixed: Vec<f64>,
+    /// By default the model's choice, except where a lower bound of 0 rules it out.
+    pub log10: Option<Vec<bool>>,
+    pub scale: Nuisance,
+    pub offset: Nuisance,
+    pub delay: Nuisance,
+    /// The driver supplies the costs, through `Fit::unscored` and `Fit::score`.
+    pub custom_cost: bool,
+    pub swarm_size: Option<u64>,
+    pub max_iterations: Option<u64>,
+    /// Its size and iterations are not used.
+    pub swarm: SwarmSettings,
+    pub repetitions: Option<u64>,
+    pub final_repetitions: Option<u64>,
+    pub first_repetition: u64,
+    /// In seconds.
+    pub max_time: f64,
+    pub seed: u64,
+    pub launch: Launch,
+    /// A file to which every particle of every iteration is appended.
+    pub log: Option<PathBuf>,
+}
+
+/// How much a fit simulates. It depends only on the problem, the options and the kind of back end.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub swarm: SwarmSettings,
+    pub repetitions: u64,
+    /// After the search, this many of the best points are compared again.
+    pub shortlist: usize,
+    pub shortlist_repetitions: u64,
+    /// For each of the `FINAL_PARTS`.
+    pub final_repetitions: u64,
+}
+
+impl FitOptions {
+    pub fn new(model: &Model, seed: u64) -> Self {
+        Self {
+            lower: model.parameters.lower.clone(),
+            upper: model.parameters.upper.clone(),
+            fixed: vec![f64::NAN; model.parameters.len()],
+            log10: None,
+            scale: Nuisance::Fixed(1.0),
+            offset: Nuisance::Fixed(0.0),
+            delay: Nuisance::Fixed(0.0),
+            custom_cost: false,
+            swarm_size: None,
+            max_iterations: None,
+            swarm: SwarmSettings::default(),
+            repetitions: None,
+            final_repetitions: None,
+            first_repetition: 0,
+            max_time: f64::INFINITY,
+            seed,
+            launch: Launch::default(),
+            log: None,
+        }
+    }
+
+    pub(super) fn search_space(&self, model: &Model) -> Result<SearchSpace> {
+        let parameters = &model.parameters;
+        let axis = |index: usize| match self.fixed[index] {
+            fixed if !fixed.is_nan() => Axis { lower: fixed, upper: fixed, log10: false },
+            _ => Axis {
+                lower: self.lower[index],
+                upper: self.upper[index],
+                log10: self
+                    .log10
+                    .as_ref()
+                    .map_or(parameters.log10[index] && self.lower[index] > 0.0, |log10| log10[index]),
+            },
+        };
+        let axes: Vec<Axis> = (0..parameters.len()).map(axis).collect();
+        let fixed = axes.iter().zip(&parameters.defaults).zip(&self.fixed);
+        model.check_point(
+            &fixed
+                .map(|((axis, &default), fixed)| if fixed.is_nan() { default } else { axis.lower })
+                .collect::<Vec<_>>(),
+            "Fixed",
+        )?;
+        model.check_point(&axes.iter().map(|axis| axis.lower).collect::<Vec<_>>(), "Lower")?;
+        model.check_point(&axes.iter().map(|axis| axis.upper).collect::<Vec<_>>(), "Upper")?;
+        SearchSpace::new(axes, |index| parameters.names[index].clone())
+    }
+
+    pub(super) fn effort(&self, dimensions: usize, backend: Backend) -> Result<Effort> {
+        let dimensions = dimensions as u64;
+        // A GPU needs hundreds of particles to be full, and a CPU pays for each one.
+        let (size, iterations, repetitions, shortlist, boost) = match backend {
+            _ if dimensions == 0 => (1, 1, 1024, 1, 1),
+            Backend::Gpu => ((32 * dimensions).min(256), (20 + 15 * dimensions).min(200), 512, 16, 8),
+            Backend::Cpu => ((8 + 4 * dimensions).min(40), (15 + 5 * dimensions).min(60), 256, 8, 2),
+        };
+        let swarm = SwarmSettings {
+            size: self.swarm_size.unwrap_or(size),
+            iterations: self.max_iterations.unwrap_or(iterations),
+            ..self.swarm
+        };
+        let repetitions = self.repetitions.unwrap_or(repetitions);
+        check_count(Status::LaunchSize, "Repetitions", repetitions, 1..=MAX_REPETITIONS)?;
+        let boosted = |factor: u64| (factor * repetitions).min(MAX_REPETITIONS);
+        let final_repetitions = self.final_repetitions.unwrap_or(boosted(FINAL_PARTS * boost));
+        check_count(Status::LaunchSize, "FinalRepetitions", final_repetitions, 1..=MAX_REPETITIONS)?;
+        check_count(Status::LaunchSize, "FirstRepetition", self.first_repetition, 0..=u64::MAX - MAX_REPETITIONS)?;
+        check_within("MaxTime", self.max_time, 0.0..=f64::INFINITY)?;
+        Ok(Effort {
+            swarm,
+            repetitions,
+            shortlist,
+            shortlist_repetitions: boosted(2 * boost),
+            final_repetitions: final_repetitions.div_ceil(FINAL_PARTS),
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! Fits stochastic simulations to measurements, on an NVIDIA GPU or on all CPU cores.
+//!
+//! The library is also a MEX file for MATLAB and Octave, and has a C interface. Those two fronts
+//! are the stable surface; the Rust modules are public for tests and benchmarks.
+
+pub mod backend;
+mod capi;
+pub mod error;
+pub mod fit;
+mod mex;
+pub mod model;
+pub mod optimize;
+pub mod rng;
+pub mod selftest;
+pub mod trace;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

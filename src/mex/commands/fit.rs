@@ -1,0 +1,177 @@
+//! The steps of the loop in `swarmfit.fit`. A script holds a fit by a number that is never reused.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::fit_options::{OPTIONS, for_machine, for_script};
+use super::{Call, Reply, exactly, leading, model};
+use crate::error::{Result, Status};
+use crate::fit::{Fit, FitResult};
+use crate::mex::argument::Argument;
+use crate::mex::value::Value;
+use crate::model::{Failure, Sampling, Simulation};
+
+const RESULT_FORMAT: &str = "swarmfit.result";
+const RESULT_FORMAT_VERSION: u64 = 1;
+
+fn fits() -> MutexGuard<'static, BTreeMap<u64, Fit>> {
+    // Only the host's thread comes here, so no fork can find this locked.
+    static FITS: Mutex<BTreeMap<u64, Fit>> = Mutex::new(BTreeMap::new());
+    FITS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn with_fit(handle: &Argument, work: impl FnOnce(&mut Fit) -> Result<Reply>) -> Result<Reply> {
+    let number = handle.whole_number(Status::BadValue)?;
+    work(fits().get_mut(&number).ok_or_else(|| handle.refuse(Status::CallOrder, "that of a fit under way"))?)
+}
+
+pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    static LAST_HANDLE: AtomicU64 = AtomicU64::new(0);
+    let ([model, data], rest) = leading(OPTIONS.function, ["model", "data"], arguments)?;
+    let (model, data, options) = (model::from_struct(&model)?, data.vector()?, OPTIONS.parse(rest)?);
+    let script_options = for_script(&options)?;
+    let fit = Fit::new(&model, &data, for_machine(call, &options, &model)?)?;
+    let handle = LAST_HANDLE.fetch_add(1, Ordering::Relaxed) + 1;
+    fits().insert(handle, fit);
+    Ok(Reply::of([Value::record([
+        ("handle", handle.into()),
+        ("options", script_options),
+        ("time", Value::column(model.times())),
+        ("data", Value::column(&data)),
+        ("input", model::series_to_matrix(model.input())),
+    ])]))
+}
+
+/// A request with a point in each column, or `[]` at the end.
+pub fn ask<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle] = exactly("fit_ask", ["handle"], arguments)?;
+    with_fit(&handle, |fit| {
+        let count = fit.model().parameters.len();
+        Ok(Reply::of([fit.ask().map_or(Value::EMPTY, |request| {
+            Value::record([
+                ("points", Value::matrix([count, request.points.len() / count], request.points.clone())),
+                ("seeds", Value::whole_numbers(&request.sampling.seeds)),
+                ("firstRepetition", request.sampling.first_repetition.into()),
+                ("repetitions", request.sampling.repetitions.into()),
+            ])
+        })]))
+    })
+}
+
+/// Runs a request with the fit's own model and device.
+pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle, request] = exactly("fit_simulate", ["handle", "request"], arguments)?;
+    let sampling = Sampling {
+        seeds: request.field("seeds")?.whole_numbers(Status::BadValue)?,
+        first_repetition: request.field("firstRepetition")?.whole_number(Status::LaunchSize)?,
+        repetitions: request.field("repetitions")?.whole_number(Status::LaunchSize)?,
+    };
+    with_fit(&handle, |fit| {
+        let (_, points) = request
+            .field("points")?
+            .numbers("a matrix with a point in each column", |[rows, _]| rows == fit.model().parameters.len())?;
+        let simulation = fit.model().simulate(&points, &sampling, fit.launch(), &|| call.interrupted())?;
+        let shape = [simulation.outputs, simulation.particles()];
+        Ok(Reply::of([Value::record([
+            (
+                "failures",
+                Value::whole_numbers(&simulation.failures.iter().map(|&failure| failure as u64).collect::<Vec<_>>()),
+            ),
+            ("events", Value::column(&simulation.events)),
+            ("mean", Value::matrix(shape, simulation.mean)),
+            ("variance", Value::matrix(shape, simulation.variance)),
+        ])]))
+    })
+}
+
+/// Returns the predictions that wait for the user's cost function, one in each column.
+pub fn tell<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle, outcome] = exactly("fit_tell", ["handle", "outcome"], arguments)?;
+    let matrix = |name: &str| Ok(outcome.field(name)?.numbers("a real matrix", |_| true)?.1.into_owned());
+    let failures = outcome.field("failures")?.whole_numbers(Status::BadValue)?;
+    with_fit(&handle, |fit| {
+        fit.tell(&Simulation {
+            mean: matrix("mean")?,
+            variance: matrix("variance")?,
+            failures: failures.iter().map(|&code| Failure::from_code(code as i64)).collect::<Result<_>>()?,
+            events: matrix("events")?,
+            ..fit.blank_simulation(0)?
+        })?;
+        let waiting: Vec<&[f64]> = fit.unscored().collect();
+        Ok(Reply::of([Value::matrix([fit.data().len(), waiting.len()], waiting.concat())]))
+    })
+}
+
+pub fn score<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle, costs] = exactly("fit_score", ["handle", "costs"], arguments)?;
+    with_fit(&handle, |fit| fit.score(&costs.vector()?).map(|()| Reply::default()))
+}
+
+/// The progress, and on request the best prediction and the history.
+pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle] = exactly("fit_progress", ["handle"], arguments)?;
+    with_fit(&handle, |fit| {
+        let progress = fit.progress();
+        let state = Value::record([
+            ("line", Value::Text(progress.to_string())),
+            ("seconds", progress.seconds.into()),
+            ("secondsLeft", progress.seconds_left.into()),
+            ("iterations", progress.iterations.into()),
+        ]);
+        let curves = [fit.best_prediction(), fit.history()].into_iter().take(call.wanted.saturating_sub(1));
+        Ok(Reply::of([state].into_iter().chain(curves.map(Value::column))))
+    })
+}
+
+/// The result and its summary.
+pub fn result<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle] = exactly("fit_result", ["handle"], arguments)?;
+    with_fit(&handle, |fit| {
+        let result = fit.result()?;
+        Ok(Reply::of([to_struct(result, fit), Value::Text(result.to_string())]).warning(result.warnings()))
+    })
+}
+
+pub fn free<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle] = exactly("fit_free", ["handle"], arguments)?;
+    fits().remove(&handle.whole_number(Status::BadValue)?);
+    Ok(Reply::default())
+}
+
+fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
+    let best = &result.best;
+    Value::record([
+        ("format", RESULT_FORMAT.into()),
+        ("version", RESULT_FORMAT_VERSION.into()),
+        ("x", Value::row(&best.x)),
+        ("names", Value::texts(&result.names)),
+        (
+            "parameters",
+            Value::Struct(result.names.iter().cloned().zip(best.x.iter().map(|&value| value.into())).collect()),
+        ),
+        ("cost", best.cost.into()),
+        ("costSE", best.cost_se.into()),
+        ("scale", best.alignment.scale.into()),
+        ("offset", best.alignment.offset.into()),
+        ("delay", best.alignment.delay.into()),
+        ("time", Value::column(fit.times())),
+        ("data", Value::column(fit.data())),
+        ("prediction", Value::column(&best.prediction)),
+        ("predictionSE", Value::column(&best.prediction_se)),
+        ("lower", Value::row(&result.axes.iter().map(|axis| axis.lower).collect::<Vec<_>>())),
+        ("upper", Value::row(&result.axes.iter().map(|axis| axis.upper).collect::<Vec<_>>())),
+        ("events", best.events.into()),
+        ("failedFraction", result.failed_fraction.into()),
+        ("history", Value::column(&result.history)),
+        ("iterations", (result.history.len() as u64).into()),
+        ("swarmSize", result.swarm_size.into()),
+        ("repetitions", result.repetitions.into()),
+        ("finalRepetitions", result.final_repetitions.into()),
+        ("seed", result.seed.into()),
+        ("device", result.backend.name().into()),
+        ("seconds", result.seconds.into()),
+        ("exitflag", f64::from(result.exit as i32).into()),
+        ("message", result.exit.message().into()),
+    ])
+}

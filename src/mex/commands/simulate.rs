@@ -1,0 +1,145 @@
+//! `swarmfit.simulate` and the low-level call of `pso_mex`.
+
+use super::{Call, Reply, leading, model};
+use crate::backend::{Device, Launch};
+use crate::error::{Result, Status, check_count, try_filled};
+use crate::mex::argument::Argument;
+use crate::mex::options::{Catalogue, Options};
+use crate::mex::value::Value;
+use crate::model::filament::{Filament, Settings};
+use crate::model::{Failure, MAX_REPETITIONS, Model, Sampling, Simulation};
+
+/// They apply to a fit too.
+pub const SIMULATION_OPTIONS: &[&str] =
+    &["Repetitions", "FirstRepetition", "Seed", "Device", "BlockSize", "Streams", "Threads"];
+
+static OPTIONS: Catalogue =
+    Catalogue { function: "swarmfit.simulate", supported: &[SIMULATION_OPTIONS], later: &["Devices"] };
+
+pub fn read_launch(options: &Options) -> Result<Launch> {
+    let devices = [("auto", Device::Auto), ("cpu", Device::Cpu), ("gpu", Device::Gpu)];
+    Ok(Launch {
+        device: options.read("Device", |device| device.choice(&devices))?.unwrap_or_default(),
+        block_size: options.whole_number("BlockSize", Status::LaunchSize)?,
+        streams: options.whole_number("Streams", Status::LaunchSize)?,
+        threads: options.whole_number("Threads", Status::LaunchSize)?,
+    })
+}
+
+pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let ([model, points], rest) = leading(OPTIONS.function, ["model", "P"], arguments)?;
+    let (model, options) = (model::from_struct(&model)?, OPTIONS.parse(rest)?);
+    let count = model.parameters.len();
+    let expected = format!("a real matrix with a particle's {count} parameters in each row");
+    let points = read_points(&points, &expected, count, |length| length == count)?;
+    let launch = read_launch(&options)?;
+    let sampling = Sampling {
+        repetitions: options.whole_number("Repetitions", Status::LaunchSize)?.unwrap_or(Sampling::DEFAULT_REPETITIONS),
+        first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
+        seeds: read_seeds(call, options.get("Seed"))?,
+    };
+    let simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
+
+    let (particles, outputs) = (simulation.particles(), simulation.outputs);
+    let by_row = |value: &dyn Fn(usize) -> f64| {
+        Ok(Value::matrix([particles, outputs], transposed([outputs, particles], value)?))
+    };
+    let mut values = vec![by_row(&|index| simulation.mean[index])?];
+    if call.wanted > 1 {
+        values.push(by_row(&|index| simulation.standard_error(index))?);
+    }
+    if call.wanted > 2 {
+        values.push(describe(&simulation, &sampling, &model));
+    }
+    // Who asks for `info` finds the failures there.
+    Ok(Reply::of(values).warning(simulation.warnings(|_| call.wanted < 3)))
+}
+
+fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
+    let (column, failures) = ([simulation.particles(), 1], simulation.failures.iter());
+    Value::record([
+        ("device", simulation.backend.name().into()),
+        ("seed", Value::whole_numbers(&sampling.seeds)),
+        ("repetitions", sampling.repetitions.into()),
+        ("firstRepetition", sampling.first_repetition.into()),
+        ("time", Value::row(model.times())),
+        ("failed", Value::Logical(column, failures.clone().map(|&failure| failure != Failure::None).collect())),
+        (
+            "reason",
+            Value::Cell(
+                column,
+                failures.map(|failure| Value::Text(failure.reason().to_string_lossy().into())).collect(),
+            ),
+        ),
+        ("events", Value::column(&simulation.events)),
+    ])
+}
+
+/// `[force, se, t] = pso_mex(particles, block_size, num_blocks, batch_size[, model[, seed]])`
+pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let ([particles, block_size, num_blocks, batch_size], rest) =
+        leading("pso_mex", ["particles", "block_size", "num_blocks", "batch_size"], arguments)?;
+    if rest.len() > 2 {
+        return Err(Status::WrongCount.expected("The number of arguments to pso_mex", "4 to 6", arguments.len()));
+    }
+    let optional = |index: usize, name: &'static str| {
+        rest.get(index).filter(|value| !value.is_empty()).map(|value| Argument::new(name, value))
+    };
+    let model = match optional(0, "model") {
+        Some(model) => model::from_struct(&model)?,
+        None => Model::new(Filament::new(Settings::default())?),
+    };
+    let count = model.parameters.len();
+    let expected =
+        format!("a real vector of sets of {count} parameters end to end, or a matrix with a set in each row");
+    let points = read_points(&particles, &expected, count, |length| length.is_multiple_of(count))?;
+
+    let size = |argument: &Argument, most: u64| {
+        let size = argument.whole_number(Status::LaunchSize)?;
+        check_count(Status::LaunchSize, &argument.name, size, 1..=most).map(|()| size)
+    };
+    let block_size = size(&block_size, Launch::MAX_BLOCK_SIZE)?;
+    let repetitions = block_size * size(&num_blocks, MAX_REPETITIONS / block_size)?;
+    let launch = Launch {
+        block_size: Some(block_size),
+        streams: Some(size(&batch_size, Launch::MAX_STREAMS)?),
+        ..Launch::default()
+    };
+    let sampling = Sampling { seeds: read_seeds(call, optional(1, "seed"))?, first_repetition: 0, repetitions };
+    let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
+
+    // A swarm meets the work limit as a matter of course, so that one failure is only a NaN.
+    let warnings = simulation.warnings(|failure| failure != Failure::WorkLimit);
+    let shape = [simulation.outputs, simulation.particles()];
+    if call.wanted > 1 {
+        (0..simulation.variance.len()).for_each(|index| simulation.variance[index] = simulation.standard_error(index));
+    }
+    let values = [
+        Value::matrix(shape, simulation.mean),
+        Value::matrix(shape, simulation.variance),
+        Value::column(model.times()),
+    ];
+    Ok(Reply::of(values).warning(warnings))
+}
+
+/// Parameter sets end to end, from a matrix with one in each row or a vector whose length suits.
+fn read_points(points: &Argument, expected: &str, count: usize, suits: impl Fn(usize) -> bool) -> Result<Vec<f64>> {
+    let accepts = |[rows, columns]: [usize; 2]| {
+        rows * columns > 0 && (columns == count || (rows.min(columns) == 1 && suits(rows * columns)))
+    };
+    let (shape, values) = points.numbers(expected, accepts)?;
+    transposed(shape, &|index| values[index])
+}
+
+/// The transpose of the matrix of this shape whose elements, column after column, `value` gives.
+fn transposed([rows, columns]: [usize; 2], value: &dyn Fn(usize) -> f64) -> Result<Vec<f64>> {
+    let mut result = try_filled(0.0, rows * columns)?;
+    for (row, line) in result.chunks_mut(columns).enumerate() {
+        line.iter_mut().enumerate().for_each(|(column, slot)| *slot = value(column * rows + row));
+    }
+    Ok(result)
+}
+
+fn read_seeds(call: &Call, seeds: Option<Argument>) -> Result<Vec<u64>> {
+    seeds.map_or_else(|| Ok(vec![call.drawn_seed()?]), |seeds| seeds.whole_numbers(Status::BadValue))
+}

@@ -1,0 +1,227 @@
+//! Between the host's arrays and `Value`s. The host may unwind through all of this.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::ptr::null_mut;
+
+use super::host::{Array, Host};
+use super::value::{Shape, Value};
+use crate::error::{Result, Status, try_filled};
+
+/// `mxClassID`, on which both hosts agree this far.
+mod class {
+    pub const CELL: i32 = 1;
+    pub const STRUCT: i32 = 2;
+    pub const LOGICAL: i32 = 3;
+    pub const CHAR: i32 = 4;
+    pub const DOUBLE: i32 = 6;
+    pub const SINGLE: i32 = 7;
+    pub const INT8: i32 = 8;
+    pub const UINT8: i32 = 9;
+    pub const INT16: i32 = 10;
+    pub const UINT16: i32 = 11;
+    pub const INT32: i32 = 12;
+    pub const UINT32: i32 = 13;
+    pub const INT64: i32 = 14;
+    pub const UINT64: i32 = 15;
+    pub const FUNCTION: i32 = 16;
+}
+
+const MAX_NUMBERS: usize = 1 << 28;
+/// For text, cells, and all the arrays of one call together.
+const MAX_ITEMS: usize = 1 << 16;
+const MAX_DEPTH: usize = 4;
+
+/// # Safety
+/// The arrays must be the host's and outlive the values.
+pub unsafe fn from_host<'a>(host: &Host, arrays: &'a [*mut Array]) -> Result<Vec<Value<'a>>> {
+    let mut reader = Reader { host, arrays_left: MAX_ITEMS };
+    // SAFETY: the caller's promise.
+    arrays.iter().map(|&array| unsafe { reader.read(array, 0) }).collect()
+}
+
+struct Reader<'h> {
+    host: &'h Host,
+    arrays_left: usize,
+}
+
+impl Reader<'_> {
+    /// # Safety
+    /// `array` must be null, or the host's and alive for `'a`.
+    unsafe fn read<'a>(&mut self, array: *mut Array, depth: usize) -> Result<Value<'a>> {
+        if array.is_null() {
+            return Ok(Value::EMPTY); // MATLAB's unset cell or field
+        }
+        let too_many =
+            || Status::TooLarge.expected("The arguments", format!("at most {MAX_ITEMS} arrays in all"), "more");
+        self.arrays_left = self.arrays_left.checked_sub(1).ok_or_else(too_many)?;
+        let api = &self.host.api;
+        // SAFETY: class, sparseness and complexity are checked before any data are touched, and
+        // indices stay below the counts that the host gave.
+        unsafe {
+            let (id, name) = ((api.class_id)(array), text_at((api.class_name)(array)));
+            match id {
+                class::FUNCTION => return Ok(Value::Function(array)),
+                class::CELL..=class::CHAR | class::DOUBLE..=class::UINT64 => {}
+                // MATLAB's "text" is an object.
+                _ if name == "string" && depth <= MAX_DEPTH => {
+                    return self.read(call(self.host, c"convertStringsToChars", &mut [array]), depth + 1);
+                }
+                _ => return Ok(Value::Unusable(Status::WrongClass, format!("an object of class {name}"))),
+            }
+            let sizes = std::slice::from_raw_parts((api.dimensions)(array), (api.dimension_count)(array));
+            let count = sizes.iter().fold(1usize, |count, size| count.saturating_mul(*size));
+            let unusable = |status, kind: &str| {
+                let sizes: Vec<String> = sizes.iter().map(usize::to_string).collect();
+                Ok(Value::Unusable(status, format!("a {} {kind}{name} array", sizes.join("x"))))
+            };
+            let &[rows, columns] = sizes else { return unusable(Status::WrongShape, "") };
+            let shape = [rows, columns];
+            match id {
+                class::CELL | class::STRUCT | class::CHAR if count > MAX_ITEMS => unusable(Status::TooLarge, ""),
+                class::CELL | class::STRUCT if depth >= MAX_DEPTH => unusable(Status::WrongShape, "deeply nested "),
+                class::CELL => Ok(Value::Cell(
+                    shape,
+                    (0..count).map(|index| self.read((api.cell)(array, index), depth + 1)).collect::<Result<_>>()?,
+                )),
+                class::STRUCT if count == 1 => {
+                    let field = |index| {
+                        Ok((
+                            text_at((api.field_name)(array, index)),
+                            self.read((api.field)(array, 0, index), depth + 1)?,
+                        ))
+                    };
+                    Ok(Value::Struct((0..(api.field_count)(array)).map(field).collect::<Result<_>>()?))
+                }
+                class::CHAR if count == 0 => Ok(Value::Text(String::new())),
+                class::CHAR if rows == 1 => {
+                    let characters = (api.to_string)(array);
+                    let text = text_at(characters);
+                    (api.free)(characters.cast());
+                    Ok(Value::Text(text))
+                }
+                class::STRUCT | class::CHAR => unusable(Status::WrongShape, ""),
+                _ if (api.is_sparse)(array) => unusable(Status::WrongClass, "sparse "),
+                _ if (api.is_complex)(array) => unusable(Status::WrongClass, "complex "),
+                _ if count > MAX_NUMBERS => unusable(Status::TooLarge, ""),
+                _ => self.read_numbers(array, id, shape),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `array` must be real and dense, of this class and shape, and alive for `'a`.
+    unsafe fn read_numbers<'a>(&self, array: *mut Array, id: c_int, shape: Shape) -> Result<Value<'a>> {
+        let count = shape[0] * shape[1];
+        macro_rules! elements {
+            ($type:ty) => {
+                if count == 0 {
+                    &[]
+                } else {
+                    // SAFETY: the class says that the host holds `count` elements of this type.
+                    unsafe { std::slice::from_raw_parts((self.host.api.data)(array).cast::<$type>(), count) }
+                }
+            };
+        }
+        macro_rules! as_doubles {
+            ($type:ty) => {{
+                let (elements, mut doubles): (&[$type], _) = (elements!($type), try_filled(0.0, count)?);
+                doubles.iter_mut().zip(elements).for_each(|(double, &element)| *double = element as f64);
+                Value::Real(shape, doubles.into())
+            }};
+        }
+        Ok(match id {
+            class::DOUBLE => Value::Real(shape, Cow::Borrowed(elements!(f64))),
+            class::UINT64 => Value::Uint64(shape, Cow::Borrowed(elements!(u64))),
+            class::LOGICAL => Value::Logical(shape, <[u8]>::iter(elements!(u8)).map(|&byte| byte != 0).collect()),
+            class::SINGLE => as_doubles!(f32),
+            class::INT8 => as_doubles!(i8),
+            class::UINT8 => as_doubles!(u8),
+            class::INT16 => as_doubles!(i16),
+            class::UINT16 => as_doubles!(u16),
+            class::INT32 => as_doubles!(i32),
+            class::UINT32 => as_doubles!(u32),
+            class::INT64 => as_doubles!(i64),
+            _ => Value::Unusable(Status::WrongClass, "an array of an unknown class".into()),
+        })
+    }
+}
+
+/// # Safety
+/// `pointer` must be null or end in a NUL.
+unsafe fn text_at(pointer: *const c_char) -> String {
+    // SAFETY: the caller's promise.
+    if pointer.is_null() { String::new() } else { unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned() }
+}
+
+/// # Safety
+/// The arguments must be the host's arrays. The host frees the result when our call ends.
+unsafe fn call(host: &Host, function: &CStr, arguments: &mut [*mut Array]) -> *mut Array {
+    let mut result = null_mut();
+    // SAFETY: there is room for the one result asked for.
+    unsafe { (host.api.call)(1, &mut result, arguments.len() as c_int, arguments.as_mut_ptr(), function.as_ptr()) };
+    result
+}
+
+/// A seed below 2^53 from the host's `rand`, so that `rng(1)` repeats a run.
+pub fn draw_seed(host: &Host) -> Result<u64> {
+    // SAFETY: there are no arguments.
+    let drawn = [unsafe { call(host, c"rand", &mut []) }];
+    // SAFETY: the result is the host's, and is read before our call ends.
+    match unsafe { from_host(host, &drawn) }?.as_slice() {
+        [Value::Real([1, 1], uniform)] => Ok((uniform[0] * (1u64 << 53) as f64) as u64),
+        _ => {
+            Err(Status::BadValue
+                .error("rand did not return one number. Is it hidden by another function? Give a Seed."))
+        }
+    }
+}
+
+pub fn to_host(host: &Host, value: Value) -> *mut Array {
+    let api = &host.api;
+    let c_string = |text: &str| CString::new(text.replace('\0', "")).unwrap_or_default();
+    // SAFETY: each array is filled to the size and with the type that it was created with. The
+    // host's constructors do not return when memory runs out.
+    unsafe {
+        let filled = |array: *mut Array, bytes: *const u8, length: usize| {
+            if length > 0 {
+                (api.data)(array).cast::<u8>().copy_from_nonoverlapping(bytes, length);
+            }
+            array
+        };
+        match value {
+            Value::Real([rows, columns], values) => filled(
+                (api.new_numeric)(rows, columns, class::DOUBLE, 0),
+                values.as_ptr().cast(),
+                size_of_val(&*values),
+            ),
+            Value::Uint64([rows, columns], values) => filled(
+                (api.new_numeric)(rows, columns, class::UINT64, 0),
+                values.as_ptr().cast(),
+                size_of_val(&*values),
+            ),
+            Value::Logical([rows, columns], values) => {
+                filled((api.new_logical)(rows, columns), values.as_ptr().cast(), values.len())
+            }
+            Value::Text(text) | Value::Unusable(_, text) => (api.new_string)(c_string(&text).as_ptr()),
+            Value::Function(handle) => (api.duplicate)(handle),
+            Value::Cell([rows, columns], items) => {
+                let array = (api.new_cell)(rows, columns);
+                items
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, item)| (api.set_cell)(array, index, to_host(host, item)));
+                array
+            }
+            Value::Struct(fields) => {
+                let names: Vec<CString> = fields.iter().map(|(name, _)| c_string(name)).collect();
+                let pointers: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
+                let array = (api.new_struct)(1, 1, pointers.len() as c_int, pointers.as_ptr());
+                (0..)
+                    .zip(fields)
+                    .for_each(|(index, (_, field))| (api.set_field)(array, 0, index, to_host(host, field)));
+                array
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The host's `mx*` and `mex*` functions, looked up at run time so that no SDK is needed.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use libloading::Library;
+
+/// The host's `mxArray`.
+#[repr(C)]
+pub struct Array([u8; 0]);
+
+type Ptr = *mut Array;
+
+/// Declares the functions that we use. `sized` marks those that take or return sizes or indices.
+macro_rules! host_functions {
+    ($($field:ident = $name:literal $($sized:ident)?: fn($($argument:tt)*) $(-> $result:ty)?;)*) => {
+        pub struct Api {
+            $(pub $field: unsafe extern "C-unwind" fn($($argument)*) $(-> $result)?,)*
+        }
+
+        impl Api {
+            fn find(libraries: &Libraries, family: Family) -> Result<Self, String> {
+                // SAFETY: the types are those that both hosts document for these names.
+                Ok(Self { $($field: unsafe { libraries.require(&family.spell($name, stringify!($($sized)?) == "sized")) }?,)* })
+            }
+        }
+    };
+}
+
+host_functions! {
+    class_id = "mxGetClassID": fn(Ptr) -> c_int;
+    class_name = "mxGetClassName": fn(Ptr) -> *const c_char;
+    is_complex = "mxIsComplex": fn(Ptr) -> bool;
+    is_sparse = "mxIsSparse": fn(Ptr) -> bool;
+    dimension_count = "mxGetNumberOfDimensions" sized: fn(Ptr) -> usize;
+    dimensions = "mxGetDimensions" sized: fn(Ptr) -> *const usize;
+    data = "mxGetData": fn(Ptr) -> *mut c_void;
+    to_string = "mxArrayToString": fn(Ptr) -> *mut c_char;
+    cell = "mxGetCell" sized: fn(Ptr, usize) -> Ptr;
+    field_count = "mxGetNumberOfFields": fn(Ptr) -> c_int;
+    field_name = "mxGetFieldNameByNumber": fn(Ptr, c_int) -> *const c_char;
+    field = "mxGetFieldByNumber" sized: fn(Ptr, usize, c_int) -> Ptr;
+    new_numeric = "mxCreateNumericMatrix" sized: fn(usize, usize, c_int, c_int) -> Ptr;
+    new_logical = "mxCreateLogicalMatrix" sized: fn(usize, usize) -> Ptr;
+    new_string = "mxCreateString": fn(*const c_char) -> Ptr;
+    new_cell = "mxCreateCellMatrix" sized: fn(usize, usize) -> Ptr;
+    new_struct = "mxCreateStructMatrix" sized: fn(usize, usize, c_int, *const *const c_char) -> Ptr;
+    set_cell = "mxSetCell" sized: fn(Ptr, usize, Ptr);
+    set_field = "mxSetFieldByNumber" sized: fn(Ptr, usize, c_int, Ptr);
+    duplicate = "mxDuplicateArray": fn(Ptr) -> Ptr;
+    free = "mxFree": fn(*mut c_void);
+    call = "mexCallMATLAB": fn(c_int, *mut Ptr, c_int, *mut Ptr, *const c_char) -> c_int;
+    raise = "mexErrMsgIdAndTxt": fn(*const c_char, *const c_char, ...);
+    warn = "mexWarnMsgIdAndTxt": fn(*const c_char, *const c_char, ...);
+    at_exit = "mexAtExit": fn(extern "C" fn()) -> c_int;
+    lock = "mexLock": fn();
+}
+
+/// One spelling serves the whole table: in MATLAB a bare name may be the old 32-bit function.
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Octave,
+    /// Before R2018a.
+    Matlab730,
+    Matlab800,
+}
+
+impl Family {
+    fn spell(self, name: &str, sized: bool) -> String {
+        match self {
+            Self::Matlab800 => format!("{name}_800"),
+            Self::Matlab730 if sized => format!("{name}_730"),
+            _ => name.into(),
+        }
+    }
+}
+
+pub struct Host {
+    pub api: Api,
+    octave_interrupts: Option<&'static AtomicI32>,
+    matlab_interrupt_pending: Option<unsafe extern "C" fn() -> bool>,
+}
+
+impl Host {
+    /// Fails with the name of a function that the host lacks.
+    pub fn get() -> Result<&'static Self, &'static str> {
+        static HOST: OnceLock<Result<Host, String>> = OnceLock::new();
+        HOST.get_or_init(Self::find).as_ref().map_err(String::as_str)
+    }
+
+    fn find() -> Result<Self, String> {
+        let libraries = Libraries::of_the_host();
+        // SAFETY: the addresses are only tested, or given the types that the hosts declare.
+        unsafe {
+            let has = |name: &str| libraries.require::<*const c_void>(name).is_ok();
+            let mut families = [Family::Matlab800, Family::Matlab730].into_iter();
+            let family =
+                families.find(|family| has(&family.spell("mxCreateNumericMatrix", true))).unwrap_or(Family::Octave);
+            let mut api = Api::find(&libraries, family)?;
+            if family != Family::Octave {
+                // MATLAB's plain conversion uses the locale's encoding.
+                api.to_string = libraries.require(&family.spell("mxArrayToUTF8String", false))?;
+            }
+            if !cfg!(target_os = "linux") {
+                // What build.rs does for Linux: stay loaded through a clear.
+                (api.lock)();
+            }
+            let octave_interrupts =
+                libraries.require::<*const AtomicI32>("octave_interrupt_state").ok().and_then(|flag| flag.as_ref());
+            let matlab_interrupt_pending = libraries.require("utIsInterruptPending").ok();
+            std::mem::forget(libraries);
+            Ok(Self { api, octave_interrupts, matlab_interrupt_pending })
+        }
+    }
+
+    /// Whether the user pressed Ctrl-C. It never unwinds, and leaves the interrupt for the host to act on.
+    pub fn interrupted(&self) -> bool {
+        // SAFETY: the function takes nothing and only reads a flag.
+        self.matlab_interrupt_pending.is_some_and(|pending| unsafe { pending() })
+            || self.octave_interrupts.is_some_and(|count| count.load(Ordering::Relaxed) > 0)
+    }
+
+    pub fn at_exit(&self, hook: extern "C" fn()) {
+        // SAFETY: the hook stays mapped, as the whole library does.
+        unsafe { (self.api.at_exit)(hook) };
+    }
+
+    /// Unwinds if the user has turned this warning into an error.
+    pub fn warn(&self, identifier: &CStr, message: &CStr) {
+        // SAFETY: the format takes one string.
+        unsafe { (self.api.warn)(identifier.as_ptr(), c"%s".as_ptr(), message.as_ptr()) }
+    }
+
+    /// Unwinds.
+    pub fn raise(&self, identifier: &CStr, message: &CStr) {
+        // SAFETY: the format takes one string.
+        unsafe { (self.api.raise)(identifier.as_ptr(), c"%s".as_ptr(), message.as_ptr()) }
+    }
+}
+
+struct Libraries(Vec<Library>);
+
+impl Libraries {
+    /// MATLAB's libraries, which need not be in the global scope, and then that scope.
+    #[cfg(unix)]
+    fn of_the_host() -> Self {
+        use libloading::os::unix::{Library as Unix, RTLD_LAZY};
+        let extension = std::env::consts::DLL_EXTENSION;
+        let matlab = ["mx", "mex", "ut"].map(|name| format!("lib{name}.{extension}"));
+        // SAFETY: RTLD_NOLOAD opens only what is loaded, so no initialiser runs.
+        let loaded =
+            matlab.iter().filter_map(|name| unsafe { Unix::open(Some(name), RTLD_LAZY | libc::RTLD_NOLOAD) }.ok());
+        let mut libraries = Self(loaded.chain([Unix::this()]).map(Library::from).collect());
+        // SAFETY: the address is only tested, and the library is Octave's own.
+        unsafe {
+            if libraries.0.len() == 1 && libraries.require::<*const c_void>("mxGetData").is_err() {
+                // Octave 10 keeps the MEX functions in a library that its program need not link.
+                libraries.0.extend(
+                    ["liboctmex.so.1", "liboctmex.1.dylib"].into_iter().find_map(|name| Library::new(name).ok()),
+                );
+            }
+        }
+        libraries
+    }
+
+    /// Windows has no global scope, so each of the hosts' libraries is asked for by name.
+    #[cfg(windows)]
+    fn of_the_host() -> Self {
+        use libloading::os::windows::Library as Windows;
+        let matlab = ["libmx.dll", "libmex.dll", "libut.dll"].map(String::from);
+        let octave =
+            (8..=20).flat_map(|version| [format!("liboctinterp-{version}.dll"), format!("liboctave-{version}.dll")]);
+        let names = matlab.into_iter().chain(["liboctmex-1.dll".into()]).chain(octave);
+        Self(names.filter_map(|name| Windows::open_already_loaded(name).ok()).map(Library::from).collect())
+    }
+
+    /// # Safety
+    /// `T` must be the symbol's type, and the libraries must stay open while it is used.
+    unsafe fn require<T: Copy>(&self, name: &str) -> Result<T, String> {
+        // SAFETY: the caller's promise.
+        self.0
+            .iter()
+            .find_map(|library| unsafe { library.get::<T>(name) }.ok().map(|symbol| *symbol))
+            .ok_or_else(|| name.into())
+    }
+}

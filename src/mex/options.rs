@@ -1,0 +1,97 @@
+//! Name-value pairs and option structs, in any letter case.
+
+use super::argument::Argument;
+use super::value::Value;
+use crate::error::{Error, Result, Status};
+
+/// The options of one function.
+pub struct Catalogue {
+    pub function: &'static str,
+    pub supported: &'static [&'static [&'static str]],
+    /// Planned names. They are refused, so that nobody believes that they took effect.
+    pub later: &'static [&'static str],
+}
+
+pub struct Options<'a> {
+    catalogue: &'static Catalogue,
+    given: Vec<(&'static str, &'a Value<'a>)>,
+}
+
+impl Catalogue {
+    /// Pairs and structs may mix, and a later value replaces an earlier one.
+    pub fn parse<'a>(&'static self, mut arguments: &'a [Value<'a>]) -> Result<Options<'a>> {
+        let mut given = Vec::new();
+        loop {
+            arguments = match arguments {
+                [] => return Ok(Options { catalogue: self, given }),
+                [Value::Struct(fields), rest @ ..] => {
+                    for (name, value) in fields {
+                        given.push((self.look_up(name)?, value));
+                    }
+                    rest
+                }
+                [Value::Text(name), value, rest @ ..] => {
+                    given.push((self.look_up(name)?, value));
+                    rest
+                }
+                [Value::Text(name)] => {
+                    return Err(Status::WrongCount.expected(
+                        format!("The option {}", self.look_up(name)?),
+                        "followed by a value",
+                        "none",
+                    ));
+                }
+                [other, ..] => return Err(Argument::new("An option's name", other).refuse(Status::WrongClass, "text")),
+            };
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.supported.iter().copied().flatten().copied()
+    }
+
+    fn look_up(&self, name: &str) -> Result<&'static str> {
+        self.names().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| self.refuse(name))
+    }
+
+    fn refuse(&self, name: &str) -> Error {
+        if let Some(later) = self.later.iter().find(|later| later.eq_ignore_ascii_case(name)) {
+            return Status::UnsupportedOption
+                .error(format!("This version of {} does not support the option {later}.", self.function));
+        }
+        let name: String = name.chars().take(60).collect();
+        let likeness = |known: &str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
+        let nearest = self.names().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+        Status::UnknownOption.error(format!("{} has no option '{name}'. Did you mean '{nearest}'?", self.function))
+    }
+}
+
+impl<'a> Options<'a> {
+    /// `None` where the option is absent or `[]`.
+    pub fn get(&self, name: &'static str) -> Option<Argument<'a>> {
+        assert!(self.catalogue.names().any(|known| known == name), "{name} is not in the catalogue");
+        let (_, value) = self.given.iter().rfind(|(given, _)| *given == name)?;
+        (!value.is_empty()).then(|| Argument::new(name, value))
+    }
+
+    pub fn read<T>(&self, name: &'static str, reader: impl FnOnce(&Argument<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.get(name).as_ref().map(reader).transpose()
+    }
+
+    /// Overwrites `setting` if the option was given.
+    pub fn update<T>(
+        &self,
+        name: &'static str,
+        setting: &mut T,
+        reader: impl FnOnce(&Argument<'a>) -> Result<T>,
+    ) -> Result<()> {
+        if let Some(value) = self.read(name, reader)? {
+            *setting = value;
+        }
+        Ok(())
+    }
+
+    pub fn whole_number(&self, name: &'static str, status: Status) -> Result<Option<u64>> {
+        self.read(name, |argument| argument.whole_number(status))
+    }
+}

@@ -1,0 +1,106 @@
+//! A MATLAB value that pure Rust can read and build.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::host::Array;
+use crate::error::{Status, exact};
+
+/// Rows and columns. Elements lie column after column.
+pub type Shape = [usize; 2];
+
+#[derive(Clone, Debug)]
+pub enum Value<'a> {
+    /// Any real numeric class but uint64. Doubles are borrowed from the host.
+    Real(Shape, Cow<'a, [f64]>),
+    /// Kept apart, since a double cannot hold every seed.
+    Uint64(Shape, Cow<'a, [u64]>),
+    Logical(Shape, Vec<bool>),
+    Text(String),
+    Cell(Shape, Vec<Value<'a>>),
+    Struct(Vec<(String, Value<'a>)>),
+    /// One of this call's inputs, which can only be handed back.
+    Function(*mut Array),
+    /// What no command takes. The error waits until the argument's name is known.
+    Unusable(Status, String),
+}
+
+impl<'a> Value<'a> {
+    pub const EMPTY: Self = Self::Real([0, 0], Cow::Borrowed(&[]));
+
+    pub fn matrix(shape: Shape, values: Vec<f64>) -> Self {
+        assert_eq!(shape[0] * shape[1], values.len());
+        Self::Real(shape, values.into())
+    }
+
+    pub fn row(values: &[f64]) -> Self {
+        Self::matrix([1, values.len()], values.into())
+    }
+
+    pub fn column(values: &[f64]) -> Self {
+        Self::matrix([values.len(), 1], values.into())
+    }
+
+    pub fn texts(texts: &[String]) -> Self {
+        Self::Cell([1, texts.len()], texts.iter().cloned().map(Self::Text).collect())
+    }
+
+    /// Doubles where they are exact, and otherwise uint64.
+    pub fn whole_numbers(numbers: &[u64]) -> Self {
+        match numbers.iter().all(|&number| number <= 1 << 53) {
+            true => Self::matrix([numbers.len(), 1], numbers.iter().map(|&number| number as f64).collect()),
+            false => Self::Uint64([numbers.len(), 1], numbers.to_vec().into()),
+        }
+    }
+
+    pub fn record<const N: usize>(fields: [(&str, Self); N]) -> Self {
+        Self::Struct(fields.map(|(name, value)| (name.into(), value)).into())
+    }
+
+    /// `[]`, which asks for an option's default.
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Real([0, 0], _))
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Self::matrix([1, 1], vec![number])
+    }
+}
+
+impl From<u64> for Value<'_> {
+    fn from(number: u64) -> Self {
+        Self::whole_numbers(&[number])
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(truth: bool) -> Self {
+        Self::Logical([1, 1], vec![truth])
+    }
+}
+
+impl From<&str> for Value<'_> {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// Describes what came, for an error message.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Real([1, 1], values) => write!(f, "{}", exact(values[0])),
+            Self::Real([rows, columns], _) | Self::Uint64([rows, columns], _) => {
+                write!(f, "a {rows}x{columns} numeric array")
+            }
+            Self::Logical([rows, columns], _) => write!(f, "a {rows}x{columns} logical array"),
+            Self::Text(text) => write!(f, "'{}'", text.chars().take(60).collect::<String>()),
+            Self::Cell([rows, columns], _) => write!(f, "a {rows}x{columns} cell array"),
+            Self::Struct(_) => write!(f, "a struct"),
+            Self::Function(_) => write!(f, "a function handle"),
+            Self::Unusable(_, description) => write!(f, "{description}"),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns parameter sets into tables, runs them on a back end, and marks the particles that fail.
+
+use super::chain::Table;
+use super::rates::{PARAMETER_COUNT, Point, RATE_WORDS, Rates};
+use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState};
+use super::{Filament, Method, Start, exact, fixed_step};
+use crate::backend::gpu::{CountKernel, Program};
+use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, Runtime, cpu};
+use crate::error::{Result, try_filled};
+use crate::model::{Failure, Sampling, Simulation};
+
+/// For each ms. Sums of such rates stay far from the end of single precision.
+const MAX_RATE: f64 = 1e12;
+
+impl Filament {
+    /// The kernel that this filament runs on the GPU.
+    pub fn program(&self) -> Program {
+        let (file, entry) = match self.settings.method {
+            Method::Exact => ("filament/exact.cu", c"filament_exact"),
+            Method::FixedStep => ("filament/fixed_step.cu", c"filament_fixed_step"),
+        };
+        Program { file, entry, defines: vec![("UNITS", self.settings.units as u32)] }
+    }
+
+    pub(super) fn table_words(&self) -> usize {
+        RATE_WORDS + START_WORDS_A_UNIT * self.settings.units
+    }
+
+    /// Writes a particle's rates, then the thresholds from which its start is drawn.
+    pub(super) fn write_table(&self, point: &[f64], words: &mut [u32]) -> std::result::Result<(), Failure> {
+        let (settings, point) = (&self.settings, Point::new(point));
+        let rates = Rates::new(&point);
+        let peak = f64::from(self.schedule.peak);
+        if rates.fastest_exit(peak.max(1.0)) > MAX_RATE {
+            return Err(Failure::RateOverflow);
+        }
+        let scale = match settings.method {
+            Method::Exact => 1.0,
+            Method::FixedStep if rates.fastest_exit(peak) * settings.step > 1.0 => return Err(Failure::StepTooLong),
+            Method::FixedStep => settings.step * (1u64 << 32) as f64,
+        };
+        let (rate_words, start_words) = words.split_at_mut(RATE_WORDS);
+        rate_words.copy_from_slice(&rates.0.map(|rate| ((rate * scale) as f32).to_bits()));
+        match settings.start {
+            Start::Blocked => start_words.fill(CERTAIN),
+            Start::Steady => SteadyState::new(&point, settings.calcium.values()[0], settings.units)
+                .ok_or(Failure::NoSteadyState)?
+                .write_thresholds(start_words),
+        }
+        Ok(())
+    }
+
+    /// Fills a blank `simulation`. The arguments have been checked.
+    pub(in crate::model) fn simulate(
+        &self,
+        points: &[f64],
+        sampling: &Sampling,
+        launch: &Launch,
+        interrupt: Interrupt,
+        simulation: &mut Simulation,
+    ) -> Result<()> {
+        let (outputs, table_words) = (simulation.outputs, self.table_words());
+        let mut tables = try_filled(0, simulation.particles() * table_words)?;
+        let mut runnable = Vec::new();
+        for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
+            match self.write_table(point, &mut tables[runnable.len() * table_words..][..table_words]) {
+                Ok(()) => runnable.push(particle),
+                Err(failure) => simulation.failures[particle] = failure,
+            }
+        }
+        if runnable.is_empty() {
+            return Ok(());
+        }
+
+        let seconds = sampling.repetitions as f64 * self.settings.duration() / 1000.0;
+        let ensemble = Ensemble {
+            seeds: &runnable.iter().map(|&particle| sampling.seed_of(particle)).collect::<Vec<_>>(),
+            first_repetition: sampling.first_repetition,
+            repetitions: sampling.repetitions as u32,
+            outputs,
+            full_count: self.settings.units as u32,
+            work_limit: (self.settings.max_events * seconds) as u64,
+        };
+        let mut work = vec![0; runnable.len()];
+        let values = runnable.len() * outputs;
+        let moments = Moments {
+            mean: &mut simulation.mean[..values],
+            variance: &mut simulation.variance[..values],
+            work: &mut work,
+        };
+        let tables = &tables[..runnable.len() * table_words];
+        match simulation.backend {
+            Backend::Cpu => self.run_on_cpu(tables, &ensemble, launch, interrupt, moments)?,
+            Backend::Gpu => self.run_on_gpu(tables, &ensemble, launch, interrupt, moments)?,
+        }
+
+        // The results lie at the front. From the back, each moves to its own particle's row.
+        for (row, &particle) in runnable.iter().enumerate().rev() {
+            if work[row] > ensemble.work_limit {
+                simulation.failures[particle] = Failure::WorkLimit;
+                continue;
+            }
+            simulation.events[particle] = if seconds > 0.0 { work[row] as f64 / seconds } else { 0.0 };
+            if row != particle {
+                simulation.mean.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
+                simulation.variance.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
+            }
+        }
+        for (particle, _) in simulation.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
+            simulation.mean[particle * outputs..][..outputs].fill(f64::NAN);
+            simulation.variance[particle * outputs..][..outputs].fill(f64::NAN);
+        }
+        Ok(())
+    }
+
+    fn run_on_cpu(
+        &self,
+        tables: &[u32],
+        ensemble: &Ensemble,
+        launch: &Launch,
+        interrupt: Interrupt,
+        moments: Moments,
+    ) -> Result<()> {
+        cpu::run(ensemble, launch.threads, interrupt, moments, |particle, subsequence, recorder| {
+            let table = Table::new(&tables[particle * self.table_words()..][..self.table_words()]);
+            let seed = ensemble.seeds[particle];
+            cpu::with_best_instructions(
+                #[inline(always)]
+                || match self.settings.method {
+                    Method::Exact => exact::run(&table, &self.schedule, seed, subsequence, recorder),
+                    Method::FixedStep => fixed_step::run(&table, &self.schedule, seed, subsequence, recorder),
+                },
+            )
+        })
+    }
+
+    fn run_on_gpu(
+        &self,
+        tables: &[u32],
+        ensemble: &Ensemble,
+        launch: &Launch,
+        interrupt: Interrupt,
+        moments: Moments,
+    ) -> Result<()> {
+        let kernel = CountKernel {
+            program: self.program(),
+            constants: &self.schedule.to_words(),
+            tables,
+            // A word for each group of four units, and one at each end.
+            shared_bytes_a_thread: 4 * (self.settings.units.div_ceil(4) as u32 + 2),
+        };
+        Runtime::get().with_gpu(|gpu| gpu.run(&kernel, ensemble, launch, interrupt, moments))
+    }
+}

@@ -1,0 +1,119 @@
+//! The filament's units and their rates on the CPU: the twin of kernels/filament/chain.cuh.
+//!
+//! A unit's state is 2 * position + calcium, where the positions are B, C and M. Its byte also holds
+//! its neighbours' positions, as state + 8 * left + 24 * right, and so indexes the rates directly.
+
+use super::rates::RATE_WORDS;
+use super::settings::MAX_UNITS;
+use super::steady::START_WORDS_A_UNIT;
+use crate::rng;
+
+pub const MAX_GROUPS: usize = MAX_UNITS / 4;
+const CLASSES: usize = 72;
+const LEFT: u8 = 8;
+const RIGHT: u8 = 24;
+/// A state that never changes: the ends, and the padding of the last group.
+const INERT: u8 = 7;
+
+/// Running sums of the rates that leave one class, calcium binding aside.
+#[derive(Clone, Copy, Default)]
+pub struct Exits {
+    up: f32,
+    down: f32,
+    pub release: f32,
+}
+
+impl Exits {
+    /// The change of state that `x` picks, or 0 where it lies beyond these rates.
+    #[inline(always)]
+    pub fn pick(&self, x: f32) -> i8 {
+        // Counting instead of branching, since the outcome cannot be predicted.
+        [2, -2, -1, 0][usize::from(x >= self.up) + usize::from(x >= self.down) + usize::from(x >= self.release)]
+    }
+}
+
+#[inline(always)]
+pub fn has_calcium(class: u8) -> bool {
+    class & 1 == 1
+}
+
+/// One particle's table, expanded for the CPU.
+pub struct Table<'a> {
+    pub on: f32,
+    /// Longer than needed, so that any byte may index it unchecked.
+    pub exits: [Exits; 256],
+    thresholds: &'a [u32],
+}
+
+impl<'a> Table<'a> {
+    pub fn new(words: &'a [u32]) -> Self {
+        let rate = |index: usize| f32::from_bits(words[index]);
+        let mut exits = [Exits::default(); 256];
+        for (class, exits) in exits.iter_mut().enumerate().take(CLASSES).filter(|(class, _)| class % 8 < 6) {
+            let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
+            let high = left.max(right);
+            let pair = 3 + 5 * (high * (high + 1) / 2 + left.min(right));
+            let (position, bound) = (class % 8 / 2, class % 2);
+            let (up, down) =
+                [(rate(pair + 1 - bound), 0.0), (rate(pair + 3), rate(pair + 2)), (0.0, rate(pair + 4))][position];
+            let release = if bound == 1 { rate(1 + position.min(1)) } else { 0.0 };
+            *exits = Exits { up, down: up + down, release: up + down + release };
+        }
+        Self { on: rate(0), exits, thresholds: &words[RATE_WORDS..] }
+    }
+
+    pub fn groups(&self) -> usize {
+        (self.thresholds.len() / START_WORDS_A_UNIT).div_ceil(4)
+    }
+}
+
+pub struct Chain {
+    /// Four units a word, with an inert word at each end.
+    words: [u32; MAX_GROUPS + 2],
+    /// Units in M.
+    pub force: u32,
+}
+
+impl Chain {
+    /// Draws each unit given its left neighbour, using one random block for each group.
+    pub fn draw(table: &Table, seed: u64, subsequence: u64) -> Self {
+        let mut classes = [INERT; 4 * (MAX_GROUPS + 2)];
+        let (mut stream, mut left, mut force) = (rng::Philox::new(seed, subsequence, 0), 0, 0);
+        for (unit, rows) in table.thresholds.chunks(START_WORDS_A_UNIT).enumerate() {
+            let draw = stream.bits() / 2;
+            let state = rows[5 * usize::from(left)..][..5].iter().filter(|&&threshold| draw >= threshold).count() as u8;
+            classes[unit + 4] = state + LEFT * left;
+            left = state / 2;
+            classes[unit + 3] += RIGHT * left;
+            classes[unit + 5] += LEFT * left;
+            force += u32::from(left == 2);
+        }
+        let words =
+            std::array::from_fn(|word| u32::from_le_bytes(std::array::from_fn(|place| classes[4 * word + place])));
+        Self { words, force }
+    }
+
+    #[inline(always)]
+    pub fn word(&self, group: usize) -> u32 {
+        self.words[group + 1]
+    }
+
+    #[inline(always)]
+    pub fn class(&self, unit: usize) -> u8 {
+        (self.word(unit / 4) >> (8 * (unit % 4))) as u8
+    }
+
+    /// Adds `step` to a unit's state and tells its neighbours. Returns the two words that hold all
+    /// three, and the second one's group.
+    #[inline(always)]
+    pub fn change(&mut self, unit: usize, step: i8) -> (usize, [u32; 2]) {
+        let (state, step) = (i64::from(self.class(unit) % 8), i64::from(step));
+        let first = unit.div_ceil(4);
+        let addend = step / 2 * (i64::from(RIGHT) + (i64::from(LEFT) << 16)) + step * 256;
+        let both = u64::from(self.words[first]) | u64::from(self.words[first + 1]) << 32;
+        let both = both.wrapping_add_signed(addend << (8 * ((unit + 3) % 4)));
+        (self.words[first], self.words[first + 1]) = (both as u32, (both >> 32) as u32);
+        self.force = self.force + u32::from(state + step >= 4) - u32::from(state >= 4);
+        (first, [both as u32, (both >> 32) as u32])
+    }
+}

@@ -1,0 +1,47 @@
+//! Values at increasing times.
+
+use crate::error::{Result, Status, exact};
+
+const MAX_SAMPLES: usize = 1_000_000;
+
+/// Accepts from 1 to a million finite times that increase.
+pub fn check_times(argument: &str, times: &[f64]) -> Result<()> {
+    if times.is_empty() || times.len() > MAX_SAMPLES {
+        let status = if times.is_empty() { Status::WrongShape } else { Status::TooLarge };
+        return Err(status.expected(argument, format!("1 to {MAX_SAMPLES} samples long"), times.len()));
+    }
+    if let Some(row) = times.iter().position(|time| !time.is_finite()) {
+        return Err(Status::BadValue.expected(format!("Time {} of {argument}", row + 1), "finite", exact(times[row])));
+    }
+    if let Some(row) = times.windows(2).position(|pair| pair[1] <= pair[0]) {
+        let expected = format!("later than the one before it, {}", exact(times[row]));
+        return Err(Status::TimeNotIncreasing.expected(
+            format!("Time {} of {argument}", row + 2),
+            expected,
+            exact(times[row + 1]),
+        ));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    times: Vec<f64>,
+    values: Vec<f64>,
+}
+
+impl Series {
+    pub fn new(argument: &str, times: &[f64], values: &[f64]) -> Result<Self> {
+        check_times(argument, times)?;
+        assert_eq!(times.len(), values.len());
+        Ok(Self { times: times.into(), values: values.into() })
+    }
+
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+}

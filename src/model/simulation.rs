@@ -1,0 +1,151 @@
+//! What a simulation is asked for, and what it returns.
+
+use std::ffi::CStr;
+
+use crate::backend::Backend;
+use crate::error::{Result, Status, Warning, check_count, try_filled};
+
+pub const MAX_REPETITIONS: u64 = 1_000_000_000;
+
+/// Which repetitions to run. With the model and the points, it fixes every bit of the answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sampling {
+    /// One that all particles share, or one for each.
+    pub seeds: Vec<u64>,
+    /// Counted from 0.
+    pub first_repetition: u64,
+    pub repetitions: u64,
+}
+
+impl Sampling {
+    pub const DEFAULT_REPETITIONS: u64 = 1024;
+
+    pub fn new(seed: u64, repetitions: u64) -> Self {
+        Self { seeds: vec![seed], first_repetition: 0, repetitions }
+    }
+
+    pub fn seed_of(&self, particle: usize) -> u64 {
+        self.seeds[particle % self.seeds.len()]
+    }
+
+    pub(super) fn check(&self, particles: usize) -> Result<()> {
+        check_count(Status::LaunchSize, "Repetitions", self.repetitions, 1..=MAX_REPETITIONS)?;
+        check_count(
+            Status::LaunchSize,
+            "FirstRepetition",
+            self.first_repetition,
+            0..=u64::MAX - (self.repetitions - 1),
+        )?;
+        if ![1, particles].contains(&self.seeds.len()) {
+            let expected = format!("one value, or one for each of the {particles} particles");
+            return Err(Status::WrongCount.expected("Seed", expected, self.seeds.len()));
+        }
+        Ok(())
+    }
+}
+
+/// Why a particle has no result. The numbers never change.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// It has a result.
+    None = 0,
+    /// Its mean number of state changes passed MaxEvents.
+    WorkLimit = 1,
+    /// With the fixed step, a rate times the step passes 1.
+    StepTooLong = 2,
+    /// Rates of zero leave no single steady state to start from.
+    NoSteadyState = 3,
+    /// A rate passes 1e12 a ms.
+    RateOverflow = 4,
+}
+
+impl Failure {
+    const ALL: [Self; 5] = [Self::None, Self::WorkLimit, Self::StepTooLong, Self::NoSteadyState, Self::RateOverflow];
+
+    pub fn from_code(code: i64) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|failure| *failure as i64 == code);
+        known.ok_or_else(|| {
+            Status::BadValue.expected("A failure code", format!("from 0 to {}", Self::ALL.len() - 1), code)
+        })
+    }
+
+    /// The warning's identifier and the reason in words.
+    fn describe(self) -> (&'static CStr, &'static CStr) {
+        match self {
+            Self::None => (c"", c""),
+            Self::WorkLimit => (c"swarmfit:simulate:workLimit", c"more state changes than MaxEvents allows"),
+            Self::StepTooLong => {
+                (c"swarmfit:simulate:stepTooLong", c"a rate times Step passes 1; shorten Step or use the exact method")
+            }
+            Self::NoSteadyState => {
+                (c"swarmfit:simulate:noSteadyState", c"rates of zero leave no single steady state to start from")
+            }
+            Self::RateOverflow => (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms"),
+        }
+    }
+
+    /// Empty for `None`.
+    pub fn reason(self) -> &'static CStr {
+        self.describe().1
+    }
+}
+
+/// Results, particle after particle. All numbers of a failed particle are NaN.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    pub outputs: usize,
+    pub repetitions: u64,
+    pub mean: Vec<f64>,
+    /// Of one repetition.
+    pub variance: Vec<f64>,
+    pub failures: Vec<Failure>,
+    /// State changes for each repetition and simulated second.
+    pub events: Vec<f64>,
+    pub backend: Backend,
+}
+
+impl Simulation {
+    pub fn blank(particles: usize, outputs: usize, repetitions: u64, backend: Backend) -> Result<Self> {
+        Ok(Self {
+            outputs,
+            repetitions,
+            mean: try_filled(f64::NAN, particles * outputs)?,
+            variance: try_filled(f64::NAN, particles * outputs)?,
+            failures: vec![Failure::None; particles],
+            events: vec![f64::NAN; particles],
+            backend,
+        })
+    }
+
+    pub fn particles(&self) -> usize {
+        self.failures.len()
+    }
+
+    pub fn mean_of(&self, particle: usize) -> &[f64] {
+        &self.mean[particle * self.outputs..][..self.outputs]
+    }
+
+    /// The standard error of `mean[index]`.
+    pub fn standard_error(&self, index: usize) -> f64 {
+        (self.variance[index] / self.repetitions as f64).sqrt()
+    }
+
+    /// A warning for each kind of failure that occurred and that `wanted` accepts.
+    pub fn warnings(&self, wanted: impl Fn(Failure) -> bool) -> Vec<Warning> {
+        let warning = |failure: Failure| {
+            let first = self.failures.iter().position(|&found| found == failure)?;
+            let count = self.failures.iter().filter(|&&found| found == failure).count();
+            let (identifier, reason) = failure.describe();
+            let (all, reason) = (self.particles(), reason.to_string_lossy());
+            Some(Warning {
+                identifier,
+                message: format!(
+                    "{count} of {all} particles failed and are NaN (the first is number {}): {reason}.",
+                    first + 1
+                ),
+            })
+        };
+        Failure::ALL[1..].iter().copied().filter(|&failure| wanted(failure)).filter_map(warning).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! The filament on both back ends.
+
+mod accuracy;
+#[path = "../common/mod.rs"]
+mod common;
+mod failures;
+mod master;
+mod repeatability;
+
+use swarmfit::backend::Backend;
+
+fn main() {
+    common::Suite::default()
+        .once(named![accuracy::the_steady_force_is_exact])
+        .on_both(named![
+            accuracy::exact_reproduces_the_four_unit_table,
+            accuracy::exact_reproduces_the_24_unit_table,
+            accuracy::fixed_step_reproduces_the_four_unit_table,
+            accuracy::fixed_step_agrees_with_the_exact_method_on_24_units,
+            accuracy::means_variances_and_events_match_the_master_equation,
+            accuracy::a_steady_start_stays_steady_for_any_number_of_units,
+            accuracy::a_late_output_is_as_accurate_as_an_early_one,
+            accuracy::standard_errors_match_the_spread_over_seeds,
+            repeatability::the_launch_shape_changes_nothing,
+            repeatability::the_batch_around_a_particle_changes_nothing,
+            repeatability::a_run_splits_at_any_repetition,
+            repeatability::a_huge_batch_gives_each_particle_its_own_row,
+            failures::the_work_limit_is_sharp_to_one_change,
+            failures::a_failure_spoils_no_other_particle,
+            failures::a_step_that_is_too_long_is_reported,
+            failures::rates_of_zero_give_the_obvious_force,
+            failures::one_repetition_has_no_standard_error,
+        ])
+        .on(
+            &[Backend::Gpu],
+            named![
+                repeatability::the_gpu_gives_the_bits_of_the_cpu,
+                failures::a_block_too_large_for_shared_memory_is_refused
+            ],
+        )
+        .run()
+}

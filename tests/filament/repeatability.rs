@@ -1,0 +1,98 @@
+//! A seed fixes the bits.
+
+use swarmfit::backend::{Backend, Launch, NEVER};
+use swarmfit::model::filament::{Method, Settings};
+use swarmfit::model::{Failure, Model, Sampling};
+use swarmfit::rng::Philox;
+
+use crate::common::{SET_D, SET_E, assert_near, at_times, bits, model, on, simulate, small};
+
+/// Points across the default bounds. Some pass the work limit, or have too long a step.
+fn random_points(model: &Model, count: usize) -> Vec<f64> {
+    let (mut random, parameters) = (Philox::new(3, 0, 0), &model.parameters);
+    let draw = |index: usize| {
+        let (lower, upper, share) =
+            (parameters.lower[index % 12], parameters.upper[index % 12], random.uniform_double());
+        if lower > 0.0 { lower * (upper / lower).powf(share) } else { upper * share }
+    };
+    (0..12 * count).map(draw).collect()
+}
+
+fn both_methods() -> [Model; 2] {
+    let times: Vec<f64> = (0..70).map(|k| f64::from(k) * 0.9).collect();
+    let settings = Settings { max_events: 5000.0, ..at_times(&times) };
+    [model(Settings { method: Method::FixedStep, step: 0.01, ..settings.clone() }), model(settings)]
+}
+
+pub fn the_launch_shape_changes_nothing(backend: Backend) {
+    for model in both_methods() {
+        let points = random_points(&model, 37);
+        let reference = simulate(&model, &points, 7, 301, backend);
+        assert!(reference.failures.contains(&Failure::None) && reference.failures.contains(&Failure::WorkLimit));
+        for (block_size, streams, threads) in
+            [(1, 1, 1), (32, 6, 2), (100, 32, 3), (256, 37, 7), (512, 1024, 16), (1024, 2, 64)]
+        {
+            let launch =
+                Launch { block_size: Some(block_size), streams: Some(streams), threads: Some(threads), ..on(backend) };
+            let found = model.simulate(&points, &Sampling::new(7, 301), &launch, NEVER).unwrap();
+            assert!(bits(&found) == bits(&reference), "{launch:?}");
+        }
+        assert!(bits(&simulate(&model, &points, 8, 301, backend)) != bits(&reference));
+    }
+}
+
+pub fn the_batch_around_a_particle_changes_nothing(backend: Backend) {
+    for model in both_methods() {
+        let points = random_points(&model, 20);
+        let sampling = Sampling { seeds: (100..120).collect(), first_repetition: 0, repetitions: 70 };
+        let together = model.simulate(&points, &sampling, &on(backend), NEVER).unwrap();
+        for (particle, point) in points.chunks(12).enumerate() {
+            let alone = simulate(&model, point, sampling.seeds[particle], 70, backend);
+            assert_eq!(alone.failures[0], together.failures[particle]);
+            assert!(alone.mean.iter().zip(together.mean_of(particle)).all(|(a, b)| a.to_bits() == b.to_bits()));
+        }
+    }
+}
+
+pub fn a_run_splits_at_any_repetition(backend: Backend) {
+    let model = model(small(&[30.0, 80.0]));
+    let part = |first_repetition: u64, repetitions: u64| {
+        let sampling = Sampling { seeds: vec![9], first_repetition, repetitions };
+        let mean = model.simulate(&SET_D, &sampling, &on(backend), NEVER).unwrap().mean[1];
+        4.0 * mean * repetitions as f64
+    };
+    for first in [0, (1 << 32) - 100, u64::MAX - 499] {
+        assert_near(part(first, 137) + part(first + 137, 363), part(first, 500), 1e-9, "units in M");
+    }
+    assert_ne!(part(0, 5000), part(1 << 32, 5000));
+}
+
+/// More results than the GPU holds in one pass, and more particles than one grid does.
+pub fn a_huge_batch_gives_each_particle_its_own_row(backend: Backend) {
+    for (particles, outputs) in [(70_000, 2), (1500, 3000)] {
+        let times: Vec<f64> = (1..=outputs).map(|k| 20.0 * f64::from(k) / f64::from(outputs)).collect();
+        let model = model(small(&times));
+        let sampling = Sampling { seeds: (0..particles).collect(), first_repetition: 0, repetitions: 8 };
+        let all = model
+            .simulate(&[SET_D, SET_E].concat().repeat(particles as usize / 2), &sampling, &on(backend), NEVER)
+            .unwrap();
+        for particle in [1, particles / 2 + 1, particles - 3, particles - 1] {
+            let alone = simulate(&model, &SET_E, particle, 8, backend);
+            assert_eq!(
+                (all.mean_of(particle as usize), all.events[particle as usize]),
+                (alone.mean_of(0), alone.events[0])
+            );
+        }
+    }
+}
+
+/// Users are promised only agreement within sampling error, but this is a far sharper test of the kernels.
+pub fn the_gpu_gives_the_bits_of_the_cpu(gpu: Backend) {
+    let longest = model(Settings { units: 128, max_events: 1e5, ..at_times(&[0.0, 10.0, 40.0]) });
+    for model in both_methods().into_iter().chain([model(Settings::default()), longest]) {
+        let points = random_points(&model, 24);
+        assert!(
+            bits(&simulate(&model, &points, 11, 200, gpu)) == bits(&simulate(&model, &points, 11, 200, Backend::Cpu))
+        );
+    }
+}

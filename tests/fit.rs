@@ -1,0 +1,183 @@
+//! The fit's machine on both back ends. The data are simulated.
+
+mod common;
+
+use common::{SET_E, Suite, assert_near, model, on, simulate, small};
+use swarmfit::backend::{Backend, Launch, NEVER};
+use swarmfit::error::Status;
+use swarmfit::fit::{Exit, Fit, FitOptions, FitResult, Nuisance};
+use swarmfit::model::filament::Settings;
+use swarmfit::model::{Failure, Model};
+
+const F: usize = 4;
+const G: usize = 5;
+
+fn twitch() -> Model {
+    model(small(&(0..40).map(|k| f64::from(k) * 8.0).collect::<Vec<_>>()))
+}
+
+/// A short fit of these parameters, with the others fixed at set E.
+fn freeing(free: &[usize], model: &Model, seed: u64, backend: Backend) -> FitOptions {
+    let fixed = (0..12).map(|index| if free.contains(&index) { f64::NAN } else { SET_E[index] }).collect();
+    FitOptions {
+        fixed,
+        swarm_size: Some(8),
+        max_iterations: Some(5),
+        repetitions: Some(64),
+        launch: on(backend),
+        ..FitOptions::new(model, seed)
+    }
+}
+
+fn run(model: &Model, data: &[f64], options: FitOptions) -> FitResult {
+    let mut fit = Fit::new(model, data, options).unwrap();
+    while fit.ask().is_some() {
+        fit.step(NEVER).unwrap();
+    }
+    fit.result().unwrap().clone()
+}
+
+fn two_rates_are_recovered(backend: Backend) {
+    let model = twitch();
+    let data = simulate(&model, &SET_E, 99, 100_000, backend).mean;
+    let result = run(
+        &model,
+        &data,
+        FitOptions {
+            swarm_size: Some(16),
+            max_iterations: Some(25),
+            repetitions: Some(1000),
+            ..freeing(&[F, G], &model, 1, backend)
+        },
+    );
+    assert_near(result.best.x[F], SET_E[F], 0.15 * SET_E[F], "f");
+    assert_near(result.best.x[G], SET_E[G], 0.15 * SET_E[G], "g");
+    assert!(result.best.cost < 0.004 && result.exit == Exit::MaxIterations && result.backend == backend, "{result}");
+    assert!(result.history.len() == 25 && result.history.is_sorted_by(|a, b| a >= b) && result.warnings().is_empty());
+}
+
+fn scale_offset_and_delay_are_recovered(backend: Backend) {
+    let model = twitch();
+    let earlier: Vec<f64> = model.times().iter().map(|time| time - 23.0).collect();
+    let mut data: Vec<f64> = simulate(&common::model(small(&earlier)), &SET_E, 99, 200_000, backend)
+        .mean
+        .iter()
+        .map(|y| 5e3 * y - 700.0)
+        .collect();
+    data[7] = f64::NAN;
+    let free = FitOptions {
+        scale: Nuisance::Fit,
+        offset: Nuisance::Fit,
+        delay: Nuisance::Fit,
+        ..freeing(&[], &model, 1, backend)
+    };
+    let result = run(&model, &data, FitOptions { final_repetitions: Some(100_000), ..free });
+    // These are about five times the spread that 100,000 repetitions leave.
+    assert_near(result.best.alignment.scale, 5e3, 100.0, "scale");
+    assert_near(result.best.alignment.offset, -700.0, 20.0, "offset");
+    assert_near(result.best.alignment.delay, 23.0, 0.7, "delay");
+    assert_eq!(result.exit, Exit::NothingToSearch);
+}
+
+/// The search's own best is flattered by luck. The reported cost must not be, and its error must be right.
+fn the_final_cost_and_its_errors_match_independent_runs(backend: Backend) {
+    let model = twitch();
+    let data: Vec<f64> = model.times().iter().map(|time| 0.25 * (time / 100.0).sin()).collect();
+    let (mut costs, mut predictions) = (Vec::new(), Vec::new());
+    for seed in 0..60 {
+        let result = run(
+            &model,
+            &data,
+            FitOptions { final_repetitions: Some(2048), repetitions: Some(16), ..freeing(&[G], &model, seed, backend) },
+        );
+        let rerun = simulate(&model, &result.best.x, 1000 + seed, 2048, backend).mean;
+        let cost = (rerun.iter().zip(&data).map(|(y, d)| (y - d) * (y - d)).sum::<f64>() / 40.0).sqrt();
+        costs.push((result.best.cost - cost) / result.best.cost_se / 2f64.sqrt());
+        predictions.push((result.best.prediction[12] - rerun[12]) / result.best.prediction_se[12] / 2f64.sqrt());
+    }
+    let mean = |values: &[f64], power| values.iter().map(|value| value.powi(power)).sum::<f64>() / 60.0;
+    for (z, what) in [(costs, "cost"), (predictions, "prediction")] {
+        assert_near(mean(&z, 1), 0.0, 4.0 / 60f64.sqrt(), format!("mean z of the {what}"));
+        assert_near(mean(&z, 2).ln(), 0.0, 4.0 * (2.0 / 60f64).sqrt(), format!("log mean squared z of the {what}"));
+    }
+}
+
+fn a_seed_repeats_a_fit_in_any_launch_shape(backend: Backend) {
+    let model = twitch();
+    let fit = |seed, launch| {
+        let result = run(
+            &model,
+            &[0.1; 40],
+            FitOptions { delay: Nuisance::Fit, launch, ..freeing(&[F, G], &model, seed, backend) },
+        );
+        (result.best.x, result.best.cost, result.best.prediction, result.history)
+    };
+    let reference = fit(1, on(backend));
+    assert_eq!(reference, fit(1, Launch { block_size: Some(256), streams: Some(3), threads: Some(1), ..on(backend) }));
+    assert_ne!(reference, fit(2, on(backend)));
+}
+
+fn no_seed_serves_twice_and_a_failing_winner_gives_way(backend: Backend) {
+    let model = twitch();
+    let mut fit = Fit::new(&model, &[0.1; 40], freeing(&[G], &model, 1, backend)).unwrap();
+    let (mut seeds, mut finalists) = (Vec::new(), Vec::new());
+    while let Some(request) = fit.ask().cloned() {
+        assert_eq!(fit.result().unwrap_err().status, Status::CallOrder);
+        let mut simulation = model.simulate(&request.points, &request.sampling, fit.launch(), NEVER).unwrap();
+        if request.sampling.seeds.len() > 1 {
+            finalists.push(request.points[..12].to_vec());
+            simulation.failures[5] = if finalists.len() == 1 { Failure::WorkLimit } else { Failure::None };
+        }
+        assert_eq!(fit.tell(&fit.blank_simulation(3).unwrap()).unwrap_err().status, Status::WrongCount);
+        fit.tell(&simulation).unwrap();
+        seeds.extend(request.sampling.seeds);
+    }
+    assert!(finalists.len() == 2 && finalists[0] != finalists[1] && fit.result().unwrap().best.x == finalists[1]);
+    assert_eq!(seeds.iter().collect::<std::collections::HashSet<_>>().len(), 5 + 1 + 2 * 32);
+    assert_eq!(fit.step(NEVER).unwrap_err().status, Status::CallOrder);
+}
+
+fn trouble_is_reported(backend: Backend) {
+    let limited = |max_events| model(Settings { max_events, ..twitch().filament.settings().clone() });
+    let warned = |result: &FitResult| {
+        result.warnings().iter().map(|warning| warning.identifier.to_str().unwrap()).collect::<Vec<_>>()
+    };
+    let model = twitch();
+
+    let hopeless = run(&limited(1.0), &[0.1; 40], freeing(&[G], &model, 1, backend));
+    assert!(hopeless.exit == Exit::NoFiniteCost && hopeless.failed_fraction == 1.0 && hopeless.best.x[G].is_nan());
+    assert_eq!(warned(&hopeless), ["swarmfit:fit:noFiniteCost"]);
+
+    let events = simulate(&model, &SET_E, 1, 4000, backend).events[0];
+    assert_eq!(
+        warned(&run(
+            &limited(1.2 * events),
+            &[0.1; 40],
+            FitOptions { repetitions: Some(256), ..freeing(&[], &model, 1, backend) }
+        )),
+        ["swarmfit:fit:nearWorkLimit"]
+    );
+
+    let downward = run(
+        &model,
+        &[-0.1; 40],
+        FitOptions { scale: Nuisance::Fit, max_time: 0.0, ..freeing(&[G], &model, 1, backend) },
+    );
+    assert_eq!(
+        (warned(&downward), downward.exit, downward.history.len()),
+        (vec!["swarmfit:fit:zeroScale"], Exit::MaxTime, 1)
+    );
+}
+
+fn main() {
+    Suite::default()
+        .on_both(named![
+            two_rates_are_recovered,
+            scale_offset_and_delay_are_recovered,
+            the_final_cost_and_its_errors_match_independent_runs,
+            a_seed_repeats_a_fit_in_any_launch_shape,
+            no_seed_serves_twice_and_a_failing_winner_gives_way,
+            trouble_is_reported,
+        ])
+        .run()
+}

@@ -1,0 +1,141 @@
+//! What needs no GPU: compiling the kernels, finding NVRTC, and the advice when a GPU cannot be used.
+
+mod common;
+
+use std::path::Path;
+use std::process::Command;
+
+use common::{Suite, model};
+use swarmfit::backend::gpu::{Nvrtc, Program, Version};
+use swarmfit::backend::{Backend, Device, Runtime};
+use swarmfit::model::filament::{Method, Settings};
+
+const CHILD: &str = "SWARMFIT_TEST_CHILD";
+
+fn capability(major: i32, minor: i32) -> Version {
+    Version { major, minor }
+}
+
+fn nvrtc() -> Result<Nvrtc, String> {
+    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| error.message)
+}
+
+fn every_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), String> {
+    let nvrtc = nvrtc()?;
+    let filaments =
+        [Method::Exact, Method::FixedStep].into_iter().flat_map(|method| [1, 24, 128].map(|units| (method, units)));
+    let programs =
+        filaments.map(|(method, units)| model(Settings { method, units, ..Settings::default() }).filament.program());
+    for program in programs.chain([Program::AVERAGE, Program::PHILOX_SAMPLE]) {
+        for target in [capability(7, 5), capability(9, 0)] {
+            let image = nvrtc.compile(&program, target).unwrap_or_else(|error| panic!("{error}"));
+            assert!(image.code.starts_with(b"\x7fELF") && !image.log.contains("warning"), "{}", image.log);
+            assert!(
+                program.defines == [("UNITS", 128)] || image.log.contains(" 0 bytes spill stores"),
+                "{program:?}: {}",
+                image.log
+            );
+        }
+    }
+    Ok(())
+}
+
+fn a_gpu_newer_than_nvrtc_gets_ptx() -> Result<(), String> {
+    let code = nvrtc()?.compile(&Program::AVERAGE, capability(77, 0)).unwrap().code;
+    assert!(String::from_utf8_lossy(&code).contains(".entry average") && code.ends_with(&[0]));
+    Ok(())
+}
+
+/// What a fresh process with only these variables and a stand-in driver says when asked for the GPU.
+fn refusal(variables: &[(&str, &str)]) -> Result<String, String> {
+    if !cfg!(target_os = "linux") {
+        return Err("the stand-in driver is for Linux".into());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let built = Command::new("cc")
+        .args(["-shared", "-fPIC", "tests/driver_stub.c", "-o"])
+        .arg(folder.path().join("libcuda.so"))
+        .status();
+    assert!(built.unwrap().success());
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.env_clear().env(CHILD, "1").env("HOME", folder.path()).env("LD_LIBRARY_PATH", folder.path());
+    let output = child.envs(variables.iter().copied()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout).unwrap())
+}
+
+#[track_caller]
+fn assert_refusal(variables: &[(&str, &str)], words: &[&str]) -> Result<(), String> {
+    let said = refusal(variables)?;
+    assert!(words.iter().all(|word| said.contains(word)), "expected {words:?} in: {said}");
+    Ok(())
+}
+
+fn a_missing_driver_is_explained() -> Result<(), String> {
+    // SAFETY: this only tries to open the driver.
+    if unsafe { cudarc::driver::sys::is_culib_present() } {
+        return Err("this machine has a driver".into());
+    }
+    assert_refusal(&[("LD_LIBRARY_PATH", "")], &["gpu:noDriver", "install its driver"])
+}
+
+fn an_unusable_driver_or_card_is_explained() -> Result<(), String> {
+    assert_refusal(&[("STUB_VERSION", "10020")], &["gpu:noDriver", "CUDA 10.2", "Update the driver"])?;
+    assert_refusal(&[("STUB_INIT", "100")], &["gpu:noDevice", "CUDA_VISIBLE_DEVICES"])?;
+    assert_refusal(&[("STUB_INIT", "803")], &["gpu:noDriver", "reboot"])?;
+    assert_refusal(&[("STUB_CAPABILITY", "21")], &["gpu:tooOld", "Stub GPU", "2.1", "warp shuffle"])?;
+    assert_refusal(&[("SWARMFIT_NVRTC", "/no/such/library")], &["gpu:noNvrtc", "/no/such/library"])
+}
+
+fn a_mismatch_with_nvrtc_or_a_cuda_error_is_explained() -> Result<(), String> {
+    let nvrtc = nvrtc()?;
+    let chosen = ("SWARMFIT_NVRTC", nvrtc.path().to_str().unwrap());
+    assert_refusal(&[chosen, ("STUB_CAPABILITY", "30")], &["gpu:tooOld", "NVRTC", "Use a newer GPU"])?;
+    assert_refusal(&[chosen, ("STUB_CAPABILITY", "37")], &["gpu:tooOld", "pip install nvidia-cuda-nvrtc-cu11"])?;
+    assert_refusal(&[chosen, ("STUB_VERSION", "11080")], &["gpu:noNvrtc", "too new", "nvidia-cuda-nvrtc-cu11"])?;
+    assert_refusal(&[chosen, ("STUB_CONTEXT", "2")], &["gpu:memory", "Close other programs"])?;
+    assert_refusal(&[chosen], &["gpu:cuda", "STUB_ERROR while creating a context", "nvidia-smi"])
+}
+
+#[cfg(unix)]
+fn nvrtc_is_found_in_a_toolkit_a_wheel_and_conda() -> Result<(), String> {
+    let library = nvrtc()?.path().canonicalize().map_err(|_| "NVRTC's path is known only to the loader")?;
+    let layouts = [
+        ("SWARMFIT_NVRTC", "."),
+        ("CUDA_HOME", "lib64"),
+        ("CONDA_PREFIX", "lib"),
+        ("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"),
+        ("HOME", ".local/lib/python3.11/site-packages/nvidia/cu13/lib"),
+        ("PYTHONPATH", "nvidia/cu13/lib"),
+    ];
+    for (variable, folder) in layouts {
+        if Path::new("/usr/local/cuda").exists() && folder.contains("nvidia") {
+            return Err("this machine's toolkit comes before any wheel".into());
+        }
+        let root = tempfile::Builder::new().prefix("odd [name] *").tempdir().unwrap();
+        let (root, folder) = (root.path().to_str().unwrap(), root.path().join(folder));
+        std::fs::create_dir_all(&folder).unwrap();
+        std::os::unix::fs::symlink(&library, folder.join("libnvrtc.so.13")).unwrap();
+        // The refusal of too old a card names the NVRTC that was found.
+        assert_refusal(&[(variable, root), ("STUB_CAPABILITY", "30")], &[root])?;
+    }
+    Ok(())
+}
+
+fn main() {
+    if std::env::var_os(CHILD).is_some() {
+        assert_eq!(Runtime::get().settle(Device::Auto).unwrap(), Backend::Cpu);
+        let error = Runtime::get().settle(Device::Gpu).unwrap_err();
+        return println!("{:?} {error}", error.status.identifier());
+    }
+    let suite = Suite::default().once(named![
+        every_kernel_compiles_and_the_usual_ones_do_not_spill,
+        a_gpu_newer_than_nvrtc_gets_ptx,
+        a_missing_driver_is_explained,
+        an_unusable_driver_or_card_is_explained,
+        a_mismatch_with_nvrtc_or_a_cuda_error_is_explained,
+    ]);
+    #[cfg(unix)]
+    let suite = suite.once(named![nvrtc_is_found_in_a_toolkit_a_wheel_and_conda]);
+    suite.run()
+}
