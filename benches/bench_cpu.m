@@ -1,5 +1,5 @@
 function bench_cpu()
-    %BENCH_CPU The exact method on the CPU against the plain scalar simulator.
+    % BENCH_CPU The exact method on the CPU against the plain scalar simulator.
 
     model = swarmfit.filament('Start', 'blocked');
     repetitions = 4096;

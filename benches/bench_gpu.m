@@ -1,5 +1,5 @@
 function bench_gpu()
-    %BENCH_GPU Whole pso_mex calls on the GPU against the yardstick, and the overlap of streams.
+    % BENCH_GPU Whole pso_mex calls on the GPU against the yardstick, and the overlap of streams.
 
     machine = swarmfit.info();
     if isempty(machine.gpu)

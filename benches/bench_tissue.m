@@ -1,5 +1,5 @@
 function bench_tissue()
-    %BENCH_TISSUE Default fits of a measured twitch on the GPU, from Octave and from C, over five seeds.
+    % BENCH_TISSUE Default fits of a measured twitch on the GPU, from Octave and from C, over five seeds.
 
     machine = swarmfit.info();
     if isempty(machine.gpu) || isempty(getenv('SWARMFIT_DATA'))

@@ -1,5 +1,5 @@
 function varargout = pso_mex(varargin)
-    %PSO_MEX Simulate a swarm's particles: the low-level call.
+    % PSO_MEX Simulate a swarm's particles: the low-level call.
     %
     %   FORCE = PSO_MEX(PARTICLES, BLOCK_SIZE, NUM_BLOCKS, BATCH_SIZE) runs the
     %   default filament BLOCK_SIZE * NUM_BLOCKS times for each particle, and returns

@@ -1,5 +1,5 @@
 function model = filament(varargin)
-    %FILAMENT The cardiac thin filament, as a model to simulate or fit.
+    % FILAMENT The cardiac thin filament, as a model to simulate or fit.
     %
     %   MODEL = swarmfit.filament() is a twitch of one second under a test transient.
     %   MODEL = swarmfit.filament('Calcium', CA, 'Time', T, ...) is one under yours.

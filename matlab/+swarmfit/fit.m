@@ -1,5 +1,5 @@
 function result = fit(varargin)
-    %FIT Fit a model's parameters to a measurement with a particle swarm.
+    % FIT Fit a model's parameters to a measurement with a particle swarm.
     %
     %   RESULT = swarmfit.fit(MODEL, DATA) searches within the model's bounds. DATA has
     %   a value for each of the model's times, and NaN for a missing one.

@@ -1,5 +1,5 @@
 function facts = info(varargin)
-    %INFO Versions, devices, and why a GPU cannot be used.
+    % INFO Versions, devices, and why a GPU cannot be used.
     %
     %   swarmfit.info prints them.
     %

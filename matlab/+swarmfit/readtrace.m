@@ -1,5 +1,5 @@
 function [trace, info] = readtrace(varargin)
-    %READTRACE Read a recording from a delimited text file.
+    % READTRACE Read a recording from a delimited text file.
     %
     %   TRACE = swarmfit.readtrace(FILE) gives [time, values], with time in ms.
     %

@@ -1,5 +1,5 @@
 function counts = selftest(varargin)
-    %SELFTEST Check the installation against known answers.
+    % SELFTEST Check the installation against known answers.
     %
     %   swarmfit.selftest checks the random numbers, both methods of the filament, that
     %   a seed repeats, and a small fit, on the CPU and on the GPU. It takes a few

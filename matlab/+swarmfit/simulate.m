@@ -1,5 +1,5 @@
 function varargout = simulate(varargin)
-    %SIMULATE Run a model many times for each parameter set, and average.
+    % SIMULATE Run a model many times for each parameter set, and average.
     %
     %   Y = swarmfit.simulate(MODEL, P) gives the mean output. P has a particle, which
     %   is a parameter set, in each row. Y is particles-by-outputs.

@@ -1,5 +1,5 @@
 classdef LivePlot < handle
-    %LIVEPLOT Shows a fit as it runs, within a share of its time, and saves the last picture.
+    % LIVEPLOT Shows a fit as it runs, within a share of its time, and saves the last picture.
     %   A fault in the graphics ends the plot with a warning, and never the fit.
 
     properties (Constant)

@@ -1,5 +1,5 @@
 classdef ProgressLine < handle
-    %PROGRESSLINE Prints a fit's progress: in place for a person, line by line for a file.
+    % PROGRESSLINE Prints a fit's progress: in place for a person, line by line for a file.
 
     properties (Access = private)
         enabled

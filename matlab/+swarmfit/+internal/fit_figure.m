@@ -1,5 +1,5 @@
 function parts = fit_figure(job, iterations, visible)
-    %FIT_FIGURE Lays out a fit's picture. Returns the figure and the lines that change.
+    % FIT_FIGURE Lays out a fit's picture. Returns the figure and the lines that change.
 
     % Octave advises against gnuplot, which is all that it has without a display.
     advice = warning('off', 'Octave:gnuplot-graphics');
@@ -12,7 +12,7 @@ function parts = fit_figure(job, iterations, visible)
 
     force = panel(parts.figure, [0.08, 0.45, 0.53, 0.50], 'Time (ms)', 'Force', span);
     measured = line(job.time, job.data, 'Parent', force, 'Color', 'r', ...
-                    'LineStyle', 'none', 'Marker', 'o', 'MarkerSize', 3);
+                    'LineStyle', 'none', 'Marker', 'o', 'MarkerSize', 3, 'MarkerFaceColor', 'r');
     parts.model = line(job.time, NaN(size(job.time)), 'Parent', force, 'Color', 'b', 'LineWidth', 1.5);
     legend(force, [measured, parts.model], {'Measurement', 'Model'}, 'Location', 'northeast');
 

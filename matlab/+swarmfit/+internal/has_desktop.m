@@ -1,5 +1,5 @@
 function answer = has_desktop()
-    %HAS_DESKTOP True where output goes to the command window of MATLAB's or Octave's desktop.
+    % HAS_DESKTOP True where output goes to the command window of MATLAB's or Octave's desktop.
     if swarmfit.internal.is_octave()
         answer = feval('isguirunning');
     else

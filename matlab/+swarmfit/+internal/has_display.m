@@ -1,5 +1,5 @@
 function answer = has_display()
-    %HAS_DISPLAY True where a figure can appear on a screen.
+    % HAS_DISPLAY True where a figure can appear on a screen.
     if swarmfit.internal.is_octave()
         answer = feval('have_window_system') && ~isempty(feval('available_graphics_toolkits'));
     else

@@ -1,5 +1,5 @@
 function save_png(handle, file)
-    %SAVE_PNG Prints a figure to a PNG file of any name.
+    % SAVE_PNG Prints a figure to a PNG file of any name.
 
     % Octave's print passes its file name through a shell, so it gets a plain one.
     plain = [tempname() '.png'];

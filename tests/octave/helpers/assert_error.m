@@ -1,5 +1,5 @@
 function assert_error(action, identifier, words)
-    %ASSERT_ERROR Fails unless ACTION raises swarmfit:IDENTIFIER with these words in its message.
+    % ASSERT_ERROR Fails unless ACTION raises swarmfit:IDENTIFIER with these words in its message.
     try
         action();
     catch failure

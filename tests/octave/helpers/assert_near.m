@@ -1,5 +1,5 @@
 function assert_near(found, expected, tolerance)
-    %ASSERT_NEAR Fails unless all values lie within the tolerance. A NaN fails, and so does another size.
+    % ASSERT_NEAR Fails unless all values lie within the tolerance. A NaN fails, and so does another size.
     assert(~isempty(found) && (isscalar(expected) || isequal(size(found), size(expected))), ...
            'Found the size %s, expected %s.', mat2str(size(found)), mat2str(size(expected)));
     near = abs(found - expected) <= tolerance;

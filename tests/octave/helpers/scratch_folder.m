@@ -1,5 +1,5 @@
 function [folder, cleanup] = scratch_folder()
-    %SCRATCH_FOLDER A new folder, which goes with its files when CLEANUP does.
+    % SCRATCH_FOLDER A new folder, which goes with its files when CLEANUP does.
     folder = tempname();
     mkdir(folder);
     cleanup = onCleanup(@() rmdir(folder, 's'));

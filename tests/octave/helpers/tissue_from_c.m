@@ -1,5 +1,5 @@
 function result = tissue_from_c(problem, arguments_text)
-    %TISSUE_FROM_C Has the C example fit the tissue problem. Returns x, scale, offset and delay.
+    % TISSUE_FROM_C Has the C example fit the tissue problem. Returns x, scale, offset and delay.
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     files = fullfile(folder, {'calcium.csv', 'force.csv'});
     write_text(files{1}, sprintf('%.17g,%.17g\n', problem.model.calcium'));

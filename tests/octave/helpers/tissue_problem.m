@@ -1,5 +1,5 @@
 function problem = tissue_problem()
-    %TISSUE_PROBLEM The mean beat of an engineered tissue, under a measured calcium transient.
+    % TISSUE_PROBLEM The mean beat of an engineered tissue, under a measured calcium transient.
     %   The two come from different preparations, so this tests software and not physiology.
     %   docs/performance.md credits the files.
 

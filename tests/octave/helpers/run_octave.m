@@ -1,0 +1,15 @@
+function printed = run_octave(code, prefix)
+    % RUN_OCTAVE Runs code in a fresh Octave, which must end cleanly. PREFIX starts the command line.
+    if nargin < 2
+        prefix = '';
+    end
+    program = getenv('OCTAVE');
+    if isempty(program)
+        program = 'octave-cli --norc --no-history --quiet';
+    end
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    write_text(fullfile(folder, 'child.m'), code);
+    paths = sprintf('--path "%s/%s" ', pwd(), 'matlab', pwd(), 'matlab/examples', pwd(), 'tests/octave/helpers');
+    [status, printed] = system(sprintf('cd "%s" && timeout 600 %s %s %s child.m 2>&1', folder, prefix, program, paths));
+    assert(status == 0, 'Octave ended with status %d: %s', status, printed);
+end

@@ -1,0 +1,159 @@
+function tests = test_bad_input()
+    tests = localfunctions();
+end
+
+function pso_mex_refuses_bad_arguments()
+    model = small_filament();
+    p = model.defaults;
+    before = pso_mex(p, 8, 1, 1, model, 1);
+    cases = {{}, 'input:count', 'particles is missing'
+             {p, 32, 1}, 'input:count', 'batch_size'
+             {p, 32, 1, 1, model, 1, 1}, 'input:count', '4 to 6'
+             {'text', 32, 1, 1}, 'input:class', 'particles'
+             {{p}, 32, 1, 1}, 'input:class', 'cell'
+             {@sin, 32, 1, 1}, 'input:class', 'function handle'
+             {p > 0, 32, 1, 1}, 'input:class', 'logical'
+             {p + 1i, 32, 1, 1}, 'input:class', 'complex'
+             {sparse(p), 32, 1, 1}, 'input:class', 'sparse'
+             {containers.Map(), 32, 1, 1}, 'input:class', 'particles'
+             {[], 32, 1, 1}, 'input:shape', '0x0'
+             {p(1:11), 32, 1, 1}, 'input:shape', '1x11'
+             {[p; p]', 32, 1, 1}, 'input:shape', '12x2'
+             {cat(3, p, p), 32, 1, 1}, 'input:shape', '1x12x2'
+             {[p, NaN, p(2:end)], 32, 1, 1}, 'input:value', 'kCaOn of particle 2'
+             {[p(1:4), -1, p(6:end)], 32, 1, 1}, 'input:value', 'f of particle 1 must be finite and at least 0; got -1'
+             {[p(1:7), 0, p(9:end)], 32, 1, 1}, 'input:value', 'gammaB'
+             {[p(1:11), Inf], 32, 1, 1}, 'input:value', 'r of'
+             {p, 0, 1, 1}, 'launch:size', 'block_size'
+             {p, 1025, 1, 1}, 'launch:size', '1 to 1024; got 1025'
+             {p, 32.5, 1, 1}, 'launch:size', 'whole'
+             {p, [32, 32], 1, 1}, 'input:shape', 'block_size'
+             {p, 32, -1, 1}, 'launch:size', 'num_blocks'
+             {p, 1024, 1e18, 1}, 'launch:size', 'num_blocks'
+             {p, 32, 1, NaN}, 'launch:size', 'batch_size'
+             {p, 32, 1, 0}, 'launch:size', 'batch_size'
+             {p, 32, 1, 1, 7}, 'input:class', 'model'
+             {p, 32, 1, 1, struct('a', 1)}, 'model:invalid', 'swarmfit.filament'
+             {p, 32, 1, 1, rmfield(model, 'units')}, 'model:invalid', 'units'
+             {p, 32, 1, 1, setfield(model, 'version', 2)}, 'model:invalid', 'newest'
+             {p, 32, 1, 1, setfield(model, 'units', 1e9)}, 'input:value', 'Units'
+             {p, 32, 1, 1, model, -1}, 'input:value', 'seed'
+             {p, 32, 1, 1, model, [1, 2]}, 'input:count', 'Seed'};
+    for k = 1:size(cases, 1)
+        assert_error(@() pso_mex(cases{k, 1}{:}), cases{k, 2:3});
+        assert(isequal(pso_mex(p, 8, 1, 1, model, 1), before));
+    end
+    assert_error(@() four_outputs(@() pso_mex(p, 1, 1, 1)), 'input:count', 'outputs');
+end
+
+function filament_refuses_bad_options()
+    cases = {{'Calcium', [0, 1, 2]}, 'input:shape', 'n-by-2'
+             {'Calcium', zeros(0, 2)}, 'input:shape', 'Calcium'
+             {'Calcium', [0, 1; 0, 2]}, 'input:time', 'Time 2 of Calcium'
+             {'Calcium', [0, 1; NaN, 2]}, 'input:value', 'finite'
+             {'Calcium', [0, 1; 1, -2]}, 'input:value', 'Level 2'
+             {'Calcium', [0, NaN]}, 'input:value', 'Level 1'
+             {'Calcium', [-1e308, 1; 1e308, 1]}, 'input:tooLarge', 'record'
+             {'Time', [2, 1]}, 'input:time', 'Time 2'
+             {'Time', eye(2)}, 'input:shape', 'vector'
+             {'Time', 1:2e6}, 'input:tooLarge', '1000000'
+             {'Units', 0}, 'input:value', '1 to 128'
+             {'Units', 2.5}, 'input:value', 'whole'
+             {'Start', 'resting'}, 'input:value', '''steady'' or ''blocked'''
+             {'Method', 1}, 'input:class', 'fixedstep'
+             {'Step', 0.001}, 'input:value', 'no effect'
+             {'Method', 'fixedstep', 'Step', 0}, 'input:value', 'Step'
+             {'Method', 'fixedstep', 'Step', 1e-8}, 'input:tooLarge', 'steps'
+             {'MaxEvents', -1}, 'input:value', 'MaxEvents'
+             {'Units'}, 'input:count', 'followed by a value'
+             {3, 4}, 'input:class', 'name'
+             {'Calcuim%s', 1}, 'option:unknown', '''Calcuim%s''. Did you mean ''Calcium''?'};
+    for k = 1:size(cases, 1)
+        assert_error(@() swarmfit.filament(cases{k, 1}{:}), cases{k, 2:3});
+    end
+end
+
+function simulate_refuses_bad_options()
+    model = small_filament();
+    cases = {{'Repetitions', 0}, 'launch:size', 'Repetitions'
+             {'Repetitions', 1e10}, 'launch:size', 'Repetitions'
+             {'FirstRepetition', intmax('uint64')}, 'launch:size', 'FirstRepetition'
+             {'BlockSize', 2048}, 'launch:size', 'BlockSize'
+             {'Streams', 0}, 'launch:size', 'Streams'
+             {'Threads', 1e6}, 'launch:size', 'Threads'
+             {'Seed', 0.5}, 'input:value', 'Seed'
+             {'Seed', zeros(1, 0)}, 'input:count', 'Seed'
+             {'Device', 'tpu'}, 'input:value', 'Device'};
+    for k = 1:size(cases, 1)
+        assert_error(@() swarmfit.simulate(model, model.defaults, cases{k, 1}{:}), cases{k, 2:3});
+    end
+    assert_error(@() swarmfit.simulate(model), 'input:count', 'P is missing');
+    too_many = repmat(model.defaults, 3e5, 1);
+    assert_error(@() swarmfit.simulate(swarmfit.filament(), too_many), 'input:tooLarge', 'particles');
+end
+
+function fit_refuses_bad_data_and_options()
+    data = ones(31, 1);
+    cases = {{data(1:30)}, 'input:count', '31 values'
+             {[data, data]}, 'input:shape', 'data'
+             {data * 1i}, 'input:class', 'complex'
+             {data * NaN}, 'input:value', 'only NaN'
+             {data * Inf}, 'input:value', 'Value 1'
+             {data, 'Lower', {'g', 0.4}, 'Upper', {'g', 0.3}}, 'input:bounds', 'bounds of g'
+             {data, 'Lower', {'g', -1}}, 'input:value', 'g of Lower'
+             {data, 'Upper', {'f', Inf}}, 'input:value', 'f of Upper'
+             {data, 'Lower', NaN(1, 12)}, 'input:value', 'Lower'
+             {data, 'Lower', 1:3}, 'input:shape', '12 values'
+             {data, 'Fixed', {'g', 1, 2}}, 'input:shape', 'n-by-2'
+             {data, 'Fixed', {'h', 1}}, 'input:value', 'one of kCaOn'
+             {data, 'Fixed', {'g', NaN}}, 'input:value', 'g of Fixed'
+             {data, 'Fixed', {'q', 2}}, 'input:value', 'q of Fixed'
+             {data, 'Fixed', true(1, 12)}, 'input:class', 'Fixed'
+             {data, 'Fixed', [], 'Log10', true(1, 12)}, 'input:value', 'lambda'
+             {data, 'Scale', -1}, 'input:value', 'Scale'
+             {data, 'Scale', [2, 1]}, 'input:bounds', 'Scale'
+             {data, 'Offset', NaN}, 'input:value', 'Offset'
+             {data, 'Delay', [0, Inf]}, 'input:value', 'Delay'
+             {data, 'Delay', 'auto'}, 'input:value', '[low high]'
+             {data, 'Cost', 'rms'}, 'input:class', 'function handle'
+             {data, 'SwarmSize', 0}, 'input:value', 'SwarmSize'
+             {data, 'SwarmSize', 1e15}, 'input:tooLarge', 'SwarmSize'
+             {data, 'MaxIterations', Inf}, 'input:value', 'MaxIterations'
+             {data, 'MaxTime', NaN}, 'input:value', 'MaxTime'
+             {data, 'Inertia', [1, 2, 3]}, 'input:shape', 'Inertia'
+             {data, 'VelocityLimit', 0}, 'input:value', 'VelocityLimit'
+             {data, 'Seed', [1, 2]}, 'input:shape', 'Seed'
+             {data, 'Display', 'loud'}, 'input:value', 'Display'
+             {data, 'Plot', 'fit.pdf'}, 'input:value', '.png'
+             {data, 'Plot', fullfile(tempname(), 'fit.png')}, 'file:access', 'folder'
+             {data, 'Log', fullfile(tempname(), 'log')}, 'file:access', 'Log'};
+    for k = 1:size(cases, 1)
+        assert_error(@() quick_fit(cases{k, 1}{:}), cases{k, 2:3});
+    end
+end
+
+function planned_options_are_refused_and_not_ignored()
+    model = small_filament();
+    data = ones(31, 1);
+    for name = {'pCa', 'Normalize', 'Period', 'Beats'}
+        assert_error(@() swarmfit.filament(name{1}, 1), 'option:unsupported', name{1});
+    end
+    for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Checkpoint', 'Devices'}
+        assert_error(@() swarmfit.fit(model, data, name{1}, 1), 'option:unsupported', name{1});
+    end
+    for name = {'Sweep', 'Sheet', 'SampleRate', 'Calibration'}
+        assert_error(@() swarmfit.readtrace('file', name{1}, 1), 'option:unsupported', name{1});
+    end
+    assert_error(@() swarmfit.simulate(model, model.defaults, 'Devices', 1), 'option:unsupported', 'Devices');
+    assert_error(@() swarmfit.filament('Protocol', 'ktr'), 'option:unsupported', 'ktr');
+    assert_error(@() swarmfit.fit(model, data, 'Method', 'cmaes'), 'option:unsupported', 'cmaes');
+    assert_error(@() swarmfit.fit(model, data, 'Scale', 'shared'), 'option:unsupported', 'shared');
+    assert_error(@() swarmfit.fit({model, model}, {data, data}), 'option:unsupported', 'one model');
+end
+
+function a_gpu_that_cannot_be_used_is_an_error_with_the_reason()
+    code = ['m = small_filament(); i = swarmfit.info(); assert(strcmp(i.device, ''cpu'') && ~isempty(i.reason));' ...
+            'try, swarmfit.simulate(m, m.defaults, ''Device'', ''gpu''); catch e, end;' ...
+            'assert(strncmp(e.identifier, ''swarmfit:gpu:'', 13) && has_text(e.message, i.reason));'];
+    run_octave(code, 'env CUDA_VISIBLE_DEVICES=');
+end

@@ -1,0 +1,44 @@
+function tests = test_examples()
+    tests = localfunctions();
+end
+
+function the_demo_recovers_its_twitch_and_saves_a_plot()
+    need_program('gnuplot');
+    % The noise alone leaves 1.5.
+    run_octave('demo_twitch; assert(result.cost < 3 && exist(''demo_twitch.png'', ''file''));', 'env -u DISPLAY');
+end
+
+function the_swarm_by_hand_finds_a_good_fit()
+    % The twitch peaks at 0.14.
+    run_octave('rand(''twister'', 1); swarm_by_hand; assert(best_cost < 0.01);');
+end
+
+function the_c_example_fits_its_simulated_twitch()
+    [status, printed] = system('build/fit_twitch --seed 1 --particles 12 --iterations 6 --repetitions 64 2>&1');
+    assert(status == 0 && has_text(printed, 'gammaB') && has_text(printed, 'left'), printed);
+    [status, printed] = system('build/fit_twitch missing.csv other.csv 2>&1');
+    assert(status == 1 && has_text(printed, 'missing.csv'), printed);
+end
+
+function each_function_has_help_with_an_example_that_runs()
+    files = dir('matlab/+swarmfit/*.m');
+    for name = [{'pso_mex'}, regexprep({files.name}, '(.*)\.m', 'swarmfit.$1')]
+        example = regexp(get_help_text(name{1}), 'Example:\n(.*?)\n\s*See also', 'tokens', 'once');
+        assert(~isempty(example), 'The help of %s has no example.', name{1});
+        run_octave(example{1}, 'env -u DISPLAY');
+    end
+end
+
+function the_examples_of_each_page_run_in_order()
+    pages = [dir('README.md'); dir('docs/*.md')];
+    blocks_run = 0;
+    for page = pages'
+        blocks = regexp(fileread(fullfile(page.folder, page.name)), '```matlab\n(.*?)```', 'tokens');
+        blocks = [blocks{:}];
+        if ~isempty(blocks)
+            run_octave(strjoin([{sprintf('cd(''%s'');', pwd())}, blocks], newline()), 'env -u DISPLAY');
+        end
+        blocks_run = blocks_run + numel(blocks);
+    end
+    assert(blocks_run > 0);
+end

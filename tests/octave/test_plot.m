@@ -1,0 +1,37 @@
+function tests = test_plot()
+    tests = localfunctions();
+end
+
+function without_a_display_nothing_is_drawn()
+    printed = run_octave('quick_fit(ones(31, 1), ''Plot'', true); fprintf(''%d'', numel(get(0, ''Children'')));', ...
+                         'env -u DISPLAY');
+    assert(strcmp(printed, '0'), printed);
+end
+
+function a_picture_is_saved_under_any_name_without_a_display()
+    need_program('gnuplot');
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    file = fullfile(folder, 'a "b" $(c); `d`.png');
+    run_octave(sprintf('quick_fit(ones(31, 1), ''Plot'', ''%s''); assert(isempty(get(0, ''Children'')));', file), ...
+               'env -u DISPLAY');
+    pixels = double(imread(file));
+    for colour = [0, 0, 255; 255, 0, 0; 0, 255, 255]'
+        distance = max(abs(pixels - reshape(colour, 1, 1, 3)), [], 3);
+        assert(nnz(distance < 60) > 50, 'No %s in the picture.', mat2str(colour));
+    end
+end
+
+function with_a_display_the_plot_shows_the_result()
+    need_program('xvfb-run');
+    code = strjoin({'r = quick_fit(linspace(0, 1, 31), ''Plot'', true);'
+                    'of = @(colour) get(findobj(0, ''Type'', ''line'', ''Color'', colour), {''YData''});'
+                    'has = @(colour, y) any(cellfun(@(drawn) isequal(drawn(:), y), of(colour)));'
+                    'm = small_filament();'
+                    'assert(has([0 0 1], r.prediction) && has([1 0 0], r.data));'
+                    'assert(has([0 1 1], m.calcium(:, 2)) && has([0 0 0], r.history));'
+                    'panels = findobj(0, ''Type'', ''axes'', ''Tag'', '''');'
+                    'assert(numel(panels) == 3);'
+                    'for a = panels'', assert(~isempty(get(get(a, ''XLabel''), ''String''))); end'
+                    'for a = panels'', assert(~isempty(get(get(a, ''YLabel''), ''String''))); end'}, newline());
+    run_octave(code, 'xvfb-run -a');
+end
