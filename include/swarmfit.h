@@ -77,7 +77,7 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_STEP_TOO_LONG = 2,
   // Rates of zero leave no single steady state to start from.
   SWARMFIT_FAILURE_NO_STEADY_STATE = 3,
-  // A rate passes 1e12 a ms.
+  // A rate passes 1e12 a ms, or calcium binding 1e5.
   SWARMFIT_FAILURE_RATE_OVERFLOW = 4,
 } swarmfit_failure;
 
@@ -171,7 +171,7 @@ typedef struct swarmfit_fit_options {
 // What a fit wants simulated. It is valid until the next tell or step.
 typedef struct swarmfit_fit_request {
   size_t size;
-  // With a delay, this model's outputs lie on its input's times, not the data's.
+  // With a delay, this model's outputs are not at the data's times.
   const struct swarmfit_model *model;
   // 0 when the fit has finished.
   uint64_t particles;

@@ -48,7 +48,6 @@ class Repetition {
   // False for the threads that only fill up the last block.
   __device__ bool exists() const { return index_ < batch_.repetitions; }
   __device__ const u32* table() const { return batch_.tables + (u64)particle_ * batch_.table_words; }
-  __device__ bool cancelled() const { return *batch_.cancel; }
 
   __device__ uint4 random_block(u64 block) const {
     return philox_block(seed_, batch_.first_repetition + index_, block);
@@ -69,17 +68,25 @@ class Repetition {
     recorded_ = count;
   }
 
-  // Adds to the particle's work and says whether it is within its limit. The sum only grows, so a
-  // particle fails exactly when its complete sum would pass the limit, whatever the schedule.
-  __device__ bool spend_alone(u32 changes) const {
-    return atomicAdd(batch_.work + particle_, (u64)changes) + changes <= batch_.work_limit;
+  // Adds to the particle's work and says whether to go on. The sum only grows, so a particle fails
+  // exactly when its complete sum would pass the limit, whatever the schedule. With `ask_host` it
+  // also looks for a cancel, and passes that on to the particle's other threads as endless work.
+  __device__ bool spend_alone(u32 changes, bool ask_host) const {
+    u64* work = batch_.work + particle_;
+    if (atomicAdd(work, (u64)changes) + changes > batch_.work_limit) return false;
+    if (!ask_host || !*batch_.cancel) return true;
+    atomicOr(work, 1ull << 63);
+    return false;
   }
 
-  // The same for the whole block, and false after a cancel too. All threads get the same answer.
-  __device__ bool spend_together(u32 changes) const {
+  // The same, called by the whole block. All its threads get the same answer.
+  __device__ bool spend_together(u32 changes, bool ask_host) const {
     u32 all = block_sum(changes);
-    return !__syncthreads_or(threadIdx.x == 0 && (!spend_alone(all) || cancelled()));
+    return !__syncthreads_or(threadIdx.x == 0 && !spend_alone(all, ask_host));
   }
+
+  // Whether this block is still wanted. Called by the whole block before it begins.
+  __device__ bool wanted() const { return spend_together(0, blockIdx.x % 16 == 0); }
 
  private:
   __device__ void add(u32 output, int change, int square_change) const {

@@ -75,6 +75,11 @@ impl Status {
         }
     }
 
+    /// The machine lacks what the GPU needs, as opposed to having it and failing.
+    pub fn means_no_gpu(self) -> bool {
+        matches!(self, Self::NoDriver | Self::NoDevice | Self::GpuTooOld | Self::NoNvrtc | Self::Forked)
+    }
+
     pub fn error(self, message: impl Into<String>) -> Error {
         Error { status: self, message: message.into() }
     }

@@ -49,7 +49,8 @@ impl SelfTest {
                     Ok(Ok(())) => Outcome::Passed,
                     Ok(Err(error)) if error.status == Status::Interrupted => return Err(error),
                     Ok(Err(error)) => Outcome::Failed(error.message),
-                    Err(reason) => Outcome::Skipped(reason.message.clone()),
+                    Err(reason) if reason.status.means_no_gpu() => Outcome::Skipped(reason.message.clone()),
+                    Err(reason) => Outcome::Failed(reason.message.clone()),
                 };
                 checks.push(Check { name, backend, outcome });
             }

@@ -7,7 +7,7 @@ use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::error::Status;
 use swarmfit::fit::{Exit, Fit, FitOptions, FitResult, Nuisance};
 use swarmfit::model::filament::Settings;
-use swarmfit::model::{Failure, Model};
+use swarmfit::model::{Failure, Model, Series};
 
 const F: usize = 4;
 const G: usize = 5;
@@ -44,9 +44,10 @@ fn two_rates_are_recovered(backend: Backend) {
         &model,
         &data,
         FitOptions {
-            swarm_size: Some(16),
+            swarm_size: Some(12),
             max_iterations: Some(25),
-            repetitions: Some(1000),
+            repetitions: Some(4000),
+            final_repetitions: Some(100_000),
             ..freeing(&[F, G], &model, 1, backend)
         },
     );
@@ -77,6 +78,15 @@ fn scale_offset_and_delay_are_recovered(backend: Backend) {
     assert_near(result.best.alignment.offset, -700.0, 20.0, "offset");
     assert_near(result.best.alignment.delay, 23.0, 0.7, "delay");
     assert_eq!(result.exit, Exit::NothingToSearch);
+}
+
+fn a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early(backend: Backend) {
+    let calcium = Series::new("Calcium", &[0.0, 20.0, 150.0], &[0.1, 5.0, 0.1]).unwrap();
+    let model = model(Settings { calcium, ..twitch().filament.settings().clone() });
+    let data = simulate(&model, &SET_E, 99, 20_000, backend).mean;
+    let options = FitOptions { delay: Nuisance::Fixed(1e-9), ..freeing(&[], &model, 1, backend) };
+    let best = run(&model, &data, FitOptions { final_repetitions: Some(20_000), ..options }).best;
+    (1..40).for_each(|k| assert_near(best.prediction[k], data[k], 4.0 * 2f64.sqrt() * best.prediction_se[k], k));
 }
 
 /// The search's own best is flattered by luck. The reported cost must not be, and its error must be right.
@@ -174,6 +184,7 @@ fn main() {
         .on_both(named![
             two_rates_are_recovered,
             scale_offset_and_delay_are_recovered,
+            a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early,
             the_final_cost_and_its_errors_match_independent_runs,
             a_seed_repeats_a_fit_in_any_launch_shape,
             no_seed_serves_twice_and_a_failing_winner_gives_way,

@@ -17,7 +17,12 @@ fn capability(major: i32, minor: i32) -> Version {
 }
 
 fn nvrtc() -> Result<Nvrtc, String> {
-    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| error.message)
+    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }, &Program::AVERAGE).map(|found| found.0).map_err(
+        |error| {
+            assert!(error.status.means_no_gpu(), "{error}");
+            error.message
+        },
+    )
 }
 
 fn every_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), String> {

@@ -20,6 +20,8 @@ fn the_usual_spellings_give_the_same_trace() {
         "\"0\",\"1.5\"\n\"9\",\"-2\"\n\"20\",\"0.03\"",
         "0, 1.5,\n9, -2,\n20, 0.03,\n",
         "Time (s),Force\n0,1.5\n0.009,-2\n0.02,0.03",
+        "Time (s) Force [mN]\n0 1.5\n0.009 -2\n0.02 0.03",
+        "t,y\n0,1.5,\n9,-2,\n20,0.03,",
         "time_us\tf\n0\t1.5\n9000\t-2\n20000\t0.03",
     ];
     for text in spellings {
@@ -43,6 +45,12 @@ fn time_unit_overrides_the_header_and_an_unlikely_default_warns() {
             "{text:?}"
         );
     }
+}
+
+#[test]
+fn a_latin_1_micro_sign_and_a_first_gap_after_a_tab_are_read() {
+    let trace = parse(b"Time (\xb5s)\tF\n0\t\n100\t2", "'file'", &ReadOptions::default()).unwrap();
+    assert_eq!(format!("{:?}", trace.columns), "[[0.0, 0.1], [NaN, 2.0]]");
 }
 
 #[test]
@@ -71,7 +79,7 @@ fn a_file_that_cannot_be_read_plainly_is_refused_with_its_line() {
         ("1\n2\n3", Status::TraceFormat, "a time and its values"),
         ("t,y\n", Status::TraceFormat, "rows of numbers"),
         ("", Status::TraceFormat, "rows of numbers"),
-        ("0\0,\01\0", Status::TraceFormat, "UTF-16"),
+        ("0\0,\0", Status::TraceFormat, "UTF-16"),
     ];
     for (text, status, words) in cases {
         let error = plain(text).unwrap_err();

@@ -136,7 +136,7 @@ class Simulator {
 
 extern "C" __global__ void __launch_bounds__(1024) filament_exact(const Batch batch) {
   Repetition repetition(batch);
-  if (!repetition.spend_together(0)) return;
+  if (!repetition.wanted()) return;
   for (int i = threadIdx.x; i < CLASSES; i += blockDim.x) {
     exits[i] = exits_of((const float*)repetition.table(), i);
     exit_rate[i] = exits[i].release;
@@ -151,12 +151,11 @@ extern "C" __global__ void __launch_bounds__(1024) filament_exact(const Batch ba
       uint4 draws = repetition.random_block(block);
       if (!simulator.advance(draws.x, draws.y) || !simulator.advance(draws.z, draws.w)) break;
       if (block % BLOCKS_A_REPORT == 0) {
-        bool within_limit = repetition.spend_alone(simulator.changes);
+        if (!repetition.spend_alone(simulator.changes, block % BLOCKS_A_CANCEL_CHECK == 0)) break;
         simulator.changes = 0;
-        if (!within_limit || (block % BLOCKS_A_CANCEL_CHECK == 0 && repetition.cancelled())) break;
       }
     }
     simulator.finish();
   }
-  repetition.spend_together(simulator.changes);
+  repetition.spend_together(simulator.changes, false);
 }

@@ -4,6 +4,8 @@
 // src/model/filament/fixed_step.rs is the CPU's twin, and gives the same bits.
 #include "filament/chain.cuh"
 
+constexpr u32 SPANS_A_CANCEL_CHECK = 16;
+
 __shared__ Exits exits[CLASSES];
 __shared__ u32 reach[CLASSES];  // a word above this changes nothing, at any calcium of the record
 
@@ -49,7 +51,7 @@ __device__ inline u32 step_groups(const Repetition& repetition, Chain& chain, u6
 
 extern "C" __global__ void __launch_bounds__(1024) filament_fixed_step(const Batch batch) {
   Repetition repetition(batch);
-  if (!repetition.spend_together(0)) return;
+  if (!repetition.wanted()) return;
   // The constants are a header of four words, then the spans, each with its own length as its end.
   const Span* spans = (const Span*)(batch.constants + 4);
   u32 span_count = batch.constants[0];
@@ -72,6 +74,6 @@ extern "C" __global__ void __launch_bounds__(1024) filament_fixed_step(const Bat
       if (groups) changes += step_groups(repetition, chain, block, groups, on * span.calcium(left - 0.5f));
     }
     repetition.record_together(span.output, chain.force);
-    if (!repetition.spend_together(changes)) return;
+    if (!repetition.spend_together(changes, index % SPANS_A_CANCEL_CHECK == 0)) return;
   }
 }

@@ -25,6 +25,9 @@ pub struct Moments<'a> {
 }
 
 impl Ensemble<'_> {
+    /// Centuries of work. Kernels mark a cancel by a number above it.
+    pub const MAX_WORK_LIMIT: u64 = 1 << 62;
+
     /// Mean and variance from the sums of counts and of their squares, as kernels/average.cu has it.
     pub fn moments(&self, count: u64, square: u64) -> (f64, f64) {
         let repetitions = u64::from(self.repetitions);

@@ -63,15 +63,12 @@ impl Runtime {
             return Ok(Backend::Cpu);
         }
         let mut slot = lock(&self.gpu);
-        let opened = slot.get_or_insert_with(Gpu::open).as_ref().map(|_| ()).map_err(Clone::clone);
-        // Another program may give its memory back, so this refusal is not kept for a direct request.
-        if device == Device::Gpu && opened.as_ref().is_err_and(|error| error.status == Status::GpuMemory) {
-            *slot = None;
-        }
-        match opened {
-            Ok(()) => Ok(Backend::Gpu),
+        // Another program may have given its memory back, so a direct request tries again.
+        slot.take_if(|gpu| device == Device::Gpu && gpu.as_ref().is_err_and(|error| error.status == Status::GpuMemory));
+        match slot.get_or_insert_with(Gpu::open) {
+            Ok(_) => Ok(Backend::Gpu),
             Err(_) if device == Device::Auto => Ok(Backend::Cpu),
-            Err(error) => Err(error),
+            Err(error) => Err(error.clone()),
         }
     }
 

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn swarmfit_fit_step(fit: *mut swarmfit_fit) -> Status {
 #[derive(Clone, Copy)]
 pub struct swarmfit_fit_request {
     pub size: usize,
-    /// With a delay, this model's outputs lie on its input's times, not the data's.
+    /// With a delay, this model's outputs are not at the data's times.
     pub model: *const swarmfit_model,
     /// 0 when the fit has finished.
     pub particles: u64,

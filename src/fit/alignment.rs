@@ -3,6 +3,7 @@
 //! None of the three changes the simulation, so each particle gets its own best values by least
 //! squares, and the swarm has three dimensions fewer to search.
 
+use super::delay_grid::delay_grid;
 use crate::error::{Result, Status, check_within, exact};
 
 /// Squares of larger numbers would overflow.
@@ -75,11 +76,11 @@ pub struct Target {
     /// Of the scale, the offset and the delay.
     pub ranges: [Range; 3],
     /// The times of the model's outputs, where a delay makes them differ from the data's.
-    grid: Option<Vec<f64>>,
+    pub grid: Option<Vec<f64>>,
 }
 
 impl Target {
-    /// With a delay, the model is to run on `input_times`.
+    /// `input_times` are those of the model's input.
     pub fn new(
         times: &[f64],
         data: &[f64],
@@ -105,12 +106,8 @@ impl Target {
             Range::new("Offset", offset, -MAX_MAGNITUDE, Range { low: f64::NEG_INFINITY, high: f64::INFINITY })?,
             Range::new("Delay", delay, -MAX_MAGNITUDE, Range { low: -quarter, high: quarter })?,
         ];
-        let grid = (ranges[2] != Range { low: 0.0, high: 0.0 }).then(|| input_times.into());
+        let grid = (ranges[2] != Range { low: 0.0, high: 0.0 }).then(|| delay_grid(input_times, times));
         Ok(Self { times: times.into(), data: data.into(), ranges, grid })
-    }
-
-    pub fn has_delay(&self) -> bool {
-        self.grid.is_some()
     }
 
     /// The least-squares alignment of a model's output, and the prediction that it gives.
@@ -240,9 +237,13 @@ mod tests {
     fn a_delay_holds_the_end_values() {
         let fixed = |delay| [1.0, 0.0, delay].map(Nuisance::Fixed);
         let times = [0.0, 1.0, 2.0];
-        let predict = |delay| Target::new(&times, &[0.0; 3], fixed(delay), &times).unwrap().align(&[4.0, 6.0, 10.0]).1;
+        let predict = |delay| {
+            let target = Target::new(&times, &[0.0; 3], fixed(delay), &times).unwrap();
+            let output: Vec<f64> = target.grid.iter().flatten().map(|time| 4.0 + 2.0 * time).collect();
+            target.align(&output).1
+        };
         assert_eq!(predict(1.5), [4.0, 4.0, 5.0]);
-        assert_eq!(predict(-1.5), [8.0, 10.0, 10.0]);
+        assert_eq!(predict(-1.5), [7.0, 8.0, 8.0]);
     }
 
     #[test]

@@ -84,7 +84,7 @@ impl Fit {
     pub fn new(model: &Model, data: &[f64], mut options: FitOptions) -> Result<Self> {
         let target =
             Target::new(model.times(), data, [options.scale, options.offset, options.delay], model.input().times())?;
-        let model = if target.has_delay() { model.on_input_grid()? } else { model.clone() };
+        let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
         let space = options.search_space(&model)?;
         options.launch.check()?;
         let backend = Runtime::get().settle(options.launch.device)?;
@@ -116,7 +116,7 @@ impl Fit {
         Ok(fit)
     }
 
-    /// The model that requests are for. With a delay, its outputs lie on its input's times.
+    /// The model that requests are for. With a delay, its outputs are not at the data's times.
     pub fn model(&self) -> &Model {
         &self.model
     }

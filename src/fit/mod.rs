@@ -1,6 +1,7 @@
 //! Fitting a model to data: the machine that a script or a C program drives.
 
 mod alignment;
+mod delay_grid;
 mod log;
 mod machine;
 mod options;

@@ -1,6 +1,7 @@
 //! A value with the name that the user knows it by, read as the type that a command needs.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use super::value::{Shape, Value};
 use crate::error::{Error, Result, Status, exact, try_filled};
@@ -99,6 +100,15 @@ impl<'a> Argument<'a> {
             Value::Text(text) => Ok(text),
             _ => Err(self.refuse(Status::WrongClass, "text")),
         }
+    }
+
+    /// A file's name, in which a leading `~/` is the home folder, as it is for the hosts.
+    pub fn path(&self) -> Result<PathBuf> {
+        let text = self.text()?;
+        Ok(text
+            .strip_prefix("~/")
+            .zip(std::env::home_dir())
+            .map_or_else(|| text.into(), |(rest, home)| home.join(rest)))
     }
 
     /// One of these words, in any letter case.

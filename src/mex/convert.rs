@@ -141,6 +141,9 @@ impl Reader<'_> {
             class::UINT16 => as_doubles!(u16),
             class::INT32 => as_doubles!(i32),
             class::UINT32 => as_doubles!(u32),
+            class::INT64 if <[i64]>::iter(elements!(i64)).all(|&number| number >= 0) => {
+                Value::Uint64(shape, Cow::Borrowed(elements!(u64)))
+            }
             class::INT64 => as_doubles!(i64),
             _ => Value::Unusable(Status::WrongClass, "an array of an unknown class".into()),
         })

@@ -16,9 +16,10 @@ use std::io::Write;
 
 use commands::{Call, Reply};
 use host::{Array, Host};
+use value::Value;
 
 use crate::backend::Runtime;
-use crate::error::{Result, catch_panic};
+use crate::error::{Result, Status, catch_panic};
 
 /// Octave 10 and later refuse a MEX file without this; earlier ones ignore it.
 #[unsafe(no_mangle)]
@@ -58,6 +59,10 @@ pub unsafe extern "C-unwind" fn mexFunction(nlhs: c_int, plhs: *mut *mut Array, 
     // SAFETY: the inputs are the host's arrays, which live for this call.
     let outcome = unsafe { serve(host, inputs, nlhs as usize, outputs) };
     let Err(error) = outcome else { return };
+    if error.status == Status::Interrupted {
+        // The host acts on Ctrl-C once we return. An error instead could be swallowed by try/catch.
+        return outputs.fill_with(|| convert::to_host(host, Value::EMPTY));
+    }
 
     // Old MATLAB leaves by longjmp, so nothing that needs a destructor may be alive at the raise.
     let (identifier, mut message) = (error.status.identifier(), [0; 4096]);

@@ -39,9 +39,9 @@ impl Model {
         &self.filament.settings().calcium
     }
 
-    /// The same model with an output at each sample of its input.
-    pub fn on_input_grid(&self) -> Result<Self> {
-        let settings = filament::Settings { times: None, ..self.filament.settings().clone() };
+    /// The same model with its outputs at other times.
+    pub fn at_times(&self, times: &[f64]) -> Result<Self> {
+        let settings = filament::Settings { times: Some(times.into()), ..self.filament.settings().clone() };
         Ok(Self { parameters: self.parameters.clone(), filament: Filament::new(settings)? })
     }
 

@@ -56,7 +56,7 @@ pub enum Failure {
     StepTooLong = 2,
     /// Rates of zero leave no single steady state to start from.
     NoSteadyState = 3,
-    /// A rate passes 1e12 a ms.
+    /// A rate passes 1e12 a ms, or calcium binding 1e5.
     RateOverflow = 4,
 }
 
@@ -81,7 +81,9 @@ impl Failure {
             Self::NoSteadyState => {
                 (c"swarmfit:simulate:noSteadyState", c"rates of zero leave no single steady state to start from")
             }
-            Self::RateOverflow => (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms"),
+            Self::RateOverflow => {
+                (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms, or calcium binding 1e5")
+            }
         }
     }
 

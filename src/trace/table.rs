@@ -1,5 +1,7 @@
 //! Splits delimited text into columns of numbers, under an optional header.
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result, Status};
 
 const MAX_COLUMNS: usize = 10_000;
@@ -23,14 +25,14 @@ impl Table {
                 "a binary or UTF-16 file; save it as CSV",
             ));
         }
-        let text = String::from_utf8_lossy(bytes);
+        // What is not UTF-8 is taken as Latin-1, where dropping the micro sign would leave seconds.
+        let text = str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from);
         let text = text.trim_start_matches('\u{feff}');
         let line_end = if text.contains('\n') { '\n' } else { '\r' };
         let lines = (1..).zip(text.split(line_end)).filter(|(_, line)| !line.trim().is_empty());
         // The second line is data, whether or not the first is a header.
         let sample = lines.clone().take(2).last().map_or("", |(_, line)| line);
-        let mut splitter =
-            Splitter::new([b'\t', b';', b','].into_iter().find(|&mark| sample.trim().as_bytes().contains(&mark)));
+        let mut splitter = Splitter::for_line(sample);
 
         let mut table = Self { header: Vec::new(), columns: Vec::new(), lines: Vec::new() };
         for (number, line) in lines {
@@ -52,7 +54,7 @@ impl Table {
             if cells.iter().all(String::is_empty) {
                 continue;
             }
-            if cells.len() != table.columns.len() {
+            if cells.get(table.columns.len()..).is_none_or(|extra| !extra.iter().all(String::is_empty)) {
                 return Err(Status::TraceFormat.expected(
                     place(),
                     format!("{} columns like the first", table.columns.len()),
@@ -107,8 +109,11 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn new(delimiter: Option<u8>) -> Self {
-        Self { delimiter, cells: Vec::new() }
+    fn for_line(sample: &str) -> Self {
+        // A tab at the end separates an empty cell only if nothing else separates.
+        let among = |text: &str| [b'\t', b';', b','].into_iter().find(|mark| text.as_bytes().contains(mark));
+        let spaced = sample.trim().contains(' ');
+        Self { delimiter: among(sample.trim()).or(among(sample).filter(|_| !spaced)), cells: Vec::new() }
     }
 
     fn split(&mut self, line: &str) -> &[String] {
@@ -117,7 +122,15 @@ impl Splitter {
             self.cells.extend(cells.take(MAX_COLUMNS + 1).map(|cell| cell.trim().into()))
         };
         match self.delimiter {
-            None => keep(&mut line.split_whitespace()),
+            None => {
+                // A unit in brackets belongs to the title before it.
+                for word in line.split_whitespace().take(2 * MAX_COLUMNS + 1) {
+                    match self.cells.last_mut() {
+                        Some(title) if word.starts_with(['(', '[']) => title.extend([" ", word]),
+                        _ => self.cells.push(word.into()),
+                    }
+                }
+            }
             // Building a CSV reader costs more than a line does, so only quotes get one.
             Some(delimiter) if !line.contains('"') => keep(&mut line.split(char::from(delimiter))),
             Some(delimiter) => {

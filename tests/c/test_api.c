@@ -193,7 +193,8 @@ static void run_on_both(const char *name, void (*test)(int32_t)) {
   report(name, "cpu::");
   swarmfit_machine machine;
   if (swarmfit_info(&machine, sizeof machine) != SWARMFIT_STATUS_OK) exit(1);
-  if (machine.gpu_status == SWARMFIT_STATUS_OK) {
+  // A GPU that is there but broken must fail.
+  if (machine.gpu_status < SWARMFIT_STATUS_NO_DRIVER || machine.gpu_status > SWARMFIT_STATUS_NO_NVRTC) {
     test(SWARMFIT_DEVICE_GPU);
     report(name, "gpu::");
   } else {

@@ -39,7 +39,10 @@ impl Suite {
             backends.iter().flat_map(|backend| tests.iter().map(move |test| (backend, test)))
         {
             self.add(format!("{}::{name}", backend.name()), move || {
-                Runtime::get().settle(backend.into()).map(test).map_err(|error| error.message)
+                Runtime::get().settle(backend.into()).map(test).map_err(|error| {
+                    assert!(error.status.means_no_gpu(), "{error}");
+                    error.message
+                })
             });
         }
         self

@@ -1,7 +1,6 @@
 //! Particles that fail, and input at the edges.
 
 use swarmfit::backend::{Backend, Launch, NEVER};
-use swarmfit::error::Status;
 use swarmfit::model::filament::{Method, Settings};
 use swarmfit::model::{Failure, Sampling};
 
@@ -33,8 +32,8 @@ pub fn the_work_limit_is_sharp_to_one_change(backend: Backend) {
 
 pub fn a_failure_spoils_no_other_particle(backend: Backend) {
     let model = model(at_times(&[50.0, 100.0]));
-    let endless = with(&[(0, 1e9), (1, 1e9)]);
-    let points = [with(&[(2, 1e200)]), SET_D, endless, with(&[(0, 0.0), (1, 0.0)]), SET_E, with(&[(7, 1e-300)])];
+    let endless = with(&[(0, 1e5), (1, 1e5)]);
+    let points = [with(&[(0, 1e8)]), SET_D, endless, with(&[(0, 0.0), (1, 0.0)]), SET_E, with(&[(7, 1e-300)])];
     let found = simulate(&model, &points.concat(), 1, 100, backend);
     let expected = [
         Failure::RateOverflow,
@@ -82,11 +81,9 @@ pub fn one_repetition_has_no_standard_error(backend: Backend) {
     assert_eq!(found.events, [0.0]);
 }
 
-pub fn a_block_too_large_for_shared_memory_is_refused(gpu: Backend) {
-    let model = model(Settings { units: 128, ..at_times(&[1.0]) });
+pub fn a_block_too_large_for_shared_memory_still_runs(gpu: Backend) {
+    let model = model(Settings { units: 128, ..at_times(&[40.0]) });
     let run =
         |size| model.simulate(&SET_D, &Sampling::new(1, 400), &Launch { block_size: Some(size), ..on(gpu) }, NEVER);
-    let error = run(1024).unwrap_err();
-    assert!(error.status == Status::LaunchSize && error.message.contains("at most 320"), "{error}");
-    assert_eq!(run(320).unwrap().mean, run(32).unwrap().mean);
+    assert_eq!(run(1024).unwrap().mean, run(32).unwrap().mean);
 }

@@ -35,7 +35,7 @@ fn main() {
             &[Backend::Gpu],
             named![
                 repeatability::the_gpu_gives_the_bits_of_the_cpu,
-                failures::a_block_too_large_for_shared_memory_is_refused
+                failures::a_block_too_large_for_shared_memory_still_runs
             ],
         )
         .run()

@@ -36,10 +36,7 @@ function [outcome, detail] = attempt(test, device)
     detail = '';
     try
         if isequal(device, {'gpu'})
-            machine = swarmfit.info();
-            if isempty(machine.gpu)
-                skip_test('no usable GPU');
-            end
+            need_gpu();
         end
         test(device{:});
     catch failure
@@ -51,5 +48,18 @@ function [outcome, detail] = attempt(test, device)
                               'UniformOutput', false);
             detail = [detail, places{:}];
         end
+    end
+end
+
+function need_gpu()
+    % A GPU that is there but broken must fail.
+    model = swarmfit.filament('Time', 0);
+    try
+        swarmfit.simulate(model, model.defaults, 'Device', 'gpu', 'Seed', 1);
+    catch failure
+        if isempty(regexp(failure.identifier, '^swarmfit:gpu:(no|tooOld)', 'once'))
+            rethrow(failure);
+        end
+        skip_test('no usable GPU');
     end
 end

@@ -18,7 +18,7 @@ function ctrl_c_ends_a_long_call_and_the_next_one_works(device)
     code = strjoin({['m = swarmfit.filament(); y = ' call ');']
                     'system(sprintf(''(sleep 1; kill -INT %d) &'', getpid()));'
                     'unwind_protect'
-                    [call ', ''Repetitions'', 1e9); disp(''not interrupted'');']
+                    ['try, ' call ', ''Repetitions'', 1e9); catch, end, disp(''not interrupted'');']
                     'unwind_protect_cleanup'
                     ['disp(isequal(y, ' call '))); exit(0);']
                     'end_unwind_protect'}, newline());

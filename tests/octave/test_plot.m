@@ -21,9 +21,12 @@ function a_picture_is_saved_under_any_name_without_a_display()
     end
 end
 
-function with_a_display_the_plot_shows_the_result()
+function with_a_display_the_plot_opens_early_and_shows_the_result()
     need_program('xvfb-run');
-    code = strjoin({'r = quick_fit(linspace(0, 1, 31), ''Plot'', true);'
+    % The cost falls by 1 once a figure is open, which shows in the history if that is during the search.
+    code = strjoin({'cost = @(y, d) 2 + y(9) / 10 - numel(get(0, ''Children''));'
+                    'r = quick_fit(linspace(0, 1, 31), ''Plot'', true, ''Cost'', cost);'
+                    'assert(r.history(1) >= 2 && r.history(2) < 2);'
                     'of = @(colour) get(findobj(0, ''Type'', ''line'', ''Color'', colour), {''YData''});'
                     'has = @(colour, y) any(cellfun(@(drawn) isequal(drawn(:), y), of(colour)));'
                     'm = small_filament();'

@@ -47,6 +47,8 @@ function a_seed_keeps_all_64_bits()
     [first, ~, info] = swarmfit.simulate(model, model.defaults, 'Seed', intmax('uint64'), 'Repetitions', 50);
     second = swarmfit.simulate(model, model.defaults, 'Seed', intmax('uint64') - 1, 'Repetitions', 50);
     assert(info.seed == intmax('uint64') && ~isequal(first, second));
+    [~, ~, info] = swarmfit.simulate(model, model.defaults, 'Seed', intmax('int64'), 'Repetitions', 1);
+    assert(info.seed == uint64(intmax('int64')));
 end
 
 function options_come_as_pairs_or_structs_in_any_case()
@@ -59,7 +61,7 @@ end
 
 function a_failed_particle_is_nan_with_its_reason(device)
     model = small_filament('MaxEvents', 1e5);
-    particles = [model.defaults; 1e6, 1e6, model.defaults(3:end)];
+    particles = [model.defaults; 1e4, 1e4, model.defaults(3:end)];
     call = @() swarmfit.simulate(model, particles, 'Repetitions', 20, 'Device', device);
     [y, se, info] = call();
     assert(all(isfinite([y(1, :), se(1, :)])) && all(isnan([y(2, :), se(2, :)])));
@@ -81,5 +83,7 @@ function readtrace_gives_time_in_ms_and_the_chosen_columns()
     assert(isequaln(trace, [0, 1, 2; 9, 3, NaN]) && isequal(info.names, {'t', 'a', 'b'}) && info.timeUnit == 1000);
     assert(isequal(swarmfit.readtrace(file, 'TimeUnit', 2000, 'Column', 'a'), [0, 1; 18, 3]));
     assert(isequal(swarmfit.readtrace(file, 'TimeUnit', 'min', 'Column', 2), [0, 1; 540, 3]));
+    run_octave('assert(size(swarmfit.readtrace(''~/a "file" %s.csv'', ''TimeUnit'', 1), 2) == 3);', ...
+               ['env HOME=' folder]);
     assert_warning(@() swarmfit.readtrace(file), 'trace:timeUnit', 'a "file" %s.csv');
 end

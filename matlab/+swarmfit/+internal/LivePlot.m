@@ -3,19 +3,17 @@ classdef LivePlot < handle
     %   A fault in the graphics ends the plot with a warning, and never the fit.
 
     properties (Constant)
-        SHARE = 0.05           % of the run that drawing may take; half of what is promised
-        OPENING_SECONDS = 0.5  % a guess at what opening a figure costs
-    end
-
-    properties
-        seconds = 0  % spent on drawing so far
+        PACE = 0.05  % the share of the time between two pictures that drawing one may take
+        SHARE = 0.08  % the share of the whole run that all drawing may take, with a margin under a tenth
     end
 
     properties (Access = private)
         job
         live
         parts = []  % the figure and its lines, once it is open
-        last_seconds = 0
+        spent = 0  % seconds of drawing so far
+        redraw_seconds = 0  % what the next picture is likely to cost
+        next_due = 0  % seconds into the fit
     end
 
     methods
@@ -26,17 +24,15 @@ classdef LivePlot < handle
         end
 
         function update(self, state)
-            if ~self.live
+            if ~self.live || state.seconds < self.next_due
                 return
             end
-            if isempty(self.parts)
-                % A short fit gets only its last picture.
-                due = self.OPENING_SECONDS <= self.SHARE * (state.seconds + state.secondsLeft / 2);
-            else
-                due = self.seconds + self.last_seconds <= self.SHARE * state.seconds;
-            end
-            if due
+            % The figure must open for the last picture anyway, so it opens at once. Later pictures
+            % leave room for that last one.
+            affordable = self.spent + 2 * self.redraw_seconds <= self.SHARE * (state.seconds + state.secondsLeft);
+            if isempty(self.parts) || affordable
                 self.guarded(@() self.draw('on'));
+                self.next_due = state.seconds + self.redraw_seconds / self.PACE;
             end
         end
 
@@ -80,8 +76,8 @@ classdef LivePlot < handle
             if strcmp(visible, 'on')
                 drawnow();
             end
-            self.last_seconds = toc(started) / (1 + 3 * opening);
-            self.seconds = self.seconds + toc(started);
+            self.spent = self.spent + toc(started);
+            self.redraw_seconds = toc(started) / (1 + 5 * opening);
         end
 
         function save_as(self, file)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::context::{Function, Stream};
 use super::{Gpu, Program};
 use crate::backend::{Ensemble, Interrupt, Launch, Moments};
-use crate::error::{Result, Status};
+use crate::error::Result;
 
 const WARP: u32 = 32;
 const DEFAULT_BLOCK_SIZE: u32 = 64;
@@ -50,19 +50,12 @@ struct Shaped {
 }
 
 impl Shaped {
-    fn new(function: Function, kernel: &CountKernel, launch: &Launch) -> Result<Self> {
+    /// A block that would not fit in shared memory is made smaller, which changes no result.
+    fn new(function: Function, kernel: &CountKernel, launch: &Launch) -> Self {
         let asked = launch.block_size.map_or(DEFAULT_BLOCK_SIZE, |size| size as u32);
-        let block_size = asked.next_multiple_of(WARP);
-        let shared_bytes = block_size * kernel.shared_bytes_a_thread;
-        if shared_bytes > function.shared_memory_left {
-            let most = function.shared_memory_left / kernel.shared_bytes_a_thread / WARP * WARP;
-            return Err(Status::LaunchSize.expected(
-                "The block size",
-                format!("at most {most} for this model's shared memory"),
-                asked,
-            ));
-        }
-        Ok(Self { function, block_size, shared_bytes })
+        let most = function.shared_memory_left / kernel.shared_bytes_a_thread / WARP * WARP;
+        let block_size = asked.next_multiple_of(WARP).min(most);
+        Self { function, block_size, shared_bytes: block_size * kernel.shared_bytes_a_thread }
     }
 
     fn launch(&self, stream: &Stream, batch: KernelBatch, particles: Range<usize>) -> Result<()> {
@@ -83,7 +76,7 @@ impl Gpu {
         interrupt: Interrupt,
         moments: Moments,
     ) -> Result<()> {
-        let shaped = Shaped::new(self.function(&kernel.program)?, kernel, launch)?;
+        let shaped = Shaped::new(self.function(&kernel.program)?, kernel, launch);
         let average = self.function(&Program::AVERAGE)?;
         let (outputs, table_words) = (ensemble.outputs, kernel.tables.len() / ensemble.seeds.len());
         let pass_size = (MAX_WORDS_A_PASS / (2 * outputs + 1).max(table_words)).clamp(1, MAX_PARTICLES_A_PASS);

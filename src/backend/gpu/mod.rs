@@ -55,7 +55,7 @@ impl Gpu {
     /// Opens the first visible device, or says why it cannot be used and what to do.
     pub(super) fn open() -> Result<Self> {
         let card = driver::first_card()?;
-        let compiler = Nvrtc::for_card(card.capability, card.driver)?;
+        let (compiler, average) = Nvrtc::for_card(card.capability, card.driver, &Program::AVERAGE)?;
         let context = Context::new(card.device)?;
         let _current = context.enter()?;
         let description = GpuDescription {
@@ -71,7 +71,7 @@ impl Gpu {
         Ok(Self {
             description,
             compiler,
-            functions: HashMap::new(),
+            functions: HashMap::from([(Program::AVERAGE, Function::load(&average.code, Program::AVERAGE.entry)?)]),
             main,
             particle_streams: Vec::new(),
             buffers: Buffers::default(),

@@ -53,12 +53,13 @@ pub struct Image {
 }
 
 impl Nvrtc {
-    /// The first NVRTC on this machine that suits the card and its driver.
-    pub fn for_card(capability: Version, driver: Version) -> Result<Self> {
+    /// The first NVRTC on this machine that suits the card and its driver, with the image of
+    /// `trial` as proof that it works.
+    pub fn for_card(capability: Version, driver: Version, trial: &Program) -> Result<(Self, Image)> {
         let mut refusal = None;
         for nvrtc in candidates().iter().filter_map(|path| Self::load(path).ok()) {
-            match nvrtc.check_suits(capability, driver) {
-                Ok(()) => return Ok(nvrtc),
+            match nvrtc.check_suits(capability, driver).and_then(|()| nvrtc.compile(trial, capability)) {
+                Ok(image) => return Ok((nvrtc, image)),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }

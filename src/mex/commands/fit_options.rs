@@ -1,7 +1,6 @@
 //! The options of `swarmfit.fit`.
 
 use std::io::IsTerminal;
-use std::path::Path;
 
 use super::Call;
 use super::simulate::{SIMULATION_OPTIONS, read_launch};
@@ -50,7 +49,7 @@ pub fn for_machine(call: &Call, options: &Options, model: &Model) -> Result<FitO
     fit.final_repetitions = options.whole_number("FinalRepetitions", Status::LaunchSize)?;
     fit.first_repetition = options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0);
     fit.launch = read_launch(options)?;
-    fit.log = options.read("Log", Argument::text)?.map(Into::into);
+    fit.log = options.read("Log", Argument::path)?;
     fit.seed = options.whole_number("Seed", Status::BadValue)?.map_or_else(|| call.drawn_seed(), Ok)?;
     Ok(fit)
 }
@@ -86,7 +85,7 @@ fn read_plot<'a>(plot: &Argument<'a>) -> Result<(bool, &'a str)> {
             .map_err(|error| plot.refuse(error.status, expected));
     }
     // Better now than after the fit.
-    match Path::new(text).parent() {
+    match plot.path()?.parent() {
         Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => {
             Err(plot.refuse(Status::FileAccess, "in a folder that exists"))
         }

@@ -1,7 +1,5 @@
 //! `swarmfit.readtrace`.
 
-use std::path::Path;
-
 use super::{Call, Reply, leading};
 use crate::error::{Result, Status};
 use crate::mex::argument::Argument;
@@ -17,11 +15,11 @@ static OPTIONS: Catalogue = Catalogue {
 
 pub fn read<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([file], rest) = leading(OPTIONS.function, ["file"], arguments)?;
-    let (path, options) = (Path::new(file.text()?), OPTIONS.parse(rest)?);
+    let (path, options) = (file.path()?, OPTIONS.parse(rest)?);
     let time_unit = options
         .read("TimeUnit", |unit| unit.text().map_or_else(|_| TimeUnit::of_ms(unit.number()?), TimeUnit::named))?;
     let trace = trace::read(
-        path,
+        &path,
         &ReadOptions { time_unit, columns: options.read("Column", read_columns)?.unwrap_or_default() },
     )?;
     let info = Value::record([("names", Value::texts(&trace.names)), ("timeUnit", trace.time_unit.ms().into())]);

@@ -11,6 +11,8 @@ use crate::model::{Failure, Sampling, Simulation};
 
 /// For each ms. Sums of such rates stay far from the end of single precision.
 const MAX_RATE: f64 = 1e12;
+/// Faster proposals would stop the clock, and rejected ones do not count towards the work limit.
+const MAX_BINDING_RATE: f64 = 1e5;
 
 impl Filament {
     /// The kernel that this filament runs on the GPU.
@@ -31,7 +33,7 @@ impl Filament {
         let (settings, point) = (&self.settings, Point::new(point));
         let rates = Rates::new(&point);
         let peak = f64::from(self.schedule.peak);
-        if rates.fastest_exit(peak.max(1.0)) > MAX_RATE {
+        if rates.fastest_exit(peak.max(1.0)) > MAX_RATE || point.ca_on * peak > MAX_BINDING_RATE {
             return Err(Failure::RateOverflow);
         }
         let scale = match settings.method {
@@ -79,7 +81,7 @@ impl Filament {
             repetitions: sampling.repetitions as u32,
             outputs,
             full_count: self.settings.units as u32,
-            work_limit: (self.settings.max_events * seconds) as u64,
+            work_limit: ((self.settings.max_events * seconds) as u64).min(Ensemble::MAX_WORK_LIMIT),
         };
         let mut work = vec![0; runnable.len()];
         let values = runnable.len() * outputs;

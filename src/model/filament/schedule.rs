@@ -9,7 +9,7 @@ const MAX_EPOCH_TICKS: u64 = 1 << 31;
 const MAX_SPANS_AN_EPOCH: usize = 128;
 /// Calcium's ceiling over its floor within an epoch. It bounds the share of rejected proposals.
 const MAX_EPOCH_RATIO: f32 = 1.5;
-/// The fixed-step method looks at its work limit, and for a cancel, after each span.
+/// The fixed-step method looks at its work limit after each span.
 const MAX_STEPS_A_SPAN: u64 = 2048;
 
 /// A stretch of time with linear calcium and no output inside. Mirrors kernels/filament/chain.cuh.
