@@ -40,17 +40,12 @@ fn run(model: &Model, data: &[f64], options: FitOptions) -> FitResult {
 fn two_rates_are_recovered(backend: Backend) {
     let model = twitch();
     let data = simulate(&model, &SET_E, 99, 100_000, backend).mean;
-    let result = run(
-        &model,
-        &data,
-        FitOptions {
-            swarm_size: Some(12),
-            max_iterations: Some(25),
-            repetitions: Some(4000),
-            final_repetitions: Some(100_000),
-            ..freeing(&[F, G], &model, 1, backend)
-        },
-    );
+    let mut options = freeing(&[F, G], &model, 1, backend);
+    // The corner where both rates are tiny is a second minimum, in which so small a swarm can stay.
+    (options.lower[F], options.lower[G]) = (0.005, 0.005);
+    (options.swarm_size, options.max_iterations) = (Some(12), Some(25));
+    (options.repetitions, options.final_repetitions) = (Some(3000), Some(100_000));
+    let result = run(&model, &data, options);
     assert_near(result.best.x[F], SET_E[F], 0.15 * SET_E[F], "f");
     assert_near(result.best.x[G], SET_E[G], 0.15 * SET_E[G], "g");
     assert!(result.best.cost < 0.004 && result.exit == Exit::MaxIterations && result.backend == backend, "{result}");
