@@ -82,7 +82,7 @@ pub fn one_repetition_has_no_standard_error(backend: Backend) {
 }
 
 pub fn a_block_too_large_for_shared_memory_still_runs(gpu: Backend) {
-    let model = model(Settings { units: 128, ..at_times(&[40.0]) });
+    let model = model(Settings { units: 128, max_events: 1e6, ..at_times(&[40.0]) });
     let run =
         |size| model.simulate(&SET_D, &Sampling::new(1, 400), &Launch { block_size: Some(size), ..on(gpu) }, NEVER);
     assert_eq!(run(1024).unwrap().mean, run(32).unwrap().mean);
