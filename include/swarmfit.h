@@ -148,6 +148,8 @@ typedef struct swarmfit_fit_options {
   swarmfit_cost_callback cost;
   // NULL gives the defaults.
   const struct swarmfit_swarm_options *swarm;
+  // The share of the swarm whose best points are scored again in each iteration.
+  double rescore;
   // 0 gives each of these two its default for the device.
   uint64_t repetitions;
   uint64_t final_repetitions;

@@ -142,6 +142,26 @@ fn no_seed_serves_twice_and_a_failing_winner_gives_way(backend: Backend) {
     assert_eq!(fit.step(NEVER).unwrap_err().status, Status::CallOrder);
 }
 
+/// A made-up cost: each point's own g, but for one lucky draw in the first iteration.
+fn a_lucky_cost_loses_the_lead_only_if_it_is_scored_again(backend: Backend) {
+    let model = twitch();
+    let luck_leads = |rescore: f64| {
+        let options = FitOptions { rescore, custom_cost: true, ..freeing(&[G], &model, 1, backend) };
+        let mut fit = Fit::new(&model, &[0.1; 40], options).unwrap();
+        let mut lucky = None;
+        for iteration in 0..5 {
+            let mut costs: Vec<f64> = fit.ask().unwrap().points.chunks(12).map(|point| point[G]).collect();
+            assert_eq!(costs.len(), if iteration == 0 { 8 } else { 8 + (8.0 * rescore) as usize });
+            let worst = costs.iter_mut().max_by(|a, b| a.total_cmp(b)).unwrap();
+            lucky.get_or_insert_with(|| std::mem::replace(worst, 0.0));
+            fit.step(NEVER).unwrap();
+            fit.score(&costs).unwrap();
+        }
+        Some(fit.ask().unwrap().points[G]) == lucky
+    };
+    assert!(luck_leads(0.0) && !luck_leads(0.25));
+}
+
 fn trouble_is_reported(backend: Backend) {
     let limited = |max_events| model(Settings { max_events, ..twitch().filament.settings().clone() });
     let warned = |result: &FitResult| {
@@ -183,6 +203,7 @@ fn main() {
             the_final_cost_and_its_errors_match_independent_runs,
             a_seed_repeats_a_fit_in_any_launch_shape,
             no_seed_serves_twice_and_a_failing_winner_gives_way,
+            a_lucky_cost_loses_the_lead_only_if_it_is_scored_again,
             trouble_is_reported,
         ])
         .run()

@@ -19,7 +19,7 @@ fn minimize(mut swarm: Swarm, mut objective: impl FnMut(&[f64]) -> f64) -> (Opti
         let costs: Vec<f64> = points.chunks(swarm.space().axes().len()).map(&mut objective).collect();
         swarm.tell(&costs).unwrap();
     }
-    (swarm.best_points().next(), swarm.best_cost())
+    (swarm.best_point(), swarm.best_cost())
 }
 
 fn sphere(x: &[f64]) -> f64 {
@@ -91,6 +91,18 @@ fn the_search_goes_on_through_costs_that_are_not_finite() {
     };
     assert!(minimize(swarm(&[linear(0.0, 1.0)], settings, 1), island).1 < 1e-4);
     assert_eq!(minimize(swarm(&[linear(0.0, 1.0)], settings, 1), |_| f64::NAN), (None, f64::INFINITY));
+}
+
+#[test]
+fn a_revised_best_is_a_mean_and_can_lose_the_lead() {
+    let mut machine = swarm(&[linear(0.0, 1.0)], SwarmSettings { size: 3, ..SwarmSettings::default() }, 1);
+    machine.tell(&[1.0, 3.0, 9.0]).unwrap();
+    machine.revise(0, 4.0);
+    assert_eq!((machine.ranking(), machine.best_cost()), (vec![0, 1, 2], 2.5));
+    machine.revise(0, 7.0);
+    assert_eq!((machine.ranking(), machine.best_cost()), (vec![1, 0, 2], 3.0));
+    machine.revise(1, f64::NAN);
+    assert_eq!((machine.ranking(), machine.best_cost()), (vec![0, 2], 4.0));
 }
 
 #[test]

@@ -27,6 +27,8 @@ function result = fit(varargin)
     %   MaxIterations     200, 60.
     %   Repetitions       For each particle: 512, 256.
     %   FinalRepetitions  For the final cost: 256, 64 times Repetitions.
+    %   Rescore           The share of the swarm whose best points are scored again in
+    %                     each iteration, so that luck does not lead it. Default: 0.25.
     %   MaxTime           Seconds after which no new iteration starts. Default: Inf.
     %   Method            'pso'. docs/fitting.md describes its options Constriction,
     %                     Inertia, SelfAdjustmentWeight, SocialAdjustmentWeight and

@@ -36,6 +36,8 @@ pub struct swarmfit_fit_options {
     pub cost: swarmfit_cost_callback,
     /// NULL gives the defaults.
     pub swarm: *const swarmfit_swarm_options,
+    /// The share of the swarm whose best points are scored again in each iteration.
+    pub rescore: f64,
     /// 0 gives each of these two its default for the device.
     pub repetitions: u64,
     pub final_repetitions: u64,
@@ -70,6 +72,7 @@ pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     delay: [0.0; 2],
     cost: None,
     swarm: null(),
+    rescore: FitOptions::DEFAULT_RESCORE,
     repetitions: 0,
     final_repetitions: 0,
     first_repetition: 0,
@@ -115,6 +118,7 @@ impl swarmfit_fit_options {
                 swarm_size: nonzero(swarm.swarm_size),
                 max_iterations: nonzero(swarm.iterations),
                 swarm: swarm.settings(),
+                rescore: self.rescore,
                 repetitions: nonzero(self.repetitions),
                 final_repetitions: nonzero(self.final_repetitions),
                 first_repetition: self.first_repetition,

@@ -147,7 +147,7 @@ pub unsafe extern "C" fn swarmfit_swarm_best(swarm: *const swarmfit_swarm, point
     guarded(|| unsafe {
         let (swarm, cost) = (&borrow(swarm, "swarm")?.0, borrow_mut(cost, "cost")?);
         borrow(point, "point")?;
-        let best = swarm.best_points().next().unwrap_or_else(|| vec![f64::NAN; swarm.space().axes().len()]);
+        let best = swarm.best_point().unwrap_or_else(|| vec![f64::NAN; swarm.space().axes().len()]);
         point.copy_from_nonoverlapping(best.as_ptr(), best.len());
         *cost = swarm.best_cost();
         Ok(())

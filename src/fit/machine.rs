@@ -67,6 +67,8 @@ pub struct Fit {
     /// `None` once there is a result.
     request: Option<Request>,
     seeds_used: u64,
+    /// The particles whose best points follow the swarm in a search request.
+    rescored: Vec<usize>,
     told: Option<Told>,
     /// The swarm's best points that no shortlist has had yet, and the last shortlist's, best first.
     reserves: VecDeque<Vec<f64>>,
@@ -90,7 +92,10 @@ impl Fit {
         let backend = Runtime::get().settle(options.launch.device)?;
         options.launch.device = backend.into();
         let effort = options.effort(space.dimensions(), backend)?;
-        model.check_batch(effort.swarm.size.max(FINAL_PARTS), "SwarmSize")?;
+        model.check_batch(
+            effort.swarm.size.saturating_add(effort.rescored).max(FINAL_PARTS),
+            "SwarmSize, with the points scored again,",
+        )?;
         let mut fit = Self {
             swarm: Swarm::new(space, effort.swarm, derive_seed(options.seed, SWARM_SEED, 0))?,
             log: options.log.as_deref().map(Log::open).transpose()?,
@@ -104,6 +109,7 @@ impl Fit {
             stage: Stage::Search,
             request: None,
             seeds_used: 0,
+            rescored: Vec::new(),
             told: None,
             reserves: VecDeque::new(),
             finalists: VecDeque::new(),
@@ -226,8 +232,9 @@ impl Fit {
     }
 
     pub fn progress(&self) -> Progress {
-        let Effort { swarm, repetitions, shortlist, shortlist_repetitions, final_repetitions } = self.effort;
-        let in_iterations = |filaments: f64| self.clock.pace * filaments / (swarm.size * repetitions) as f64;
+        let Effort { swarm, rescored, repetitions, shortlist, shortlist_repetitions, final_repetitions } = self.effort;
+        let in_iterations =
+            |filaments: f64| self.clock.pace * filaments / ((swarm.size + rescored) * repetitions) as f64;
         let finish = in_iterations((FINAL_PARTS * final_repetitions) as f64);
         let shortlist = in_iterations((swarm.size.min(shortlist as u64) * shortlist_repetitions) as f64);
         let search = self.clock.pace * (swarm.iterations - self.swarm.iterations()) as f64;
@@ -241,7 +248,7 @@ impl Fit {
         Progress {
             iteration: self.swarm.iterations(),
             iterations: swarm.iterations,
-            best_cost: self.swarm.best_cost(),
+            best_cost: self.lowest_cost(),
             seconds,
             seconds_left,
         }
@@ -261,6 +268,10 @@ impl Fit {
         self.result
             .as_ref()
             .ok_or_else(|| Status::CallOrder.error("The fit has no result until it asks for nothing more."))
+    }
+
+    fn lowest_cost(&self) -> f64 {
+        self.history.last().copied().unwrap_or(f64::INFINITY)
     }
 
     fn pending_request(&self) -> Result<&Request> {
@@ -296,21 +307,24 @@ impl Fit {
     }
 
     fn end_iteration(&mut self, points: &[f64], mut told: Told, costs: &[f64]) -> Result<()> {
-        let iteration = self.swarm.iterations() + 1;
+        let (iteration, size) = (self.swarm.iterations() + 1, self.effort.swarm.size as usize);
+        let (swarm_costs, fresh_costs) = costs.split_at(size);
         if let Some(log) = &mut self.log {
-            log.write(iteration, points, costs)?;
+            log.write(iteration, &points[..size * self.model.parameters.len()], swarm_costs)?;
         }
-        let before = self.swarm.best_cost();
-        self.swarm.tell(costs)?;
-        let best_cost = self.swarm.best_cost();
-        if let Some(curve) =
-            costs.iter().position(|&cost| cost == best_cost && cost < before).and_then(|best| told.curves[best].take())
-        {
+        self.rescored.iter().zip(fresh_costs).for_each(|(&particle, &cost)| self.swarm.revise(particle, cost));
+        self.swarm.tell(swarm_costs)?;
+
+        let lowest = swarm_costs.iter().copied().fold(self.lowest_cost(), f64::min);
+        let record = swarm_costs.iter().position(|&cost| cost == lowest && cost < self.lowest_cost());
+        if let Some(curve) = record.and_then(|particle| told.curves[particle].take()) {
             self.best_prediction = curve.prediction;
         }
-        self.history.push(best_cost);
-        self.failed += told.failures.iter().filter(|&&failure| failure != Failure::None).count() as u64;
-        self.step_too_long += told.failures.iter().filter(|&&failure| failure == Failure::StepTooLong).count() as u64;
+        self.history.push(lowest);
+        for &failure in &told.failures[..size] {
+            self.failed += u64::from(failure != Failure::None);
+            self.step_too_long += u64::from(failure == Failure::StepTooLong);
+        }
         self.clock.lap(iteration);
         self.continue_search();
         Ok(())
@@ -318,10 +332,16 @@ impl Fit {
 
     fn continue_search(&mut self) {
         let has_time = self.history.is_empty() || self.clock.seconds() < self.options.max_time;
+        let mut ranking = self.swarm.ranking();
         if let Some(points) = self.swarm.ask().filter(|_| has_time) {
-            return self.ask_for(Stage::Search, points.into(), 1, self.effort.repetitions);
+            // Without a second look, a lucky cost would lead the swarm for good, and towards noise.
+            ranking.truncate(self.effort.rescored as usize);
+            let leaders = ranking.iter().flat_map(|&particle| self.swarm.best_point_of(particle));
+            let points = points.iter().copied().chain(leaders).collect();
+            self.rescored = ranking;
+            return self.ask_for(Stage::Search, points, 1, self.effort.repetitions);
         }
-        self.reserves = self.swarm.best_points().collect();
+        self.reserves = ranking.into_iter().map(|particle| self.swarm.best_point_of(particle)).collect();
         self.try_next_candidate();
     }
 

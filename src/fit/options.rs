@@ -29,6 +29,8 @@ pub struct FitOptions {
     pub max_iterations: Option<u64>,
     /// Its size and iterations are not used.
     pub swarm: SwarmSettings,
+    /// The share of the swarm whose best points are scored again in each iteration, from the top.
+    pub rescore: f64,
     pub repetitions: Option<u64>,
     pub final_repetitions: Option<u64>,
     pub first_repetition: u64,
@@ -44,6 +46,8 @@ pub struct FitOptions {
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
     pub swarm: SwarmSettings,
+    /// Best points that are scored again in each iteration.
+    pub rescored: u64,
     pub repetitions: u64,
     /// After the search, this many of the best points are compared again.
     pub shortlist: usize,
@@ -53,6 +57,8 @@ pub struct Effort {
 }
 
 impl FitOptions {
+    pub const DEFAULT_RESCORE: f64 = 0.25;
+
     pub fn new(model: &Model, seed: u64) -> Self {
         Self {
             lower: model.parameters.lower.clone(),
@@ -66,6 +72,7 @@ impl FitOptions {
             swarm_size: None,
             max_iterations: None,
             swarm: SwarmSettings::default(),
+            rescore: Self::DEFAULT_RESCORE,
             repetitions: None,
             final_repetitions: None,
             first_repetition: 0,
@@ -122,7 +129,9 @@ impl FitOptions {
         check_count(Status::LaunchSize, "FinalRepetitions", final_repetitions, 1..=MAX_REPETITIONS)?;
         check_count(Status::LaunchSize, "FirstRepetition", self.first_repetition, 0..=u64::MAX - MAX_REPETITIONS)?;
         check_within("MaxTime", self.max_time, 0.0..=f64::INFINITY)?;
+        check_within("Rescore", self.rescore, 0.0..=1.0)?;
         Ok(Effort {
+            rescored: (self.rescore * swarm.size as f64).ceil() as u64,
             swarm,
             repetitions,
             shortlist,

@@ -68,7 +68,8 @@ pub struct Swarm {
     velocities: Vec<f64>,
     best_positions: Vec<f64>,
     best_costs: Vec<f64>,
-    leader: Option<usize>,
+    /// How many costs each of `best_costs` is the mean of.
+    best_counts: Vec<u32>,
     /// `positions` as the user's parameters.
     points: Vec<f64>,
 }
@@ -93,7 +94,7 @@ impl Swarm {
             velocities,
             best_positions,
             best_costs,
-            leader: None,
+            best_counts: vec![1; size],
             points,
         };
         swarm.decode_positions();
@@ -135,9 +136,7 @@ impl Swarm {
                 let own = self.coordinates_of(particle);
                 self.best_positions[own.clone()].copy_from_slice(&self.positions[own]);
                 self.best_costs[particle] = self.best_costs[particle].min(cost);
-            }
-            if cost < self.best_cost() {
-                self.leader = Some(particle);
+                self.best_counts[particle] = 1;
             }
         }
         self.iterations += 1;
@@ -148,19 +147,41 @@ impl Swarm {
         Ok(())
     }
 
-    /// Infinite until some point has had a lower cost.
-    pub fn best_cost(&self) -> f64 {
-        self.leader.map_or(f64::INFINITY, |leader| self.best_costs[leader])
+    /// For a noisy objective: takes another cost of a particle's best point, and remembers their mean.
+    /// A cost that is not finite makes the particle forget that point.
+    pub fn revise(&mut self, particle: usize, cost: f64) {
+        self.best_counts[particle] += 1;
+        let (best, count) = (&mut self.best_costs[particle], f64::from(self.best_counts[particle]));
+        let mean = *best + (cost - *best) / count;
+        *best = if mean.is_finite() { mean } else { f64::INFINITY };
     }
 
-    /// The best point of each particle that has one, best first.
-    pub fn best_points(&self) -> impl Iterator<Item = Vec<f64>> {
-        let mut ranked: Vec<usize> =
-            (0..self.best_costs.len()).filter(|&particle| self.best_costs[particle] < f64::INFINITY).collect();
+    /// Infinite while no particle has a best point.
+    pub fn best_cost(&self) -> f64 {
+        self.leader().map_or(f64::INFINITY, |leader| self.best_costs[leader])
+    }
+
+    /// The particles that have a best point, best first.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut ranked: Vec<usize> = self.contenders().collect();
         ranked.sort_by(|&a, &b| self.best_costs[a].total_cmp(&self.best_costs[b]));
         ranked
-            .into_iter()
-            .map(|particle| self.space.decode(&self.best_positions[self.coordinates_of(particle)]).collect())
+    }
+
+    pub fn best_point_of(&self, particle: usize) -> Vec<f64> {
+        self.space.decode(&self.best_positions[self.coordinates_of(particle)]).collect()
+    }
+
+    pub fn best_point(&self) -> Option<Vec<f64>> {
+        self.leader().map(|leader| self.best_point_of(leader))
+    }
+
+    fn contenders(&self) -> impl Iterator<Item = usize> {
+        (0..self.best_costs.len()).filter(|&particle| self.best_costs[particle] < f64::INFINITY)
+    }
+
+    fn leader(&self) -> Option<usize> {
+        self.contenders().min_by(|&a, &b| self.best_costs[a].total_cmp(&self.best_costs[b]))
     }
 
     fn coordinates_of(&self, particle: usize) -> std::ops::Range<usize> {
@@ -170,7 +191,7 @@ impl Swarm {
 
     fn fly(&mut self) {
         let mut random = Philox::new(self.seed, self.iterations, 0);
-        let Some(leader) = self.leader else {
+        let Some(leader) = self.leader() else {
             // Nothing to follow yet: look elsewhere.
             return self.positions.fill_with(|| random.uniform_double());
         };

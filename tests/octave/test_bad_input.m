@@ -120,6 +120,7 @@ function fit_refuses_bad_data_and_options()
              {data, 'SwarmSize', 1e15}, 'input:tooLarge', 'SwarmSize'
              {data, 'MaxIterations', Inf}, 'input:value', 'MaxIterations'
              {data, 'MaxTime', NaN}, 'input:value', 'MaxTime'
+             {data, 'Rescore', 2}, 'input:value', 'Rescore'
              {data, 'Inertia', [1, 2, 3]}, 'input:shape', 'Inertia'
              {data, 'VelocityLimit', 0}, 'input:value', 'VelocityLimit'
              {data, 'Seed', [1, 2]}, 'input:shape', 'Seed'

@@ -15,7 +15,7 @@ pub static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.fit",
     supported: &[
         &["Lower", "Upper", "Fixed", "Log10", "Scale", "Offset", "Delay", "Cost"],
-        &["Method", "SwarmSize", "MaxIterations", "MaxTime", "FinalRepetitions"],
+        &["Method", "SwarmSize", "MaxIterations", "MaxTime", "Rescore", "FinalRepetitions"],
         &["Constriction", "Inertia", "SelfAdjustmentWeight", "SocialAdjustmentWeight", "VelocityLimit"],
         &["Plot", "Display", "Log"],
         SIMULATION_OPTIONS,
@@ -39,6 +39,7 @@ pub fn for_machine(call: &Call, options: &Options, model: &Model) -> Result<FitO
     fit.swarm_size = options.whole_number("SwarmSize", Status::BadValue)?;
     fit.max_iterations = options.whole_number("MaxIterations", Status::BadValue)?;
     options.update("MaxTime", &mut fit.max_time, Argument::number)?;
+    options.update("Rescore", &mut fit.rescore, Argument::number)?;
     options.update("Constriction", &mut fit.swarm.constriction, Argument::number)?;
     options.update("SelfAdjustmentWeight", &mut fit.swarm.self_weight, Argument::number)?;
     options.update("SocialAdjustmentWeight", &mut fit.swarm.social_weight, Argument::number)?;
