@@ -2,7 +2,7 @@
 # make demo     sets up, and fits a simulated twitch
 # make test     sets up, and runs the linters and all tests
 # make bench    sets up, and measures the speed against the yardsticks
-# make setup    installs what running needs: Octave, plotting, and NVRTC if there is a GPU
+# make setup    installs what running needs: Octave, plotting, a C++ compiler, and NVRTC if there is a GPU
 # make header   rewrites include/swarmfit.h
 
 CARGO ?= cargo

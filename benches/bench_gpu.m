@@ -9,8 +9,9 @@ function bench_gpu()
         fprintf('\nGPU speed: not run. Its yardstick needs nvcc on the PATH.\n');
         return
     end
-    exact = swarmfit.filament('Start', 'blocked');
-    fixed = swarmfit.filament('Start', 'blocked', 'Method', 'fixedstep');
+    % Hybrid would arrive at these builds after some calls.
+    exact = swarmfit.filament('Start', 'blocked', 'Compile', 'specialized');
+    fixed = swarmfit.filament('Start', 'blocked', 'Method', 'fixedstep', 'Compile', 'specialized');
     printed = run_yardstick('build/yardstick_gpu', exact.defaults, '');
 
     fprintf('\nGPU: %s, set D, a twitch of 1 s, blocks of 64, a stream for each particle\n', machine.gpu.name);
@@ -20,7 +21,8 @@ function bench_gpu()
         plain = best_launch(printed, 'event-driven', particles);
         classic = best_launch(printed, 'fixed step, [a-z ]+', particles);
         fprintf('  %3d x 1024 %10.2f ms %10.2f ms %6.2f x %12.0f ms %6.0f x  %s\n', particles, 1e3 * seconds, ...
-                1e3 * plain, plain / seconds, 1e3 * classic, classic / seconds, verdict(classic / seconds, 400));
+                1e3 * plain, plain / seconds, 1e3 * classic, classic / seconds, ...
+                verdict(classic / seconds >= 400, '400'));
     end
 
     one_by_one = timed(fixed, 6, 1, 1);
@@ -31,7 +33,7 @@ function bench_gpu()
         seconds = timed(fixed, particles, particles, 1);
         gain = one_by_one / 6 * particles / seconds;
         fprintf('  %3d x 1024, %2d streams    %8.0f ms %6.2f x one at a time  %s, %.2f x the yardstick\n', ...
-                particles, particles, 1e3 * seconds, gain, verdict(gain, row(2)), ...
+                particles, particles, 1e3 * seconds, gain, verdict(gain >= row(2), num2str(row(2))), ...
                 best_launch(printed, 'fixed step, [a-z ]+', particles) / seconds);
     end
 end
@@ -50,9 +52,4 @@ end
 function seconds = best_launch(printed, method, particles)
     found = regexp(printed, sprintf('%s +%d x 1024[^:]*: +([0-9.]+) ms a batch', method, particles), 'tokens');
     seconds = min(str2double([found{:}])) / 1e3;
-end
-
-function text = verdict(ratio, least)
-    outcomes = {'MISSED', 'met'};
-    text = sprintf('(target %g: %s)', least, outcomes{1 + (ratio >= least)});
 end

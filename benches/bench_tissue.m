@@ -21,7 +21,6 @@ function bench_tissue()
         fprintf('  %4d %7.2f%% %8.1f %9.2f%% %7.2f%% %8.1f\n', seed, scores(seed, 1), result.seconds, ...
                 100 * result.cost, scores(seed, 2), c_seconds);
     end
-    outcomes = {'MISSED', 'met'};
-    fprintf('  median %.2f%% from Octave and %.2f%% from C (target 7%%: %s)\n', median(scores), ...
-            outcomes{1 + all(median(scores) <= 7)});
+    fprintf('  median %.2f%% from Octave and %.2f%% from C %s\n', median(scores), ...
+            verdict(all(median(scores) <= 7), '7%'));
 end

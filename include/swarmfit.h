@@ -32,6 +32,9 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_BAD_MODEL = 23,
   SWARMFIT_STATUS_CALL_ORDER = 24,
   SWARMFIT_STATUS_BAD_COST = 25,
+  SWARMFIT_STATUS_MODEL_COMPILE = 26,
+  SWARMFIT_STATUS_NO_COMPILER = 27,
+  SWARMFIT_STATUS_MODEL_INDEX = 28,
   SWARMFIT_STATUS_FILE_ACCESS = 40,
   SWARMFIT_STATUS_TRACE_FORMAT = 41,
   SWARMFIT_STATUS_NO_DRIVER = 60,
@@ -47,6 +50,18 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_INTERNAL = 82,
   SWARMFIT_STATUS_SELF_TEST = 83,
 } swarmfit_status;
+
+// What a timing varies. The numbers never change.
+typedef enum swarmfit_sweep {
+  // The batch size, in the shape that the library picks.
+  SWARMFIT_SWEEP_BATCH = 0,
+  // The batch size, with a stream for each particle.
+  SWARMFIT_SWEEP_STREAMS = 1,
+  SWARMFIT_SWEEP_BLOCK_SIZE = 2,
+  SWARMFIT_SWEEP_THREADS = 3,
+  // Nothing: the library's own shape, timed beside the block sizes or threads.
+  SWARMFIT_SWEEP_PICKED = 4,
+} swarmfit_sweep;
 
 typedef enum swarmfit_device {
   // The GPU if it is usable.
@@ -71,7 +86,7 @@ typedef enum swarmfit_method {
 typedef enum swarmfit_failure {
   // It has a result.
   SWARMFIT_FAILURE_NONE = 0,
-  // Its mean number of state changes passed MaxEvents.
+  // Its work passed MaxEvents.
   SWARMFIT_FAILURE_WORK_LIMIT = 1,
   // With the fixed step, a rate times the step passes 1.
   SWARMFIT_FAILURE_STEP_TOO_LONG = 2,
@@ -79,6 +94,12 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_NO_STEADY_STATE = 3,
   // A rate passes 1e12 a ms, or calcium binding 1e5.
   SWARMFIT_FAILURE_RATE_OVERFLOW = 4,
+  // A repetition recorded a NaN or an infinity.
+  SWARMFIT_FAILURE_NOT_FINITE = 5,
+  // A sampler was given a rate, mean, count or chance that it cannot use.
+  SWARMFIT_FAILURE_BAD_DRAW = 6,
+  // A lattice's rates or states are not valid.
+  SWARMFIT_FAILURE_BAD_LATTICE = 7,
 } swarmfit_failure;
 
 // Why a fit ended. The numbers are its exit flag.
@@ -91,11 +112,35 @@ typedef enum swarmfit_exit {
   SWARMFIT_EXIT_MAX_TIME = -5,
 } swarmfit_exit;
 
+// How a program's sizes reach it. All give the same bits.
+typedef enum swarmfit_compile {
+  // What the variable SWARMFIT_COMPILE says, or else hybrid.
+  SWARMFIT_COMPILE_DEFAULT = 0,
+  // Sizes are constants, so each size has a build of its own.
+  SWARMFIT_COMPILE_SPECIALIZED = 1,
+  // Sizes are passed at run time, so one build serves all.
+  SWARMFIT_COMPILE_GENERIC = 2,
+  // Generic at first, and specialized for sizes that run often.
+  SWARMFIT_COMPILE_HYBRID = 3,
+} swarmfit_compile;
+
+// The type of `real`.
+typedef enum swarmfit_precision {
+  SWARMFIT_PRECISION_SINGLE = 0,
+  SWARMFIT_PRECISION_DOUBLE = 1,
+} swarmfit_precision;
+
 // A fit. Run it whole, step it, or ask, simulate and tell yourself.
 typedef struct swarmfit_fit swarmfit_fit;
 
 // A model. Several threads may use one at once.
 typedef struct swarmfit_model swarmfit_model;
+
+// A model's speed in several launch shapes.
+typedef struct swarmfit_profile swarmfit_profile;
+
+// A model's output and noise at several numbers of repetitions.
+typedef struct swarmfit_resolution swarmfit_resolution;
 
 // The results of a batch.
 typedef struct swarmfit_simulation swarmfit_simulation;
@@ -254,6 +299,8 @@ typedef struct swarmfit_filament_options {
   int32_t method;
   double step;
   double max_events;
+  // A swarmfit_compile.
+  int32_t compile;
 } swarmfit_filament_options;
 
 typedef struct swarmfit_model_view {
@@ -269,7 +316,111 @@ typedef struct swarmfit_model_view {
   // The length of times.
   uint64_t outputs;
   const double *times;
+  uint64_t channels;
 } swarmfit_model_view;
+
+// The options of swarmfit.profile. A NULL list, or 0 particles, takes its default for the device.
+typedef struct swarmfit_profile_options {
+  size_t size;
+  uint64_t repetitions;
+  const uint64_t *batch_sizes;
+  uint64_t batch_size_count;
+  // The batch size at which block sizes or threads are swept.
+  uint64_t particles;
+  const uint64_t *block_sizes;
+  uint64_t block_size_count;
+  const uint64_t *threads;
+  uint64_t thread_count;
+  // NULL draws one from the operating system.
+  const uint64_t *seed;
+  // A swarmfit_device.
+  int32_t device;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+} swarmfit_profile_options;
+
+// One launch shape's speed. What does not apply to the device is 0.
+typedef struct swarmfit_timing {
+  enum swarmfit_sweep sweep;
+  uint64_t particles;
+  // As it ran: a block that does not fit is made smaller.
+  uint64_t block_size;
+  // 0 for one launch.
+  uint64_t streams;
+  uint64_t threads;
+  // For each particle: the median of whole calls.
+  double seconds;
+  // The share of a multiprocessor's threads that the kernel can fill.
+  double occupancy;
+} swarmfit_timing;
+
+// One particle's launch on a stream, in seconds from the first.
+typedef struct swarmfit_interval {
+  // Counted from 0.
+  uint64_t stream;
+  double start;
+  double end;
+} swarmfit_interval;
+
+typedef struct swarmfit_profile_view {
+  size_t size;
+  uint64_t timing_count;
+  const struct swarmfit_timing *timings;
+  // Two of the timings: the library's own shape, and the fastest block size or number of threads.
+  const struct swarmfit_timing *picked;
+  const struct swarmfit_timing *best;
+  // These three are 0 on the CPU.
+  uint64_t registers;
+  uint64_t multiprocessors;
+  uint64_t interval_count;
+  const struct swarmfit_interval *timeline;
+  // The table that swarmfit.profile prints.
+  const char *text;
+  // A swarmfit_device.
+  int32_t device;
+} swarmfit_profile_view;
+
+// The options of swarmfit.resolution.
+typedef struct swarmfit_resolution_options {
+  size_t size;
+  // NULL gives 1, 16, 128, 512 and 8192.
+  const uint64_t *repetitions;
+  uint64_t repetition_count;
+  // In the output's units: one, or one for each channel. NULL gives 1% of each channel's largest mean.
+  const double *tolerance;
+  uint64_t tolerance_count;
+  // NULL draws one from the operating system.
+  const uint64_t *seed;
+  // A swarmfit_device.
+  int32_t device;
+  // 0 leaves each of these three to the library.
+  uint64_t block_size;
+  uint64_t streams;
+  uint64_t threads;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+} swarmfit_resolution_options;
+
+typedef struct swarmfit_resolution_view {
+  size_t size;
+  // The length of repetitions, which rise.
+  uint64_t runs;
+  const uint64_t *repetitions;
+  // These two hold one run after another, each laid out as a simulation's particle is.
+  const double *mean;
+  const double *standard_error;
+  // For one run after another, each channel's largest standard error.
+  const double *noise;
+  // For each channel.
+  const double *tolerance;
+  // The fewest repetitions that meet the tolerance. It may be infinite.
+  double needed;
+  uint64_t seed;
+  // The table that swarmfit.resolution prints.
+  const char *text;
+  // A swarmfit_device.
+  int32_t device;
+} swarmfit_resolution_view;
 
 // The options of swarmfit.simulate.
 typedef struct swarmfit_simulation_options {
@@ -293,6 +444,7 @@ typedef struct swarmfit_simulation_options {
 typedef struct swarmfit_simulation_view {
   size_t size;
   uint64_t particles;
+  // Of all channels: those of the first, then those of the second, and so on.
   uint64_t outputs;
   // These three hold the outputs of one particle after another.
   const double *mean;
@@ -301,13 +453,16 @@ typedef struct swarmfit_simulation_view {
   const double *variance;
   // A swarmfit_failure for each particle.
   const int32_t *failures;
-  // Each particle's state changes for each repetition and simulated second.
+  // Each particle's work, as max_events counts it.
   const double *events;
   // As given or drawn.
   const uint64_t *seeds;
   uint64_t seed_count;
   // The swarmfit_device that ran it.
   int32_t device;
+  // The swarmfit_compile of the code that ran: specialized, generic, or default where it is built in.
+  int32_t build;
+  double compile_seconds;
 } swarmfit_simulation_view;
 
 typedef struct swarmfit_machine {
@@ -347,6 +502,42 @@ typedef struct swarmfit_trace_view {
   double time_unit;
 } swarmfit_trace_view;
 
+// The options of swarmfit.model. The parameters' names and the outputs have no default.
+typedef struct swarmfit_model_options {
+  size_t size;
+  // The length of the next five, of which all but the names may be NULL.
+  uint64_t parameters;
+  const char *const *names;
+  const double *defaults;
+  const double *lower;
+  const double *upper;
+  const uint8_t *log10;
+  // The length of times. 0 gives the input's times.
+  uint64_t outputs;
+  // NULL gives 0, 1, 2 and so on.
+  const double *times;
+  uint64_t channels;
+  // input_values holds input_samples for one channel after another.
+  uint64_t input_samples;
+  uint64_t input_channels;
+  const double *input_times;
+  const double *input_values;
+  // The length of the next two: the constant arrays, and their lengths.
+  uint64_t arrays;
+  const double *const *data;
+  const uint64_t *data_lengths;
+  // Macros, each as "NAME=text", or as "NAME" for 1.
+  uint64_t define_count;
+  const char *const *defines;
+  double max_events;
+  // A swarmfit_precision.
+  int32_t precision;
+  // A swarmfit_compile.
+  int32_t compile;
+  // The swarmfit_device to compile for at once. The model runs on either.
+  int32_t device;
+} swarmfit_model_options;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -357,7 +548,7 @@ const char *swarmfit_last_error(void);
 // The warnings, a line each, of this thread's last call that can warn; usually "".
 const char *swarmfit_last_warning(void);
 
-// `data` has a value for each of the model's times, and NaN for a missing one.
+// `data` has a value for each of the model's times, one channel after another, and NaN for a missing one.
 enum swarmfit_status swarmfit_fit_new(const struct swarmfit_model *model,
                                       const double *data,
                                       uint64_t count,
@@ -402,6 +593,33 @@ enum swarmfit_status swarmfit_model_describe(const struct swarmfit_model *model,
                                              size_t size);
 
 enum swarmfit_status swarmfit_model_free(struct swarmfit_model *model);
+
+enum swarmfit_status swarmfit_profile_options_init(struct swarmfit_profile_options *options, size_t size);
+
+// Times simulations of one parameter set.
+enum swarmfit_status swarmfit_profile_new(const struct swarmfit_model *model,
+                                          const double *point,
+                                          const struct swarmfit_profile_options *options,
+                                          struct swarmfit_profile **profile);
+
+enum swarmfit_status swarmfit_profile_describe(const struct swarmfit_profile *profile,
+                                               struct swarmfit_profile_view *view,
+                                               size_t size);
+
+enum swarmfit_status swarmfit_profile_free(struct swarmfit_profile *profile);
+
+enum swarmfit_status swarmfit_resolution_options_init(struct swarmfit_resolution_options *options, size_t size);
+
+enum swarmfit_status swarmfit_resolution_new(const struct swarmfit_model *model,
+                                             const double *point,
+                                             const struct swarmfit_resolution_options *options,
+                                             struct swarmfit_resolution **resolution);
+
+enum swarmfit_status swarmfit_resolution_describe(const struct swarmfit_resolution *resolution,
+                                                  struct swarmfit_resolution_view *view,
+                                                  size_t size);
+
+enum swarmfit_status swarmfit_resolution_free(struct swarmfit_resolution *resolution);
 
 enum swarmfit_status swarmfit_simulation_options_init(struct swarmfit_simulation_options *options, size_t size);
 
@@ -470,6 +688,13 @@ enum swarmfit_status swarmfit_trace_describe(const struct swarmfit_trace *trace,
                                              size_t size);
 
 enum swarmfit_status swarmfit_trace_free(struct swarmfit_trace *trace);
+
+enum swarmfit_status swarmfit_model_options_init(struct swarmfit_model_options *options, size_t size);
+
+// Reads a CUDA C file with its includes, and compiles it. The model is native code, and is trusted as such.
+enum swarmfit_status swarmfit_model_new(const char *file,
+                                        const struct swarmfit_model_options *options,
+                                        struct swarmfit_model **model);
 
 #ifdef __cplusplus
 }  // extern "C"

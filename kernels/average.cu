@@ -1,6 +1,8 @@
 // Turns each particle's tallies into means and variances, in place. One warp serves a particle.
 #include "batch.cuh"
 
+using namespace swarmfit;
+
 // The sum over this lane and those before it.
 __device__ inline u64 warp_running_sum(u64 value) {
   for (u32 distance = 1; distance < 32; distance *= 2) {

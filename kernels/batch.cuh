@@ -1,10 +1,12 @@
-// What every simulation kernel receives, and how it adds its repetitions together.
+// What a built-in kernel receives, and how it adds its repetitions together.
 //
 // A thread runs one repetition and blockIdx.y picks the particle. Outputs are integer counts, so
 // their sums do not depend on the order of addition. A tally holds how much the sum changed since
 // the previous output; average.cu adds those up.
 #pragma once
 #include "philox.cuh"
+
+namespace swarmfit {
 
 struct Tally {
   u64 count, square;  // signed changes, modulo 2^64
@@ -49,6 +51,7 @@ class Repetition {
   __device__ bool exists() const { return index_ < batch_.repetitions; }
   __device__ const u32* table() const { return batch_.tables + (u64)particle_ * batch_.table_words; }
 
+  __device__ Philox<> random_stream() const { return Philox<>(seed_, batch_.first_repetition + index_); }
   __device__ uint4 random_block(u64 block) const {
     return philox_block(seed_, batch_.first_repetition + index_, block);
   }
@@ -100,3 +103,5 @@ class Repetition {
   u64 seed_;
   int recorded_ = 0;
 };
+
+}  // namespace swarmfit

@@ -1,8 +1,22 @@
 // Philox4x32-10 (Salmon et al., SC 2011), with cuRAND's counter layout and conversions.
 #pragma once
 
+namespace swarmfit {
+
 typedef unsigned int u32;
 typedef unsigned long long u64;
+
+// The low and the high half. From either spelling in C, NVRTC makes two instructions where one serves.
+__device__ inline uint2 wide_product(u32 x, u32 y) {
+#ifdef __CUDA_ARCH__
+  uint2 halves;
+  asm("{ .reg .b64 wide; mul.wide.u32 wide, %2, %3; mov.b64 {%0, %1}, wide; }"
+      : "=r"(halves.x), "=r"(halves.y) : "r"(y), "r"(x));
+  return halves;
+#else
+  return make_uint2(x * y, (u32)((u64)x * y >> 32));
+#endif
+}
 
 // The four words at offset 4 * block of a subsequence.
 __device__ inline uint4 philox_block(u64 seed, u64 subsequence, u64 block) {
@@ -10,11 +24,11 @@ __device__ inline uint4 philox_block(u64 seed, u64 subsequence, u64 block) {
   u32 key0 = (u32)seed, key1 = (u32)(seed >> 32);
 #pragma unroll
   for (int round = 0; round < 10; round++) {
-    u64 first = (u64)0xD2511F53u * a, second = (u64)0xCD9E8D57u * c;
-    a = (u32)(second >> 32) ^ b ^ key0;
-    b = (u32)second;
-    c = (u32)(first >> 32) ^ d ^ key1;
-    d = (u32)first;
+    uint2 first = wide_product(0xD2511F53u, a), second = wide_product(0xCD9E8D57u, c);
+    a = second.y ^ b ^ key0;
+    b = second.x;
+    c = first.y ^ d ^ key1;
+    d = first.x;
     key0 += 0x9E3779B9u;
     key1 += 0xBB67AE85u;
   }
@@ -41,57 +55,118 @@ __device__ inline float exponential_of(u32 word) {
   return -fmaf((float)exponent, 0.6931472f, fmaf(series * m, m, m));
 }
 
-// A stream that equals curand_init(seed, subsequence, offset) of curandStatePhilox4_32_10_t.
+// Box-Muller, by the GPU's own approximations. The squared radius, the sine and the cosine are good to 1e-6.
+__device__ inline float2 normals_of(u32 first, u32 second) {
+  float radius, sine, cosine;
+#ifdef __CUDA_ARCH__
+  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(uniform_of(first)));
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(1.3862944f * fabsf(radius)));
+#else
+  radius = sqrtf(2.0f * exponential_of(first));
+#endif
+  __sincosf(fmaf((float)second, 6.2831855f * 0x1p-32f, 6.2831855f * 0x1p-33f), &sine, &cosine);
+  return make_float2(radius * sine, radius * cosine);
+}
+
+struct Unmetered {
+  __device__ void before_block(u64) const {}
+};
+
+// A stream that equals curand_init(seed, subsequence, 0) of curandStatePhilox4_32_10_t. Its meter hears of
+// each block before that is made.
+template <class Meter = Unmetered>
 class Philox {
  public:
-  __device__ Philox(u64 seed, u64 subsequence, u64 offset)
-      : seed_(seed), subsequence_(subsequence), block_(offset / 4), used_(offset % 4) {
-    words_ = philox_block(seed_, subsequence_, block_);
+  __device__ Philox(u64 seed, u64 subsequence, Meter meter = Meter())
+      : seed_(seed), subsequence_(subsequence), meter_(meter) {}
+
+  __device__ u64 subsequence() const { return subsequence_; }
+  // The words drawn so far.
+  __device__ u64 offset() const { return 4 * next_block_ - left_; }
+
+  __device__ void seek(u64 offset) {
+    next_block_ = offset / 4, left_ = 0;
+    for (u32 skipped = 0; skipped < offset % 4; skipped++) bits();
+  }
+
+  // The next block that is still whole. What is left of the last one is lost.
+  __device__ uint4 whole_block() {
+    left_ = 0;
+    meter_.before_block(next_block_);
+    return philox_block(seed_, subsequence_, next_block_++);
   }
 
   __device__ u32 bits() {
-    if (used_ == 4) {
-      words_ = philox_block(seed_, subsequence_, ++block_);
-      used_ = 0;
-    }
-    u32 word = used_ == 0 ? words_.x : used_ == 1 ? words_.y : used_ == 2 ? words_.z : words_.w;
-    used_++;
+    if (!left_) refill();
+    u32 word = words_.x;
+    words_ = make_uint4(words_.y, words_.z, words_.w, words_.w);
+    left_--;
     return word;
   }
 
-  // Both uniforms lie in (0, 1] and use one word.
+  // Two calls of bits(), with one test for an empty block.
+  __device__ uint2 two_words() {
+    if (left_ < 2) {
+      u32 last = words_.x, had = left_;
+      refill();
+      if (had) return make_uint2(last, bits());
+    }
+    uint2 two = make_uint2(words_.x, words_.y);
+    words_.x = words_.z, words_.y = words_.w;
+    left_ -= 2;
+    return two;
+  }
+
+  // Both lie in (0, 1] and use one word.
   __device__ float uniform() { return uniform_of(bits()); }
   __device__ double uniform_double() { return bits() * 0x1p-32 + 0x1p-32; }
 
-  // Box-Muller: every other call returns the second value of a pair.
+  // In (0, 1], from two words.
+  __device__ double uniform_53() {
+    uint2 two = two_words();
+    return (two.x ^ (u64)two.y << 21) * 0x1p-53 + 0x1p-54;
+  }
+
+  __device__ float2 two_normals() {
+    uint2 two = two_words();
+    return normals_of(two.x, two.y);
+  }
+
+  __device__ double2 two_double_normals() {
+    double radius = sqrt(-2.0 * log(uniform_53())), sine, cosine;
+    sincospi(2.0 * uniform_53(), &sine, &cosine);
+    return make_double2(radius * sine, radius * cosine);
+  }
+
+  // Every other call of these two returns the second value of a pair.
   __device__ float normal() {
-    has_spare_ = !has_spare_;
+    has_spare_ ^= 1;
     if (!has_spare_) return spare_;
-    float radius = sqrtf(-2.0f * logf(uniform()));
-    float angle = 6.2831855f * uniform();
-    spare_ = radius * cosf(angle);
-    return radius * sinf(angle);
+    float2 pair = two_normals();
+    spare_ = pair.y;
+    return pair.x;
   }
 
   __device__ double normal_double() {
-    has_spare_double_ = !has_spare_double_;
+    has_spare_double_ ^= 1;
     if (!has_spare_double_) return spare_double_;
-    double radius = sqrt(-2.0 * log(uniform_53()));
-    double angle = 6.283185307179586 * uniform_53();
-    spare_double_ = radius * cos(angle);
-    return radius * sin(angle);
+    double2 pair = two_double_normals();
+    spare_double_ = pair.y;
+    return pair.x;
   }
 
  private:
-  __device__ double uniform_53() {
-    u64 low = bits();
-    return (low ^ (u64)bits() << 21) * 0x1p-53 + 0x1p-54;
+  __device__ void refill() {
+    words_ = whole_block();
+    left_ = 4;
   }
 
-  u64 seed_, subsequence_, block_;
-  u32 used_;
-  uint4 words_;
-  bool has_spare_ = false, has_spare_double_ = false;
+  u64 seed_, subsequence_, next_block_ = 0;
+  Meter meter_;
+  uint4 words_ = {};  // the next one first
+  u32 left_ = 0, has_spare_ = 0, has_spare_double_ = 0;
   float spare_ = 0;
   double spare_double_ = 0;
 };
+
+}  // namespace swarmfit

@@ -1,10 +1,13 @@
 // Draws from one Philox stream, so that the host can check the GPU's generator.
 #include "philox.cuh"
 
+using namespace swarmfit;
+
 // Writes `count` values of each kind of draw, in the order of rng::Draws, each from a fresh stream.
 extern "C" __global__ void philox_sample(u64 seed, u64 subsequence, u64 offset, u64 count, double* out) {
-  const Philox fresh(seed, subsequence, offset);
-  Philox bits = fresh, uniform = fresh, normal = fresh, uniform_double = fresh, normal_double = fresh;
+  Philox<> fresh(seed, subsequence);
+  fresh.seek(offset);
+  Philox<> bits = fresh, uniform = fresh, normal = fresh, uniform_double = fresh, normal_double = fresh;
   for (u64 i = 0; i < count; i++) {
     out[i] = bits.bits();
     out[count + i] = uniform.uniform();

@@ -7,7 +7,8 @@ function varargout = pso_mex(varargin)
     %   usable one, and all CPU cores otherwise.
     %
     %   [FORCE, SE, T] = PSO_MEX(..., MODEL, SEED) also gives the standard errors and
-    %   the times in ms. MODEL comes from swarmfit.filament; [] means the default.
+    %   the times in ms. MODEL comes from swarmfit.filament or swarmfit.model, and []
+    %   means the default. A model with several channels gives a page for each.
     %
     %   PARTICLES   Parameter sets end to end in a vector, or one in each row.
     %   BLOCK_SIZE  GPU threads a block, 1 to 1024.

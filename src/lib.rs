@@ -12,6 +12,7 @@ pub mod model;
 pub mod optimize;
 pub mod rng;
 pub mod selftest;
+pub mod study;
 pub mod trace;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use crate::backend::compile::{Precision, SourceFile, UserCode};
 use crate::backend::{Backend, Interrupt, Launch, Runtime};
 use crate::error::{Result, Status};
 use crate::fit::{Fit, FitOptions};
 use crate::model::filament::{Filament, Method, Settings, test_transient};
-use crate::model::{Model, Sampling, Series, Simulation};
+use crate::model::{Model, Parameters, Sampling, Series, Simulation, user};
 use crate::rng::{Draws, Philox};
 
 /// The default parameters' twitch of four units under ten times the test transient, by the master equation.
@@ -33,12 +34,13 @@ type Probe = fn(&Launch, Interrupt) -> Result<()>;
 
 impl SelfTest {
     pub fn run(interrupt: Interrupt) -> Result<Self> {
-        let probes: [(&str, Probe); 5] = [
+        let probes: [(&str, Probe); 6] = [
             ("random numbers", random_numbers),
             ("exact twitch", |launch, interrupt| twitch(Method::Exact, 8192, launch, interrupt)),
             ("fixed-step twitch", |launch, interrupt| twitch(Method::FixedStep, 512, launch, interrupt)),
             ("same bits for a seed", same_bits),
             ("fit", small_fit),
+            ("a model in CUDA C", compiled_model),
         ];
         let mut checks = Vec::new();
         for backend in [Backend::Cpu, Backend::Gpu] {
@@ -48,6 +50,7 @@ impl SelfTest {
                 let outcome = match usable.as_ref().map(|_| probe(&launch, interrupt)) {
                     Ok(Ok(())) => Outcome::Passed,
                     Ok(Err(error)) if error.status == Status::Interrupted => return Err(error),
+                    Ok(Err(error)) if error.status == Status::NoCompiler => Outcome::Skipped(error.message),
                     Ok(Err(error)) => Outcome::Failed(error.message),
                     Err(reason) if reason.status.means_no_gpu() => Outcome::Skipped(reason.message.clone()),
                     Err(reason) => Outcome::Failed(reason.message.clone()),
@@ -71,16 +74,17 @@ impl SelfTest {
 
 impl fmt::Display for SelfTest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut why_skipped = None;
+        let mut why_skipped = Vec::new();
         for Check { name, backend, outcome } in &self.0 {
             write!(f, "  {}  {name:22}", backend.name().to_uppercase())?;
             match outcome {
                 Outcome::Passed => writeln!(f, "ok")?,
                 Outcome::Failed(reason) => writeln!(f, "FAILED: {reason}")?,
-                Outcome::Skipped(reason) => writeln!(f, "skipped").map(|()| why_skipped = Some(reason))?,
+                Outcome::Skipped(reason) => writeln!(f, "skipped").map(|()| why_skipped.push(reason))?,
             }
         }
-        why_skipped.map_or(Ok(()), |reason| writeln!(f, "{reason}"))?;
+        why_skipped.dedup();
+        why_skipped.iter().try_for_each(|reason| writeln!(f, "{reason}"))?;
         let [passed, failed, skipped] = self.counts();
         writeln!(f, "Of these checks {passed} passed, {failed} failed and {skipped} could not run.")
     }
@@ -141,4 +145,20 @@ fn small_fit(launch: &Launch, interrupt: Interrupt) -> Result<()> {
     }
     let (found, truth) = (fit.result()?.best.x[detachment], model.parameters.defaults[detachment]);
     require((found / truth - 1.0).abs() < 0.2, || format!("expected g within 20% of {truth}; got {found}."))
+}
+
+fn compiled_model(launch: &Launch, interrupt: Interrupt) -> Result<()> {
+    let text =
+        "__device__ void model(const real* p, Input, Rng& rng, Output& out) { out.record(0, p[0] + rng.normal()); }";
+    let code = UserCode::new(
+        vec![SourceFile { name: "selftest.cu".into(), text: text.into() }],
+        Vec::new(),
+        Precision::Single,
+    )?;
+    let model = Model::of_user(user::Settings::new(code, vec![0.0]), Parameters::named(vec!["mean".into()])?)?;
+    let found = model.simulate(&[3.0], &Sampling::new(1, 10_000), launch, interrupt)?;
+    let (mean, variance) = (found.mean[0], found.variance[0]);
+    // Four standard errors of each.
+    let close = (mean - 3.0).abs() < 0.04 && (variance - 1.0).abs() < 0.057;
+    require(close, || format!("expected a mean of 3 and a variance of 1; got {mean} and {variance}."))
 }

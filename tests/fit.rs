@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{SET_E, Suite, assert_near, model, on, simulate, small};
+use common::{SET_E, Suite, assert_near, filament_of, model, on, simulate, small};
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::error::Status;
 use swarmfit::fit::{Exit, Fit, FitOptions, FitResult, Nuisance};
@@ -77,7 +77,7 @@ fn scale_offset_and_delay_are_recovered(backend: Backend) {
 
 fn a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early(backend: Backend) {
     let calcium = Series::new("Calcium", &[0.0, 20.0, 150.0], &[0.1, 5.0, 0.1]).unwrap();
-    let model = model(Settings { calcium, ..twitch().filament.settings().clone() });
+    let model = model(Settings { calcium, ..filament_of(&twitch()).settings().clone() });
     let data = simulate(&model, &SET_E, 99, 20_000, backend).mean;
     let options = FitOptions { delay: Nuisance::Fixed(1e-9), ..freeing(&[], &model, 1, backend) };
     let best = run(&model, &data, FitOptions { final_repetitions: Some(20_000), ..options }).best;
@@ -163,7 +163,7 @@ fn a_lucky_cost_loses_the_lead_only_if_it_is_scored_again(backend: Backend) {
 }
 
 fn trouble_is_reported(backend: Backend) {
-    let limited = |max_events| model(Settings { max_events, ..twitch().filament.settings().clone() });
+    let limited = |max_events| model(Settings { max_events, ..filament_of(&twitch()).settings().clone() });
     let warned = |result: &FitResult| {
         result.warnings().iter().map(|warning| warning.identifier.to_str().unwrap()).collect::<Vec<_>>()
     };

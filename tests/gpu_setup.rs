@@ -1,49 +1,15 @@
-//! What needs no GPU: compiling the kernels, finding NVRTC, and the advice when a GPU cannot be used.
+//! What needs no GPU: finding NVRTC, and the advice when a GPU cannot be used.
 
 mod common;
 
 use std::path::Path;
 use std::process::Command;
 
-use common::{Suite, model};
-use swarmfit::backend::gpu::{Nvrtc, Program, Version};
+use common::{Suite, capability, nvrtc};
+use swarmfit::backend::compile::Program;
 use swarmfit::backend::{Backend, Device, Runtime};
-use swarmfit::model::filament::{Method, Settings};
 
 const CHILD: &str = "SWARMFIT_TEST_CHILD";
-
-fn capability(major: i32, minor: i32) -> Version {
-    Version { major, minor }
-}
-
-fn nvrtc() -> Result<Nvrtc, String> {
-    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }, &Program::AVERAGE).map(|found| found.0).map_err(
-        |error| {
-            assert!(error.status.means_no_gpu(), "{error}");
-            error.message
-        },
-    )
-}
-
-fn every_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), String> {
-    let nvrtc = nvrtc()?;
-    let filaments =
-        [Method::Exact, Method::FixedStep].into_iter().flat_map(|method| [1, 24, 128].map(|units| (method, units)));
-    let programs =
-        filaments.map(|(method, units)| model(Settings { method, units, ..Settings::default() }).filament.program());
-    for program in programs.chain([Program::AVERAGE, Program::PHILOX_SAMPLE]) {
-        for target in [capability(7, 5), capability(9, 0)] {
-            let image = nvrtc.compile(&program, target).unwrap_or_else(|error| panic!("{error}"));
-            assert!(image.code.starts_with(b"\x7fELF") && !image.log.contains("warning"), "{}", image.log);
-            assert!(
-                program.defines == [("UNITS", 128)] || image.log.contains(" 0 bytes spill stores"),
-                "{program:?}: {}",
-                image.log
-            );
-        }
-    }
-    Ok(())
-}
 
 fn a_gpu_newer_than_nvrtc_gets_ptx() -> Result<(), String> {
     let code = nvrtc()?.compile(&Program::AVERAGE, capability(77, 0)).unwrap().code;
@@ -134,7 +100,6 @@ fn main() {
         return println!("{:?} {error}", error.status.identifier());
     }
     let suite = Suite::default().once(named![
-        every_kernel_compiles_and_the_usual_ones_do_not_spill,
         a_gpu_newer_than_nvrtc_gets_ptx,
         a_missing_driver_is_explained,
         an_unusable_driver_or_card_is_explained,

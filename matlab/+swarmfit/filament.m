@@ -21,6 +21,7 @@ function model = filament(varargin)
     %              repetition and simulated second, passes this. Default: 40000; at
     %              most 1e9.
     %   Protocol   'twitch'.
+    %   Compile    As for swarmfit.model, on the GPU. The size is Units.
     %
     %   MODEL is a plain struct. Its fields names, defaults, lower, upper and log10
     %   describe the 12 parameters: kCaOn, kCaOff, kBOn, kBOff, f, g, lambda, gammaB,

@@ -2,7 +2,8 @@ function result = fit(varargin)
     % FIT Fit a model's parameters to a measurement with a particle swarm.
     %
     %   RESULT = swarmfit.fit(MODEL, DATA) searches within the model's bounds. DATA has
-    %   a value for each of the model's times, and NaN for a missing one.
+    %   a value for each of the model's times, and NaN for a missing one. For a model
+    %   with several channels it has a column for each.
     %
     %   RESULT = swarmfit.fit(MODEL, DATA, NAME, VALUE, ...) takes the options below, as
     %   pairs or in a struct. It minimises the RMS of the residuals of
@@ -14,8 +15,9 @@ function result = fit(varargin)
     %   Delay            are found by least squares for each particle. Scale is at
     %                    least 0, and 'fit' allows a Delay, in ms, of a quarter of the
     %                    data's duration either way.
-    %   Cost             c = f(prediction, data), to replace the RMS. It gets two columns
-    %                    for one particle, after scale, offset and delay.
+    %   Cost             c = f(prediction, data), to replace the RMS. It gets one particle's
+    %                    prediction, after scale, offset and delay, with a column for
+    %                    each channel.
     %
     %   The parameters
     %   Lower, Upper,    A vector, a struct by name, or an n-by-2 cell of names and
@@ -62,7 +64,7 @@ function result = fit(varargin)
     %     fixed(strcmp(model.names, 'g')) = NaN;
     %     result = swarmfit.fit(model, data, 'Scale', 'fit', 'Fixed', fixed);
     %
-    %   See also swarmfit.filament, swarmfit.readtrace, swarmfit.simulate.
+    %   See also swarmfit.filament, swarmfit.model, swarmfit.readtrace, swarmfit.simulate.
 
     job = pso_mex('fit_new', varargin{:});
     handle = job.handle;
@@ -94,7 +96,7 @@ end
 function costs = user_costs(cost_function, predictions, data)
     costs = zeros(1, size(predictions, 2));
     for k = 1:numel(costs)
-        cost = cost_function(predictions(:, k), data);
+        cost = cost_function(reshape(predictions(:, k), size(data)), data);
         if ~(isnumeric(cost) && isreal(cost) && isscalar(cost))
             kind = class(cost);
             if isnumeric(cost) && ~isreal(cost)

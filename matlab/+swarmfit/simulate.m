@@ -1,8 +1,8 @@
-function varargout = simulate(varargin)
+function [y, se, info] = simulate(varargin)
     % SIMULATE Run a model many times for each parameter set, and average.
     %
     %   Y = swarmfit.simulate(MODEL, P) gives the mean output. P has a particle, which
-    %   is a parameter set, in each row. Y is particles-by-outputs.
+    %   is a parameter set, in each row. Y is particles-by-outputs-by-channels.
     %
     %   [Y, SE, INFO] = swarmfit.simulate(MODEL, P, NAME, VALUE, ...) also gives the
     %   standard errors, which are NaN for a single repetition.
@@ -21,13 +21,21 @@ function varargout = simulate(varargin)
     %
     %   A failed particle is a row of NaN, and brings a warning unless you ask for INFO.
     %   INFO has device, seed, repetitions, firstRepetition and time, and for each
-    %   particle failed, reason and events (state changes a repetition and second).
+    %   particle failed, reason and events (the work that MaxEvents limits). Its build is
+    %   'generic', 'specialized' or 'built in', and compileSeconds is this call's wait.
     %
     %   Example:
     %     model = swarmfit.filament('Time', 0:10:300);
     %     [y, se] = swarmfit.simulate(model, model.defaults, 'Seed', 1);
     %
-    %   See also swarmfit.filament, swarmfit.fit, pso_mex.
+    %   See also swarmfit.filament, swarmfit.model, swarmfit.fit, pso_mex.
 
-    [varargout{1:max(nargout, 1)}] = pso_mex('simulate', varargin{:});
+    % In Octave, varargout would add a tenth to a short call.
+    if nargout < 2
+        y = pso_mex('simulate', varargin{:});
+    elseif nargout == 2
+        [y, se] = pso_mex('simulate', varargin{:});
+    else
+        [y, se, info] = pso_mex('simulate', varargin{:});
+    end
 end

@@ -47,6 +47,8 @@ pub struct Launch {
     pub streams: Option<u64>,
     /// CPU threads.
     pub threads: Option<u64>,
+    /// Also find the occupancy and time the streams, at some cost.
+    pub inspect: bool,
 }
 
 impl Launch {

@@ -1,16 +1,22 @@
 //! Where repetitions run: the GPU, or a pool of CPU threads. Knows nothing of particular models.
 
+pub mod compile;
 pub mod cpu;
 mod ensemble;
+mod facts;
 pub mod gpu;
+pub mod job;
 mod launch;
 mod report;
 mod runtime;
+mod summary;
 
 pub use ensemble::{Ensemble, Moments};
+pub use facts::{Interval, RunFacts};
 pub use launch::{Backend, Device, Launch};
 pub use report::Report;
 pub use runtime::Runtime;
+pub use summary::Summary;
 
 use crate::error::{Error, Status};
 
@@ -20,6 +26,6 @@ pub type Interrupt<'a> = &'a dyn Fn() -> bool;
 /// For callers that cannot be interrupted.
 pub const NEVER: Interrupt<'static> = &|| false;
 
-fn interrupted() -> Error {
+pub(crate) fn interrupted() -> Error {
     Status::Interrupted.error("The simulation was interrupted.")
 }

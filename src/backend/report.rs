@@ -1,20 +1,30 @@
 //! What this machine offers.
 
 use std::fmt;
+use std::path::PathBuf;
 
+use super::compile::Cache;
 use super::gpu::GpuDescription;
 use super::{Backend, Runtime, cpu};
 use crate::error::Result;
 
 pub struct Report {
     pub threads: usize,
+    /// The version of the compiler for users' models on the CPU, or why there is none.
+    pub compiler: Result<String>,
+    pub cache: Option<PathBuf>,
     /// The GPU, or why it cannot be used.
     pub gpu: Result<GpuDescription>,
 }
 
 impl Report {
     pub fn gather() -> Self {
-        Self { threads: cpu::cores(), gpu: Runtime::get().with_gpu(|gpu| Ok(gpu.description().clone())) }
+        Self {
+            threads: cpu::cores(),
+            compiler: cpu::HostCompiler::find().map(|compiler| compiler.version),
+            cache: Cache::of_the_user().map(|cache| cache.folder().into()),
+            gpu: Runtime::get().with_gpu(|gpu| Ok(gpu.description().clone())),
+        }
     }
 
     /// What `'auto'` means here.
@@ -27,6 +37,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "swarmfit {}", crate::VERSION)?;
         writeln!(f, "  CPU     {} threads", self.threads)?;
+        writeln!(f, "  C++     {}", self.compiler.as_ref().unwrap_or_else(|reason| &reason.message))?;
         match &self.gpu {
             Ok(gpu) => {
                 let gibibytes = gpu.memory as f64 / f64::from(1 << 30);
@@ -36,6 +47,12 @@ impl fmt::Display for Report {
                 writeln!(f, "  NVRTC   {}, {}", gpu.nvrtc, gpu.nvrtc_path)?;
             }
             Err(reason) => writeln!(f, "  GPU     not usable. {reason}")?,
+        }
+        match &self.cache {
+            Some(folder) => writeln!(f, "  Cache   {}", folder.display())?,
+            None => {
+                writeln!(f, "  Cache   none, so each process compiles anew. Set SWARMFIT_CACHE to a private folder.")?
+            }
         }
         writeln!(f, "Simulations run on the {}.", self.default_backend().name().to_uppercase())
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::cpu::Pool;
+use super::cpu::{HostBuilds, Pool};
 use super::gpu::Gpu;
 use super::{Backend, Device};
 use crate::error::{Result, Status};
@@ -11,11 +11,12 @@ use crate::error::{Result, Status};
 pub struct Runtime {
     process: u32,
     pool: Mutex<Option<Arc<Pool>>>,
+    host_builds: Mutex<HostBuilds>,
     /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
     gpu: Mutex<Option<Result<Gpu>>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -31,7 +32,12 @@ impl Runtime {
             if let Some(runtime) = unsafe { current.as_ref() }.filter(|runtime| runtime.process == process) {
                 return runtime;
             }
-            let fresh = Box::leak(Box::new(Self { process, pool: Mutex::new(None), gpu: Mutex::new(None) }));
+            let fresh = Box::leak(Box::new(Self {
+                process,
+                pool: Mutex::new(None),
+                host_builds: Mutex::default(),
+                gpu: Mutex::new(None),
+            }));
             // If another thread wins, the next pass returns its state.
             let _ = CURRENT.compare_exchange(current, fresh, Ordering::AcqRel, Ordering::Acquire);
         }
@@ -44,6 +50,11 @@ impl Runtime {
             Some(pool) if pool.threads() >= threads => Ok(pool.clone()),
             _ => Ok(slot.insert(Arc::new(Pool::new(threads)?)).clone()),
         }
+    }
+
+    /// Users' models as the CPU runs them.
+    pub fn host_builds(&self) -> MutexGuard<'_, HostBuilds> {
+        lock(&self.host_builds)
     }
 
     /// Runs `work` with our CUDA context current. Calls from several threads take turns.
@@ -72,9 +83,10 @@ impl Runtime {
         }
     }
 
-    /// Frees the GPU and stops the threads. The next call starts them again.
+    /// Frees the GPU, unloads the models and stops the threads. The next call starts them again.
     pub fn release(&self) {
         lock(&self.gpu).take();
         lock(&self.pool).take();
+        *self.host_builds() = HostBuilds::default();
     }
 }

@@ -73,6 +73,11 @@ pub unsafe fn optional_array<'a, T>(pointer: *const T, count: u64, name: &str) -
     (!pointer.is_null()).then(|| unsafe { array(pointer, count, name) }).transpose()
 }
 
+pub unsafe fn text(pointer: *const c_char, name: &str) -> Result<String> {
+    // SAFETY: the module's contract; `borrow` has refused null.
+    unsafe { borrow(pointer, name).map(|_| CStr::from_ptr(pointer).to_string_lossy().into_owned()) }
+}
+
 pub unsafe fn path(pointer: *const c_char, name: &str) -> Result<PathBuf> {
     // SAFETY: the module's contract; `borrow` has refused null.
     let bytes = unsafe { borrow(pointer, name).map(|_| CStr::from_ptr(pointer).to_bytes()) }?;

@@ -50,7 +50,7 @@ impl swarmfit_fit {
     }
 }
 
-/// `data` has a value for each of the model's times, and NaN for a missing one.
+/// `data` has a value for each of the model's times, one channel after another, and NaN for a missing one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_fit_new(
     model: *const swarmfit_model,

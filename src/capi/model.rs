@@ -6,7 +6,8 @@ use std::ptr::null;
 use super::boundary::{
     Versioned, array, borrow, c_string, guarded, hand_over, optional_array, set_warnings, take_back, variant,
 };
-use crate::error::Status;
+use crate::backend::compile::Compile;
+use crate::error::{Result, Status};
 use crate::model::filament::{Filament, Method, Settings, Start};
 use crate::model::{Model, Series};
 
@@ -22,6 +23,10 @@ impl swarmfit_model {
         let names: Vec<CString> = model.parameters.names.iter().map(|name| c_string(name)).collect();
         Self { model, name_pointers: names.iter().map(|name| name.as_ptr()).collect(), _names: names }
     }
+}
+
+pub(super) fn compile_of(compile: i32) -> Result<Compile> {
+    variant(compile, &Compile::NAMED.map(|named| named.1), "compile")
 }
 
 /// The options of swarmfit.filament. Times are in ms and calcium in micromolar.
@@ -43,6 +48,8 @@ pub struct swarmfit_filament_options {
     pub method: i32,
     pub step: f64,
     pub max_events: f64,
+    /// A swarmfit_compile.
+    pub compile: i32,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -63,6 +70,7 @@ impl Default for swarmfit_filament_options {
             method: method as i32,
             step,
             max_events,
+            compile: Compile::Default as i32,
         }
     }
 }
@@ -93,6 +101,7 @@ pub unsafe extern "C" fn swarmfit_filament_new(
                 method: variant(given.method, &[Method::Exact, Method::FixedStep], "method")?,
                 step: given.step,
                 max_events: given.max_events,
+                compile: compile_of(given.compile)?,
                 ..Settings::default()
             };
             if !(given.calcium_times.is_null() && given.calcium_levels.is_null()) {
@@ -122,6 +131,7 @@ pub struct swarmfit_model_view {
     /// The length of times.
     pub outputs: u64,
     pub times: *const f64,
+    pub channels: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -146,6 +156,7 @@ pub unsafe extern "C" fn swarmfit_model_describe(
             log10: model.parameters.log10.as_ptr().cast(),
             outputs: model.times().len() as u64,
             times: model.times().as_ptr(),
+            channels: model.channels() as u64,
         };
         described.write_to(view, size, "view")
     })

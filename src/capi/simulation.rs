@@ -50,9 +50,18 @@ const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_options {
     context: null_mut(),
 };
 
+pub(super) fn device_of(device: i32) -> Result<Device> {
+    variant(device, &[Device::Auto, Device::Cpu, Device::Gpu], "device")
+}
+
 pub(super) fn launch_of(device: i32, block_size: u64, streams: u64, threads: u64) -> Result<Launch> {
-    let device = variant(device, &[Device::Auto, Device::Cpu, Device::Gpu], "device")?;
-    Ok(Launch { device, block_size: nonzero(block_size), streams: nonzero(streams), threads: nonzero(threads) })
+    Ok(Launch {
+        device: device_of(device)?,
+        block_size: nonzero(block_size),
+        streams: nonzero(streams),
+        threads: nonzero(threads),
+        inspect: false,
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -105,6 +114,7 @@ pub unsafe extern "C" fn swarmfit_simulation_new(
 pub struct swarmfit_simulation_view {
     pub size: usize,
     pub particles: u64,
+    /// Of all channels: those of the first, then those of the second, and so on.
     pub outputs: u64,
     /// These three hold the outputs of one particle after another.
     pub mean: *const f64,
@@ -113,13 +123,16 @@ pub struct swarmfit_simulation_view {
     pub variance: *const f64,
     /// A swarmfit_failure for each particle.
     pub failures: *const i32,
-    /// Each particle's state changes for each repetition and simulated second.
+    /// Each particle's work, as max_events counts it.
     pub events: *const f64,
     /// As given or drawn.
     pub seeds: *const u64,
     pub seed_count: u64,
     /// The swarmfit_device that ran it.
     pub device: i32,
+    /// The swarmfit_compile of the code that ran: specialized, generic, or default where it is built in.
+    pub build: i32,
+    pub compile_seconds: f64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -148,6 +161,8 @@ pub unsafe extern "C" fn swarmfit_simulation_describe(
             seeds: seeds.as_ptr(),
             seed_count: seeds.len() as u64,
             device: Device::from(simulation.backend) as i32,
+            build: simulation.facts.variant.unwrap_or_default() as i32,
+            compile_seconds: simulation.facts.compile_seconds,
         };
         described.write_to(view, size, "view")
     })

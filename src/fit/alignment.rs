@@ -3,7 +3,6 @@
 //! None of the three changes the simulation, so each particle gets its own best values by least
 //! squares, and the swarm has three dimensions fewer to search.
 
-use super::delay_grid::delay_grid;
 use crate::error::{Result, Status, check_within, exact};
 
 /// Squares of larger numbers would overflow.
@@ -71,7 +70,7 @@ pub struct Alignment {
 #[derive(Clone, Debug)]
 pub struct Target {
     pub times: Vec<f64>,
-    /// NaN is a missing value.
+    /// One channel after another, which share one alignment. NaN is a missing value.
     pub data: Vec<f64>,
     /// Of the scale, the offset and the delay.
     pub ranges: [Range; 3],
@@ -80,20 +79,13 @@ pub struct Target {
 }
 
 impl Target {
-    /// `input_times` are those of the model's input.
+    /// `grid` gives the times at which the model runs if there is a delay.
     pub fn new(
         times: &[f64],
         data: &[f64],
         [scale, offset, delay]: [Nuisance; 3],
-        input_times: &[f64],
+        grid: impl FnOnce() -> Vec<f64>,
     ) -> Result<Self> {
-        if data.len() != times.len() {
-            return Err(Status::WrongCount.expected(
-                "data",
-                format!("{} values, one for each time of the model", times.len()),
-                data.len(),
-            ));
-        }
         if let Some(row) = data.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
             check_within(&format!("Value {} of data", row + 1), data[row], -MAX_MAGNITUDE..=MAX_MAGNITUDE)?;
         }
@@ -106,7 +98,7 @@ impl Target {
             Range::new("Offset", offset, -MAX_MAGNITUDE, Range { low: f64::NEG_INFINITY, high: f64::INFINITY })?,
             Range::new("Delay", delay, -MAX_MAGNITUDE, Range { low: -quarter, high: quarter })?,
         ];
-        let grid = (ranges[2] != Range { low: 0.0, high: 0.0 }).then(|| delay_grid(input_times, times));
+        let grid = (ranges[2] != Range { low: 0.0, high: 0.0 }).then(grid);
         Ok(Self { times: times.into(), data: data.into(), ranges, grid })
     }
 
@@ -128,10 +120,12 @@ impl Target {
 
     /// `output` at the data's times less `delay`, holding its end values.
     pub fn delayed<'a>(&'a self, output: &'a [f64], delay: f64) -> impl Iterator<Item = f64> + 'a {
-        let at = move |(index, time): (usize, &f64)| {
-            self.grid.as_ref().map_or_else(|| output[index], |grid| interpolate(grid, output, time - delay))
-        };
-        self.times.iter().enumerate().map(at)
+        let samples = self.grid.as_ref().unwrap_or(&self.times).len();
+        output.chunks(samples).flat_map(move |channel| {
+            self.times.iter().enumerate().map(move |(index, time)| {
+                self.grid.as_ref().map_or_else(|| channel[index], |grid| interpolate(grid, channel, time - delay))
+            })
+        })
     }
 
     fn present<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = (f64, f64)> + 'a {
@@ -143,7 +137,7 @@ impl Target {
         if range.is_fixed() {
             return range.low;
         }
-        let mut shifted = Vec::with_capacity(self.times.len());
+        let mut shifted = Vec::with_capacity(self.data.len());
         let mut attempt = |delay: f64| {
             shifted.clear();
             shifted.extend(self.delayed(output, delay));
@@ -224,7 +218,7 @@ mod tests {
         let times: Vec<f64> = (0..60).map(|k| f64::from(k) * 10.0).collect();
         let mut data: Vec<f64> = times.iter().map(|time| 3e4 * bump(time - 47.3) - 1e5).collect();
         data[20] = f64::NAN;
-        let target = Target::new(&times, &data, [Nuisance::Fit; 3], &grid).unwrap();
+        let target = Target::new(&times, &data, [Nuisance::Fit; 3], || grid.clone()).unwrap();
         let (found, prediction) = target.align(&grid.iter().map(|&time| bump(time)).collect::<Vec<_>>());
         assert!(
             (found.delay - 47.3).abs() < 0.01 && (found.scale - 3e4).abs() < 3.0 && (found.offset + 1e5).abs() < 1.0,
@@ -238,7 +232,7 @@ mod tests {
         let fixed = |delay| [1.0, 0.0, delay].map(Nuisance::Fixed);
         let times = [0.0, 1.0, 2.0];
         let predict = |delay| {
-            let target = Target::new(&times, &[0.0; 3], fixed(delay), &times).unwrap();
+            let target = Target::new(&times, &[0.0; 3], fixed(delay), || times.into()).unwrap();
             let output: Vec<f64> = target.grid.iter().flatten().map(|time| 4.0 + 2.0 * time).collect();
             target.align(&output).1
         };
@@ -250,7 +244,7 @@ mod tests {
     fn a_flat_output_gets_no_scale() {
         let times = [0.0, 1.0, 2.0];
         let target =
-            Target::new(&times, &[1.0, 2.0, 6.0], [Nuisance::Fit, Nuisance::Fit, Nuisance::Fixed(0.0)], &times)
+            Target::new(&times, &[1.0, 2.0, 6.0], [Nuisance::Fit, Nuisance::Fit, Nuisance::Fixed(0.0)], Vec::new)
                 .unwrap();
         assert_eq!(target.align(&[0.1; 3]).0, Alignment { scale: 0.0, offset: 3.0, delay: 0.0 });
     }
@@ -270,7 +264,7 @@ mod tests {
                 Nuisance::Within(least_offset, least_offset + offset_width),
                 Nuisance::Fixed(0.0),
             ];
-            let target = Target::new(&times, &data, free, &times).unwrap();
+            let target = Target::new(&times, &data, free, Vec::new).unwrap();
             let (found, prediction) = target.align(&output);
             prop_assert!(found.scale == target.ranges[0].nearest(found.scale) && found.offset == target.ranges[1].nearest(found.offset));
             for (i, j) in (0..=20).flat_map(|i| (0..=20).map(move |j| (f64::from(i) / 20.0, f64::from(j) / 20.0))) {

@@ -1,12 +1,33 @@
 //! The times at which a model runs when its output is to be delayed.
 
+use crate::model::{Kind, Model, Series};
+
 /// The grid has no gap wider than this share of its length, and is not refined below the second.
 const COARSEST: f64 = 1.0 / 200.0;
 const FINEST: f64 = 1.0 / 20_000.0;
 
+pub fn delay_grid(model: &Model) -> Vec<f64> {
+    let input_times = model.input().first().map_or(&[][..], Series::times);
+    match model.kind {
+        Kind::Filament(_) => filled_in(input_times, model.times()),
+        // A user's model may take one step for each output, so it gets no times that the user did not give.
+        Kind::User(_) => united(input_times, model.times()),
+    }
+}
+
+/// The times of both, less those that single precision can hardly tell from the one before.
+fn united(input_times: &[f64], data_times: &[f64]) -> Vec<f64> {
+    let mut grid = [input_times, data_times].concat();
+    grid.sort_by(f64::total_cmp);
+    let near_zero = f64::EPSILON * (grid[grid.len() - 1] - grid[0]);
+    let rounding = |time: f64| (f64::from(f32::EPSILON) * time.abs()).max(near_zero);
+    grid.dedup_by(|later, earlier| *later - *earlier <= rounding(*later));
+    grid
+}
+
 /// The input's times, carried on to the data's last. A gap wider than the data's spacing is
 /// divided, since the output bends between an input's samples even where the input does not.
-pub fn delay_grid(input_times: &[f64], data_times: &[f64]) -> Vec<f64> {
+fn filled_in(input_times: &[f64], data_times: &[f64]) -> Vec<f64> {
     let (start, data_end) = (input_times[0], data_times[data_times.len() - 1]);
     let end = input_times[input_times.len() - 1].max(data_end);
     let spacing = (data_end - data_times[0]) / (data_times.len() - 1).max(1) as f64;
@@ -33,12 +54,18 @@ mod tests {
 
     #[test]
     fn a_fine_input_keeps_its_grid() {
-        assert_eq!(delay_grid(&every(1.0, 901), &every(10.0, 70)), every(1.0, 901));
-        assert_eq!(delay_grid(&[3.0], &[1.0]), [3.0]);
+        assert_eq!(filled_in(&every(1.0, 901), &every(10.0, 70)), every(1.0, 901));
+        assert_eq!(filled_in(&[3.0], &[1.0]), [3.0]);
+    }
+
+    #[test]
+    fn a_users_model_gets_only_the_times_given() {
+        assert_eq!(united(&[0.0, 0.1 * 3.0, 0.45], &[0.1, 0.3, 0.5]), [0.0, 0.1, 0.3, 0.45, 0.5]);
+        assert_eq!(united(&[], &[7.0]), [7.0]);
     }
 
     #[test]
     fn a_coarse_or_short_input_is_filled_in() {
-        assert_eq!(delay_grid(&[0.0, 20.0, 150.0], &every(2.0, 301)), every(2.0, 301));
+        assert_eq!(filled_in(&[0.0, 20.0, 150.0], &every(2.0, 301)), every(2.0, 301));
     }
 }

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use super::alignment::{Alignment, Target};
+use super::delay_grid::delay_grid;
 use super::log::Log;
 use super::options::{Effort, FINAL_PARTS};
 use super::progress::Clock;
@@ -82,10 +83,15 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// `data` has a value for each of the model's times, and NaN for a missing one.
+    /// `data` has a value for each of the model's times, one channel after another, and NaN for a missing one.
     pub fn new(model: &Model, data: &[f64], mut options: FitOptions) -> Result<Self> {
-        let target =
-            Target::new(model.times(), data, [options.scale, options.offset, options.delay], model.input().times())?;
+        if data.len() != model.values() {
+            let each = if model.channels() > 1 { "time and channel" } else { "time" };
+            let expected = format!("{} values, one for each {each} of the model", model.values());
+            return Err(Status::WrongCount.expected("data", expected, data.len()));
+        }
+        let nuisances = [options.scale, options.offset, options.delay];
+        let target = Target::new(model.times(), data, nuisances, || delay_grid(model))?;
         let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
         let space = options.search_space(&model)?;
         options.launch.check()?;
@@ -153,13 +159,13 @@ impl Fit {
     pub fn blank_simulation(&self, particles: u64) -> Result<Simulation> {
         self.model.check_batch(particles, "The number of particles")?;
         let repetitions = self.pending_request()?.sampling.repetitions;
-        Simulation::blank(particles as usize, self.model.times().len(), repetitions, self.backend)
+        Simulation::blank(particles as usize, self.model.values(), repetitions, self.backend)
     }
 
     /// Takes the simulation of the last request. With a custom cost, `score` must follow.
     pub fn tell(&mut self, simulation: &Simulation) -> Result<()> {
         let asked = self.pending_request()?.points.len() / self.model.parameters.len();
-        let values = asked * self.model.times().len();
+        let values = asked * self.model.values();
         let got =
             [simulation.failures.len(), simulation.events.len(), simulation.mean.len(), simulation.variance.len()];
         if got != [asked, asked, values, values] {
@@ -394,7 +400,7 @@ impl Fit {
             final_repetitions: FINAL_PARTS * self.effort.final_repetitions,
             failed_fraction: self.failed as f64 / evaluations,
             step_too_long_fraction: self.step_too_long as f64 / evaluations,
-            max_events: self.model.filament.settings().max_events,
+            max_events: self.model.max_events(),
             seed: self.options.seed,
             backend: self.backend,
             seconds: self.clock.seconds(),

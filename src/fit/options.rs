@@ -97,15 +97,17 @@ impl FitOptions {
             },
         };
         let axes: Vec<Axis> = (0..parameters.len()).map(axis).collect();
-        let fixed = axes.iter().zip(&parameters.defaults).zip(&self.fixed);
-        model.check_point(
-            &fixed
-                .map(|((axis, &default), fixed)| if fixed.is_nan() { default } else { axis.lower })
-                .collect::<Vec<_>>(),
-            "Fixed",
-        )?;
-        model.check_point(&axes.iter().map(|axis| axis.lower).collect::<Vec<_>>(), "Lower")?;
-        model.check_point(&axes.iter().map(|axis| axis.upper).collect::<Vec<_>>(), "Upper")?;
+        for (index, axis) in axes.iter().enumerate() {
+            let is_free = self.fixed[index].is_nan();
+            if is_free && (axis.lower, axis.upper) == (f64::NEG_INFINITY, f64::INFINITY) {
+                let name = &parameters.names[index];
+                return Err(
+                    Status::BadValue.error(format!("{name} has no bounds to search. Give Lower and Upper, or Fixed."))
+                );
+            }
+            model.check_value(index, axis.lower, if is_free { "Lower" } else { "Fixed" })?;
+            model.check_value(index, axis.upper, "Upper")?;
+        }
         SearchSpace::new(axes, |index| parameters.names[index].clone())
     }
 

@@ -32,7 +32,7 @@ impl Exit {
             Self::NothingToSearch => "All parameters are fixed, so that one point was measured.",
             Self::MaxIterations => "The search ran for MaxIterations.",
             Self::NoFiniteCost => {
-                "No point had a finite cost. Check the bounds, MaxEvents, Step and any Cost function."
+                "No point had a finite cost. Check the bounds and any Cost function, and simulate a point to see why it fails."
             }
             Self::MaxTime => "The search ran for MaxTime.",
         }
@@ -50,7 +50,7 @@ pub struct Measured {
     /// At the data's times and in its units.
     pub prediction: Vec<f64>,
     pub prediction_se: Vec<f64>,
-    /// State changes for each repetition and simulated second.
+    /// The work that MaxEvents limits.
     pub events: f64,
 }
 
@@ -85,7 +85,8 @@ pub struct FitResult {
     pub failed_fraction: f64,
     /// The share that failed because a rate times the fixed step passed 1.
     pub(super) step_too_long_fraction: f64,
-    pub(super) max_events: f64,
+    /// The work limit, and what it counts.
+    pub(super) max_events: (f64, &'static str),
     pub seed: u64,
     pub backend: Backend,
     pub seconds: f64,
@@ -98,10 +99,11 @@ impl FitResult {
         if self.exit == Exit::NoFiniteCost {
             warn(c"swarmfit:fit:noFiniteCost", self.exit.message().into());
         }
-        if self.best.events > NEAR_WORK_LIMIT * self.max_events {
-            let (events, limit) = (brief(self.best.events.round()), brief(self.max_events));
+        let (limit, counted) = self.max_events;
+        if self.best.events > NEAR_WORK_LIMIT * limit {
+            let (events, limit) = (brief(self.best.events.round()), brief(limit));
             let message = format!(
-                "The fit has {events} state changes a second, near MaxEvents ({limit}). A better one may lie past that limit."
+                "The fit has {events} {counted}, near MaxEvents ({limit}). A better one may lie past that limit."
             );
             warn(c"swarmfit:fit:nearWorkLimit", message);
         }

@@ -128,6 +128,30 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// The names and values of a struct, or of an n-by-2 cell.
+    pub fn pairs(&self, expected: &str) -> Result<Vec<(&'a str, Self)>> {
+        let pair = |name: &'a str, value| (name, Self::new(format!("{name} of {}", self.name), value));
+        match self.value {
+            Value::Struct(fields) => Ok(fields.iter().map(|(name, value)| pair(name, value)).collect()),
+            Value::Cell([rows, 2] | [rows @ 0, _], items) => {
+                let name = |item| Argument::new(format!("A name in {}", self.name), item).text();
+                items.iter().zip(&items[*rows..]).map(|(item, value)| Ok(pair(name(item)?, value))).collect()
+            }
+            Value::Cell(..) => Err(self.refuse(Status::WrongShape, expected)),
+            _ => Err(self.refuse(Status::WrongClass, expected)),
+        }
+    }
+
+    /// A cell's items, or else this value alone.
+    pub fn items(&self) -> Vec<Self> {
+        let Value::Cell(_, items) = self.value else { return vec![self.clone()] };
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| Self::new(format!("Item {} of {}", index + 1, self.name), item))
+            .collect()
+    }
+
     pub fn field(&self, name: &str) -> Result<Self> {
         let Value::Struct(fields) = self.value else { return Err(self.refuse(Status::WrongClass, "a struct")) };
         match fields.iter().find(|(field, _)| field == name) {

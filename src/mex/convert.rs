@@ -28,7 +28,9 @@ mod class {
 }
 
 const MAX_NUMBERS: usize = 1 << 28;
-/// For text, cells, and all the arrays of one call together.
+/// Enough for a model's source.
+const MAX_TEXT: usize = 8 << 20;
+/// For cells, and all the arrays of one call together.
 const MAX_ITEMS: usize = 1 << 16;
 const MAX_DEPTH: usize = 4;
 
@@ -56,34 +58,42 @@ impl Reader<'_> {
             || Status::TooLarge.expected("The arguments", format!("at most {MAX_ITEMS} arrays in all"), "more");
         self.arrays_left = self.arrays_left.checked_sub(1).ok_or_else(too_many)?;
         let api = &self.host.api;
+        // Octave allocates for each class name and list of dimensions, and leaks both when a cell or struct is
+        // opened afterwards. So they are asked for last, and only when needed.
         // SAFETY: class, sparseness and complexity are checked before any data are touched, and
         // indices stay below the counts that the host gave.
         unsafe {
-            let (id, name) = ((api.class_id)(array), text_at((api.class_name)(array)));
+            let (id, name) = ((api.class_id)(array), || text_at((api.class_name)(array)));
             match id {
                 class::FUNCTION => return Ok(Value::Function(array)),
                 class::CELL..=class::CHAR | class::DOUBLE..=class::UINT64 => {}
                 // MATLAB's "text" is an object.
-                _ if name == "string" && depth <= MAX_DEPTH => {
+                _ if name() == "string" && depth <= MAX_DEPTH => {
                     return self.read(call(self.host, c"convertStringsToChars", &mut [array]), depth + 1);
                 }
-                _ => return Ok(Value::Unusable(Status::WrongClass, format!("an object of class {name}"))),
+                _ => return Ok(Value::Unusable(Status::WrongClass, format!("an object of class {}", name()))),
             }
-            let sizes = std::slice::from_raw_parts((api.dimensions)(array), (api.dimension_count)(array));
-            let count = sizes.iter().fold(1usize, |count, size| count.saturating_mul(*size));
+            let sizes = || std::slice::from_raw_parts((api.dimensions)(array), (api.dimension_count)(array));
             let unusable = |status, kind: &str| {
-                let sizes: Vec<String> = sizes.iter().map(usize::to_string).collect();
-                Ok(Value::Unusable(status, format!("a {} {kind}{name} array", sizes.join("x"))))
+                let sizes: Vec<String> = sizes().iter().map(usize::to_string).collect();
+                Ok(Value::Unusable(status, format!("a {} {kind}{} array", sizes.join("x"), name())))
             };
-            let &[rows, columns] = sizes else { return unusable(Status::WrongShape, "") };
-            let shape = [rows, columns];
+            // A sparse array may have more elements than can be counted.
+            if id >= class::LOGICAL && (api.is_sparse)(array) {
+                return unusable(Status::WrongClass, "sparse ");
+            }
+            let (count, rows) = ((api.count)(array), (api.rows)(array));
+            let shape = || if count > 0 && count == rows { Some([rows, 1]) } else { Shape::try_from(sizes()).ok() };
             match id {
-                class::CELL | class::STRUCT | class::CHAR if count > MAX_ITEMS => unusable(Status::TooLarge, ""),
+                class::CHAR if count > MAX_TEXT => unusable(Status::TooLarge, ""),
+                class::CELL | class::STRUCT if count > MAX_ITEMS => unusable(Status::TooLarge, ""),
                 class::CELL | class::STRUCT if depth >= MAX_DEPTH => unusable(Status::WrongShape, "deeply nested "),
-                class::CELL => Ok(Value::Cell(
-                    shape,
-                    (0..count).map(|index| self.read((api.cell)(array, index), depth + 1)).collect::<Result<_>>()?,
-                )),
+                class::CELL => {
+                    let items = (0..count)
+                        .map(|index| self.read((api.cell)(array, index), depth + 1))
+                        .collect::<Result<_>>()?;
+                    shape().map_or_else(|| unusable(Status::WrongShape, ""), |shape| Ok(Value::Cell(shape, items)))
+                }
                 class::STRUCT if count == 1 => {
                     let field = |index| {
                         Ok((
@@ -94,18 +104,32 @@ impl Reader<'_> {
                     Ok(Value::Struct((0..(api.field_count)(array)).map(field).collect::<Result<_>>()?))
                 }
                 class::CHAR if count == 0 => Ok(Value::Text(String::new())),
-                class::CHAR if rows == 1 => {
-                    let characters = (api.to_string)(array);
-                    let text = text_at(characters);
-                    (api.free)(characters.cast());
-                    Ok(Value::Text(text))
-                }
+                class::CHAR if rows == 1 => Ok(Value::Text(self.read_text(array, count))),
                 class::STRUCT | class::CHAR => unusable(Status::WrongShape, ""),
-                _ if (api.is_sparse)(array) => unusable(Status::WrongClass, "sparse "),
                 _ if (api.is_complex)(array) => unusable(Status::WrongClass, "complex "),
                 _ if count > MAX_NUMBERS => unusable(Status::TooLarge, ""),
-                _ => self.read_numbers(array, id, shape),
+                class::DOUBLE if count == 1 => Ok((api.scalar)(array).into()),
+                _ => shape()
+                    .map_or_else(|| unusable(Status::WrongShape, ""), |shape| self.read_numbers(array, id, shape)),
             }
+        }
+    }
+
+    /// # Safety
+    /// `array` must be one row of `count` characters.
+    unsafe fn read_text(&self, array: *mut Array, count: usize) -> String {
+        let api = &self.host.api;
+        // SAFETY: the buffer has room for the characters and a NUL; the host's own string is freed once.
+        unsafe {
+            if self.host.is_octave {
+                let mut bytes = vec![0u8; count + 1];
+                (api.copy_string)(array, bytes.as_mut_ptr().cast(), bytes.len());
+                return text_at(bytes.as_ptr().cast());
+            }
+            let characters = (api.to_string)(array);
+            let text = text_at(characters);
+            (api.free)(characters.cast());
+            text
         }
     }
 
@@ -195,6 +219,11 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
         match value {
             Value::Real([rows, columns], values) => filled(
                 (api.new_numeric)(rows, columns, class::DOUBLE, 0),
+                values.as_ptr().cast(),
+                size_of_val(&*values),
+            ),
+            Value::Pages(shape, values) => filled(
+                (api.new_array)(shape.len(), shape.as_ptr(), class::DOUBLE, 0),
                 values.as_ptr().cast(),
                 size_of_val(&*values),
             ),

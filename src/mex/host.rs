@@ -35,13 +35,18 @@ host_functions! {
     is_sparse = "mxIsSparse": fn(Ptr) -> bool;
     dimension_count = "mxGetNumberOfDimensions" sized: fn(Ptr) -> usize;
     dimensions = "mxGetDimensions" sized: fn(Ptr) -> *const usize;
+    count = "mxGetNumberOfElements": fn(Ptr) -> usize;
+    rows = "mxGetM": fn(Ptr) -> usize;
+    scalar = "mxGetScalar": fn(Ptr) -> f64;
     data = "mxGetData": fn(Ptr) -> *mut c_void;
     to_string = "mxArrayToString": fn(Ptr) -> *mut c_char;
+    copy_string = "mxGetString" sized: fn(Ptr, *mut c_char, usize) -> c_int;
     cell = "mxGetCell" sized: fn(Ptr, usize) -> Ptr;
     field_count = "mxGetNumberOfFields": fn(Ptr) -> c_int;
     field_name = "mxGetFieldNameByNumber": fn(Ptr, c_int) -> *const c_char;
     field = "mxGetFieldByNumber" sized: fn(Ptr, usize, c_int) -> Ptr;
     new_numeric = "mxCreateNumericMatrix" sized: fn(usize, usize, c_int, c_int) -> Ptr;
+    new_array = "mxCreateNumericArray" sized: fn(usize, *const usize, c_int, c_int) -> Ptr;
     new_logical = "mxCreateLogicalMatrix" sized: fn(usize, usize) -> Ptr;
     new_string = "mxCreateString": fn(*const c_char) -> Ptr;
     new_cell = "mxCreateCellMatrix" sized: fn(usize, usize) -> Ptr;
@@ -78,6 +83,8 @@ impl Family {
 
 pub struct Host {
     pub api: Api,
+    /// Its characters are then the bytes of UTF-8.
+    pub is_octave: bool,
     octave_interrupts: Option<&'static AtomicI32>,
     matlab_interrupt_pending: Option<unsafe extern "C" fn() -> bool>,
 }
@@ -110,7 +117,7 @@ impl Host {
                 libraries.require::<*const AtomicI32>("octave_interrupt_state").ok().and_then(|flag| flag.as_ref());
             let matlab_interrupt_pending = libraries.require("utIsInterruptPending").ok();
             std::mem::forget(libraries);
-            Ok(Self { api, octave_interrupts, matlab_interrupt_pending })
+            Ok(Self { api, is_octave: family == Family::Octave, octave_interrupts, matlab_interrupt_pending })
         }
     }
 

@@ -13,6 +13,8 @@ pub type Shape = [usize; 2];
 pub enum Value<'a> {
     /// Any real numeric class but uint64. Doubles are borrowed from the host.
     Real(Shape, Cow<'a, [f64]>),
+    /// Rows, columns and pages. Only for results.
+    Pages([usize; 3], Vec<f64>),
     /// Kept apart, since a double cannot hold every seed.
     Uint64(Shape, Cow<'a, [u64]>),
     Logical(Shape, Vec<bool>),
@@ -31,6 +33,16 @@ impl<'a> Value<'a> {
     pub fn matrix(shape: Shape, values: Vec<f64>) -> Self {
         assert_eq!(shape[0] * shape[1], values.len());
         Self::Real(shape, values.into())
+    }
+
+    pub fn pages(shape: [usize; 3], values: Vec<f64>) -> Self {
+        assert_eq!(shape.iter().product::<usize>(), values.len());
+        if shape[2] == 1 { Self::matrix([shape[0], shape[1]], values) } else { Self::Pages(shape, values) }
+    }
+
+    /// Columns of this length.
+    pub fn columns(rows: usize, values: &[f64]) -> Self {
+        Self::matrix([rows, values.len() / rows], values.into())
     }
 
     pub fn row(values: &[f64]) -> Self {
@@ -95,6 +107,7 @@ impl fmt::Display for Value<'_> {
             Self::Real([rows, columns], _) | Self::Uint64([rows, columns], _) => {
                 write!(f, "a {rows}x{columns} numeric array")
             }
+            Self::Pages([rows, columns, pages], _) => write!(f, "a {rows}x{columns}x{pages} numeric array"),
             Self::Logical([rows, columns], _) => write!(f, "a {rows}x{columns} logical array"),
             Self::Text(text) => write!(f, "'{}'", text.chars().take(60).collect::<String>()),
             Self::Cell([rows, columns], _) => write!(f, "a {rows}x{columns} cell array"),

@@ -2,62 +2,146 @@
 
 pub mod filament;
 mod parameters;
+mod schedule;
 mod series;
 mod simulation;
+pub mod user;
 
 pub use parameters::Parameters;
 pub use series::{Series, check_times};
 pub use simulation::{Failure, MAX_REPETITIONS, Sampling, Simulation};
 
-use filament::Filament;
+use std::fmt::Display;
 
-use crate::backend::{Interrupt, Launch, Runtime};
+use filament::Filament;
+use user::UserModel;
+
+use crate::backend::compile::Compile;
+use crate::backend::{Device, Interrupt, Launch, RunFacts, Runtime};
 use crate::error::{Result, Status};
 
 const MAX_PARTICLES: u64 = 1_000_000;
-/// Particles times outputs: 2 GiB of means.
+/// Particles times outputs, or times parameters: 2 GiB of means.
 const MAX_VALUES: u64 = 1 << 28;
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Filament(Filament),
+    User(UserModel),
+}
 
 #[derive(Clone, Debug)]
 pub struct Model {
     pub parameters: Parameters,
-    pub filament: Filament,
+    pub kind: Kind,
 }
 
 impl Model {
     pub fn new(filament: Filament) -> Self {
-        Self { parameters: filament::parameters(), filament }
+        Self { parameters: filament::parameters(), kind: Kind::Filament(filament) }
+    }
+
+    /// It is not compiled yet: see `prepare`.
+    pub fn of_user(settings: user::Settings, parameters: Parameters) -> Result<Self> {
+        Ok(Self { kind: Kind::User(UserModel::new(settings, parameters.len())?), parameters })
     }
 
     /// The times of the outputs, in ms.
     pub fn times(&self) -> &[f64] {
-        self.filament.times()
+        match &self.kind {
+            Kind::Filament(filament) => filament.times(),
+            Kind::User(user) => &user.settings().times,
+        }
     }
 
-    /// What drives the model: the calcium transient.
-    pub fn input(&self) -> &Series {
-        &self.filament.settings().calcium
+    pub fn channels(&self) -> usize {
+        match &self.kind {
+            Kind::Filament(_) => 1,
+            Kind::User(user) => user.settings().channels,
+        }
+    }
+
+    /// The outputs of all channels.
+    pub fn values(&self) -> usize {
+        self.times().len() * self.channels()
+    }
+
+    /// The channels of what drives the model, all at the same times. The filament's one is calcium.
+    pub fn input(&self) -> &[Series] {
+        match &self.kind {
+            Kind::Filament(filament) => std::slice::from_ref(&filament.settings().calcium),
+            Kind::User(user) => &user.settings().input,
+        }
+    }
+
+    /// The work limit, and what it counts.
+    pub fn max_events(&self) -> (f64, &'static str) {
+        match &self.kind {
+            Kind::Filament(filament) => (filament.settings().max_events, "state changes a second"),
+            Kind::User(user) => (user.settings().max_events, "events a repetition"),
+        }
+    }
+
+    pub fn compile(&self) -> Compile {
+        match &self.kind {
+            Kind::Filament(filament) => filament.settings().compile,
+            Kind::User(user) => user.settings().compile,
+        }
     }
 
     /// The same model with its outputs at other times.
     pub fn at_times(&self, times: &[f64]) -> Result<Self> {
-        let settings = filament::Settings { times: Some(times.into()), ..self.filament.settings().clone() };
-        Ok(Self { parameters: self.parameters.clone(), filament: Filament::new(settings)? })
+        self.rebuilt(times, self.compile())
     }
 
-    /// Refuses a parameter set that has no meaning. `owner` names it in the message.
-    pub fn check_point(&self, point: &[f64], owner: impl std::fmt::Display) -> Result<()> {
-        filament::check_point(point, owner)
+    pub fn compiled_as(&self, compile: Compile) -> Result<Self> {
+        self.rebuilt(self.times(), compile)
+    }
+
+    fn rebuilt(&self, times: &[f64], compile: Compile) -> Result<Self> {
+        let (parameters, times) = (self.parameters.clone(), times.to_vec());
+        match &self.kind {
+            Kind::Filament(filament) => {
+                let settings = filament::Settings { times: Some(times), compile, ..filament.settings().clone() };
+                Ok(Self { parameters, kind: Kind::Filament(Filament::new(settings)?) })
+            }
+            Kind::User(user) => Self::of_user(user::Settings { times, compile, ..user.settings().clone() }, parameters),
+        }
+    }
+
+    /// Compiles a user's model for this device now, so that its mistakes show at once.
+    pub fn prepare(&self, device: Device) -> Result<RunFacts> {
+        match &self.kind {
+            Kind::Filament(_) => Ok(RunFacts::default()),
+            Kind::User(user) => user.prepare(device),
+        }
+    }
+
+    /// Refuses a value that has no meaning for a parameter. `owner` says where it was given.
+    pub fn check_value(&self, index: usize, value: f64, owner: impl Display) -> Result<()> {
+        let name = &self.parameters.names[index];
+        match &self.kind {
+            Kind::Filament(_) => filament::check_value(index, value, format_args!("{name} of {owner}")),
+            Kind::User(_) => user::check_value(value, format_args!("{name} of {owner}")),
+        }
+    }
+
+    pub fn check_point(&self, point: &[f64], owner: impl Display) -> Result<()> {
+        if point.len() != self.parameters.len() {
+            let name = format!("The number of values in {owner}");
+            return Err(Status::WrongCount.expected(name, self.parameters.len(), point.len()));
+        }
+        point.iter().enumerate().try_for_each(|(index, &value)| self.check_value(index, value, &owner))
     }
 
     /// Refuses more particles than one call may simulate. `argument` names the count in the message.
     pub fn check_batch(&self, particles: u64, argument: &str) -> Result<()> {
-        let outputs = self.times().len() as u64;
-        let most = MAX_PARTICLES.min(MAX_VALUES / outputs);
+        let (outputs, parameters) = (self.values() as u64, self.parameters.len() as u64);
+        let most = MAX_PARTICLES.min(MAX_VALUES / outputs.max(parameters));
         if particles > most {
             return Err(Status::TooLarge.expected(
                 argument,
-                format!("at most {most} with {outputs} outputs"),
+                format!("at most {most} with {outputs} outputs and {parameters} parameters"),
                 particles,
             ));
         }
@@ -84,8 +168,11 @@ impl Model {
             self.check_point(point, format_args!("particle {}", index + 1))?;
         }
         let backend = Runtime::get().settle(launch.device)?;
-        let mut simulation = Simulation::blank(particles, self.times().len(), sampling.repetitions, backend)?;
-        self.filament.simulate(points, sampling, launch, interrupt, &mut simulation)?;
+        let mut simulation = Simulation::blank(particles, self.values(), sampling.repetitions, backend)?;
+        match &self.kind {
+            Kind::Filament(filament) => filament.simulate(points, sampling, launch, interrupt, &mut simulation)?,
+            Kind::User(user) => user.simulate(points, sampling, launch, interrupt, &mut simulation)?,
+        }
         Ok(simulation)
     }
 }

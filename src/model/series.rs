@@ -37,6 +37,12 @@ impl Series {
         Ok(Self { times: times.into(), values: values.into() })
     }
 
+    /// One for each of the columns that lie end to end in `values`.
+    pub fn channels(argument: &str, times: &[f64], values: &[f64]) -> Result<Vec<Self>> {
+        check_times(argument, times)?;
+        Ok(values.chunks(times.len()).map(|values| Self { times: times.into(), values: values.into() }).collect())
+    }
+
     pub fn times(&self) -> &[f64] {
         &self.times
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, RunFacts};
 use crate::error::{Result, Status, Warning, check_count, try_filled};
 
 pub const MAX_REPETITIONS: u64 = 1_000_000_000;
@@ -50,7 +50,7 @@ impl Sampling {
 pub enum Failure {
     /// It has a result.
     None = 0,
-    /// Its mean number of state changes passed MaxEvents.
+    /// Its work passed MaxEvents.
     WorkLimit = 1,
     /// With the fixed step, a rate times the step passes 1.
     StepTooLong = 2,
@@ -58,10 +58,25 @@ pub enum Failure {
     NoSteadyState = 3,
     /// A rate passes 1e12 a ms, or calcium binding 1e5.
     RateOverflow = 4,
+    /// A repetition recorded a NaN or an infinity.
+    NotFinite = 5,
+    /// A sampler was given a rate, mean, count or chance that it cannot use.
+    BadDraw = 6,
+    /// A lattice's rates or states are not valid.
+    BadLattice = 7,
 }
 
 impl Failure {
-    const ALL: [Self; 5] = [Self::None, Self::WorkLimit, Self::StepTooLong, Self::NoSteadyState, Self::RateOverflow];
+    const ALL: [Self; 8] = [
+        Self::None,
+        Self::WorkLimit,
+        Self::StepTooLong,
+        Self::NoSteadyState,
+        Self::RateOverflow,
+        Self::NotFinite,
+        Self::BadDraw,
+        Self::BadLattice,
+    ];
 
     pub fn from_code(code: i64) -> Result<Self> {
         let known = Self::ALL.into_iter().find(|failure| *failure as i64 == code);
@@ -74,7 +89,7 @@ impl Failure {
     fn describe(self) -> (&'static CStr, &'static CStr) {
         match self {
             Self::None => (c"", c""),
-            Self::WorkLimit => (c"swarmfit:simulate:workLimit", c"more state changes than MaxEvents allows"),
+            Self::WorkLimit => (c"swarmfit:simulate:workLimit", c"more events than MaxEvents allows"),
             Self::StepTooLong => {
                 (c"swarmfit:simulate:stepTooLong", c"a rate times Step passes 1; shorten Step or use the exact method")
             }
@@ -84,6 +99,16 @@ impl Failure {
             Self::RateOverflow => {
                 (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms, or calcium binding 1e5")
             }
+            Self::NotFinite => (c"swarmfit:simulate:notFinite", c"a repetition recorded NaN or Inf"),
+            Self::BadDraw => (
+                c"swarmfit:simulate:badDraw",
+                c"a sampler's rate, mean, count or chance is negative, not a number or too large",
+            ),
+            Self::BadLattice => (
+                c"swarmfit:simulate:badLattice",
+                c"a rate is negative, not a number or above 1e12, a state has more exits than WAYS or DRIVEN_WAYS, \
+                  or a face or a start is out of range",
+            ),
         }
     }
 
@@ -96,15 +121,17 @@ impl Failure {
 /// Results, particle after particle. All numbers of a failed particle are NaN.
 #[derive(Clone, Debug)]
 pub struct Simulation {
+    /// Of all channels, one channel after another.
     pub outputs: usize,
     pub repetitions: u64,
     pub mean: Vec<f64>,
     /// Of one repetition.
     pub variance: Vec<f64>,
     pub failures: Vec<Failure>,
-    /// State changes for each repetition and simulated second.
+    /// The work that MaxEvents limits, as a mean over the repetitions.
     pub events: Vec<f64>,
     pub backend: Backend,
+    pub facts: RunFacts,
 }
 
 impl Simulation {
@@ -117,6 +144,7 @@ impl Simulation {
             failures: vec![Failure::None; particles],
             events: vec![f64::NAN; particles],
             backend,
+            facts: RunFacts::default(),
         })
     }
 

@@ -57,6 +57,80 @@ static void a_simulation_reproduces_the_table(int32_t device) {
   OK(swarmfit_simulation_free(simulation));
 }
 
+static void an_own_model_is_simulated_profiled_and_studied(int32_t device) {
+  const char *file = "matlab/examples/models/ornstein_uhlenbeck.cu";
+  const char *names[] = {"rate", "level", "noise", "start"}, *defines[] = {"STEPS=1"};
+  // One Euler step halves the distance to the level, and adds a variance of 4.
+  const double point[] = {0.5, 10, 2, 0}, lower[] = {0, 0, 0, -1}, upper[] = {1, 20, 4, 1}, tolerance = 0.1;
+  swarmfit_model *own = NULL;
+  swarmfit_model_options options;
+  OK(swarmfit_model_options_init(&options, sizeof options));
+  options.outputs = 2, options.device = device;
+  REFUSED(swarmfit_model_new(file, &options, &own), WRONG_COUNT, "Parameters");
+  options.parameters = 4;
+  REFUSED(swarmfit_model_new(file, &options, &own), NULL_POINTER, "names");
+  options.names = names, options.lower = lower, options.upper = upper;
+  REFUSED(swarmfit_model_new(NULL, &options, &own), NULL_POINTER, "file");
+  REFUSED(swarmfit_model_new("tests/driver_stub.c", &options, &own), MODEL_COMPILE, "driver_stub.c");
+  options.defines = defines, options.define_count = 1, options.compile = SWARMFIT_COMPILE_SPECIALIZED;
+  EXPECT(!own);
+  OK(swarmfit_model_new(file, &options, &own));
+  swarmfit_model_view about;
+  OK(swarmfit_model_describe(own, &about, sizeof about));
+  EXPECT(about.channels == 1 && about.times[1] == 1 && about.defaults[1] == 10 && !strcmp(about.names[2], "noise"));
+
+  swarmfit_simulation_options sampling;
+  swarmfit_simulation *simulation;
+  swarmfit_simulation_view found;
+  OK(swarmfit_simulation_options_init(&sampling, sizeof sampling));
+  sampling.device = device, sampling.seeds = &SEED, sampling.repetitions = 8192;
+  OK(swarmfit_simulation_new(own, point, 1, &sampling, &simulation));
+  OK(swarmfit_simulation_describe(simulation, &found, sizeof found));
+  EXPECT(fabs(found.mean[1] - 5) < 4 * found.standard_error[1] && found.build == SWARMFIT_COMPILE_SPECIALIZED);
+
+  swarmfit_resolution_options counts;
+  swarmfit_resolution *resolution;
+  swarmfit_resolution_view study;
+  OK(swarmfit_resolution_options_init(&counts, sizeof counts));
+  counts.device = device, counts.seed = &SEED, counts.tolerance = &tolerance;
+  OK(swarmfit_resolution_new(own, point, &counts, &resolution));
+  OK(swarmfit_resolution_describe(resolution, &study, sizeof study));
+  EXPECT(study.runs == 5 && study.mean[9] == found.mean[1] && fabs(study.needed - 400) < 4 * 400 * sqrt(2 / 8192.0));
+
+  swarmfit_profile_options sweeps;
+  swarmfit_profile *profile;
+  swarmfit_profile_view speeds;
+  OK(swarmfit_profile_options_init(&sweeps, sizeof sweeps));
+  sweeps.device = device, sweeps.batch_sizes = &SEED, sweeps.batch_size_count = 1;
+  OK(swarmfit_profile_new(own, point, &sweeps, &profile));
+  OK(swarmfit_profile_describe(profile, &speeds, sizeof speeds));
+  EXPECT(speeds.timings[0].particles == 1 && speeds.picked->sweep == SWARMFIT_SWEEP_PICKED && speeds.best->seconds > 0);
+  EXPECT((speeds.interval_count > 0) == (device == SWARMFIT_DEVICE_GPU) && strstr(speeds.text, "picked"));
+  swarmfit_profile_free(profile), swarmfit_resolution_free(resolution), swarmfit_simulation_free(simulation);
+  OK(swarmfit_model_free(own));
+}
+
+static void an_own_model_takes_an_input_and_data(void) {
+  const char *names[] = {"scale"};
+  const double times[] = {0, 2}, values[] = {1, 3, 10, 30}, first[] = {0}, second[] = {0, 0.5}, scale = 2;
+  const double *data[] = {first, second};
+  const uint64_t lengths[] = {1, 2};
+  swarmfit_model *own;
+  swarmfit_model_options options;
+  OK(swarmfit_model_options_init(&options, sizeof options));
+  options.parameters = 1, options.names = names, options.channels = 2, options.precision = SWARMFIT_PRECISION_DOUBLE;
+  options.input_samples = options.input_channels = 2, options.input_times = times, options.input_values = values;
+  options.arrays = 2, options.data = data, options.data_lengths = lengths;
+  OK(swarmfit_model_new("tests/models/echo.cu", &options, &own));
+  swarmfit_simulation *simulation;
+  swarmfit_simulation_view found;
+  OK(swarmfit_simulation_new(own, &scale, 1, NULL, &simulation));
+  OK(swarmfit_simulation_describe(simulation, &found, sizeof found));
+  const double truth[] = {2, 6.5, 20, 60.5};
+  EXPECT(found.outputs == 4 && !memcmp(found.mean, truth, sizeof truth));
+  swarmfit_simulation_free(simulation), swarmfit_model_free(own);
+}
+
 static double largest_residual(const double *prediction, const double *data, uint64_t count, void *context) {
   double largest = 0;
   for (uint64_t k = 0; k < count; k++) largest = fmax(largest, fabs(prediction[k] - data[k]));
@@ -212,6 +286,8 @@ int main(void) {
   RUN(bad_input_is_refused_and_writes_nothing);
   RUN_ON_BOTH(a_simulation_reproduces_the_table);
   RUN_ON_BOTH(a_fit_is_the_same_run_whole_with_an_interrupt_or_by_hand);
+  RUN_ON_BOTH(an_own_model_is_simulated_profiled_and_studied);
+  RUN(an_own_model_takes_an_input_and_data);
   RUN(a_swarm_minimizes_any_function);
   RUN(a_trace_is_read);
   RUN(the_self_test_passes);

@@ -2,9 +2,11 @@
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 use libtest_mimic::{Arguments, Completion, Trial};
+use swarmfit::backend::compile::{Precision, SourceFile, UserCode};
+use swarmfit::backend::gpu::{Nvrtc, Version};
 use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
 use swarmfit::model::filament::{Filament, Settings, test_transient};
-use swarmfit::model::{Model, Sampling, Series, Simulation};
+use swarmfit::model::{Kind, Model, Parameters, Sampling, Series, Simulation, user};
 
 pub const SET_D: [f64; 12] = [0.09, 0.35, 300.0, 0.327, 0.04, 0.06, 0.01, 200.0, 2.0, 1.5, 0.5, 0.5];
 pub const SET_E: [f64; 12] = [0.15, 0.44, 13.0, 0.1, 0.02, 0.05, 0.01, 45.0, 2.0, 2.0, 0.5, 0.5];
@@ -58,6 +60,18 @@ impl Suite {
     }
 }
 
+pub fn capability(major: i32, minor: i32) -> Version {
+    Version { major, minor }
+}
+
+/// The error is why there is none.
+pub fn nvrtc() -> Result<Nvrtc, String> {
+    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| {
+        assert!(error.status.means_no_gpu(), "{error}");
+        error.message
+    })
+}
+
 pub fn on(backend: Backend) -> Launch {
     Launch { device: backend.into(), ..Launch::default() }
 }
@@ -69,6 +83,31 @@ pub fn sized(backend: Backend, cpu: u64, gpu: u64) -> u64 {
 
 pub fn model(settings: Settings) -> Model {
     Model::new(Filament::new(settings).unwrap())
+}
+
+pub fn filament_of(model: &Model) -> &Filament {
+    let Kind::Filament(filament) = &model.kind else { panic!("not a filament") };
+    filament
+}
+
+/// A model from CUDA C text, with this many parameters and outputs. `adjust` changes the other settings.
+pub fn from_text(
+    text: &str,
+    precision: Precision,
+    parameters: usize,
+    outputs: u64,
+    adjust: impl FnOnce(&mut user::Settings),
+) -> Model {
+    let code = UserCode::new(vec![SourceFile { name: "test.cu".into(), text: text.into() }], Vec::new(), precision);
+    let mut settings = user::Settings::new(code.unwrap(), user::output_steps(outputs).unwrap());
+    adjust(&mut settings);
+    let names = (0..parameters).map(|index| format!("p{index}")).collect();
+    Model::of_user(settings, Parameters::named(names).unwrap()).unwrap()
+}
+
+/// The text of a model with this body.
+pub fn with_body(body: &str) -> String {
+    format!("__device__ void model(const real* p, Input input, Rng& rng, Output& out) {{\n{body}\n}}\n")
 }
 
 pub fn at_times(times: &[f64]) -> Settings {
@@ -98,4 +137,57 @@ pub fn assert_near(found: f64, truth: f64, tolerance: f64, what: impl std::fmt::
 pub fn bits(simulation: &Simulation) -> Vec<u64> {
     let numbers = simulation.mean.iter().chain(&simulation.variance).chain(&simulation.events);
     numbers.map(|number| number.to_bits()).chain(simulation.failures.iter().map(|&failure| failure as u64)).collect()
+}
+
+/// Models that do not compile, and words of the message. `test.cu:2` also stands for NVRTC's `test.cu(2)`.
+pub const MISTAKES: [(&str, &[&str]); 10] = [
+    (
+        "\n__device__ void model(const real*, Input, Rng&, Output& out) { out.record(0, speed); }",
+        &["test.cu:2", "speed"],
+    ),
+    ("__device__ void simulate(const real*, Input, Rng&, Output&) {}", &["must define", "void model("]),
+    ("__device__ void model(const real*, Rng&) {}", &["must define"]),
+    ("struct T { real x; };\n__device__ void model(const real*, Input, Rng&, Output&, const T&) {}", &["void setup("]),
+    (
+        "__device__ void model(const real*, Input, Rng&, Output&) {\n__shared__ float x[4]; }",
+        &["test.cu:2", "use __shared__", "setup"],
+    ),
+    (
+        "__device__ void model(const real*, Input, Rng&, Output&) {\n\n__syncthreads(); }",
+        &["test.cu:3", "use __syncthreads"],
+    ),
+    ("__device__ void model(const real*, Input, Rng&, Output& o) { o.record(0, threadIdx.x); }", &["rng.repetition()"]),
+    ("#include <math.h>\n#include \"lost file.h\"", &["test.cu:2", "\"lost file.h\" was not found"]),
+    (
+        "__device__ void model(const real*, Input, Rng&, Output& o) {\no.record(0.5, 1); }",
+        &["test.cu:2", "whole number"],
+    ),
+    (
+        "__device__ real f(Rng copy);\n__device__ void model(const real*, Input, Rng& r, Output&) { f(r); }",
+        &["test.cu:2", "deleted"],
+    ),
+];
+
+#[track_caller]
+pub fn assert_explained(error: &swarmfit::error::Error, words: &[&str]) {
+    let has = |word: &&str| {
+        let line = word.strip_prefix("test.cu:").unwrap_or("?");
+        [word.to_string(), format!("test.cu({line})"), format!("line {line} of test.cu")]
+            .iter()
+            .any(|form| error.message.contains(form))
+    };
+    assert!(
+        error.status == swarmfit::error::Status::ModelCompile && words.iter().all(has),
+        "expected {words:?} in: {error}"
+    );
+    assert!(!error.message.contains("swarmfit_user_") && !error.message.contains("swarmfit_refuses"), "{error}");
+}
+
+/// A mean and a variance lie within 4.5 standard errors of the truth. The variance's comes from the kurtosis.
+#[track_caller]
+pub fn assert_moments(found: &Simulation, index: usize, [mean, variance, kurtosis]: [f64; 3]) {
+    let n = found.repetitions as f64;
+    assert_near(found.mean[index], mean, 4.5 * (variance / n).sqrt() + 1e-6 * mean.abs(), format!("mean {index}"));
+    let error = variance * ((kurtosis - 1.0 + 2.0 / n) / n).sqrt();
+    assert_near(found.variance[index], variance, 4.5 * error + 1e-6 * variance, format!("variance {index}"));
 }

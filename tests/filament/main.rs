@@ -4,6 +4,7 @@ mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
 mod failures;
+#[path = "../common/master.rs"]
 mod master;
 mod repeatability;
 
@@ -34,6 +35,7 @@ fn main() {
         .on(
             &[Backend::Gpu],
             named![
+                repeatability::generic_and_specialized_kernels_give_the_same_bits,
                 repeatability::the_gpu_gives_the_bits_of_the_cpu,
                 failures::a_block_too_large_for_shared_memory_still_runs
             ],

@@ -1,11 +1,12 @@
 //! A seed fixes the bits.
 
+use swarmfit::backend::compile::Compile;
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::{Method, Settings};
 use swarmfit::model::{Failure, Model, Sampling};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_D, SET_E, assert_near, at_times, bits, model, on, simulate, small};
+use crate::common::{SET_D, SET_E, assert_near, at_times, bits, filament_of, model, on, simulate, small};
 
 /// Points across the default bounds. Some pass the work limit, or have too long a step.
 fn random_points(model: &Model, count: usize) -> Vec<f64> {
@@ -38,6 +39,19 @@ pub fn the_launch_shape_changes_nothing(backend: Backend) {
             assert!(bits(&found) == bits(&reference), "{launch:?}");
         }
         assert!(bits(&simulate(&model, &points, 8, 301, backend)) != bits(&reference));
+    }
+}
+
+pub fn generic_and_specialized_kernels_give_the_same_bits(gpu: Backend) {
+    for (model, units) in both_methods().iter().flat_map(|model| [1, 24, 125].map(|units| (model, units))) {
+        let points = random_points(model, 9);
+        let run = |compile| {
+            let settings = Settings { units, compile, max_events: 3e4, ..filament_of(model).settings().clone() };
+            let found = simulate(&crate::common::model(settings), &points, 7, 100, gpu);
+            assert!(found.facts.variant == Some(compile) && found.failures.contains(&Failure::None));
+            bits(&found)
+        };
+        assert!(run(Compile::Generic) == run(Compile::Specialized), "{units} units");
     }
 }
 

@@ -42,3 +42,15 @@ function the_examples_of_each_page_run_in_order()
     end
     assert(blocks_run > 0);
 end
+
+function the_cuda_code_of_each_page_is_from_an_example_file()
+    files = dir('matlab/examples/models/*.cu');
+    examples = arrayfun(@(file) fileread(fullfile(file.folder, file.name)), files, 'UniformOutput', false);
+    pages = dir('docs/*.md');
+    texts = arrayfun(@(page) fileread(fullfile(page.folder, page.name)), pages, 'UniformOutput', false);
+    blocks = regexp([texts{:}], '```cpp\n(.*?)```', 'tokens');
+    assert(~isempty(blocks));
+    for block = [blocks{:}]
+        assert(has_text([examples{:}], block{1}), 'No example has: %s', block{1});
+    end
+end

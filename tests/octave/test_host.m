@@ -47,7 +47,7 @@ function info_and_selftest_report_each_device()
     assert(machine.threads >= 1 && xor(isempty(machine.gpu), isempty(machine.reason)));
     assert(has_text(evalc('swarmfit.info'), ['swarmfit ' machine.version]));
     text = evalc('counts = swarmfit.selftest();');
-    assert(counts.failed == 0 && counts.passed == 10 - 5 * isempty(machine.gpu) && has_text(text, 'exact twitch'));
+    assert(counts.failed == 0 && counts.passed == 12 - 6 * isempty(machine.gpu) && has_text(text, 'exact twitch'));
 end
 
 function stored_models_and_results_of_each_version_open_whole()

@@ -71,7 +71,9 @@ classdef LivePlot < handle
                 self.parts = swarmfit.internal.fit_figure(self.job, state.iterations, visible);
             end
             history(~isfinite(history)) = NaN;
-            set(self.parts.model, 'YData', prediction);
+            for channel = 1:numel(self.parts.model)
+                set(self.parts.model(channel), 'YData', prediction(:, channel));
+            end
             set(self.parts.history, 'XData', 1:numel(history), 'YData', history);
             if strcmp(visible, 'on')
                 drawnow();

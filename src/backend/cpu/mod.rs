@@ -1,8 +1,12 @@
 //! Repetitions on CPU threads.
 
+mod compiler;
+mod job;
 mod pool;
 mod tally;
 
+pub use compiler::HostCompiler;
+pub use job::{HostBuilds, run_job};
 pub use pool::Pool;
 pub use tally::{Recorder, Stopped, run};
 
@@ -15,6 +19,15 @@ pub fn cores() -> usize {
     *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
+/// With FMA and POPCNT.
+#[inline(always)]
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// Runs `work` compiled for the best instructions that this processor has, with the same bits on
 /// all. Only what is inlined into `work` gains, so mark it and what it calls `#[inline(always)]`.
 #[inline(always)]
@@ -25,7 +38,7 @@ pub fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
         fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt") {
+        if has_avx2() {
             // SAFETY: the features were just detected.
             return unsafe { with_avx2(work) };
         }

@@ -1,27 +1,28 @@
 //! Runs an ensemble: one upload, the particles' kernels, the averaging kernel, one download.
 
-use std::ops::Range;
+use std::time::Instant;
 
-use super::context::{Function, Stream};
-use super::{Gpu, Program};
-use crate::backend::{Ensemble, Interrupt, Launch, Moments};
+use bytemuck::cast_slice;
+
+use super::Gpu;
+use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
+use crate::backend::compile::{Compile, Program};
+use crate::backend::{Ensemble, Interrupt, Launch, Moments, RunFacts};
 use crate::error::Result;
 
-const WARP: u32 = 32;
-const DEFAULT_BLOCK_SIZE: u32 = 64;
 /// A larger batch goes in several passes, so that memory stays bounded.
 const MAX_WORDS_A_PASS: usize = 8 << 20;
-/// The limit of a grid's second dimension.
-const MAX_PARTICLES_A_PASS: usize = 65_535;
 
 /// A kernel written against kernels/batch.cuh, with its data.
 pub struct CountKernel<'a> {
     pub program: Program,
-    /// The same for all particles. They start on a 16-byte boundary.
+    pub compile: Compile,
+    /// The same for all particles.
     pub constants: &'a [u32],
     /// The same number of words for each particle.
     pub tables: &'a [u32],
-    pub shared_bytes_a_thread: u32,
+    /// Of shared memory for each thread, in this variant of the build.
+    pub workspace_words: &'a dyn Fn(Compile) -> u32,
 }
 
 /// The kernel's argument. Mirrors `Batch` in kernels/batch.cuh; the first six are addresses.
@@ -42,31 +43,6 @@ pub struct KernelBatch {
     pub first_particle: u32,
 }
 
-/// A kernel with its launch shape.
-struct Shaped {
-    function: Function,
-    block_size: u32,
-    shared_bytes: u32,
-}
-
-impl Shaped {
-    /// A block that would not fit in shared memory is made smaller, which changes no result.
-    fn new(function: Function, kernel: &CountKernel, launch: &Launch) -> Self {
-        let asked = launch.block_size.map_or(DEFAULT_BLOCK_SIZE, |size| size as u32);
-        let most = function.shared_memory_left / kernel.shared_bytes_a_thread / WARP * WARP;
-        let block_size = asked.next_multiple_of(WARP).min(most);
-        Self { function, block_size, shared_bytes: block_size * kernel.shared_bytes_a_thread }
-    }
-
-    fn launch(&self, stream: &Stream, batch: KernelBatch, particles: Range<usize>) -> Result<()> {
-        let grid = [batch.repetitions.div_ceil(self.block_size), particles.len() as u32];
-        let batch = KernelBatch { first_particle: particles.start as u32, ..batch };
-        // SAFETY: count kernels take one `Batch`, which `stage` filled with buffers of the sizes that it
-        // states. They stay until the download has waited, or `Gpu::enter` has after an error.
-        unsafe { self.function.launch(stream, grid, self.block_size, self.shared_bytes, &[batch]) }
-    }
-}
-
 impl Gpu {
     pub fn run(
         &mut self,
@@ -75,20 +51,27 @@ impl Gpu {
         launch: &Launch,
         interrupt: Interrupt,
         moments: Moments,
-    ) -> Result<()> {
-        let shaped = Shaped::new(self.function(&kernel.program)?, kernel, launch);
-        let average = self.function(&Program::AVERAGE)?;
+    ) -> Result<RunFacts> {
+        let build = self.builds.get(&self.compiler, &kernel.program, kernel.compile)?;
+        let (average, started) = (self.function(&Program::AVERAGE)?, Instant::now());
+        let mut shape = self.shape(
+            build.code.run,
+            (kernel.workspace_words)(build.variant),
+            launch,
+            ensemble.seeds.len(),
+            ensemble.repetitions,
+        )?;
         let (outputs, table_words) = (ensemble.outputs, kernel.tables.len() / ensemble.seeds.len());
-        let pass_size = (MAX_WORDS_A_PASS / (2 * outputs + 1).max(table_words)).clamp(1, MAX_PARTICLES_A_PASS);
+        let pass_size = (MAX_WORDS_A_PASS / (2 * outputs + 1).max(table_words)).clamp(1, MAX_PARTICLES_A_LAUNCH);
 
         for (pass, seeds) in ensemble.seeds.chunks(pass_size).enumerate() {
             let (first, particles) = (pass * pass_size, seeds.len());
             let tables = &kernel.tables[first * table_words..][..particles * table_words];
             let batch = self.stage(kernel.constants, tables, &Ensemble { seeds, ..*ensemble })?;
-            match launch.streams {
-                Some(streams) => self.launch_on_streams(&shaped, batch, particles, particles.min(streams as usize))?,
-                None => shaped.launch(&self.main, batch, 0..particles)?,
-            }
+            let starting_at = |first_particle| KernelBatch { first_particle, ..batch };
+            // SAFETY: count kernels take one `Batch`, which `stage` filled with buffers of the sizes that it
+            // states. They stay until the download has waited, or `Gpu::enter` has after an error.
+            unsafe { self.launch_particles(&mut shape, particles, batch.repetitions, starting_at)? };
             let arguments = [batch.tallies, outputs as u64, ensemble.repetitions.into(), ensemble.full_count.into()];
             // SAFETY: the kernel takes these four 64-bit arguments and stays within the tallies.
             unsafe { average.launch(&self.main, [particles as u32, 1], WARP, 0, &arguments)? };
@@ -101,27 +84,22 @@ impl Gpu {
             }
             moments.work[first..][..particles].copy_from_slice(work);
         }
-        Ok(())
+        self.builds.note_run(&kernel.program, &build, started.elapsed());
+        self.describe_run(&shape, RunFacts::of(&build))
     }
 
     /// Queues the upload and the clearing of the tallies on the main stream.
     fn stage(&mut self, constants: &[u32], tables: &[u32], ensemble: &Ensemble) -> Result<KernelBatch> {
         let particles = ensemble.seeds.len();
-        let tables_at = constants.len().div_ceil(2);
-        let seeds_at = tables_at + tables.len().div_ceil(2);
-        let tally_words = 2 * particles * ensemble.outputs;
-        self.buffers.reserve(seeds_at + particles, tally_words + particles)?;
-        let input = self.buffers.upload(&self.main, seeds_at + particles, |words| {
-            pack(constants, words);
-            pack(tables, &mut words[tables_at..]);
-            words[seeds_at..].copy_from_slice(ensemble.seeds);
-        })?;
+        let (tally_words, table_words) = (2 * particles * ensemble.outputs, (tables.len() / particles) as u32);
+        let [constants, tables, seeds] =
+            self.buffers.upload(&self.main, [cast_slice(constants), cast_slice(tables), cast_slice(ensemble.seeds)])?;
+        let results = self.buffers.reserve_results(tally_words + particles)?;
         self.buffers.clear_results(&self.main, tally_words + particles)?;
-        let results = self.buffers.result_address();
         Ok(KernelBatch {
-            constants: input,
-            tables: input + 8 * tables_at as u64,
-            seeds: input + 8 * seeds_at as u64,
+            constants,
+            tables,
+            seeds,
             tallies: results,
             work: results + 8 * tally_words as u64,
             cancel: self.cancel.address,
@@ -129,40 +107,8 @@ impl Gpu {
             work_limit: ensemble.work_limit,
             repetitions: ensemble.repetitions,
             outputs: ensemble.outputs as u32,
-            table_words: (tables.len() / particles) as u32,
+            table_words,
             first_particle: 0,
         })
-    }
-
-    /// Gives each particle its own launch, and the main stream waits for them all.
-    ///
-    /// Streams share CUDA_DEVICE_MAX_CONNECTIONS hardware queues, 8 by default, and an entry that
-    /// waits holds up its whole queue. So nothing that waits for a kernel is queued before the last
-    /// launch, and the streams overlap whatever that variable says.
-    fn launch_on_streams(
-        &mut self,
-        shaped: &Shaped,
-        batch: KernelBatch,
-        particles: usize,
-        streams: usize,
-    ) -> Result<()> {
-        while self.particle_streams.len() < streams {
-            self.particle_streams.push(Stream::new()?);
-        }
-        let streams = &self.particle_streams[..streams];
-        self.main.mark()?;
-        streams.iter().try_for_each(|stream| stream.follow(&self.main))?;
-        for (particle, stream) in (0..particles).zip(streams.iter().cycle()) {
-            shaped.launch(stream, batch, particle..particle + 1)?;
-        }
-        streams.iter().try_for_each(Stream::mark)?;
-        streams.iter().try_for_each(|stream| self.main.follow(stream))
-    }
-}
-
-/// Two 32-bit words into each 64-bit one, in the GPU's little-endian order.
-fn pack(halves: &[u32], words: &mut [u64]) {
-    for (word, pair) in words.iter_mut().zip(halves.chunks(2)) {
-        *word = u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
     }
 }

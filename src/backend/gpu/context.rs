@@ -1,10 +1,9 @@
 //! Thin owners of the driver's handles.
 //!
 //! cudarc's safe layer leaves its context current, and reports errors from `Drop` in later calls.
-//! A guest in MATLAB can afford neither, so these use its raw layer. Streams, events and modules
-//! live as long as their context, and all calls but `Context`'s own need it to be current.
+//! A guest in MATLAB can afford neither, so these use its raw layer. Streams live as long as their
+//! context, and all calls but `Context`'s own need it to be current.
 
-use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::time::{Duration, Instant};
 
@@ -102,52 +101,29 @@ impl Stream {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Function {
-    raw: sys::CUfunction,
-    /// The bytes of shared memory that a launch may ask for.
-    pub shared_memory_left: u32,
-}
+/// The moment at which a stream reaches a point.
+pub struct Stopwatch(sys::CUevent);
 
-impl Function {
-    /// `code` is a cubin, or PTX that ends in a NUL, as NVRTC wrote it.
-    pub fn load(code: &[u8], entry: &CStr) -> Result<Self> {
-        let doing = "loading a kernel";
-        let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        // SAFETY: the image is complete, and each handle comes from the call before.
-        unsafe {
-            let module = result::module::load_data(code.as_ptr().cast()).during(doing)?;
-            let raw = result::module::get_function(module, entry.into()).during(doing)?;
-            Ok(Self {
-                raw,
-                shared_memory_left: result::function::get_function_attribute(raw, limit).during(doing)? as u32,
-            })
-        }
+impl Stopwatch {
+    pub fn on(stream: &Stream) -> Result<Self> {
+        let stopwatch = Self(result::event::create(sys::CUevent_flags::CU_EVENT_DEFAULT).during("creating an event")?);
+        // SAFETY: both handles are live.
+        unsafe { result::event::record(stopwatch.0, stream.raw) }.during("timing a stream")?;
+        Ok(stopwatch)
     }
 
-    /// # Safety
-    /// `arguments` must match the kernel's, and all that it touches must stay valid until it ends.
-    pub unsafe fn launch<T>(
-        &self,
-        stream: &Stream,
-        grid: [u32; 2],
-        block: u32,
-        shared_bytes: u32,
-        arguments: &[T],
-    ) -> Result<()> {
-        let mut pointers: Vec<*mut c_void> =
-            arguments.iter().map(|argument| std::ptr::from_ref(argument).cast_mut().cast()).collect();
-        // SAFETY: the driver copies the arguments before it returns; the rest is the caller's promise.
-        unsafe {
-            result::launch_kernel(
-                self.raw,
-                (grid[0], grid[1], 1),
-                (block, 1, 1),
-                shared_bytes,
-                stream.raw,
-                &mut pointers,
-            )
-        }
-        .during("launching a kernel")
+    /// Both must have been reached.
+    pub fn seconds_since(&self, earlier: &Self) -> Result<f64> {
+        let mut milliseconds = 0.0;
+        // SAFETY: both handles are live, and the pointer is to a local.
+        unsafe { sys::cuEventElapsedTime(&mut milliseconds, earlier.0, self.0) }.during("timing a stream")?;
+        Ok(f64::from(milliseconds) / 1e3)
+    }
+}
+
+impl Drop for Stopwatch {
+    fn drop(&mut self) {
+        // SAFETY: nothing uses the event after this. The driver waits for one that is pending.
+        let _ = unsafe { result::event::destroy(self.0) };
     }
 }

@@ -16,6 +16,7 @@ pub struct Card {
     pub name: String,
     pub capability: Version,
     pub multiprocessors: u32,
+    pub threads_a_multiprocessor: u32,
     pub memory: u64,
     pub driver: Version,
 }
@@ -57,9 +58,10 @@ pub fn first_card() -> Result<Card> {
         )));
     }
     let multiprocessors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32;
+    let threads_a_multiprocessor = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? as u32;
     // SAFETY: the device came from the driver.
     let memory = unsafe { result::device::total_mem(device) }.during(doing)? as u64;
-    Ok(Card { device, name, capability, multiprocessors, memory, driver })
+    Ok(Card { device, name, capability, multiprocessors, threads_a_multiprocessor, memory, driver })
 }
 
 /// The process that started CUDA, or 0. A forked child inherits the number, and a broken driver.
@@ -107,6 +109,18 @@ fn explain(error: DriverError, doing: &str) -> Error {
         CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
             (Status::GpuMemory, "Close other programs that use the GPU, or use Device 'cpu'.")
         }
+        CUresult::CUDA_ERROR_ILLEGAL_ADDRESS
+        | CUresult::CUDA_ERROR_MISALIGNED_ADDRESS
+        | CUresult::CUDA_ERROR_INVALID_ADDRESS_SPACE
+        | CUresult::CUDA_ERROR_HARDWARE_STACK_ERROR
+        | CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION
+        | CUresult::CUDA_ERROR_INVALID_PC
+        | CUresult::CUDA_ERROR_ASSERT
+        | CUresult::CUDA_ERROR_LAUNCH_FAILED => (
+            Status::Cuda,
+            "The kernel faulted. In a model of your own, look for an array index out of range, a wild pointer or deep \
+             recursion, and mend it first: on the CPU it could crash this program. compute-sanitizer shows the line.",
+        ),
         CUresult::CUDA_ERROR_LAUNCH_TIMEOUT => (
             Status::Cuda,
             "The display's watchdog ended a long kernel: run fewer particles a call, or use a GPU without a display.",

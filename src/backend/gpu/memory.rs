@@ -15,6 +15,8 @@ use crate::error::Result;
 struct Mirrored {
     device: sys::CUdeviceptr,
     host: *mut u64,
+    /// The host's words, as a kernel reaches them.
+    mapped: sys::CUdeviceptr,
     words: usize,
 }
 
@@ -34,12 +36,14 @@ impl Mirrored {
                 result::free_host(old.host.cast()).during(doing)?;
             }
             let device = result::malloc_sync(8 * words).during(doing)?;
-            let host = result::malloc_host(8 * words, 0)
+            let host = result::malloc_host(8 * words, sys::CU_MEMHOSTALLOC_DEVICEMAP)
                 .inspect_err(|_| _ = result::free_sync(device))
                 .during(doing)?
                 .cast::<u64>();
             host.write_bytes(0, words);
-            *self = Self { device, host, words };
+            let mut mapped = 0;
+            sys::cuMemHostGetDevicePointer_v2(&mut mapped, host.cast(), 0).during(doing)?;
+            *self = Self { device, host, mapped, words };
         }
         Ok(())
     }
@@ -51,31 +55,66 @@ impl Mirrored {
     }
 }
 
-/// What goes to the kernels and what comes back. Every use ends with `download`, which waits.
+/// What goes to the kernels, what they keep, and what comes back. Every use ends by waiting.
 #[derive(Default)]
 pub struct Buffers {
     input: Mirrored,
     results: Mirrored,
+    scratch: sys::CUdeviceptr,
+    scratch_bytes: usize,
+}
+
+/// The offsets of arrays that lie end to end on boundaries of `alignment` bytes, and their whole size.
+fn lay_out<const N: usize>(sizes: [usize; N], alignment: usize) -> ([usize; N], usize) {
+    let mut end = 0;
+    let offsets = sizes.map(|size| {
+        let start = end;
+        end += size.next_multiple_of(alignment);
+        start
+    });
+    (offsets, end)
 }
 
 impl Buffers {
-    pub fn reserve(&mut self, input_words: usize, result_words: usize) -> Result<()> {
-        self.input.reserve(input_words)?;
-        self.results.reserve(result_words)
+    /// Returns their address on the device.
+    pub fn reserve_results(&mut self, words: usize) -> Result<u64> {
+        self.results.reserve(words)?;
+        Ok(self.results.device)
     }
 
-    pub fn result_address(&self) -> u64 {
-        self.results.device
+    /// The address at which a kernel writes results straight into host memory, for `wait_for_results`. For a few
+    /// words that is quicker than a copy.
+    pub fn mapped_results(&self) -> u64 {
+        self.results.mapped
     }
 
-    /// Queues a copy of the words that `fill` writes, and returns their address on the device.
-    pub fn upload(&mut self, stream: &Stream, words: usize, fill: impl FnOnce(&mut [u64])) -> Result<u64> {
+    /// The addresses of arrays of these sizes, on the device alone. No kernel may be under way.
+    pub fn reserve_scratch<const N: usize>(&mut self, sizes: [usize; N]) -> Result<[u64; N]> {
+        let (offsets, bytes) = lay_out(sizes, 256);
+        if bytes > self.scratch_bytes {
+            let bytes = bytes.next_multiple_of(2 << 20);
+            // SAFETY: the old memory is freed once, since its size is cleared first.
+            unsafe {
+                if std::mem::take(&mut self.scratch_bytes) > 0 {
+                    result::free_sync(self.scratch).during("allocating memory")?;
+                }
+                self.scratch = result::malloc_sync(bytes).during(&format!("allocating {} MiB", bytes >> 20))?;
+            }
+            self.scratch_bytes = bytes;
+        }
+        Ok(offsets.map(|offset| self.scratch + offset as u64))
+    }
+
+    /// Queues one copy of these arrays, and returns their addresses on the device, each on a 16-byte boundary.
+    pub fn upload<const N: usize>(&mut self, stream: &Stream, arrays: [&[u8]; N]) -> Result<[u64; N]> {
+        let (offsets, bytes) = lay_out(arrays.map(<[u8]>::len), 16);
+        self.input.reserve(bytes / 8)?;
         let device = self.input.device;
-        let host = self.input.host(words);
-        fill(host);
-        // SAFETY: both sides hold `words`, and neither changes before `download` has waited.
+        let host: &mut [u8] = bytemuck::cast_slice_mut(self.input.host(bytes / 8));
+        offsets.iter().zip(arrays).for_each(|(&offset, array)| host[offset..][..array.len()].copy_from_slice(array));
+        // SAFETY: both sides hold `bytes`, and neither changes before `download` has waited.
         unsafe { result::memcpy_htod_async(device, host, stream.raw) }.during("copying to the GPU")?;
-        Ok(device)
+        Ok(offsets.map(|offset| device + offset as u64))
     }
 
     pub fn clear_results(&mut self, stream: &Stream, words: usize) -> Result<()> {
@@ -90,6 +129,10 @@ impl Buffers {
         // SAFETY: both sides hold `words`, and the host side is read only after the wait.
         unsafe { result::memcpy_dtoh_async(self.results.host(words), device, stream.raw) }
             .during("copying from the GPU")?;
+        self.wait_for_results(stream, words, interrupt)
+    }
+
+    pub fn wait_for_results(&mut self, stream: &Stream, words: usize, interrupt: Interrupt) -> Result<&[u64]> {
         stream.wait(interrupt)?;
         Ok(self.results.host(words))
     }

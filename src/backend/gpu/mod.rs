@@ -3,21 +3,22 @@
 mod batch;
 mod context;
 mod driver;
+mod job;
+mod kernel;
 mod memory;
 mod nvrtc;
 mod nvrtc_search;
-mod program;
+mod shape;
 
 pub use batch::{CountKernel, KernelBatch};
 pub use nvrtc::{Nvrtc, Version};
-pub use program::Program;
 
-use std::collections::HashMap;
-
-use context::{Context, Function, Stream};
+use context::{Context, Stream};
+use kernel::{CardCompiler, Function, Kernel};
 use memory::{Buffers, CancelFlag};
 
 use super::NEVER;
+use super::compile::{Builds, Program};
 use crate::error::{Result, Status};
 use crate::rng::Draws;
 
@@ -26,6 +27,7 @@ pub struct GpuDescription {
     pub name: String,
     pub capability: Version,
     pub multiprocessors: u32,
+    pub threads_a_multiprocessor: u32,
     /// In bytes.
     pub memory: u64,
     /// The newest CUDA that the driver supports.
@@ -37,8 +39,8 @@ pub struct GpuDescription {
 /// A context with all that it keeps between calls. Dropping the context frees the rest.
 pub struct Gpu {
     description: GpuDescription,
-    compiler: Nvrtc,
-    functions: HashMap<Program, Function>,
+    compiler: CardCompiler,
+    builds: Builds<Kernel>,
     /// Copies, fused launches and averaging.
     main: Stream,
     particle_streams: Vec<Stream>,
@@ -55,23 +57,24 @@ impl Gpu {
     /// Opens the first visible device, or says why it cannot be used and what to do.
     pub(super) fn open() -> Result<Self> {
         let card = driver::first_card()?;
-        let (compiler, average) = Nvrtc::for_card(card.capability, card.driver, &Program::AVERAGE)?;
+        let nvrtc = Nvrtc::for_card(card.capability, card.driver)?;
         let context = Context::new(card.device)?;
         let _current = context.enter()?;
         let description = GpuDescription {
             name: card.name,
             capability: card.capability,
             multiprocessors: card.multiprocessors,
+            threads_a_multiprocessor: card.threads_a_multiprocessor,
             memory: card.memory,
             driver: card.driver,
-            nvrtc: compiler.version(),
-            nvrtc_path: compiler.path().display().to_string(),
+            nvrtc: nvrtc.version(),
+            nvrtc_path: nvrtc.path().display().to_string(),
         };
         let (main, cancel) = (Stream::new()?, CancelFlag::new()?);
         Ok(Self {
             description,
-            compiler,
-            functions: HashMap::from([(Program::AVERAGE, Function::load(&average.code, Program::AVERAGE.entry)?)]),
+            compiler: CardCompiler { nvrtc, capability: card.capability },
+            builds: Builds::default(),
             main,
             particle_streams: Vec::new(),
             buffers: Buffers::default(),
@@ -109,22 +112,15 @@ impl Gpu {
         self.lost
     }
 
-    /// Compiles and loads a program at its first use.
+    /// A kernel that has no sizes.
     fn function(&mut self, program: &Program) -> Result<Function> {
-        if let Some(function) = self.functions.get(program) {
-            return Ok(*function);
-        }
-        let image = self.compiler.compile(program, self.description.capability)?;
-        let function = Function::load(&image.code, program.entry)?;
-        self.functions.insert(program.clone(), function);
-        Ok(function)
+        Ok(self.builds.exactly(&self.compiler, program)?.code.run)
     }
 
     /// The GPU's answer to `Draws::new`.
     pub fn draws(&mut self, seed: u64, subsequence: u64, offset: u64, count: usize) -> Result<Draws> {
         let function = self.function(&Program::PHILOX_SAMPLE)?;
-        self.buffers.reserve(0, 5 * count)?;
-        let arguments = [seed, subsequence, offset, count as u64, self.buffers.result_address()];
+        let arguments = [seed, subsequence, offset, count as u64, self.buffers.reserve_results(5 * count)?];
         // SAFETY: the kernel takes these five 64-bit arguments and writes the 5 * count words reserved.
         unsafe { function.launch(&self.main, [1, 1], 1, 0, &arguments)? };
         let words = self.buffers.download(&self.main, 5 * count, NEVER)?;

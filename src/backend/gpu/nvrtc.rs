@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::nvrtc_search::{OVERRIDE, builtins_beside, candidates};
-use super::program::{Program, SOURCES};
+use crate::backend::compile::{MAIN_FILE, Program, Toolchain, obtain};
 use crate::error::{Error, Result, Status};
 
 /// Of CUDA, or a compute capability.
@@ -53,13 +53,15 @@ pub struct Image {
 }
 
 impl Nvrtc {
-    /// The first NVRTC on this machine that suits the card and its driver, with the image of
-    /// `trial` as proof that it works.
-    pub fn for_card(capability: Version, driver: Version, trial: &Program) -> Result<(Self, Image)> {
+    /// The first NVRTC on this machine that suits the card and its driver, and has compiled for it.
+    pub fn for_card(capability: Version, driver: Version) -> Result<Self> {
         let mut refusal = None;
         for nvrtc in candidates().iter().filter_map(|path| Self::load(path).ok()) {
-            match nvrtc.check_suits(capability, driver).and_then(|()| nvrtc.compile(trial, capability)) {
-                Ok(image) => return Ok((nvrtc, image)),
+            match nvrtc
+                .check_suits(capability, driver)
+                .and_then(|()| obtain(&Trial(&nvrtc, capability), &Program::MERGE))
+            {
+                Ok(_) => return Ok(nvrtc),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }
@@ -134,22 +136,32 @@ impl Nvrtc {
 
     /// Machine code, which a driver older than this NVRTC also takes. A card newer than this NVRTC
     /// gets PTX, for its driver to finish.
-    pub fn compile(&self, program: &Program, capability: Version) -> Result<Image> {
+    fn options(&self, capability: Version) -> ([String; 6], &Product) {
         let target = self.targets.iter().rfind(|target| **target <= capability).unwrap_or(&capability);
         let (kind, product) = if *target == capability { ("sm", &self.cubin) } else { ("compute", &self.ptx) };
-        let mut options = vec![
-            format!("--gpu-architecture={kind}_{}{}", target.major, target.minor),
-            "--std=c++17".into(),
-            "--fmad=false".into(),
-            "--generate-line-info".into(),
-            "--ptxas-options=--verbose".into(),
+        let options = [
+            &format!("--gpu-architecture={kind}_{}{}", target.major, target.minor),
+            "--std=c++17",
+            "--fmad=false",
+            "--device-as-default-execution-space",
+            "--generate-line-info",
+            "--ptxas-options=--verbose",
         ];
-        options.extend(program.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
+        (options.map(String::from), product)
+    }
 
+    /// For the cache's key. The version omits the patch level, so the file's size and time stand for that.
+    pub(super) fn identity(&self, capability: Version) -> String {
+        let file = std::fs::metadata(&self.path).ok().map(|file| (file.len(), file.modified().ok()));
+        format!("NVRTC {} {:?} {file:?} {:?}", self.version, self.path, self.options(capability).0)
+    }
+
+    pub fn compile(&self, program: &Program, capability: Version) -> Result<Image> {
+        let ((options, product), sources) = (self.options(capability), program.texts());
         let options = CStrings::new(options.iter().map(String::as_str))?;
-        let names = CStrings::new(SOURCES.iter().map(|source| source.0))?;
-        let texts = CStrings::new(SOURCES.iter().map(|source| source.1))?;
-        let main = CStrings::new([format!("#include \"{}\"", program.file).as_str(), "swarmfit"])?;
+        let names = CStrings::new(sources.iter().map(|source| &*source.0))?;
+        let texts = CStrings::new(sources.iter().map(|source| &*source.1))?;
+        let main = CStrings::new([format!("#include \"{MAIN_FILE}\"").as_str(), "swarmfit"])?;
         let mut handle = null_mut();
         // SAFETY: the strings outlive the calls, the counts are theirs, and the handle is destroyed once.
         let (status, log, code) = unsafe {
@@ -170,14 +182,30 @@ impl Nvrtc {
         };
         let log = String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n']).to_owned();
         if status != 0 || code.is_empty() {
-            return Err(Status::Compile.error(format!(
-                "NVRTC {} ({}) could not compile {} (status {status}). Set {OVERRIDE} to another NVRTC, or use Device 'cpu'.\n{log}",
-                self.version,
-                self.path.display(),
-                program.file
-            )));
+            let remedy = format!("Set {OVERRIDE} to another NVRTC than {}, or use Device 'cpu'.", self.path.display());
+            let log = if log.is_empty() { format!("It ended with status {status}.") } else { log };
+            return Err(program.refusal(&format!("NVRTC {}", self.version), &remedy, &log));
         }
         Ok(Image { code, log })
+    }
+}
+
+/// Compiles for a card without loading. What it makes stays in the cache for `CardCompiler`.
+struct Trial<'a>(&'a Nvrtc, Version);
+
+impl Toolchain for Trial<'_> {
+    type Loaded = ();
+
+    fn identity(&self) -> String {
+        self.0.identity(self.1)
+    }
+
+    fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        Ok(self.0.compile(program, self.1)?.code)
+    }
+
+    fn load(&self, _: &Program, _: &[u8]) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The steps of the loop in `swarmfit.fit`. A script holds a fit by a number that is never reused.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,7 +11,7 @@ use crate::error::{Result, Status};
 use crate::fit::{Fit, FitResult};
 use crate::mex::argument::Argument;
 use crate::mex::value::Value;
-use crate::model::{Failure, Sampling, Simulation};
+use crate::model::{Failure, Kind, Model, Sampling, Simulation};
 
 const RESULT_FORMAT: &str = "swarmfit.result";
 const RESULT_FORMAT_VERSION: u64 = 1;
@@ -29,7 +30,8 @@ fn with_fit(handle: &Argument, work: impl FnOnce(&mut Fit) -> Result<Reply>) -> 
 pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     static LAST_HANDLE: AtomicU64 = AtomicU64::new(0);
     let ([model, data], rest) = leading(OPTIONS.function, ["model", "data"], arguments)?;
-    let (model, data, options) = (model::from_struct(&model)?, data.vector()?, OPTIONS.parse(rest)?);
+    let model = model::from_struct(&model)?;
+    let (data, options) = (read_data(&data, &model)?, OPTIONS.parse(rest)?);
     let script_options = for_script(&options)?;
     let fit = Fit::new(&model, &data, for_machine(call, &options, &model)?)?;
     let handle = LAST_HANDLE.fetch_add(1, Ordering::Relaxed) + 1;
@@ -38,9 +40,20 @@ pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         ("handle", handle.into()),
         ("options", script_options),
         ("time", Value::column(model.times())),
-        ("data", Value::column(&data)),
+        ("data", Value::columns(model.times().len(), &data)),
+        ("isFilament", matches!(model.kind, Kind::Filament(_)).into()),
         ("input", model::series_to_matrix(model.input())),
     ])]))
+}
+
+/// A vector, or with several channels a matrix with a column for each.
+fn read_data<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
+    let shape @ [outputs, channels] = [model.times().len(), model.channels()];
+    if channels == 1 {
+        return data.vector();
+    }
+    let expected = format!("a {outputs}-by-{channels} real matrix, with a column for each channel");
+    Ok(data.numbers(&expected, |given| given == shape)?.1)
 }
 
 /// A request with a point in each column, or `[]` at the end.
@@ -119,8 +132,9 @@ pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
             ("secondsLeft", progress.seconds_left.into()),
             ("iterations", progress.iterations.into()),
         ]);
-        let curves = [fit.best_prediction(), fit.history()].into_iter().take(call.wanted.saturating_sub(1));
-        Ok(Reply::of([state].into_iter().chain(curves.map(Value::column))))
+        let curves = (call.wanted > 1)
+            .then(|| [Value::columns(fit.times().len(), fit.best_prediction()), Value::column(fit.history())]);
+        Ok(Reply::of([state].into_iter().chain(curves.into_iter().flatten())))
     })
 }
 
@@ -140,7 +154,7 @@ pub fn free<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
 }
 
 fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
-    let best = &result.best;
+    let (best, by_channel) = (&result.best, |values| Value::columns(fit.times().len(), values));
     Value::record([
         ("format", RESULT_FORMAT.into()),
         ("version", RESULT_FORMAT_VERSION.into()),
@@ -148,7 +162,14 @@ fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
         ("names", Value::texts(&result.names)),
         (
             "parameters",
-            Value::Struct(result.names.iter().cloned().zip(best.x.iter().map(|&value| value.into())).collect()),
+            Value::Struct(
+                fit.model()
+                    .parameters
+                    .field_names()
+                    .into_iter()
+                    .zip(best.x.iter().map(|&value| value.into()))
+                    .collect(),
+            ),
         ),
         ("cost", best.cost.into()),
         ("costSE", best.cost_se.into()),
@@ -156,9 +177,9 @@ fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
         ("offset", best.alignment.offset.into()),
         ("delay", best.alignment.delay.into()),
         ("time", Value::column(fit.times())),
-        ("data", Value::column(fit.data())),
-        ("prediction", Value::column(&best.prediction)),
-        ("predictionSE", Value::column(&best.prediction_se)),
+        ("data", by_channel(fit.data())),
+        ("prediction", by_channel(&best.prediction)),
+        ("predictionSE", by_channel(&best.prediction_se)),
         ("lower", Value::row(&result.axes.iter().map(|axis| axis.lower).collect::<Vec<_>>())),
         ("upper", Value::row(&result.axes.iter().map(|axis| axis.upper).collect::<Vec<_>>())),
         ("events", best.events.into()),

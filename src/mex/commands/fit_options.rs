@@ -3,13 +3,14 @@
 use std::io::IsTerminal;
 
 use super::Call;
+use super::model::overwrite_by_name;
 use super::simulate::{SIMULATION_OPTIONS, read_launch};
 use crate::error::{Result, Status};
 use crate::fit::{FitOptions, Nuisance};
 use crate::mex::argument::Argument;
 use crate::mex::options::{Catalogue, Options};
 use crate::mex::value::Value;
-use crate::model::{Model, Parameters};
+use crate::model::Model;
 
 pub static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.fit",
@@ -51,7 +52,7 @@ pub fn for_machine(call: &Call, options: &Options, model: &Model) -> Result<FitO
     fit.first_repetition = options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0);
     fit.launch = read_launch(options)?;
     fit.log = options.read("Log", Argument::path)?;
-    fit.seed = options.whole_number("Seed", Status::BadValue)?.map_or_else(|| call.drawn_seed(), Ok)?;
+    fit.seed = call.seed(options)?;
     Ok(fit)
 }
 
@@ -75,7 +76,7 @@ pub fn for_script(options: &Options) -> Result<Value<'static>> {
 }
 
 /// Whether to draw, and the file to save in, if any.
-fn read_plot<'a>(plot: &Argument<'a>) -> Result<(bool, &'a str)> {
+pub fn read_plot<'a>(plot: &Argument<'a>) -> Result<(bool, &'a str)> {
     let expected = "true, false, 'on', 'off' or the name of a .png file";
     let Ok(text) = plot.text() else {
         return plot.flags(1).map(|flags| (flags[0], "")).map_err(|error| plot.refuse(error.status, expected));
@@ -110,31 +111,4 @@ fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
         }
         _ => one_or_two(argument, expected).map(|[low, high]| Nuisance::Within(low, high)),
     }
-}
-
-/// From a whole vector, a struct by name, or an n-by-2 cell of names and values.
-fn overwrite_by_name(values: &mut [f64], argument: &Argument, parameters: &Parameters) -> Result<()> {
-    let pairs: Vec<(&str, &Value)> = match argument.value {
-        Value::Struct(fields) => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
-        Value::Cell([rows, 2] | [rows @ 0, _], items) => {
-            let name = |item| Argument::new(format!("A name in {}", argument.name), item).text();
-            items.iter().zip(&items[*rows..]).map(|(item, value)| Ok((name(item)?, value))).collect::<Result<_>>()?
-        }
-        other => {
-            let expected =
-                format!("a vector of {} values, a struct by name, or an n-by-2 cell of names and values", values.len());
-            let status = |status| if matches!(other, Value::Cell(..)) { Status::WrongShape } else { status };
-            values.copy_from_slice(
-                &argument.vector_of(values.len()).map_err(|error| argument.refuse(status(error.status), &expected))?,
-            );
-            return Ok(());
-        }
-    };
-    for (name, value) in pairs {
-        let named = Argument::new(format!("{name} of {}", argument.name), value);
-        let number = Some(named.number()?).filter(|number| !number.is_nan());
-        values[parameters.index_of(name, &argument.name)?] =
-            number.ok_or_else(|| named.refuse(Status::BadValue, "a number"))?;
-    }
-    Ok(())
 }

@@ -1,16 +1,20 @@
 //! What `pso_mex` does: the low-level call, and the commands that are private to `+swarmfit`.
 
+mod filament;
 mod fit;
 mod fit_options;
 mod model;
 mod simulate;
+mod study;
 mod system;
 mod trace;
+mod user_model;
 
 use std::cell::Cell;
 
 use super::argument::Argument;
 use super::host::Host;
+use super::options::Options;
 use super::value::Value;
 use crate::error::{Result, Status, Warning};
 
@@ -55,6 +59,11 @@ impl<'a> Call<'a> {
         self.host_seed.ok_or_else(|| Status::Internal.error("No seed was drawn."))
     }
 
+    /// The option `Seed`, or else a drawn one.
+    fn seed(&self, options: &Options) -> Result<u64> {
+        options.whole_number("Seed", Status::BadValue)?.map_or_else(|| self.drawn_seed(), Ok)
+    }
+
     fn interrupted(&self) -> bool {
         self.host.interrupted()
     }
@@ -87,8 +96,11 @@ fn exactly<'a, const N: usize>(
 type Command = for<'a> fn(&Call<'a>, &'a [Value<'a>]) -> Result<Reply>;
 
 /// Each with its most outputs.
-const COMMANDS: [(&str, Command, usize); 14] = [
-    ("filament", model::filament, 1),
+const COMMANDS: [(&str, Command, usize); 17] = [
+    ("filament", filament::new, 1),
+    ("model", user_model::new, 1),
+    ("profile", study::profile, 3),
+    ("resolution", study::resolution, 3),
     ("simulate", simulate::simulate, 3),
     ("readtrace", trace::read, 2),
     ("info", system::info, 2),

@@ -1,6 +1,7 @@
 //! `swarmfit.simulate` and the low-level call of `pso_mex`.
 
 use super::{Call, Reply, leading, model};
+use crate::backend::compile::Compile;
 use crate::backend::{Device, Launch};
 use crate::error::{Result, Status, check_count, try_filled};
 use crate::mex::argument::Argument;
@@ -16,13 +17,18 @@ pub const SIMULATION_OPTIONS: &[&str] =
 static OPTIONS: Catalogue =
     Catalogue { function: "swarmfit.simulate", supported: &[SIMULATION_OPTIONS], later: &["Devices"] };
 
-pub fn read_launch(options: &Options) -> Result<Launch> {
+pub fn read_device(options: &Options) -> Result<Device> {
     let devices = [("auto", Device::Auto), ("cpu", Device::Cpu), ("gpu", Device::Gpu)];
+    Ok(options.read("Device", |device| device.choice(&devices))?.unwrap_or_default())
+}
+
+pub fn read_launch(options: &Options) -> Result<Launch> {
     Ok(Launch {
-        device: options.read("Device", |device| device.choice(&devices))?.unwrap_or_default(),
+        device: read_device(options)?,
         block_size: options.whole_number("BlockSize", Status::LaunchSize)?,
         streams: options.whole_number("Streams", Status::LaunchSize)?,
         threads: options.whole_number("Threads", Status::LaunchSize)?,
+        inspect: false,
     })
 }
 
@@ -40,19 +46,21 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     };
     let simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
-    let (particles, outputs) = (simulation.particles(), simulation.outputs);
-    let by_row = |value: &dyn Fn(usize) -> f64| {
-        Ok(Value::matrix([particles, outputs], transposed([outputs, particles], value)?))
-    };
-    let mut values = vec![by_row(&|index| simulation.mean[index])?];
+    let particles = simulation.particles();
+    let mut values = vec![in_rows(&model, particles, |index| simulation.mean[index])?];
     if call.wanted > 1 {
-        values.push(by_row(&|index| simulation.standard_error(index))?);
+        values.push(in_rows(&model, particles, |index| simulation.standard_error(index))?);
     }
     if call.wanted > 2 {
         values.push(describe(&simulation, &sampling, &model));
     }
     // Who asks for `info` finds the failures there.
     Ok(Reply::of(values).warning(simulation.warnings(|_| call.wanted < 3)))
+}
+
+/// Rows x outputs x channels, from values that lie as a simulation's do.
+pub fn in_rows(model: &Model, rows: usize, value: impl Fn(usize) -> f64) -> Result<Value<'static>> {
+    Ok(Value::pages([rows, model.times().len(), model.channels()], transposed([model.values(), rows], value)?))
 }
 
 fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
@@ -72,6 +80,8 @@ fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Valu
             ),
         ),
         ("events", Value::column(&simulation.events)),
+        ("build", simulation.facts.variant.map_or("built in", Compile::name).into()),
+        ("compileSeconds", simulation.facts.compile_seconds.into()),
     ])
 }
 
@@ -110,16 +120,26 @@ pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
 
     // A swarm meets the work limit as a matter of course, so that one failure is only a NaN.
     let warnings = simulation.warnings(|failure| failure != Failure::WorkLimit);
-    let shape = [simulation.outputs, simulation.particles()];
+    let shape = [model.times().len(), simulation.particles(), model.channels()];
     if call.wanted > 1 {
         (0..simulation.variance.len()).for_each(|index| simulation.variance[index] = simulation.standard_error(index));
     }
-    let values = [
-        Value::matrix(shape, simulation.mean),
-        Value::matrix(shape, simulation.variance),
-        Value::column(model.times()),
-    ];
+    let values =
+        [in_columns(shape, simulation.mean)?, in_columns(shape, simulation.variance)?, Value::column(model.times())];
     Ok(Reply::of(values).warning(warnings))
+}
+
+/// Outputs x particles x channels, from a simulation's values.
+fn in_columns(shape @ [outputs, particles, channels]: [usize; 3], values: Vec<f64>) -> Result<Value<'static>> {
+    if channels == 1 {
+        return Ok(Value::pages(shape, values));
+    }
+    let mut pages = try_filled(0.0, values.len())?;
+    for (index, column) in values.chunks(outputs).enumerate() {
+        let (particle, channel) = (index / channels, index % channels);
+        pages[(channel * particles + particle) * outputs..][..outputs].copy_from_slice(column);
+    }
+    Ok(Value::pages(shape, pages))
 }
 
 /// Parameter sets end to end, from a matrix with one in each row or a vector whose length suits.
@@ -128,11 +148,11 @@ fn read_points(points: &Argument, expected: &str, count: usize, suits: impl Fn(u
         rows * columns > 0 && (columns == count || (rows.min(columns) == 1 && suits(rows * columns)))
     };
     let (shape, values) = points.numbers(expected, accepts)?;
-    transposed(shape, &|index| values[index])
+    transposed(shape, |index| values[index])
 }
 
 /// The transpose of the matrix of this shape whose elements, column after column, `value` gives.
-fn transposed([rows, columns]: [usize; 2], value: &dyn Fn(usize) -> f64) -> Result<Vec<f64>> {
+fn transposed([rows, columns]: [usize; 2], value: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
     let mut result = try_filled(0.0, rows * columns)?;
     for (row, line) in result.chunks_mut(columns).enumerate() {
         line.iter_mut().enumerate().for_each(|(column, slot)| *slot = value(column * rows + row));

@@ -25,6 +25,8 @@ pub fn info<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         ("version", crate::VERSION.into()),
         ("device", report.default_backend().name().into()),
         ("threads", (report.threads as u64).into()),
+        ("compiler", report.compiler.as_deref().unwrap_or("").into()),
+        ("cache", Value::Text(report.cache.as_ref().map_or_else(String::new, |folder| folder.display().to_string()))),
         ("gpu", gpu),
         ("reason", report.gpu.as_ref().err().map_or("", |error| &error.message).into()),
     ]);

@@ -4,8 +4,9 @@ use super::chain::Table;
 use super::rates::{PARAMETER_COUNT, Point, RATE_WORDS, Rates};
 use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState};
 use super::{Filament, Method, Start, exact, fixed_step};
-use crate::backend::gpu::{CountKernel, Program};
-use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, Runtime, cpu};
+use crate::backend::compile::{Compile, Program};
+use crate::backend::gpu::CountKernel;
+use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
 use crate::error::{Result, try_filled};
 use crate::model::{Failure, Sampling, Simulation};
 
@@ -21,7 +22,7 @@ impl Filament {
             Method::Exact => ("filament/exact.cu", c"filament_exact"),
             Method::FixedStep => ("filament/fixed_step.cu", c"filament_fixed_step"),
         };
-        Program { file, entry, defines: vec![("UNITS", self.settings.units as u32)] }
+        Program::built_in(file, entry, vec![("UNITS", self.settings.units as u32)])
     }
 
     pub(super) fn table_words(&self) -> usize {
@@ -93,7 +94,7 @@ impl Filament {
         let tables = &tables[..runnable.len() * table_words];
         match simulation.backend {
             Backend::Cpu => self.run_on_cpu(tables, &ensemble, launch, interrupt, moments)?,
-            Backend::Gpu => self.run_on_gpu(tables, &ensemble, launch, interrupt, moments)?,
+            Backend::Gpu => simulation.facts = self.run_on_gpu(tables, &ensemble, launch, interrupt, moments)?,
         }
 
         // The results lie at the front. From the back, each moves to its own particle's row.
@@ -143,13 +144,16 @@ impl Filament {
         launch: &Launch,
         interrupt: Interrupt,
         moments: Moments,
-    ) -> Result<()> {
+    ) -> Result<RunFacts> {
         let kernel = CountKernel {
             program: self.program(),
             constants: &self.schedule.to_words(),
             tables,
-            // A word for each group of four units, and one at each end.
-            shared_bytes_a_thread: 4 * (self.settings.units.div_ceil(4) as u32 + 2),
+            compile: self.settings.compile,
+            // A word for each group of four units and one at each end, and as many for their rates in a generic build.
+            workspace_words: &|variant| {
+                (self.settings.units.div_ceil(4) as u32 + 2) << u32::from(variant == Compile::Generic)
+            },
         };
         Runtime::get().with_gpu(|gpu| gpu.run(&kernel, ensemble, launch, interrupt, moments))
     }

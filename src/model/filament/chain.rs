@@ -1,4 +1,4 @@
-//! The filament's units and their rates on the CPU: the twin of kernels/filament/chain.cuh.
+//! The filament's units and their rates on the CPU: the twin of kernels/filament/built_in.cuh.
 //!
 //! A unit's state is 2 * position + calcium, where the positions are B, C and M. Its byte also holds
 //! its neighbours' positions, as state + 8 * left + 24 * right, and so indexes the rates directly.
@@ -18,9 +18,9 @@ const INERT: u8 = 7;
 /// Running sums of the rates that leave one class, calcium binding aside.
 #[derive(Clone, Copy, Default)]
 pub struct Exits {
-    up: f32,
     down: f32,
-    pub release: f32,
+    release: f32,
+    pub total: f32,
 }
 
 impl Exits {
@@ -28,7 +28,7 @@ impl Exits {
     #[inline(always)]
     pub fn pick(&self, x: f32) -> i8 {
         // Counting instead of branching, since the outcome cannot be predicted.
-        [2, -2, -1, 0][usize::from(x >= self.up) + usize::from(x >= self.down) + usize::from(x >= self.release)]
+        [-2, -1, 2, 0][usize::from(x >= self.down) + usize::from(x >= self.release) + usize::from(x >= self.total)]
     }
 }
 
@@ -57,7 +57,7 @@ impl<'a> Table<'a> {
             let (up, down) =
                 [(rate(pair + 1 - bound), 0.0), (rate(pair + 3), rate(pair + 2)), (0.0, rate(pair + 4))][position];
             let release = if bound == 1 { rate(1 + position.min(1)) } else { 0.0 };
-            *exits = Exits { up, down: up + down, release: up + down + release };
+            *exits = Exits { down, release: down + release, total: down + release + up };
         }
         Self { on: rate(0), exits, thresholds: &words[RATE_WORDS..] }
     }

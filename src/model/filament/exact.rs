@@ -1,8 +1,8 @@
 //! The exact method on the CPU: the twin of kernels/filament/exact.cu, with the same bits.
 
 use super::chain::{Chain, MAX_GROUPS, Table, has_calcium};
-use super::schedule::{Epoch, Schedule, Span, TICKS_A_MS};
 use crate::backend::cpu::{Recorder, Stopped};
+use crate::model::schedule::{Epoch, Schedule, Span, TICKS_A_MS};
 use crate::rng;
 
 /// Random blocks made at a time, for the vector units. Each serves two events.
@@ -30,7 +30,6 @@ pub fn run(
         epoch,
         later_epochs,
         now: 0,
-        proposal: 0.0,
         group_rates: [0.0; MAX_GROUPS + 2],
         pending_output: 0,
         changes: 0,
@@ -66,8 +65,6 @@ struct Simulator<'a> {
     epoch: Epoch,
     later_epochs: &'a [Epoch],
     now: u32,
-    /// The rate at which calcium binding is proposed to a free unit.
-    proposal: f32,
     /// From index 1, with a spare at each end.
     group_rates: [f32; MAX_GROUPS + 2],
     pending_output: u32,
@@ -78,7 +75,6 @@ impl Simulator<'_> {
     #[inline(always)]
     fn begin_epoch(&mut self) {
         self.now = 0;
-        self.proposal = self.table.on * self.epoch.ceiling;
         for group in 0..self.groups {
             self.group_rates[group + 1] = self.rate_of(self.chain.word(group));
         }
@@ -89,7 +85,7 @@ impl Simulator<'_> {
     fn advance(&mut self, wait: f32, which: u32, recorder: &mut Recorder) -> bool {
         let rates = &self.group_rates[1..=self.groups];
         let total = rates.iter().fold(0.0, |sum, rate| sum + rate);
-        let wait = (wait / total).round_ties_even() as u32;
+        let wait = (wait / total).min(u32::MAX as f32).round_ties_even() as u32;
         if wait >= self.epoch.ticks - self.now {
             let Some((&next, later)) = self.later_epochs.split_first() else { return false };
             (self.epoch, self.later_epochs) = (next, later);
@@ -102,7 +98,8 @@ impl Simulator<'_> {
         let (group, x) = choose(&rates[..self.groups - 1], x);
         let mut unit_rates = [0.0; 3];
         for (rate, class) in unit_rates.iter_mut().zip(self.chain.word(group).to_le_bytes()) {
-            *rate = self.table.exits[usize::from(class)].release + f32::from(!class & 1) * self.proposal;
+            *rate = (f32::from(!class & 1) * self.table.on)
+                .mul_add(self.epoch.ceiling, self.table.exits[usize::from(class)].total);
         }
         let (place, x) = choose(&unit_rates, x);
         let unit = 4 * group + place;
@@ -110,7 +107,7 @@ impl Simulator<'_> {
         let ways = &self.table.exits[usize::from(class)];
         let mut step = ways.pick(x);
         if (step == 0) & !has_calcium(class) {
-            step = self.binds(x - ways.release).into();
+            step = self.binds(x - ways.total).into();
         }
         self.changes += u32::from(step != 0);
 
@@ -127,8 +124,9 @@ impl Simulator<'_> {
 
     #[inline(always)]
     fn rate_of(&self, word: u32) -> f32 {
-        let rate = |place: u32| self.table.exits[usize::from((word >> (8 * place)) as u8)].release;
-        ((!word & 0x0101_0101).count_ones() as f32).mul_add(self.proposal, (rate(0) + rate(1)) + (rate(2) + rate(3)))
+        let rate = |place: u32| self.table.exits[usize::from((word >> (8 * place)) as u8)].total;
+        ((!word & 0x0101_0101).count_ones() as f32 * self.table.on)
+            .mul_add(self.epoch.ceiling, (rate(0) + rate(1)) + (rate(2) + rate(3)))
     }
 
     #[inline(always)]
@@ -144,12 +142,12 @@ impl Simulator<'_> {
         &spans[index]
     }
 
-    /// Whether a proposal that is uniform up to `self.proposal` falls under the true binding rate.
+    /// Whether a proposal that is uniform up to the epoch's ceiling falls under the true binding rate.
     #[inline(always)]
     fn binds(&self, x: f32) -> bool {
         x < self.table.on * self.epoch.floor || {
             let span = self.span_now();
-            x < self.table.on * span.calcium((span.end - self.now) as f32)
+            x < self.table.on * span.input((span.end - self.now) as f32)
         }
     }
 }

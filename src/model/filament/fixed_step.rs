@@ -3,8 +3,8 @@
 //! The table holds rate * step * 2^32, so a random word compares with it directly.
 
 use super::chain::{Chain, Table, has_calcium};
-use super::schedule::Schedule;
 use crate::backend::cpu::{Recorder, Stopped};
+use crate::model::schedule::Schedule;
 use crate::rng;
 
 /// Random blocks made at a time, for the vector units. Each serves one group for one step.
@@ -23,7 +23,7 @@ pub fn run(
     // A word above this changes nothing. The margin covers the rounding of words and of calcium.
     let reach: [u32; 256] = std::array::from_fn(|class| {
         let binding = if has_calcium(class as u8) { 0.0 } else { table.on * schedule.peak };
-        (1.001 * (table.exits[class].release + binding)).ceil() as u32
+        (1.001 * (table.exits[class].total + binding)).ceil() as u32
     });
     let (mut words, mut lane, mut next_block) = ([[0; BLOCKS]; 4], BLOCKS, table.groups() as u64);
     for span in &schedule.spans {
@@ -42,7 +42,7 @@ pub fn run(
                     let (x, ways) = (row[lane] as f32, &table.exits[usize::from(class)]);
                     let mut step = ways.pick(x);
                     if step == 0 && !has_calcium(class) {
-                        step = (x < ways.release + table.on * span.calcium(steps_left as f32 - 0.5)).into();
+                        step = (x - ways.total < table.on * span.input(steps_left as f32 - 0.5)).into();
                     }
                     chain.change(4 * group + place, step);
                     changes += u32::from(step != 0);

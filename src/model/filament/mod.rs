@@ -5,17 +5,17 @@ mod chain;
 mod exact;
 mod fixed_step;
 mod rates;
-mod schedule;
 mod settings;
 #[cfg(test)]
 mod source_tests;
 mod steady;
 
-pub use rates::{check_point, parameters};
+pub(super) use rates::check_value;
+pub use rates::parameters;
 pub use settings::{Method, Settings, Start, test_transient};
 
-use schedule::Schedule;
-
+use super::Model;
+use super::schedule::Schedule;
 use crate::error::{Result, Warning, brief};
 
 /// Checked settings, and the timetable that follows from them.
@@ -28,7 +28,11 @@ pub struct Filament {
 impl Filament {
     pub fn new(settings: Settings) -> Result<Self> {
         settings.check()?;
-        Ok(Self { schedule: Schedule::new(&settings), settings })
+        let schedule = match settings.method {
+            Method::Exact => Schedule::in_epochs(&settings.calcium, settings.output_times()),
+            Method::FixedStep => Schedule::in_steps(&settings.calcium, settings.output_times(), settings.step),
+        };
+        Ok(Self { settings, schedule })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -41,7 +45,7 @@ impl Filament {
 
     /// The exact steady force at a constant calcium level, or NaN where there is no single steady state.
     pub fn steady_force(&self, point: &[f64], calcium: f64) -> Result<f64> {
-        check_point(point, "the particle")?;
+        Model::new(self.clone()).check_point(point, "the particle")?;
         Ok(steady::SteadyState::new(&rates::Point::new(point), calcium, self.settings.units)
             .map_or(f64::NAN, |state| state.force()))
     }

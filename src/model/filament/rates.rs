@@ -41,25 +41,13 @@ pub fn parameters() -> Parameters {
 }
 
 /// Refuses values that have no meaning. Values outside the default bounds are fine.
-pub fn check_point(point: &[f64], owner: impl Display) -> Result<()> {
-    if point.len() != PARAMETER_COUNT {
-        return Err(Status::WrongCount.expected(
-            format!("The number of values in {owner}"),
-            PARAMETER_COUNT,
-            point.len(),
-        ));
-    }
-    for (&value, (name, .., domain)) in point.iter().zip(TABLE) {
-        let (valid, expected) = match domain {
-            Domain::NotNegative => (value >= 0.0, "finite and at least 0"),
-            Domain::Positive => (value > 0.0, "finite and above 0"),
-            Domain::Share => ((0.0..=1.0).contains(&value), "from 0 to 1"),
-        };
-        if !(valid && value.is_finite()) {
-            return Err(Status::BadValue.expected(format!("{name} of {owner}"), expected, exact(value)));
-        }
-    }
-    Ok(())
+pub fn check_value(index: usize, value: f64, name: impl Display) -> Result<()> {
+    let (valid, expected) = match TABLE[index].4 {
+        Domain::NotNegative => (value >= 0.0, "finite and at least 0"),
+        Domain::Positive => (value > 0.0, "finite and above 0"),
+        Domain::Share => ((0.0..=1.0).contains(&value), "from 0 to 1"),
+    };
+    if valid && value.is_finite() { Ok(()) } else { Err(Status::BadValue.expected(name, expected, exact(value))) }
 }
 
 /// One parameter set, by name.
@@ -79,7 +67,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// `values` must have passed `check_point`.
+    /// `values` must have been checked.
     pub fn new(values: &[f64]) -> Self {
         let [ca_on, ca_off, b_on, b_off, f, g, lambda, gamma_b, gamma_m, mu_m, q, r] =
             std::array::from_fn(|index| values[index]);

@@ -1,12 +1,12 @@
 //! What the user chooses about a filament, and the limits of each choice.
 
+use crate::backend::compile::Compile;
 use crate::error::{Result, Status, brief, check_count, check_within, exact};
+use crate::model::schedule::Schedule;
 use crate::model::{Series, check_times};
 
 /// A 32-bit mask has a bit for each group of four units.
 pub const MAX_UNITS: usize = 128;
-const MAX_CALCIUM: f64 = 1e6;
-const MAX_DURATION: f64 = 1e7;
 const MAX_STEPS: f64 = 1e9;
 const MAX_EVENTS_LIMIT: f64 = 1e9;
 
@@ -41,6 +41,8 @@ pub struct Settings {
     pub step: f64,
     /// A particle's most state changes for each repetition and simulated second, as a mean.
     pub max_events: f64,
+    /// For the GPU, where the number of units is the size.
+    pub compile: Compile,
 }
 
 impl Default for Settings {
@@ -67,6 +69,7 @@ impl Settings {
             method: Method::Exact,
             step: 0.0005,
             max_events: 40_000.0,
+            compile: Compile::Default,
         }
     }
 
@@ -80,23 +83,11 @@ impl Settings {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let levels = self.calcium.values();
-        if let Some(row) = levels.iter().position(|level| !(0.0..=MAX_CALCIUM).contains(level)) {
-            check_within(&format!("Level {} of Calcium, in micromolar,", row + 1), levels[row], 0.0..=MAX_CALCIUM)?;
-        }
         check_times("Time", self.output_times())?;
+        Schedule::check(&self.calcium, self.output_times(), |row| format!("Level {row} of Calcium, in micromolar,"))?;
         check_count(Status::BadValue, "Units", self.units as u64, 1..=MAX_UNITS as u64)?;
         check_within("Step", self.step, 1e-9..=1e3)?;
         check_within("MaxEvents", self.max_events, 1.0..=MAX_EVENTS_LIMIT)?;
-        let calcium_times = self.calcium.times();
-        let longest = self.duration().max(calcium_times[calcium_times.len() - 1] - calcium_times[0]);
-        if longest > MAX_DURATION {
-            return Err(Status::TooLarge.expected(
-                "The record",
-                format!("at most {} ms long", exact(MAX_DURATION)),
-                brief(longest),
-            ));
-        }
         let steps = self.duration() / self.step;
         if self.method == Method::FixedStep && steps > MAX_STEPS {
             return Err(Status::TooLarge.expected(

@@ -13,12 +13,18 @@ const FIRST_REPETITION: u64 = (1 << 32) - 3;
 const REPETITIONS: u32 = 40;
 
 /// The mean and variance of each output, and the state changes, by the kernel's source.
-fn run_source(filament: &Filament, point: &[f64]) -> (Vec<(f64, f64)>, u64) {
+fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f64, f64)>, u64) {
     let (program, folder) = (filament.program(), tempfile::tempdir().unwrap());
     let library = folder.path().join("kernel.so");
     let compiled = Command::new("c++")
         .args(["-std=c++17", "-O1", "-ffp-contract=off", "-shared", "-fPIC", "-Ikernels", "tests/kernel_on_host.cpp"])
-        .args(program.defines.iter().map(|(name, value)| format!("-D{name}={value}")))
+        .args(["-fno-builtin", "-fno-strict-aliasing"])
+        .args(
+            specialized
+                .then(|| ["-DSWARMFIT_SPECIALIZED".into(), format!("-DSWARMFIT_UNITS={}", filament.settings.units)])
+                .iter()
+                .flatten(),
+        )
         .args([format!("-DKERNEL_FILE=\"{}\"", program.file), format!("-DKERNEL={}", program.entry.to_str().unwrap())])
         .arg("-o")
         .arg(&library)
@@ -61,16 +67,23 @@ fn assert_twins(method: Method, units: usize, start: Start) {
     let calcium = Series::new("Calcium", &[-2.0, 0.5, 7.0, 7.1, 31.0, 140.0], &[0.8, 0.0, 3.0, 2.9, 2.5, 0.3]).unwrap();
     let times = Some(vec![-5.0, 0.0, 3.3, 7.05, 20.0, 20.01, 60.0, 150.0]);
     let settings = Settings { times, units, start, method, step: 0.004, max_events: 1e9, ..Settings::new(calcium) };
-    let model = Model::new(Filament::new(settings).unwrap());
+    let filament = Filament::new(settings).unwrap();
+    let model = Model::new(filament.clone());
     let mut point = parameters().defaults;
     point[2..8].copy_from_slice(&[20.0, 0.5, 0.3, 0.2, 0.1, 12.0]);
 
     let sampling = Sampling { seeds: vec![SEED], first_repetition: FIRST_REPETITION, repetitions: REPETITIONS.into() };
     let twin = model.simulate(&point, &sampling, &Launch { device: Device::Cpu, ..Launch::default() }, NEVER).unwrap();
-    let (source, work) = run_source(&model.filament, &point);
     assert!(twin.mean.iter().sum::<f64>() > 0.02, "the comparison needs some force");
-    assert_eq!(source, twin.mean.into_iter().zip(twin.variance).collect::<Vec<_>>(), "{units} units");
-    assert_eq!(work, (twin.events[0] * f64::from(REPETITIONS) * 0.152).round() as u64);
+    for specialized in [true, false] {
+        let (source, work) = run_source(&filament, &point, specialized);
+        assert_eq!(
+            source,
+            twin.mean.iter().copied().zip(twin.variance.iter().copied()).collect::<Vec<_>>(),
+            "{units} units"
+        );
+        assert_eq!(work, (twin.events[0] * f64::from(REPETITIONS) * 0.152).round() as u64);
+    }
 }
 
 #[test]

@@ -4,5 +4,5 @@ function assert_near(found, expected, tolerance)
            'Found the size %s, expected %s.', mat2str(size(found)), mat2str(size(expected)));
     near = abs(found - expected) <= tolerance;
     assert(all(near(:)), 'Found %s, expected %s within %s.', ...
-           mat2str(found, 6), mat2str(expected, 6), mat2str(tolerance, 3));
+           mat2str(found(:, :), 6), mat2str(expected(:, :), 6), mat2str(tolerance(:, :), 3));
 end

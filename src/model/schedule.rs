@@ -1,23 +1,27 @@
-//! The timetable of a twitch in integer ticks: where calcium bends and where outputs fall.
+//! A lattice's timetable in integer ticks: where its input bends and where outputs fall.
+//! kernels/lattice/schedule.cuh mirrors it.
 
-use super::settings::{Method, Settings};
+use super::Series;
+use crate::error::{Result, Status, brief, check_within, exact};
 
+const MAX_LEVEL: f64 = 1e6;
+const MAX_DURATION: f64 = 1e7;
 /// The exact method's clock. An epoch of 64 ms fits in 32 bits, and a tick is 0.03 ns.
 pub const TICKS_A_MS: f32 = (1 << 25) as f32;
 const MAX_EPOCH_TICKS: u64 = 1 << 31;
 /// Bounds the search for a span within an epoch.
 const MAX_SPANS_AN_EPOCH: usize = 128;
-/// Calcium's ceiling over its floor within an epoch. It bounds the share of rejected proposals.
+/// The input's ceiling over its floor within an epoch. It bounds the share of rejected proposals.
 const MAX_EPOCH_RATIO: f32 = 1.5;
 /// The fixed-step method looks at its work limit after each span.
 const MAX_STEPS_A_SPAN: u64 = 2048;
 
-/// A stretch of time with linear calcium and no output inside. Mirrors kernels/filament/chain.cuh.
+/// A stretch of time with a linear input and no output inside.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     /// In ticks from the start of its epoch; for the fixed step, from its own start.
     pub end: u32,
-    /// Calcium at the end.
+    /// Of the input at the end.
     pub level: f32,
     /// For one tick.
     pub slope: f32,
@@ -27,12 +31,12 @@ pub struct Span {
 
 impl Span {
     #[inline(always)]
-    pub fn calcium(&self, ticks_left: f32) -> f32 {
+    pub fn input(&self, ticks_left: f32) -> f32 {
         (-ticks_left).mul_add(self.slope, self.level)
     }
 }
 
-/// Spans in a row over which calcium changes little. Mirrors kernels/filament/exact.cu.
+/// Spans in a row over which the input changes little.
 #[derive(Clone, Copy, Debug)]
 pub struct Epoch {
     pub ticks: u32,
@@ -48,19 +52,39 @@ pub struct Schedule {
     pub spans: Vec<Span>,
     /// Empty for the fixed step.
     pub epochs: Vec<Epoch>,
-    /// The highest calcium up to the last output.
+    /// The highest input up to the last output.
     pub peak: f32,
 }
 
 impl Schedule {
-    pub fn new(settings: &Settings) -> Self {
-        let mut spans = match settings.method {
-            Method::Exact => cut_into_spans(settings, TICKS_A_MS.into(), MAX_EPOCH_TICKS),
-            Method::FixedStep => cut_into_spans(settings, 1.0 / settings.step, MAX_STEPS_A_SPAN),
-        };
-        let peak = spans.iter().map(|span| level_range(span).1).fold(0.0, f32::max);
-        let epochs = if settings.method == Method::Exact { gather_into_epochs(&mut spans) } else { Vec::new() };
-        Self { spans, epochs, peak }
+    /// Refuses what the clock or single precision cannot hold. `name` gives a sample's name from its number.
+    pub fn check(input: &Series, times: &[f64], name: impl Fn(usize) -> String) -> Result<()> {
+        let levels = input.values();
+        if let Some(row) = levels.iter().position(|level| !(0.0..=MAX_LEVEL).contains(level)) {
+            check_within(&name(row + 1), levels[row], 0.0..=MAX_LEVEL)?;
+        }
+        let longest = times[times.len() - 1].max(input.times()[levels.len() - 1]) - input.times()[0];
+        if longest > MAX_DURATION {
+            let expected = format!("at most {} ms long", exact(MAX_DURATION));
+            return Err(Status::TooLarge.expected("The record", expected, brief(longest)));
+        }
+        Ok(())
+    }
+
+    /// For the exact engine. It starts at the input's first sample, and has outputs at `times`.
+    pub fn in_epochs(input: &Series, times: &[f64]) -> Self {
+        let mut schedule = Self::of(cut_into_spans(input, times, TICKS_A_MS.into(), MAX_EPOCH_TICKS));
+        schedule.epochs = gather_into_epochs(&mut schedule.spans);
+        schedule
+    }
+
+    /// For the fixed step, which is its tick.
+    pub fn in_steps(input: &Series, times: &[f64], step: f64) -> Self {
+        Self::of(cut_into_spans(input, times, 1.0 / step, MAX_STEPS_A_SPAN))
+    }
+
+    fn of(spans: Vec<Span>) -> Self {
+        Self { peak: spans.iter().map(|span| level_range(span).1).fold(0.0, f32::max), spans, epochs: Vec::new() }
     }
 
     /// As the kernels read it: a header of four words, the spans, then the epochs.
@@ -79,12 +103,12 @@ impl Schedule {
 }
 
 /// Each span's `end` is its own length.
-fn cut_into_spans(settings: &Settings, ticks_a_ms: f64, max_ticks: u64) -> Vec<Span> {
-    let (times, levels) = (settings.calcium.times(), settings.calcium.values());
+fn cut_into_spans(input: &Series, output_times: &[f64], ticks_a_ms: f64, max_ticks: u64) -> Vec<Span> {
+    let (times, levels) = (input.times(), input.values());
     let tick_of = |time: f64| ((time - times[0]) * ticks_a_ms + 0.5) as u64; // earlier times give 0
-    let mut spans = Vec::with_capacity(settings.output_times().len());
+    let mut spans = Vec::with_capacity(output_times.len());
     let (mut now, mut next_sample) = (0, 1);
-    for (output, &time) in settings.output_times().iter().enumerate() {
+    for (output, &time) in output_times.iter().enumerate() {
         while now < tick_of(time) {
             while times.get(next_sample).is_some_and(|&time| tick_of(time) <= now) {
                 next_sample += 1;
@@ -107,9 +131,9 @@ fn cut_into_spans(settings: &Settings, ticks_a_ms: f64, max_ticks: u64) -> Vec<S
     spans
 }
 
-/// The least and the most calcium of a span whose `end` is its length.
+/// The least and the most input of a span whose `end` is its length.
 fn level_range(span: &Span) -> (f32, f32) {
-    let start = span.calcium(span.end as f32).max(0.0);
+    let start = span.input(span.end as f32).max(0.0);
     (start.min(span.level), start.max(span.level))
 }
 

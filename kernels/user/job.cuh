@@ -1,0 +1,78 @@
+// What a user's model receives from the host, and how a repetition is stopped.
+#pragma once
+#include "sizes.cuh"
+#include "summary.cuh"
+
+typedef SWARMFIT_REAL real;
+
+namespace swarmfit {
+
+// Mirrors backend::job::Job. Particles are counted from the start of the pass.
+struct Job {
+  const real* times;
+  const real* input;  // its times, then each channel
+  const real* data;
+  const u32* data_starts;  // of each array, and the end of the last
+  const void* schedule;    // only for a lattice
+  const real* parameters;
+  const u64* seeds;
+  char* tables;
+  real* values;        // for each group: outputs x channels, and then the work, each for GROUP repetitions
+  Summary* summaries;  // for each group, one for each such value
+  u64* faults;
+  const volatile char* cancel;  // in host memory, so a GPU reads it seldom
+  u64 first_repetition, work_limit;
+  u32 repetitions, first_particle, particles, parameter_stride;
+  u32 outputs, channels, input_samples, input_channels, arrays;
+  float input_density;  // samples for each unit of time, to guess an index
+};
+
+// Mirrors backend::job::Fault. A particle keeps its highest, with the index at fault in the low half of the word.
+enum Fault : u32 { WORK_LIMIT = 1, BAD_DRAW, BAD_LATTICE, OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, CANCEL };
+
+#ifdef __CUDA_ARCH__
+// Ends the calling thread. Where the compiler sees an exit, it gives up on bringing divergent lanes together
+// again, so this is out of line and looks as if it might return.
+__device__ __noinline__ void exit_with(volatile u64* fault, u64 word) {
+  if (atomicMax((u64*)fault, word) != ~0ull) asm volatile("exit;");
+}
+#endif
+
+// Watches over one particle's repetition.
+struct Watch {
+  const Job& job;
+  volatile u64* fault;
+#ifndef __CUDA_ARCH__
+  jmp_buf* escape;
+#endif
+
+  // Ends the repetition, and fails its particle.
+  __device__ __forceinline__ void stop(Fault kind, u32 index = 0) const {
+    u64 word = (u64)kind << 32 | index;
+#ifdef __CUDA_ARCH__
+    exit_with(fault, word);
+#else
+    for (u64 seen = *fault; seen < word; seen = *fault) __sync_bool_compare_and_swap(fault, seen, word);
+    longjmp(*escape, 1);
+#endif
+  }
+
+  // Stops if this much work is too much, another repetition of the particle has failed, or the user interrupts.
+  __device__ __forceinline__ void check(u64 work, bool ask_host) const {
+    // The lowest fault leaves another repetition's in place.
+    if (work > job.work_limit || *fault) stop(WORK_LIMIT);
+    if (ask_host && *job.cancel) stop(CANCEL);
+  }
+
+  // An index from 0 to before `count`.
+  template <class Index>
+  __device__ __forceinline__ u32 checked(Index index, u32 count, Fault kind) const {
+    static_assert(decltype(+index)(0.5) == 0, "An index must be a whole number: convert it with (int).");
+    if (sizeof index > 4 ? (u64)index >= count : (u32)index >= count) {
+      stop(kind, (u32)max(min((long long)index, 0x7FFFFFFFll), -0x80000000ll));
+    }
+    return (u32)index;
+  }
+};
+
+}  // namespace swarmfit

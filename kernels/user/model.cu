@@ -1,0 +1,52 @@
+// A user's model as a program. The host writes "swarmfit_source.cuh", which includes their file.
+#ifndef __CUDA_ARCH__
+#include "user/host.h"
+#endif
+#include "user/standard.cuh"
+#include "user/curand.cuh"
+#include "user/run.cuh"
+
+using swarmfit::Input;
+using swarmfit::Output;
+using swarmfit::Rng;
+
+#include "swarmfit_source.cuh"
+
+// The user's macros are in force from here on, so every name is long.
+struct SwarmfitModel {
+  typedef decltype(swarmfit::table_of(model)) Table;
+
+  template <class... SwarmfitArguments>
+  __device__ __forceinline__ static void set_up(SwarmfitArguments&&... swarmfit_arguments) {
+    setup(swarmfit_arguments...);
+  }
+
+  template <class... SwarmfitArguments>
+  __device__ __forceinline__ static void run(SwarmfitArguments&&... swarmfit_arguments) {
+    model(swarmfit_arguments...);
+  }
+};
+
+typedef swarmfit::Runner<SwarmfitModel> SwarmfitRunner;
+
+extern "C" {
+#ifdef __CUDA_ARCH__
+// Mirrors backend::job::Needs.
+__device__ unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::WORKSPACE_WORDS};
+
+__global__ void swarmfit_setup(const swarmfit::Job swarmfit_job) { SwarmfitRunner::set_up_on_gpu(swarmfit_job); }
+__global__ void swarmfit_run(const swarmfit::Job swarmfit_job) { SwarmfitRunner::run_on_gpu(swarmfit_job); }
+#else
+#pragma GCC visibility push(default)
+unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::WORKSPACE_WORDS};
+
+void swarmfit_setup(const swarmfit::Job& swarmfit_job, unsigned swarmfit_particle, unsigned) {
+  SwarmfitRunner::watched(swarmfit_job, swarmfit_particle, 0, SwarmfitRunner::set_up_on_cpu);
+}
+
+void swarmfit_run(const swarmfit::Job& swarmfit_job, unsigned swarmfit_particle, unsigned swarmfit_group) {
+  SwarmfitRunner::watched(swarmfit_job, swarmfit_particle, swarmfit_group, SwarmfitRunner::run_on_cpu);
+}
+#pragma GCC visibility pop
+#endif
+}

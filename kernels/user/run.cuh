@@ -1,0 +1,112 @@
+// Runs a user's setup for a particle, and their model for a group of repetitions, on either back end.
+#pragma once
+#include "user/input.cuh"
+#include "user/output.cuh"
+#include "user/rng.cuh"
+
+namespace swarmfit {
+
+// A model that takes a fifth argument has a table of that type, which its setup fills.
+struct NoTable {};
+template <class P, class I, class R, class O>
+NoTable table_of(void (*model)(P, I, R, O));
+template <class P, class I, class R, class O, class Table>
+Table table_of(void (*model)(P, I, R, O, const Table&));
+
+// A table may ask for words of shared memory for each thread.
+template <class Table, u32 WORDS = Table::SWARMFIT_WORKSPACE_WORDS>
+__device__ constexpr u32 workspace_words_of(int) { return WORDS; }
+template <class Table>
+__device__ constexpr u32 workspace_words_of(...) { return 0; }
+
+// `Model` has the user's Table, and forwards to their two functions.
+template <class Model>
+struct Runner {
+  typedef typename Model::Table Table;
+  static constexpr u32 TABLE_BYTES = __is_empty(Table) ? 0 : (sizeof(Table) + 15) / 16 * 16;
+  static constexpr u32 WORKSPACE_WORDS = workspace_words_of<Table>(0);
+  static_assert(sizeof(Table) <= 4 << 20 && alignof(Table) <= 16, "A table has at most 4 MiB, and an alignment of 16.");
+
+  __device__ static Table* table_for(const Job& job, u32 particle) { return (Table*)(job.tables + (u64)particle * TABLE_BYTES); }
+  __device__ static const real* parameters_of(const Job& job, u32 particle) { return job.parameters + particle * job.parameter_stride; }
+
+  // The outputs of all channels, and the work.
+  __device__ static u32 values_of(const Job& job) { return SWARMFIT_SIZE(OUTPUTS, job.outputs) * SWARMFIT_SIZE(CHANNELS, job.channels) + 1; }
+
+  __device__ __forceinline__ static void set_up(Watch watch, u32 particle) {
+    if constexpr (TABLE_BYTES > 0) {
+      Table* table = table_for(watch.job, particle);
+      memset(__builtin_assume_aligned(table, 16), 0, TABLE_BYTES);
+      Model::set_up(parameters_of(watch.job, particle), Input(watch), *table);
+    }
+  }
+
+  __device__ __forceinline__ static void repeat(Watch watch, u32 particle, u32 repetition, const Table* table, real* column) {
+    const Job& job = watch.job;
+    Rng rng(watch, job.seeds[particle], job.first_repetition + repetition);
+    Output out(watch, column);
+    if constexpr (TABLE_BYTES > 0) Model::run(parameters_of(job, particle), Input(watch), rng, out, *table);
+    else Model::run(parameters_of(job, particle), Input(watch), rng, out);
+    out.close(rng.stream().offset());
+  }
+
+  // Summarises the values from `first` on, `step` apart, of a group that starts at `first_repetition`.
+  __device__ __forceinline__ static void summarize_group(const Job& job, u32 first_repetition, const real* values,
+                                                         Summary* summaries, u32 first, u32 step) {
+    u32 count = job.repetitions - first_repetition;
+#pragma unroll 1
+    for (u32 value = first; value < values_of(job); value += step) {
+      const real* row = values + value * GROUP;
+      summaries[value] = count >= GROUP ? summarize(row, GROUP) : summarize(row, count);
+    }
+  }
+
+#ifdef __CUDA_ARCH__
+  // A thread serves a particle.
+  __device__ __forceinline__ static void set_up_on_gpu(const Job& job) {
+    u32 particle = blockIdx.x * blockDim.x + threadIdx.x;
+    if (particle < job.particles) set_up(Watch{job, job.faults + particle}, particle);
+  }
+
+  // A thread runs a repetition, a warp is a group, and blockIdx.y picks the particle.
+  __device__ __forceinline__ static void run_on_gpu(const Job& job) {
+    u32 particle = job.first_particle + blockIdx.y, repetition = blockIdx.x * blockDim.x + threadIdx.x;
+    const Table* table = table_for(job, particle);
+    if constexpr (0 < TABLE_BYTES && TABLE_BYTES <= 15 << 10) {
+      __shared__ uint4 copy[TABLE_BYTES / 16];
+      for (u32 i = threadIdx.x; i < TABLE_BYTES / 16; i += blockDim.x) copy[i] = ((const uint4*)table)[i];
+      __syncthreads();
+      table = (const Table*)copy;
+    }
+    Watch watch{job, job.faults + particle};
+    u32 lane = repetition % GROUP;
+    if (repetition - lane >= job.repetitions || *watch.fault) return;
+    u64 first_value = ((u64)particle * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
+    real* values = job.values + first_value * GROUP;
+    if (repetition < job.repetitions) repeat(watch, particle, repetition, table, values + lane);
+    // A lane that was stopped has left. Its particle has failed, so the summaries do not matter then.
+    __syncwarp();
+    summarize_group(job, repetition - lane, values, job.summaries + first_value, lane, GROUP);
+  }
+#else
+  // A stop comes back here. The work is in a function of its own, since setjmp hampers the optimiser.
+  static void watched(const Job& job, u32 particle, u32 group, void (*work)(Watch, u32, u32)) {
+    jmp_buf escape;
+    if (!setjmp(escape)) work(Watch{job, job.faults + particle, &escape}, particle, group);
+  }
+
+  __noinline__ static void set_up_on_cpu(Watch watch, u32 particle, u32) { set_up(watch, particle); }
+
+  // The job's values and summaries are those of this one group.
+  __noinline__ __attribute__((flatten)) static void run_on_cpu(Watch watch, u32 particle, u32 group) {
+    const Job job = watch.job;  // a copy that no store can change
+    for (u32 lane = 0; lane < GROUP && group * GROUP + lane < job.repetitions; lane++) {
+      watch.check(0, true);
+      repeat(Watch{job, watch.fault, watch.escape}, particle, group * GROUP + lane, table_for(job, particle), job.values + lane);
+    }
+    summarize_group(job, group * GROUP, job.values, job.summaries, 0, 1);
+  }
+#endif
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,34 @@
+//! Turns a compiler's complaints about a user's model into a message with their file names and advice.
+
+use super::user_code::{REFUSED, UserCode, alias, refused};
+
+const SIGNATURES: &str = "The file must define\n  \
+    __device__ void model(const real* p, Input input, Rng& rng, Output& out)\n\
+    or that with a fifth argument, const Table& table, and then also\n  \
+    __device__ void setup(const real* p, Input input, Table& table)";
+
+pub fn explain(user: &UserCode, compiler: &str, log: &str) -> String {
+    let mut advice = String::new();
+    let mut log: String = log.lines().filter(|line| !is_include_trail(line)).map(|line| format!("{line}\n")).collect();
+    let errors = || log.lines().filter(|line| line.contains("error"));
+    if errors().next().is_some_and(|first| first.contains("user/model.cu")) {
+        advice += &format!("{SIGNATURES}\n");
+    }
+    for (names, remedy) in REFUSED {
+        for name in names.split_whitespace() {
+            if log.contains(&refused(name)) {
+                advice += &format!("A model cannot use {name}. {remedy}\n");
+                log = log.replace(&refused(name), name);
+            }
+        }
+    }
+    for (index, file) in user.files().iter().enumerate() {
+        log = log.replace(&format!("./{}", alias(index)), &file.name).replace(&alias(index), &file.name);
+    }
+    format!("{compiler} could not compile '{}'.\n{advice}{}", user.name(), log.trim_end())
+}
+
+/// g++ and clang list how they reached a file, which is mostly through ours.
+fn is_include_trail(line: &str) -> bool {
+    line.starts_with("In file included from ") || (line.starts_with("    ") && line.trim_start().starts_with("from "))
+}

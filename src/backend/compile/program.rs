@@ -1,0 +1,101 @@
+//! What is compiled: a kernel of ours, with its sizes and perhaps a user's code.
+
+use std::borrow::Cow;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use super::UserCode;
+use super::diagnosis::explain;
+use crate::error::{Error, Status};
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../../kernels/", $name)))),*]
+    };
+}
+
+/// Names, as `#include` spells them, and contents.
+const SOURCES: &[(&str, &str)] = &embed![
+    "average.cu",
+    "batch.cuh",
+    "filament.cuh",
+    "filament/built_in.cuh",
+    "filament/exact.cu",
+    "filament/fixed_step.cu",
+    "filament/units.cuh",
+    "lattice.cuh",
+    "lattice/chain.cuh",
+    "lattice/engine.cuh",
+    "lattice/schedule.cuh",
+    "lattice/table.cuh",
+    "merge.cu",
+    "philox.cuh",
+    "philox_sample.cu",
+    "sizes.cuh",
+    "summary.cuh",
+    "user/counts.cuh",
+    "user/curand.cuh",
+    "user/host.h",
+    "user/input.cuh",
+    "user/job.cuh",
+    "user/model.cu",
+    "user/output.cuh",
+    "user/rng.cuh",
+    "user/run.cuh",
+    "user/standard.cuh",
+];
+
+/// The one of a program's texts at which the compiler starts.
+pub const MAIN_FILE: &str = "swarmfit_main.cu";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    /// A name in `SOURCES`.
+    pub file: &'static str,
+    pub entry: &'static CStr,
+    /// The constants of a specialised build, by their names in kernels/sizes.cuh. A generic build has none.
+    pub sizes: Vec<(&'static str, u32)>,
+    pub user: Option<Arc<UserCode>>,
+}
+
+impl Program {
+    pub const AVERAGE: Self = Self::built_in("average.cu", c"average", Vec::new());
+    pub const MERGE: Self = Self::built_in("merge.cu", c"merge", Vec::new());
+    pub const PHILOX_SAMPLE: Self = Self::built_in("philox_sample.cu", c"philox_sample", Vec::new());
+
+    pub const fn built_in(file: &'static str, entry: &'static CStr, sizes: Vec<(&'static str, u32)>) -> Self {
+        Self { file, entry, sizes, user: None }
+    }
+
+    pub fn of_user(code: Arc<UserCode>, sizes: Vec<(&'static str, u32)>) -> Self {
+        Self { file: "user/model.cu", entry: c"swarmfit_run", sizes, user: Some(code) }
+    }
+
+    pub fn generic(&self) -> Self {
+        Self { sizes: Vec::new(), user: self.user.clone(), ..*self }
+    }
+
+    /// Every file that the compiler may read, by name. Nothing else of a program reaches it.
+    pub fn texts(&self) -> Vec<(Cow<'static, str>, Cow<'static, str>)> {
+        let mut main: String =
+            self.sizes.iter().map(|(name, size)| format!("#define SWARMFIT_{name} {size}\n")).collect();
+        if !self.sizes.is_empty() {
+            main += "#define SWARMFIT_SPECIALIZED\n";
+        }
+        let mut texts: Vec<_> = SOURCES.iter().map(|&(name, text)| (name.into(), text.into())).collect();
+        if let Some(user) = &self.user {
+            main += &format!("#define SWARMFIT_REAL {}\n", user.precision().c_type());
+            texts.extend(user.texts().into_iter().map(|(name, text)| (name.into(), text.into())));
+        }
+        texts.push((MAIN_FILE.into(), format!("{main}#include \"{}\"\n", self.file).into()));
+        texts
+    }
+
+    /// The error for a failed compilation. `remedy` is for a failure in our own code.
+    pub fn refusal(&self, compiler: &str, remedy: &str, log: &str) -> Error {
+        match &self.user {
+            Some(user) => Status::ModelCompile.error(explain(user, compiler, log)),
+            None => Status::Compile.error(format!("{compiler} could not compile {}. {remedy}\n{log}", self.file)),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The host's C++ compiler, which builds a user's model as a shared library.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use libloading::Library;
+use tempfile::TempDir;
+
+use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain};
+use crate::backend::job::{Job, Needs};
+use crate::error::{Error, Result, Status};
+
+const OVERRIDE: &str = "SWARMFIT_CXX";
+const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
+
+/// Takes a job, a particle and a group.
+pub(super) type Entry = unsafe extern "C" fn(&Job, u32, u32);
+
+pub struct CompiledModel {
+    pub(super) setup: Entry,
+    pub(super) run: Entry,
+    pub(super) needs: Needs,
+    // Fields drop in order, and Windows cannot delete a library that is loaded.
+    _library: Library,
+    _folder: Option<TempDir>,
+}
+
+pub struct HostCompiler {
+    command: OsString,
+    /// The first line of `--version`.
+    pub version: String,
+}
+
+impl HostCompiler {
+    pub fn find() -> Result<Self> {
+        let chosen = std::env::var_os(OVERRIDE).filter(|chosen| !chosen.is_empty());
+        // The compiler runs in another folder, so a path must be absolute.
+        let anchored = |chosen: &OsString| match Path::new(chosen).components().count() {
+            1 => chosen.clone(),
+            _ => std::path::absolute(chosen).map_or_else(|_| chosen.clone(), PathBuf::into_os_string),
+        };
+        let candidates = chosen
+            .as_ref()
+            .map_or(["c++", "g++", "clang++"].map(OsString::from).into(), |chosen| vec![anchored(chosen)]);
+        let found = candidates.into_iter().find_map(|command| {
+            let output = Command::new(&command).arg("--version").stdin(Stdio::null()).output().ok()?;
+            let version = String::from_utf8_lossy(&output.stdout).lines().next()?.to_owned();
+            output.status.success().then_some(Self { command, version })
+        });
+        found.ok_or_else(|| {
+            Status::NoCompiler.error(match chosen {
+                Some(chosen) => format!(
+                    "{OVERRIDE} is '{}', which did not run as a C++ compiler. Correct it or unset it.",
+                    chosen.display()
+                ),
+                None => format!(
+                    "Your own model needs a C++17 compiler to run on the CPU, and none of c++, g++ and clang++ is on \
+                     the PATH. Install one (on Debian or Ubuntu: apt install g++), or set {OVERRIDE} to its path."
+                ),
+            })
+        })
+    }
+
+    fn options() -> Vec<&'static str> {
+        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-shared", "-fPIC", "-w", "-fmax-errors=5", "-I."];
+        // The same bits in every variant; kernels/user/host.h has the reason for the second.
+        options.extend(["-ffp-contract=off", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing"]);
+        // Nothing of the C++ library is used: MATLAB brings an old one of its own.
+        options.extend(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fvisibility=hidden"]);
+        if cfg!(target_os = "linux") {
+            options.extend(["-Wl,--as-needed", "-Wl,-z,defs"]);
+        }
+        if super::has_avx2() {
+            options.extend(["-mavx2", "-mfma", "-mpopcnt"]);
+        }
+        options
+    }
+}
+
+/// A private folder under `parent`.
+fn scratch_folder(parent: &Path) -> std::io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("swarmfit-").tempdir_in(std::path::absolute(parent)?)
+}
+
+/// Does `work` in the system's temporary folder, or failing that in the cache's: either may be read-only, full,
+/// or mounted so that no code runs from it.
+fn in_scratch_folder<T>(doing: &str, work: impl Fn(TempDir) -> std::io::Result<T>) -> Result<T> {
+    let attempt = |parent: &Path| scratch_folder(parent).and_then(&work);
+    let temporary = std::env::temp_dir();
+    attempt(&temporary).or_else(|error| -> std::result::Result<T, Error> {
+        Cache::of_the_user().and_then(|cache| attempt(cache.folder()).ok()).ok_or_else(|| {
+            Status::FileAccess.error(format!(
+                "The model could not be {doing} in '{}': {error}. Set TMPDIR to a folder that can be written and \
+                 that programs may run from.",
+                temporary.display()
+            ))
+        })
+    })
+}
+
+impl Toolchain for HostCompiler {
+    type Loaded = Arc<CompiledModel>;
+
+    fn identity(&self) -> String {
+        let machine = [std::env::consts::ARCH, std::env::consts::OS];
+        format!("{:?} {} {machine:?} {:?}", self.command, self.version, Self::options())
+    }
+
+    fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        let outcome = in_scratch_folder("compiled", |folder| {
+            for (name, text) in program.texts() {
+                let path = folder.path().join(&*name);
+                path.parent().map_or(Ok(()), fs::create_dir_all)?;
+                fs::write(path, &*text)?;
+            }
+            let mut command = Command::new(&self.command);
+            command.args(Self::options()).args([MAIN_FILE, "-o", LIBRARY_FILE]).stdin(Stdio::null());
+            // Our advice looks for English words in the messages.
+            let output = command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("LC_ALL", "C").output()?;
+            if output.status.success() {
+                return fs::read(folder.path().join(LIBRARY_FILE)).map(Ok);
+            }
+            let log = String::from_utf8_lossy(&output.stderr).into_owned();
+            Ok(Err(if log.is_empty() { format!("It ended with {}.", output.status) } else { log }))
+        })?;
+        outcome.map_err(|log| program.refusal(&self.version, "", &log))
+    }
+
+    /// From a private copy, which no other process can evict or damage while it runs.
+    fn load(&self, _: &Program, code: &[u8]) -> Result<Self::Loaded> {
+        in_scratch_folder("loaded", |folder| {
+            let path = folder.path().join(LIBRARY_FILE);
+            fs::write(&path, code)?;
+            // SAFETY: a model is trusted native code, and kernels/user/model.cu gives these symbols these types.
+            let loaded = unsafe {
+                Library::new(&path).and_then(|library| {
+                    Ok(CompiledModel {
+                        setup: *library.get("swarmfit_setup")?,
+                        run: *library.get("swarmfit_run")?,
+                        needs: **library.get::<*const Needs>("swarmfit_needs")?,
+                        _library: library,
+                        _folder: cfg!(windows).then_some(folder),
+                    })
+                })
+            };
+            loaded.map(Arc::new).map_err(|error| {
+                let cause = std::error::Error::source(&error).map(ToString::to_string);
+                std::io::Error::other(cause.unwrap_or_else(|| error.to_string()))
+            })
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Runs a user's model: one upload, its setup, its repetitions, and the merging of their groups.
+
+use std::time::Instant;
+
+use super::Gpu;
+use super::kernel::Function;
+use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
+use crate::backend::compile::{Build, Compile, Program};
+use crate::backend::job::{Deliver, Fault, Job, Workload};
+use crate::backend::summary::{GROUP, RUN, Summary};
+use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
+use crate::error::Result;
+
+/// A pass keeps every repetition's outputs, in up to this much memory and an eighth of the card's.
+const MAX_SCRATCH_BYTES: u64 = 4 << 30;
+/// 64 MiB of them.
+const MAX_TOTALS_A_PASS: usize = 4 << 20;
+const MAX_WORDS_WITHOUT_A_COPY: usize = 4096;
+const MERGE_BLOCK_SIZE: u32 = 64;
+
+/// Mirrors kernels/merge.cu.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Merge {
+    parts: u64,
+    wholes: u64,
+    faults: u64,
+    reported_faults: u64,
+    particles: u32,
+    values: u32,
+    repetitions: u32,
+    part_size: u32,
+    whole_size: u32,
+    before: u32,
+}
+
+impl Gpu {
+    /// Compiles and loads now what `run_job` would.
+    pub fn prepare(&mut self, program: &Program, mode: Compile) -> Result<RunFacts> {
+        Ok(RunFacts::of(&self.builds.get(&self.compiler, program, mode)?))
+    }
+
+    pub fn run_job(
+        &mut self,
+        workload: &Workload,
+        launch: &Launch,
+        interrupt: Interrupt,
+        deliver: Deliver,
+    ) -> Result<RunFacts> {
+        let build = self.builds.get(&self.compiler, workload.program, workload.compile)?;
+        let (Build { code: kernel, .. }, merge) = (&build, self.function(&Program::MERGE)?);
+        let (values, started) = (workload.values(), Instant::now());
+        let row_bytes = values * size_of::<Summary>();
+        let group_bytes = values * GROUP as usize * workload.real_bytes;
+        let room = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
+        let most_particles = MAX_PARTICLES_A_LAUNCH.min(MAX_TOTALS_A_PASS / values);
+        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_particles, kernel.needs);
+        let mut shape =
+            self.shape(kernel.run, kernel.needs.workspace_words, launch, plan.particles, plan.repetitions)?;
+        let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
+            plan.groups() * group_bytes,
+            plan.groups() * row_bytes,
+            plan.particles * plan.repetitions.div_ceil(RUN) as usize * row_bytes,
+            plan.particles * kernel.needs.table_bytes as usize,
+        ])?;
+
+        for particles in plan.particle_ranges() {
+            // The results are the faults, padded to 16 bytes, and then the totals.
+            let (count, fault_words) = (particles.len(), particles.len().next_multiple_of(2));
+            let result_words = fault_words + count * row_bytes / 8;
+            let no_faults = vec![0; count];
+            let arrays = [
+                workload.constants.words(),
+                workload.parameters_of(&particles),
+                &workload.seeds[particles.clone()],
+                &no_faults,
+            ];
+            let [constants, parameters, seeds, faults] =
+                self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
+            let on_device = self.buffers.reserve_results(result_words)?;
+            let needs_a_copy = result_words > MAX_WORDS_WITHOUT_A_COPY;
+            let results = if needs_a_copy { on_device } else { self.buffers.mapped_results() };
+            let job = Job {
+                parameters,
+                seeds,
+                tables,
+                values: values_at,
+                summaries,
+                faults,
+                cancel: self.cancel.address,
+                particles: count as u32,
+                ..workload.job_at(constants)
+            };
+            if let Some(setup) = kernel.setup {
+                // SAFETY: the kernel takes one job, whose buffers have the sizes that it states. They stay until
+                // the results have come, or `Gpu::enter` has after an error.
+                unsafe { setup.launch(&self.main, [job.particles.div_ceil(WARP), 1], WARP, 0, &[job])? };
+            }
+            for (before, job) in plan.passes(job) {
+                if before > 0 || particles.start > 0 {
+                    self.main.wait(interrupt)?;
+                    if interrupt() {
+                        return Err(interrupted());
+                    }
+                }
+                // SAFETY: as for the setup.
+                unsafe {
+                    self.launch_particles(&mut shape, count, job.repetitions, |first_particle| Job {
+                        first_particle,
+                        ..job
+                    })?
+                };
+                let mut step = Merge {
+                    parts: summaries,
+                    wholes: results + 8 * fault_words as u64,
+                    faults,
+                    reported_faults: results,
+                    particles: job.particles,
+                    values: values as u32,
+                    repetitions: job.repetitions,
+                    part_size: GROUP,
+                    whole_size: job.repetitions,
+                    before,
+                };
+                if workload.job.repetitions > RUN {
+                    self.merge(merge, Merge { wholes: runs, whole_size: RUN, before: 0, ..step })?;
+                    (step.parts, step.part_size) = (runs, RUN);
+                }
+                self.merge(merge, step)?;
+            }
+            let words = match needs_a_copy {
+                true => self.buffers.download(&self.main, result_words, interrupt)?,
+                false => self.buffers.wait_for_results(&self.main, result_words, interrupt)?,
+            };
+            let (faults, totals) = words.split_at(fault_words);
+            for ((particle, &fault), totals) in particles.zip(faults).zip(bytemuck::cast_slice(totals).chunks(values)) {
+                deliver(particle, Fault::from_word(fault).map_or(Ok(totals), Err))?;
+            }
+        }
+        self.builds.note_run(workload.program, &build, started.elapsed());
+        self.describe_run(&shape, RunFacts::of(&build))
+    }
+
+    fn merge(&self, kernel: Function, step: Merge) -> Result<()> {
+        let threads = step.particles * step.repetitions.div_ceil(step.whole_size) * step.values;
+        // SAFETY: the kernel takes one `Merge`, and both its arrays were reserved for the largest pass.
+        unsafe { kernel.launch(&self.main, [threads.div_ceil(MERGE_BLOCK_SIZE), 1], MERGE_BLOCK_SIZE, 0, &[step]) }
+    }
+}

@@ -1,0 +1,175 @@
+//! A batch of a user's model, as both back ends receive it.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::compile::{Compile, Program};
+use super::summary::{GROUP, RUN, Summary};
+
+/// The kernels' argument. Mirrors kernels/user/job.cuh; the first twelve are addresses.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Job {
+    pub times: u64,
+    pub input: u64,
+    pub data: u64,
+    pub data_starts: u64,
+    pub schedule: u64,
+    pub parameters: u64,
+    pub seeds: u64,
+    pub tables: u64,
+    pub values: u64,
+    pub summaries: u64,
+    pub faults: u64,
+    pub cancel: u64,
+    pub first_repetition: u64,
+    pub work_limit: u64,
+    pub repetitions: u32,
+    pub first_particle: u32,
+    pub particles: u32,
+    pub parameter_stride: u32,
+    pub outputs: u32,
+    pub channels: u32,
+    pub input_samples: u32,
+    pub input_channels: u32,
+    pub arrays: u32,
+    pub input_density: f32,
+}
+
+/// What a compiled model asks of its host. Mirrors `swarmfit_needs` in kernels/user/model.cu.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// For each particle, a multiple of 16. It is 0 where there is no setup.
+    pub table_bytes: u32,
+    /// Of the GPU's shared memory, for each thread.
+    pub workspace_words: u32,
+}
+
+/// Why a repetition stopped. Mirrors kernels/user/job.cuh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    WorkLimit,
+    BadDraw,
+    BadLattice,
+    /// These five hold the index that was out of range.
+    OutputIndex(i32),
+    OutputChannel(i32),
+    InputChannel(i32),
+    DataArray(i32),
+    DataIndex(i32),
+    Cancel,
+}
+
+impl Fault {
+    pub(super) fn from_word(word: u64) -> Option<Self> {
+        let index = word as i32;
+        Some(match word >> 32 {
+            0 => return None,
+            1 => Self::WorkLimit,
+            2 => Self::BadDraw,
+            3 => Self::BadLattice,
+            4 => Self::OutputIndex(index),
+            5 => Self::OutputChannel(index),
+            6 => Self::InputChannel(index),
+            7 => Self::DataArray(index),
+            8 => Self::DataIndex(index),
+            _ => Self::Cancel,
+        })
+    }
+}
+
+/// Arrays end to end, each on a 16-byte boundary.
+#[derive(Clone, Debug, Default)]
+pub struct Blob(Vec<Sixteen>);
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, bytemuck::Zeroable)]
+pub struct Sixteen([u8; 16]);
+
+impl Blob {
+    /// Returns the array's offset in bytes.
+    pub fn push<T: Pod>(&mut self, array: &[T]) -> u64 {
+        let (start, bytes): (_, &[u8]) = (self.0.len(), bytemuck::cast_slice(array));
+        self.0.resize(start + bytes.len().div_ceil(16), Sixteen::default());
+        bytemuck::cast_slice_mut(&mut self.0[start..])[..bytes.len()].copy_from_slice(bytes);
+        16 * start as u64
+    }
+
+    pub fn words(&self) -> &[u64] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+pub struct Workload<'a> {
+    pub program: &'a Program,
+    pub compile: Compile,
+    pub constants: &'a Blob,
+    /// With its sizes, its repetitions, and offsets into `constants` for its first five addresses.
+    pub job: Job,
+    pub real_bytes: usize,
+    /// `job.parameter_stride` reals for each particle, which make whole words.
+    pub parameters: &'a [u64],
+    pub seeds: &'a [u64],
+}
+
+/// Hears of each particle in turn: its fault, or its summaries. Those are outputs x channels, and then its work.
+pub type Deliver<'a> = &'a mut dyn FnMut(usize, Result<&[Summary], Fault>) -> crate::error::Result<()>;
+
+impl Workload<'_> {
+    /// The summaries of a particle.
+    pub(super) fn values(&self) -> usize {
+        self.job.outputs as usize * self.job.channels as usize + 1
+    }
+
+    pub(super) fn parameters_of(&self, particles: &Range<usize>) -> &[u64] {
+        let words = self.parameters.len() / self.seeds.len();
+        &self.parameters[particles.start * words..particles.end * words]
+    }
+
+    /// The job, where the constants lie at this address.
+    pub(super) fn job_at(&self, constants: u64) -> Job {
+        let job = self.job;
+        let [times, input, data, data_starts, schedule] =
+            [job.times, job.input, job.data, job.data_starts, job.schedule].map(|offset| constants + offset);
+        Job { times, input, data, data_starts, schedule, ..job }
+    }
+
+    /// Cuts the batch into passes, so that memory stays bounded. A pass is some whole particles, or whole runs of
+    /// one, so the cut changes no bit.
+    pub(super) fn plan(&self, max_groups: usize, max_particles: usize, needs: Needs) -> Plan {
+        const MAX_TABLE_BYTES: usize = 256 << 20;
+        let most = (max_groups.min(1 << 17) as u32 * GROUP / RUN).max(1) * RUN;
+        let particles = ((most / self.job.repetitions.next_multiple_of(GROUP)) as usize)
+            .min(max_particles)
+            .min(MAX_TABLE_BYTES / needs.table_bytes.max(1) as usize)
+            .clamp(1, self.seeds.len());
+        Plan { particles, repetitions: most.min(self.job.repetitions), all: (self.seeds.len(), self.job.repetitions) }
+    }
+}
+
+/// The size of the largest pass.
+pub(super) struct Plan {
+    pub particles: usize,
+    pub repetitions: u32,
+    all: (usize, u32),
+}
+
+impl Plan {
+    pub fn groups(&self) -> usize {
+        self.particles * self.repetitions.div_ceil(GROUP) as usize
+    }
+
+    pub fn particle_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.all.0).step_by(self.particles).map(|first| first..self.all.0.min(first + self.particles))
+    }
+
+    /// The repetitions before each pass of a particle, and `job` for that pass.
+    pub fn passes(&self, job: Job) -> impl Iterator<Item = (u32, Job)> {
+        (0..self.all.1).step_by(self.repetitions as usize).map(move |before| {
+            let repetitions = self.repetitions.min(self.all.1 - before);
+            (before, Job { first_repetition: job.first_repetition + u64::from(before), repetitions, ..job })
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! A user's own model.
+
+use std::ffi::c_char;
+use std::ptr::null;
+
+use super::boundary::{Versioned, array, guarded, hand_over, optional_array, path, text, variant};
+use super::model::{compile_of, swarmfit_model};
+use super::simulation::device_of;
+use crate::backend::Device;
+use crate::backend::compile::{Compile, Precision, UserCode, read_with_includes};
+use crate::error::{Result, Status};
+use crate::model::user::{Settings, output_steps};
+use crate::model::{Model, Parameters, Series};
+
+/// The options of swarmfit.model. The parameters' names and the outputs have no default.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_model_options {
+    pub size: usize,
+    /// The length of the next five, of which all but the names may be NULL.
+    pub parameters: u64,
+    pub names: *const *const c_char,
+    pub defaults: *const f64,
+    pub lower: *const f64,
+    pub upper: *const f64,
+    pub log10: *const u8,
+    /// The length of times. 0 gives the input's times.
+    pub outputs: u64,
+    /// NULL gives 0, 1, 2 and so on.
+    pub times: *const f64,
+    pub channels: u64,
+    /// input_values holds input_samples for one channel after another.
+    pub input_samples: u64,
+    pub input_channels: u64,
+    pub input_times: *const f64,
+    pub input_values: *const f64,
+    /// The length of the next two: the constant arrays, and their lengths.
+    pub arrays: u64,
+    pub data: *const *const f64,
+    pub data_lengths: *const u64,
+    /// Macros, each as "NAME=text", or as "NAME" for 1.
+    pub define_count: u64,
+    pub defines: *const *const c_char,
+    pub max_events: f64,
+    /// A swarmfit_precision.
+    pub precision: i32,
+    /// A swarmfit_compile.
+    pub compile: i32,
+    /// The swarmfit_device to compile for at once. The model runs on either.
+    pub device: i32,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_model_options {}
+
+const DEFAULTS: swarmfit_model_options = swarmfit_model_options {
+    size: size_of::<swarmfit_model_options>(),
+    parameters: 0,
+    names: null(),
+    defaults: null(),
+    lower: null(),
+    upper: null(),
+    log10: null(),
+    outputs: 0,
+    times: null(),
+    channels: 1,
+    input_samples: 0,
+    input_channels: 1,
+    input_times: null(),
+    input_values: null(),
+    arrays: 0,
+    data: null(),
+    data_lengths: null(),
+    define_count: 0,
+    defines: null(),
+    max_events: Settings::DEFAULT_MAX_EVENTS,
+    precision: Precision::Single as i32,
+    compile: Compile::Default as i32,
+    device: Device::Auto as i32,
+};
+
+impl swarmfit_model_options {
+    /// # Safety
+    /// Each pointer must be null, or valid for the length that its field states.
+    unsafe fn read_parameters(&self) -> Result<Parameters> {
+        let count = self.parameters;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let names = array(self.names, count, "names")?.iter().map(|&name| text(name, "Each of names"));
+            let plain = Parameters::named(names.collect::<Result<_>>()?)?;
+            let log10 = optional_array(self.log10, count, "log10")?;
+            Parameters {
+                defaults: optional_array(self.defaults, count, "defaults")?.map_or(plain.defaults, Vec::from),
+                lower: optional_array(self.lower, count, "lower")?.map_or(plain.lower, Vec::from),
+                upper: optional_array(self.upper, count, "upper")?.map_or(plain.upper, Vec::from),
+                log10: log10.map_or(plain.log10, |flags| flags.iter().map(|&flag| flag != 0).collect()),
+                names: plain.names,
+            }
+            .completed()
+        }
+    }
+
+    /// # Safety
+    /// As for `read_parameters`; `file` must be null or end in a NUL.
+    unsafe fn read_settings(&self, file: *const c_char) -> Result<Settings> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut defines = Vec::new();
+            for &define in array(self.defines, self.define_count, "defines")? {
+                let define = text(define, "Each of defines")?;
+                let (name, text) = define.split_once('=').unwrap_or((&define, "1"));
+                defines.push((name.into(), text.into()));
+            }
+            let precision = variant(self.precision, &[Precision::Single, Precision::Double], "precision")?;
+            let code = UserCode::new(read_with_includes(&path(file, "file")?)?, defines, precision)?;
+
+            let input_times = array(self.input_times, self.input_samples, "input_times")?;
+            let input_values =
+                array(self.input_values, self.input_samples.saturating_mul(self.input_channels), "input_values")?;
+            let times = match optional_array(self.times, self.outputs, "times")? {
+                Some(times) => times.into(),
+                None if self.outputs == 0 && self.input_samples > 0 => input_times.into(),
+                None => output_steps(self.outputs)?,
+            };
+            let data = array(self.data, self.arrays, "data")?.iter().zip(array(
+                self.data_lengths,
+                self.arrays,
+                "data_lengths",
+            )?);
+            Ok(Settings {
+                channels: self.channels as usize,
+                input: if input_times.is_empty() {
+                    Vec::new()
+                } else {
+                    Series::channels("Input", input_times, input_values)?
+                },
+                data: data
+                    .map(|(&values, &length)| array(values, length, "Each of data").map(Vec::from))
+                    .collect::<Result<_>>()?,
+                max_events: self.max_events,
+                compile: compile_of(self.compile)?,
+                ..Settings::new(code, times)
+            })
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_model_options_init(options: *mut swarmfit_model_options, size: usize) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe { DEFAULTS.write_to(options, size, "options") })
+}
+
+/// Reads a CUDA C file with its includes, and compiles it. The model is native code, and is trusted as such.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_model_new(
+    file: *const c_char,
+    options: *const swarmfit_model_options,
+    model: *mut *mut swarmfit_model,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        hand_over(model, "model", || {
+            let given = DEFAULTS.overlaid_with(options)?;
+            let model = Model::of_user(given.read_settings(file)?, given.read_parameters()?)?;
+            model.prepare(device_of(given.device)?)?;
+            Ok(swarmfit_model::new(model))
+        })
+    })
+}

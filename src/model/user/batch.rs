@@ -1,0 +1,99 @@
+//! Runs a user's model on a back end, and marks the particles that fail.
+
+use super::{UserModel, push_reals};
+use crate::backend::job::{Blob, Fault, Job, Workload};
+use crate::backend::{Backend, Interrupt, Launch, Runtime, Summary, cpu, interrupted};
+use crate::error::{Error, Result, Status};
+use crate::model::{Failure, Sampling, Simulation};
+
+impl UserModel {
+    /// Fills a blank `simulation`. The arguments have been checked.
+    pub(in crate::model) fn simulate(
+        &self,
+        points: &[f64],
+        sampling: &Sampling,
+        launch: &Launch,
+        interrupt: Interrupt,
+        simulation: &mut Simulation,
+    ) -> Result<()> {
+        let (particles, precision) = (simulation.particles(), self.settings.code.precision());
+        let stride = self.job.parameter_stride as usize;
+        let padded = points
+            .chunks(points.len() / particles)
+            .flat_map(|point| point.iter().copied().chain(std::iter::repeat(f64::NAN)).take(stride));
+        let mut parameters = Blob::default();
+        push_reals(&mut parameters, precision, padded);
+        let workload = Workload {
+            program: &self.program,
+            compile: self.settings.compile,
+            constants: &self.constants,
+            job: Job {
+                first_repetition: sampling.first_repetition,
+                repetitions: sampling.repetitions as u32,
+                ..self.job
+            },
+            real_bytes: precision.bytes(),
+            parameters: parameters.words(),
+            seeds: &(0..particles).map(|particle| sampling.seed_of(particle)).collect::<Vec<_>>(),
+        };
+        let backend = simulation.backend;
+        let mut deliver = |particle: usize, outcome: std::result::Result<&[Summary], Fault>| {
+            simulation.failures[particle] = match outcome {
+                Ok(summaries) => self.store(summaries, particle, simulation),
+                Err(fault) => self.failure_of(fault, particle)?,
+            };
+            Ok(())
+        };
+        simulation.facts = match backend {
+            Backend::Cpu => cpu::run_job(&workload, launch, interrupt, &mut deliver)?,
+            Backend::Gpu => Runtime::get().with_gpu(|gpu| gpu.run_job(&workload, launch, interrupt, &mut deliver))?,
+        };
+        Ok(())
+    }
+
+    /// The summaries have an output's channels together, and a simulation a channel's outputs.
+    fn store(&self, summaries: &[Summary], particle: usize, simulation: &mut Simulation) -> Failure {
+        // One NaN or infinity among the repetitions reaches the mean.
+        if !summaries.iter().all(|summary| summary.mean.is_finite()) {
+            return Failure::NotFinite;
+        }
+        let (outputs, channels, values) = (self.settings.times.len(), self.settings.channels, simulation.outputs);
+        let degrees = (simulation.repetitions - 1) as f64;
+        for (output, summaries) in summaries[..values].chunks(channels).enumerate() {
+            for (channel, summary) in summaries.iter().enumerate() {
+                let index = particle * values + channel * outputs + output;
+                (simulation.mean[index], simulation.variance[index]) = (summary.mean, summary.spread / degrees);
+            }
+        }
+        simulation.events[particle] = summaries[values].mean;
+        Failure::None
+    }
+
+    /// An index out of range is a mistake in the model and not in the particle, so it ends the call.
+    fn failure_of(&self, fault: Fault, particle: usize) -> Result<Failure> {
+        let out_of_range = |what: &str, index: i32, limit: String| -> Error {
+            Status::ModelIndex.error(format!(
+                "For particle {}, '{}' used {what} {index}, but {limit}. Indices count from 0.",
+                particle + 1,
+                self.settings.code.name()
+            ))
+        };
+        let Job { outputs, channels, input_channels, arrays, .. } = self.job;
+        Err(match fault {
+            Fault::WorkLimit => return Ok(Failure::WorkLimit),
+            Fault::BadDraw => return Ok(Failure::BadDraw),
+            Fault::BadLattice => return Ok(Failure::BadLattice),
+            Fault::Cancel => interrupted(),
+            Fault::OutputIndex(index) => out_of_range("output", index, format!("Time or Outputs gives it {outputs}")),
+            Fault::OutputChannel(index) => out_of_range("output channel", index, format!("Channels is {channels}")),
+            Fault::InputChannel(index) if input_channels == 0 => {
+                out_of_range("input channel", index, "it has no Input".into())
+            }
+            Fault::InputChannel(index) => out_of_range("input channel", index, format!("Input has {input_channels}")),
+            Fault::DataArray(index) => out_of_range("data array", index, format!("Data has {arrays}")),
+            Fault::DataIndex(index) => {
+                out_of_range("a data array's element", index, "that lies outside the array".into())
+            }
+        })
+    }
+}

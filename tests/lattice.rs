@@ -1,0 +1,168 @@
+//! Users' lattices on both back ends.
+
+mod common;
+#[path = "common/master.rs"]
+#[allow(dead_code, reason = "the filament's tests use the rest")]
+mod master;
+
+use common::{
+    SET_E, Suite, assert_moments, assert_near, bits, filament_of, from_text, model, on, simulate, sized, small,
+};
+use master::MasterEquation;
+use swarmfit::backend::compile::{Compile, Precision};
+use swarmfit::backend::{Backend, Launch, NEVER};
+use swarmfit::model::filament::Settings;
+use swarmfit::model::{Failure, Model, Sampling, Series};
+
+const TIMES: [f64; 5] = [-1.0, 0.4, 1.0, 2.5, 6.0];
+
+fn ising(counter: u32, sites: usize, precision: Precision, input: Option<Series>) -> Model {
+    let text = format!("#define COUNTER {counter}\n#define LENGTH {sites}\n{}", include_str!("models/ising.cu"));
+    from_text(&text, precision, 4, 1, |settings| {
+        (settings.times, settings.channels, settings.input) = (TIMES.into(), 2, input.into_iter().collect());
+    })
+}
+
+/// Steps the means of a linear chain: `slope(time, means, site)`.
+fn integrate(mut means: Vec<f64>, from: f64, to: f64, slope: impl Fn(f64, &[f64], usize) -> f64) -> Vec<f64> {
+    let h = (to - from) / 2000.0;
+    for step in 0..2000 {
+        let time = from + h * f64::from(step);
+        let half: Vec<f64> = (0..means.len()).map(|site| means[site] + h / 2.0 * slope(time, &means, site)).collect();
+        (0..means.len()).for_each(|site| means[site] += h * slope(time + h / 2.0, &half, site));
+    }
+    means
+}
+
+/// In Glauber's chain the mean spins obey closed linear equations, with our field too. The cases have classes of
+/// 8 and of 16 bits, and rates in registers and in memory.
+fn glaubers_chain_follows_its_equations(backend: Backend) {
+    let point @ [flip, coupling, count, field] = [1.3, 0.8, 0.6, 0.5];
+    let ramp = |time: f64| (time + 1.0).min(3.0);
+    for (counter, sites, precision, driven) in [
+        (1, 1, Precision::Single, true),
+        (1, 7, Precision::Double, false),
+        (4, 5, Precision::Single, true),
+        (4, 67, Precision::Single, true),
+        (3, 256, Precision::Single, true),
+    ] {
+        let input = driven.then(|| Series::new("Input", &[-1.0, 2.0], &[0.0, 3.0]).unwrap());
+        let found = simulate(
+            &ising(counter, sites, precision, input),
+            &point,
+            3,
+            sized(backend, 60_000, 3_000_000) / sites as u64,
+            backend,
+        );
+        let slope = |time: f64, spins: &[f64], site: usize| {
+            let spin = |site: usize| spins.get(site).copied().unwrap_or(1.0);
+            let pushed = if driven { field * ramp(time) * (1.0 + spins[site]) } else { 0.0 };
+            flip * (coupling * (spin(site.wrapping_sub(1)) + spin(site + 1)) / 2.0 - spins[site]) - pushed
+        };
+        let (mut spins, mut counters) = (vec![-0.5; sites], vec![0.0; counter as usize]);
+        counters[0] = 1.0;
+        for k in 0..TIMES.len() {
+            let (from, n) = (TIMES[k.max(1) - 1], counters.len());
+            spins = integrate(spins, from, TIMES[k], slope);
+            counters =
+                integrate(counters, from, TIMES[k], |_, chances, at| count * (chances[(at + n - 1) % n] - chances[at]));
+            let truths = [
+                spins.iter().sum::<f64>() / sites as f64,
+                (0..).zip(&counters).map(|(at, chance)| f64::from(at) * chance).sum(),
+            ];
+            for (index, truth) in [k, TIMES.len() + k].into_iter().zip(truths) {
+                assert_near(
+                    found.mean[index],
+                    truth,
+                    4.5 * found.standard_error(index),
+                    format!("output {index} of {sites} sites"),
+                );
+            }
+        }
+    }
+}
+
+fn shape_and_compile_mode_change_no_bit(backend: Backend) {
+    let model = ising(4, 67, Precision::Single, Series::new("Input", &[-1.0, 2.0], &[0.0, 3.0]).ok());
+    let run = |compile, launch| {
+        let points = [1.3, 0.8, 0.6, 0.5, 0.2, -0.3, 2.0, 0.0];
+        bits(&model.compiled_as(compile).unwrap().simulate(&points, &Sampling::new(1, 333), &launch, NEVER).unwrap())
+    };
+    let other = Launch { block_size: Some(1024), streams: Some(2), threads: Some(1), ..on(backend) };
+    assert!(run(Compile::Generic, on(backend)) == run(Compile::Specialized, other));
+}
+
+fn bad_rates_fail_their_particle_and_no_rates_are_fine(backend: Backend) {
+    let points = [[1.0, 1.5, 0.0, 0.0], [1.0, 0.0, 0.0, -1.0], [1e13, 0.0, 0.0, 0.0], [1e9, 0.0, 0.0, 0.0], [0.0; 4]];
+    let found = simulate(&ising(1, 7, Precision::Double, None), points.as_flattened(), 1, 40, backend);
+    assert_eq!(
+        found.failures,
+        [Failure::BadLattice, Failure::BadLattice, Failure::BadLattice, Failure::WorkLimit, Failure::None]
+    );
+    assert_eq!(found.mean_of(4)[..5], [found.mean_of(4)[0]; 5]);
+}
+
+fn the_filament_header_matches_the_master_equation(backend: Backend) {
+    let text =
+        "#include <filament.cuh>\nstruct Short : Filament { static constexpr int SITES = 3; };\nLATTICE_MODEL(Short)";
+    let (times, levels) = ([0.0, 10.0, 40.0, 70.0], [0.2, 9.0, 3.0, 0.0]);
+    let model = from_text(text, Precision::Single, 12, 1, |settings| {
+        (settings.times, settings.input) = (times[1..].into(), vec![Series::new("Input", &times, &levels).unwrap()]);
+    });
+    let point = [0.15, 0.44, 3.0, 0.4, 0.09, 0.05, 0.05, 9.0, 2.0, 3.0, 0.3, 0.8];
+    let found = simulate(&model, &point, 1, sized(backend, 60_000, 2_000_000), backend);
+    let mut master = MasterEquation::new(&point, 3);
+    for k in 0..3 {
+        master.advance(times[k + 1] - times[k], levels[k], levels[k + 1]);
+        let mean = master.moment(0.0, 1);
+        assert_moments(
+            &found,
+            k,
+            [mean, master.moment(mean, 2), master.moment(mean, 4) / master.moment(mean, 2).powi(2)],
+        );
+    }
+}
+
+/// Without infection between neighbours, the sites are independent two-state chains.
+fn the_contact_example_without_contact_is_binomial(backend: Backend) {
+    let example =
+        from_text(include_str!("../matlab/examples/models/contact.cu"), Precision::Single, 3, 4, |settings| {
+            settings.input = vec![Series::new("Input", &[0.0], &[2.0]).unwrap()];
+        });
+    let found = simulate(&example, &[0.0, 0.3, 0.1], 1, sized(backend, 20_000, 1_000_000), backend);
+    for k in 1..4 {
+        let sick = 0.4 * (1.0 - (-0.5 * k as f64).exp());
+        let spread = sick * (1.0 - sick);
+        assert_moments(&found, k, [sick, spread / 50.0, 3.0 + (1.0 - 6.0 * spread) / (50.0 * spread)]);
+    }
+}
+
+/// Parking obeys detailed balance and only weighs B and C by 1 + K, so the steady force is that of f / (1 + K).
+fn the_super_relaxed_example_has_its_steady_state(backend: Backend) {
+    let (parking, leaving, calcium) = (0.06, 0.04, 3.0);
+    let text = include_str!("../matlab/examples/models/super_relaxed.cu");
+    let example = from_text(text, Precision::Single, 14, 1, |settings| {
+        (settings.times, settings.channels) = (vec![700.0], 2);
+        settings.input = vec![Series::new("Input", &[0.0], &[calcium]).unwrap()];
+    });
+    let found =
+        simulate(&example, &[&SET_E[..], &[parking, leaving]].concat(), 1, sized(backend, 3000, 200_000), backend);
+    let mut slower = SET_E;
+    slower[4] /= 1.0 + parking / leaving;
+    let force = filament_of(&model(Settings { units: 24, ..small(&[0.0]) })).steady_force(&slower, calcium).unwrap();
+    assert_near(found.mean[0], force, 4.5 * found.standard_error(0), "force");
+    assert_near(found.mean[1], (1.0 - force) * parking / (parking + leaving), 4.5 * found.standard_error(1), "parked");
+}
+
+fn main() {
+    Suite::default()
+        .on_both(named![
+            glaubers_chain_follows_its_equations,
+            shape_and_compile_mode_change_no_bit,
+            bad_rates_fail_their_particle_and_no_rates_are_fine,
+            the_filament_header_matches_the_master_equation,
+            the_contact_example_without_contact_is_binomial,
+            the_super_relaxed_example_has_its_steady_state,
+        ])
+        .run()
+}

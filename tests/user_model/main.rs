@@ -1,0 +1,48 @@
+//! Users' own models on both back ends.
+
+mod averaging;
+#[path = "../common/mod.rs"]
+mod common;
+mod examples;
+mod failures;
+mod language;
+mod samplers;
+
+use swarmfit::backend::Backend;
+
+fn main() {
+    if std::env::var_os(failures::CHILD).is_some() {
+        return failures::fault_the_gpu();
+    }
+    common::Suite::default()
+        .on_both(named![
+            averaging::any_count_of_repetitions_gives_the_plain_mean_and_variance,
+            averaging::accuracy_is_relative_at_any_magnitude_and_under_a_large_mean,
+            averaging::divergent_code_may_record_in_any_order,
+            averaging::shape_batch_and_compile_mode_change_no_bit,
+            averaging::a_batch_of_many_passes_loses_nothing,
+            language::inputs_are_interpolated_and_data_are_read,
+            language::setup_fills_a_table_for_each_particle,
+            language::cudas_functions_are_there_and_right,
+            language::mistakes_are_shown_with_file_line_and_advice,
+            samplers::each_sampler_has_its_distribution,
+            samplers::curands_calls_give_philoxs_numbers,
+            failures::a_failure_is_visible_and_spoils_no_other_particle,
+            failures::the_work_limit_is_sharp_and_ends_endless_loops,
+            failures::an_index_out_of_range_is_an_error,
+            failures::an_interrupt_stops_an_endless_model,
+            examples::ornstein_uhlenbeck_has_its_moments,
+            examples::gene_expression_has_its_moments,
+            examples::the_ion_channel_relaxes_after_a_step,
+            examples::the_ported_kernel_has_its_closed_form,
+        ])
+        .on(
+            &[Backend::Gpu],
+            named![
+                averaging::plain_arithmetic_gives_the_bits_of_the_cpu,
+                failures::a_faulted_gpu_is_explained_and_the_cpu_goes_on
+            ],
+        )
+        .once(named![examples::the_kernel_before_its_port_has_the_same_closed_form])
+        .run()
+}
