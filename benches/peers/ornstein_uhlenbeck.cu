@@ -91,7 +91,7 @@ int main(int count, char** words) {
   dim3 grid(repetitions / BLOCK, particles);
   seed_xorwow<<<grid, BLOCK>>>(job);
 
-  for (auto [name, kernel] : {std::pair{"xorwow", xorwow}, {"philox", philox}, {"philox_by_four", philox_by_four}}) {
+  for (auto [name, kernel] : {std::pair{"xorwow", &xorwow}, {"philox", &philox}, {"philox_by_four", &philox_by_four}}) {
     std::vector<double> seconds;
     for (int run = 0; run < 11; run++) {
       auto start = std::chrono::steady_clock::now();

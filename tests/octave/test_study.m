@@ -9,7 +9,7 @@ function a_profile_returns_and_prints_its_table(device)
     assert(all(result.table.seconds > 0) && any(result.table.seconds == result.best.seconds));
     assert(numel(strfind(printed, 'batch ')) == 2 && has_text(printed, 'picked'));
     on_gpu = strcmp(device, 'gpu');
-    assert(all([result.registers, result.multiprocessors, numel(result.timeline.stop)] > 0 == on_gpu));
+    assert(all(([result.registers, result.multiprocessors, numel(result.timeline.stop)] > 0) == on_gpu));
 end
 
 function a_resolution_study_has_the_outputs_of_simulate(device)
