@@ -39,14 +39,21 @@ function bench_gpu()
 end
 
 function seconds = timed(model, particles, streams, runs)
-    % The first call compiles, and its answer is checked. Each particle has its own seed.
+    % A brief call compiles. The first whole call's answer is checked. Each particle has its own seed.
+    brief = model;
+    brief.time = 0;
+    pso_mex(repmat(model.defaults, particles, 1), 1, 1, streams, brief, 1);
     call = @() pso_mex(repmat(model.defaults, particles, 1), 64, 16, streams, model, 1:particles);
+    started = tic();
     [force, se] = call();
+    seconds = toc(started);
     table = reference_twitch();
     at = 1 + table.time;
     pooled_se = sqrt(mean(se(at, :).^2, 2) / particles);
     assert_near(mean(force(at, :), 2), table.force, 4 * hypot(pooled_se, table.se));
-    seconds = median_seconds(call, runs);
+    if runs > 1
+        seconds = median_seconds(call, runs);
+    end
 end
 
 function seconds = best_launch(printed, method, particles)

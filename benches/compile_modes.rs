@@ -33,12 +33,12 @@ fn peak_memory(_: Backend) -> f64 {
     f64::NAN
 }
 
-/// Prints the seconds of compiling, the peak memory, a sum of all answers, and each frequent size's median run.
+/// Prints the seconds of compiling, the peak memory, a sum of all answers, and each frequent size's fastest run.
 fn run_sizes(backend: Backend) {
     let (particles, repetitions) = if backend == Backend::Gpu { (64, 16_384) } else { (2, 256) };
     let launch = Launch { device: backend.into(), threads: Some(1), ..Launch::default() };
     Runtime::get().settle(launch.device).unwrap();
-    let (memory_before, mut compiling, mut checksum, mut medians) = (peak_memory(backend), 0.0, 0.0, String::new());
+    let (memory_before, mut compiling, mut checksum, mut fastest) = (peak_memory(backend), 0.0, 0.0, String::new());
     for outputs in OUTPUTS {
         let files = read_with_includes(Path::new("matlab/examples/models/ornstein_uhlenbeck.cu")).unwrap();
         let settings =
@@ -58,10 +58,10 @@ fn run_sizes(backend: Backend) {
             checksum += found.mean.iter().sum::<f64>();
         }
         seconds.sort_by(f64::total_cmp);
-        medians.extend(OFTEN.contains(&outputs).then(|| format!(" {}", seconds[seconds.len() / 2])));
+        fastest.extend(OFTEN.contains(&outputs).then(|| format!(" {}", seconds[0])));
     }
     let held_already = if backend == Backend::Gpu { memory_before } else { 0.0 };
-    println!("{compiling} {} {checksum}{medians}", peak_memory(backend) - held_already);
+    println!("{compiling} {} {checksum}{fastest}", peak_memory(backend) - held_already);
 }
 
 fn measure(backend: Backend, mode: &str) -> [f64; 5] {
@@ -87,7 +87,7 @@ fn main() {
             return println!("\nCompile modes on the GPU: not run. {reason}");
         }
         println!("\nCompile modes on the {}, over ten sizes", backend.name().to_uppercase());
-        println!("  mode         compiling  peak memory  a run at {} and {} outputs", OFTEN[0], OFTEN[1]);
+        println!("  mode         compiling  peak memory  fastest run at {} and {} outputs", OFTEN[0], OFTEN[1]);
         let [specialized, generic, hybrid] = ["specialized", "generic", "hybrid"].map(|mode| {
             let row @ [compiling, memory, _, first, second] = measure(backend, mode);
             println!(

@@ -100,6 +100,8 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_BAD_DRAW = 6,
   // A lattice's rates or states are not valid.
   SWARMFIT_FAILURE_BAD_LATTICE = 7,
+  // An integer was divided by zero. Only the CPU notices.
+  SWARMFIT_FAILURE_DIVISION_BY_ZERO = 8,
 } swarmfit_failure;
 
 // Why a fit ended. The numbers are its exit flag.

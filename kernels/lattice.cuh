@@ -52,7 +52,7 @@ class LatticeModel {
   };
 
  public:
-  static constexpr u32 SWARMFIT_WORKSPACE_WORDS = Engine<Spec, Sink>::WORKSPACE_WORDS;
+  static constexpr u32 SWARMFIT_WORKSPACE_WORDS = Chain<Spec>::FIXED_GROUPS + 2;
 
   __device__ void fill(const real* p, Input input) {
     constexpr float MAX_RATE = 1e12f;  // sums of such rates stay far from the end of single precision
@@ -77,14 +77,17 @@ class LatticeModel {
       if ((u32)state >= Spec::STATES) input.watch().stop(BAD_LATTICE);
       return state;
     });
-    Engine<Spec, Sink> engine(table_, schedule_of(input), chain, Sink{out});
+    Engine<Spec, Sink, real> engine(table_, schedule_of(input), chain, Sink{out});
     engine.run(out.size(), [&] { return rng.stream().whole_block(); }, [] { return true; });
+    // Waits are whole ticks, so events that keep coming a few ticks apart would bend the clock.
+    bool too_fast = engine.changes > 1000 + schedule_of(input).ticks / 16;
+    if (too_fast || out.channels() != Spec::CHANNELS) input.watch().stop(BAD_LATTICE);
   }
 
  private:
   __device__ static const Schedule& schedule_of(Input input) { return *(const Schedule*)input.watch().job.schedule; }
 
-  RateTable<Spec> table_;
+  RateTable<Spec, real> table_;
 };
 
 }  // namespace swarmfit

@@ -44,6 +44,7 @@ fn glaubers_chain_follows_its_equations(backend: Backend) {
         (1, 7, Precision::Double, false),
         (4, 5, Precision::Single, true),
         (4, 67, Precision::Single, true),
+        (4, 67, Precision::Double, true),
         (3, 256, Precision::Single, true),
     ] {
         let input = driven.then(|| Series::new("Input", &[-1.0, 2.0], &[0.0, 3.0]).unwrap());
@@ -100,6 +101,36 @@ fn bad_rates_fail_their_particle_and_no_rates_are_fine(backend: Backend) {
         [Failure::BadLattice, Failure::BadLattice, Failure::BadLattice, Failure::WorkLimit, Failure::None]
     );
     assert_eq!(found.mean_of(4)[..5], [found.mean_of(4)[0]; 5]);
+}
+
+/// In single precision the rare event would come at about 1e-7 of the total rate, however slow it is.
+fn double_precision_resolves_a_rare_event_among_fast_ones(backend: Backend) {
+    let text = "#include \"lattice.cuh\"
+        struct Stiff : Lattice {
+          static constexpr int STATES = 3, SITES = 256, FACES = 1;
+          __device__ static int face(int) { return 0; }
+          __device__ static int start(const real*, int, int, Rng&) { return 1; }
+          __device__ static int observe(int state, int) { return state == 0; }
+          __device__ static Rate rate(const real* p, int from, int to, int, int) { return from ? to ? 1 : p[0] : 0; }
+        };
+        LATTICE_MODEL(Stiff)";
+    let model = from_text(text, Precision::Double, 1, 1, |settings| settings.times = vec![100.0]);
+    let repetitions = sized(backend, 300, 20_000);
+    let found = simulate(&model, &[1e-5, 1e-12], 1, repetitions, backend);
+    assert_near(found.mean[0], 1e-3, 4.5 * (1e-3 / 256.0 / repetitions as f64).sqrt(), "a slow rate");
+    assert_eq!(found.mean[1], 0.0);
+}
+
+fn what_the_clock_or_the_channels_cannot_hold_is_refused(backend: Backend) {
+    let brief = ising(1, 7, Precision::Double, None).at_times(&[0.001]).unwrap();
+    let found = simulate(&brief, &[2e7, 0.0, 0.0, 0.0, 2e5, 0.0, 0.0, 0.0], 1, 40, backend);
+    assert_eq!(found.failures, [Failure::BadLattice, Failure::None]);
+    assert!(brief.at_times(&[0.0, 1e-7]).unwrap_err().message.contains("apart"));
+    let too_many =
+        from_text(include_str!("../matlab/examples/models/contact.cu"), Precision::Single, 3, 4, |settings| {
+            settings.channels = 2
+        });
+    assert_eq!(simulate(&too_many, &[1.0; 3], 1, 1, backend).failures, [Failure::BadLattice]);
 }
 
 fn the_filament_header_matches_the_master_equation(backend: Backend) {
@@ -160,6 +191,8 @@ fn main() {
             glaubers_chain_follows_its_equations,
             shape_and_compile_mode_change_no_bit,
             bad_rates_fail_their_particle_and_no_rates_are_fine,
+            double_precision_resolves_a_rare_event_among_fast_ones,
+            what_the_clock_or_the_channels_cannot_hold_is_refused,
             the_filament_header_matches_the_master_equation,
             the_contact_example_without_contact_is_binomial,
             the_super_relaxed_example_has_its_steady_state,

@@ -9,24 +9,24 @@
 namespace swarmfit {
 
 // `sink(first, end, counts)` hears that the chain had these counts at the outputs from `first` to before `end`.
-template <class Spec, class Sink>
+template <class Spec, class Sink, class Sum = float>
 class Engine {
   typedef Classes<Spec> Class;
-  typedef RateTable<Spec> Table;
+  typedef RateTable<Spec, Sum> Table;
   static constexpr int PLACES = Class::PLACES, GROUPS = Chain<Spec>::FIXED_GROUPS;
-  // Few groups of a known number keep their rates in registers, and others behind the chain's words.
-  static constexpr bool IN_REGISTERS = 0 < GROUPS && GROUPS <= 32;
+  // Few groups keep their rates in registers, and more in local memory. Where their number is known only at run
+  // time, the rates take as many words of the workspace again as the chain does.
+  static constexpr bool IN_REGISTERS = 0 < GROUPS && GROUPS * sizeof(Sum) <= 128;
+  static_assert(GROUPS || sizeof(Sum) == 4);
 
  public:
-  // For a known number of sites. Otherwise it is twice the groups + 4.
-  static constexpr int WORKSPACE_WORDS = (GROUPS + 2) * (IN_REGISTERS ? 1 : 2);
-
   u32 changes = 0;
 
   __device__ Engine(const Table& table, const Schedule& schedule, Chain<Spec>& chain, Sink sink)
       : table_(table), schedule_(schedule), chain_(chain), sink_(sink) {}
 
-  // `draw()` gives a block of random words, which serves two events. `go_on()` is asked after each.
+  // `draw()` gives a block of random words, which serves two events, or one with sums in double precision.
+  // `go_on()` is asked after each.
   template <class Draw, class GoOn>
   __device__ __forceinline__ void run(u32 outputs, Draw draw, GoOn go_on) {
     if (enter_epoch()) {
@@ -35,7 +35,11 @@ class Engine {
         // Making the next block now fills the first event's waits for shared memory.
         uint4 draws = next;
         next = draw();
-        if (!advance(draws.x, draws.y) || !advance(draws.z, draws.w)) break;
+        if constexpr (sizeof(Sum) == 8) {
+          if (!advance(draws.x, ((u64)draws.y << 21 | draws.z >> 11) * 0x1p-53)) break;
+        } else if (!advance(draws.x, (draws.y >> 8) * 0x1p-24f) || !advance(draws.z, (draws.w >> 8) * 0x1p-24f)) {
+          break;
+        }
       } while (go_on());
     }
     settle_outputs_before(outputs);
@@ -48,22 +52,19 @@ class Engine {
     epoch_ = schedule_.epochs()[next_epoch_++];
     now_ = 0;
 #pragma unroll
-    for (int group = 0; group < chain_.groups(); group++) {
-      if constexpr (IN_REGISTERS) group_rates_[group] = rate_of(chain_.word(group));
-      else store_rate(group, chain_.word(group));
-    }
+    for (int group = 0; group < chain_.groups(); group++) store_rate(group, chain_.word(group));
     return true;
   }
 
-  // Runs one event, or returns false at the end of the record.
+  // Runs one event, or returns false at the end of the record. `which` is uniform in [0, 1).
   // A lone warp waits out every branch and load in turn, so all choosing comes before the first branch.
-  __device__ __forceinline__ bool advance(u32 when, u32 which) {
-    float total = group_rate(0);
+  __device__ __forceinline__ bool advance(u32 when, Sum which) {
+    Sum total = group_rate(0);
 #pragma unroll
     for (int group = 1; group < chain_.groups(); group++) total += group_rate(group);
 
     // One draw picks a group, a site in it, and that site's way out.
-    float x = (float)(which >> 8) * 0x1p-24f * total;
+    Sum x = which * total;
     int group = choose(x, chain_.groups(), [&](int i) { return group_rate(i); });
     u32 word = chain_.word(group);
     int place = choose(x, PLACES, [&](int i) { return table_.totals[Class::in(word, i)].at(epoch_.ceiling); });
@@ -75,7 +76,7 @@ class Engine {
 
     // Waiting has no memory, so a wait that passes the epoch's end may be drawn afresh from there.
     // Without any rate, the quotient is 0 / 0 if the draw is 0; the minimum makes that endless too.
-    u32 wait = __float2uint_rn(fminf(exponential_of(when) * TICKS_A_MS / total, 0x1p32f));
+    u32 wait = __float2uint_rn(fminf(exponential_of(when) * TICKS_A_MS / (float)total, 0x1p32f));
     if (wait >= epoch_.ticks - now_) return enter_epoch();
     now_ += wait;
 
@@ -91,9 +92,9 @@ class Engine {
   }
 
   // Which of `count` rates `x` falls in. Takes those before it off `x`.
-  template <class RateOf>
-  __device__ __forceinline__ static int choose(float& x, int count, RateOf rate) {
-    float sum = 0, below = 0;
+  template <class RateAt>
+  __device__ __forceinline__ static int choose(Sum& x, int count, RateAt rate) {
+    Sum sum = 0, below = 0;
     int chosen = 0;
 #pragma unroll
     for (int i = 0; i < count - 1; i++) {
@@ -105,24 +106,29 @@ class Engine {
   }
 
   // Of all events of a word's sites, proposals included.
-  __device__ float rate_of(u32 word) const {
+  __device__ Sum rate_of(u32 word) const {
     auto site = [&](int place) { return table_.totals[Class::in(word, place)]; };
-    Rate sum = site(0) + site(1);
+    RateOf<Sum> sum = site(0) + site(1);
     if constexpr (PLACES == 4) sum = sum + (site(2) + site(3));
     return sum.at(epoch_.ceiling);
   }
 
+  // In memory there is a spare at each end.
   __device__ u32& rate_word(int group) const { return chain_.word(chain_.groups() + 2 + group); }
-  __device__ void store_rate(int group, u32 word) { rate_word(group) = __float_as_int(rate_of(word)); }
 
-  __device__ float group_rate(int group) const {
-    if constexpr (IN_REGISTERS) return group_rates_[group];
+  __device__ void store_rate(int group, u32 word) {
+    if constexpr (GROUPS > 0) group_rates_[group + !IN_REGISTERS] = rate_of(word);
+    else rate_word(group) = __float_as_int(rate_of(word));
+  }
+
+  __device__ Sum group_rate(int group) const {
+    if constexpr (GROUPS > 0) return group_rates_[group + !IN_REGISTERS];
     else return __int_as_float(rate_word(group));
   }
 
   __device__ void update_rates(typename Chain<Spec>::Pair pair) {
     if constexpr (IN_REGISTERS) {
-      float first = rate_of(pair.first), second = rate_of(pair.second);
+      Sum first = rate_of(pair.first), second = rate_of(pair.second);
 #pragma unroll
       for (int i = 0; i < GROUPS; i++) {
         group_rates_[i] = i == pair.group ? first : i == pair.group + 1 ? second : group_rates_[i];
@@ -155,7 +161,7 @@ class Engine {
   const Schedule& schedule_;
   Chain<Spec>& chain_;
   Sink sink_;
-  float group_rates_[IN_REGISTERS ? GROUPS : 1];
+  Sum group_rates_[IN_REGISTERS ? GROUPS : GROUPS + 2];
   Epoch epoch_;
   u32 next_epoch_ = 0, now_, unsettled_ = 0;
 };

@@ -27,7 +27,8 @@ struct Epoch {
 // The spans follow this header, and the epochs follow them.
 struct alignas(16) Schedule {
   u32 span_count, epoch_count;
-  float peak;  // of the input
+  float peak;   // of the input
+  float ticks;  // of all epochs
 
   __device__ const Span* spans() const { return (const Span*)(this + 1); }
   __device__ const Epoch* epochs() const { return (const Epoch*)(spans() + span_count); }

@@ -5,18 +5,21 @@
 namespace swarmfit {
 
 // A rate for each ms: a constant part, and a part that is multiplied by the input.
-struct alignas(8) Rate {
-  float constant, per_input;
+template <class Real>
+struct alignas(2 * sizeof(Real)) RateOf {
+  Real constant, per_input;
 
-  Rate() = default;
-  __device__ Rate(float constant, float per_input = 0) : constant(constant), per_input(per_input) {}
+  RateOf() = default;
+  __device__ RateOf(Real constant, Real per_input = 0) : constant(constant), per_input(per_input) {}
 
-  __device__ friend Rate operator+(Rate a, Rate b) { return Rate(a.constant + b.constant, a.per_input + b.per_input); }
-  __device__ friend Rate operator*(float factor, Rate a) { return Rate(factor * a.constant, factor * a.per_input); }
-  __device__ friend Rate operator*(Rate a, float factor) { return factor * a; }
+  __device__ friend RateOf operator+(RateOf a, RateOf b) { return {a.constant + b.constant, a.per_input + b.per_input}; }
+  __device__ friend RateOf operator*(Real factor, RateOf a) { return {factor * a.constant, factor * a.per_input}; }
+  __device__ friend RateOf operator*(RateOf a, Real factor) { return factor * a; }
 
-  __device__ float at(float level) const { return fmaf(per_input, level, constant); }
+  __device__ Real at(Real level) const { return fma(per_input, level, constant); }
 };
+
+typedef RateOf<float> Rate;
 
 // A lattice derives from this, and adds STATES, SITES, rate() and observe(). It may replace what is here.
 struct Lattice {
@@ -93,7 +96,8 @@ struct alignas(8) Move {
   }
 };
 
-template <class Spec>
+// Sums of rates have the type Sum, which decides how slow a rate can be told from none beside the others.
+template <class Spec, class Sum = float>
 struct RateTable {
   typedef Classes<Spec> Class;
   static constexpr int WAYS = Spec::WAYS ? Spec::WAYS : Spec::STATES - 1;
@@ -101,20 +105,20 @@ struct RateTable {
 
   // Running sums of the rates that leave one class, in the order of the states that they lead to.
   struct alignas(16) Exits {
-    float constant[WAYS], per_input[DRIVEN_WAYS];
+    Sum constant[WAYS], per_input[DRIVEN_WAYS];
 
     // The way that `x` picks, or WAYS where it lies beyond the constant rates.
-    __device__ int constant_way(float x) const {
+    __device__ int constant_way(Sum x) const {
       int way = 0;
 #pragma unroll
       for (int i = 0; i < WAYS; i++) way += x >= constant[i];
       return way;
     }
 
-    __device__ float beyond_constant(float x) const { return x - constant[WAYS - 1]; }
+    __device__ Sum beyond_constant(Sum x) const { return x - constant[WAYS - 1]; }
 
     // The way that such an `x` picks at this level of the input. The one after the last is no change.
-    __device__ int driven_way(float x, float level) const {
+    __device__ int driven_way(Sum x, float level) const {
       int way = WAYS;
 #pragma unroll
       for (int i = 0; i < DRIVEN_WAYS; i++) way += beyond_constant(x) >= per_input[i] * level;
@@ -123,7 +127,7 @@ struct RateTable {
   };
 
   Exits exits[Class::COUNT];
-  Rate totals[Class::COUNT];  // the last of each Exits again, packed to spread over the banks
+  RateOf<Sum> totals[Class::COUNT];  // the last of each Exits again, packed to spread over the banks
   Move<Spec> moves[Class::COUNT][WAYS + DRIVEN_WAYS + 1];
 
   // Fills one class. False if a rate is negative or not a number, or there are more ways than declared.
@@ -132,12 +136,12 @@ struct RateTable {
     int from = site_class % Class::LEFT, left = site_class % Class::RIGHT / Class::LEFT, right = site_class / Class::RIGHT;
     Exits& sums = exits[site_class];
     for (Move<Spec>& move : moves[site_class]) move = Move<Spec>{};
-    Rate total = 0;
+    RateOf<Sum> total = 0;
     int way = 0, driven = 0;
     for (int to = 0; to < Spec::STATES && from != Class::INERT; to++) {
       Rate rate = to == from ? Rate(0) : Rate(Spec::rate(p, from, to, left, right));
       if (!(rate.constant >= 0 && rate.per_input >= 0)) return false;
-      total = total + rate;
+      total = total + RateOf<Sum>(rate.constant, rate.per_input);
       if (rate.constant > 0) {
         if (way == WAYS) return false;
         moves[site_class][way] = Move<Spec>::between(from, to);

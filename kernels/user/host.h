@@ -72,6 +72,17 @@ SWARMFIT_EXACT_2(nextafter)
 SWARMFIT_DERIVED_1(rsqrt, 1 / sqrt(x))
 SWARMFIT_DERIVED_1(exp10, pow(10.0, x))
 SWARMFIT_DERIVED_1(normcdf, 0.5 * erfc(-0.7071067811865476 * x))
+
+// By Newton's method on the logarithm, which is concave, from a start that lies beyond the root.
+inline double swarmfit_erfcinv(double y) {
+  if (y > 1) return -swarmfit_erfcinv(2 - y);
+  double x = sqrt(-log(y));
+  for (int step = 0; step < 10 && y > 0; step++) x += log(erfc(x) / y) * erfc(x) / (1.1283791670955126 * exp(-x * x));
+  return x;
+}
+SWARMFIT_DERIVED_1(erfcinv, swarmfit_erfcinv(x))
+SWARMFIT_DERIVED_1(erfinv, fabs(x) < 1e-4 ? x * (0.886226925452758 + 0.2320136665346545 * x * x) : copysign(erfcinv(1 - fabs(x)), x))
+SWARMFIT_DERIVED_1(normcdfinv, -1.4142135623730951 * erfcinv(2 * x))
 SWARMFIT_DERIVED_1(sinpi, sin(3.141592653589793 * remainder(x, 2.0)))
 SWARMFIT_DERIVED_1(cospi, cos(3.141592653589793 * remainder(x, 2.0)))
 
@@ -93,6 +104,16 @@ inline float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
 inline double ldexp(double x, int power) { return __builtin_ldexp(x, power); }
 inline float ldexpf(float x, int power) { return __builtin_ldexpf(x, power); }
+inline double frexp(double x, int* power) { return __builtin_frexp(x, power); }
+inline float frexpf(float x, int* power) { return __builtin_frexpf(x, power); }
+inline float frexp(float x, int* power) { return frexpf(x, power); }
+inline double modf(double x, double* whole) { return __builtin_modf(x, whole); }
+inline float modff(float x, float* whole) { return __builtin_modff(x, whole); }
+inline float modf(float x, float* whole) { return modff(x, whole); }
+inline long long llround(double x) { return __builtin_llround(x); }
+inline long long llroundf(float x) { return __builtin_llroundf(x); }
+inline long long llrint(double x) { return __builtin_llrint(x); }
+inline long long llrintf(float x) { return __builtin_llrintf(x); }
 inline long lround(double x) { return __builtin_lround(x); }
 inline long lroundf(float x) { return __builtin_lroundf(x); }
 inline long lrint(double x) { return __builtin_lrint(x); }

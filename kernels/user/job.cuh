@@ -22,13 +22,28 @@ struct Job {
   u64* faults;
   const volatile char* cancel;  // in host memory, so a GPU reads it seldom
   u64 first_repetition, work_limit;
+  u32 repetitions_before;  // of each particle, in earlier passes
   u32 repetitions, first_particle, particles, parameter_stride;
   u32 outputs, channels, input_samples, input_channels, arrays;
   float input_density;  // samples for each unit of time, to guess an index
 };
 
-// Mirrors backend::job::Fault. A particle keeps its highest, with the index at fault in the low half of the word.
-enum Fault : u32 { WORK_LIMIT = 1, BAD_DRAW, BAD_LATTICE, OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, CANCEL };
+// Mirrors backend::job::Fault.
+enum Fault : u32 {
+  WORK_LIMIT = 1, BAD_DRAW, BAD_LATTICE, DIVISION_BY_ZERO,
+  OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, CANCEL
+};
+
+// A fault's word holds 30 bits of rank, 4 of kind and 30 of the index at fault, and a particle keeps its highest.
+// Earlier repetitions rank higher and give way to no later one, so the outcome does not depend on the schedule.
+constexpr u32 CANCEL_RANK = (1 << 30) - 1, SETUP_RANK = CANCEL_RANK - 1, FIRST_REPETITION_RANK = SETUP_RANK - 1;
+
+// Draws and records call Watch::check this many blocks or calls apart. On the CPU that is cheap.
+#ifdef __CUDA_ARCH__
+constexpr u32 CHECK_INTERVAL = 256;
+#else
+constexpr u32 CHECK_INTERVAL = 16;
+#endif
 
 #ifdef __CUDA_ARCH__
 // Ends the calling thread. Where the compiler sees an exit, it gives up on bringing divergent lanes together
@@ -42,13 +57,14 @@ __device__ __noinline__ void exit_with(volatile u64* fault, u64 word) {
 struct Watch {
   const Job& job;
   volatile u64* fault;
+  u32 rank;
 #ifndef __CUDA_ARCH__
   jmp_buf* escape;
 #endif
 
   // Ends the repetition, and fails its particle.
   __device__ __forceinline__ void stop(Fault kind, u32 index = 0) const {
-    u64 word = (u64)kind << 32 | index;
+    u64 word = (u64)(kind == CANCEL ? CANCEL_RANK : rank) << 34 | (u64)kind << 30 | index % (1 << 30);
 #ifdef __CUDA_ARCH__
     exit_with(fault, word);
 #else
@@ -57,19 +73,29 @@ struct Watch {
 #endif
   }
 
-  // Stops if this much work is too much, another repetition of the particle has failed, or the user interrupts.
-  __device__ __forceinline__ void check(u64 work, bool ask_host) const {
-    // The lowest fault leaves another repetition's in place.
-    if (work > job.work_limit || *fault) stop(WORK_LIMIT);
-    if (ask_host && *job.cancel) stop(CANCEL);
+  // Whether an earlier repetition of the particle has failed, or another has seen an interrupt.
+  __device__ __forceinline__ bool is_outranked() const { return (u32)(*fault >> 34) > rank; }
+
+  // Stops if this much work is too much or is no longer wanted. `turn` counts a caller's blocks or calls.
+  __device__ __forceinline__ void check(u64 work, u32 turn) const {
+    if (work > job.work_limit || is_outranked()) stop(WORK_LIMIT);
+#ifdef __CUDA_ARCH__
+    // A few warps read the host's memory for all, and the others only in case those have ended.
+    if (!is_lookout() && turn % (16 * CHECK_INTERVAL) < 15 * CHECK_INTERVAL) return;
+#endif
+    if (*job.cancel) stop(CANCEL);
   }
+
+#ifdef __CUDA_ARCH__
+  __device__ static bool is_lookout() { return threadIdx.x < GROUP && blockIdx.x % 16 == 0; }
+#endif
 
   // An index from 0 to before `count`.
   template <class Index>
   __device__ __forceinline__ u32 checked(Index index, u32 count, Fault kind) const {
     static_assert(decltype(+index)(0.5) == 0, "An index must be a whole number: convert it with (int).");
     if (sizeof index > 4 ? (u64)index >= count : (u32)index >= count) {
-      stop(kind, (u32)max(min((long long)index, 0x7FFFFFFFll), -0x80000000ll));
+      stop(kind, (u32)max(min((long long)index, (1ll << 29) - 1), -(1ll << 29)));
     }
     return (u32)index;
   }

@@ -10,11 +10,22 @@ using swarmfit::Input;
 using swarmfit::Output;
 using swarmfit::Rng;
 
+// Stands for any table, and leads the search for a setup to the user's namespace.
+struct SwarmfitAnyTable {
+  template <class Table>
+  __device__ operator Table&() const;
+};
+
 #include "swarmfit_source.cuh"
 
 // The user's macros are in force from here on, so every name is long.
 struct SwarmfitModel {
   typedef decltype(swarmfit::table_of(model)) Table;
+
+  template <class SwarmfitAny = SwarmfitAnyTable,
+            class = decltype(setup((const real*)0, *(Input*)1, SwarmfitAny()))>
+  __device__ static constexpr bool has_setup(int) { return true; }
+  __device__ static constexpr bool has_setup(...) { return false; }
 
   template <class... SwarmfitArguments>
   __device__ __forceinline__ static void set_up(SwarmfitArguments&&... swarmfit_arguments) {

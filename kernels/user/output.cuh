@@ -25,12 +25,9 @@ class Output {
   __device__ __forceinline__ void record(Index k, Channel channel, real x) {
     u32 index = watch_.checked(k, size(), OUTPUT_INDEX) * channels();
     index += watch_.checked(channel, channels(), OUTPUT_CHANNEL);
-    if (index == filled_) {
-      filled_++;
-    } else {
-      fill_before(index + 1);
-      if (++unordered_ % CALLS_A_CHECK == 0) watch_.check(unordered_, unordered_ % CALLS_A_CANCEL_CHECK == 0);
-    }
+    if (index == filled_) filled_++;
+    else fill_before(index + 1);
+    if (~(u32)++calls_ % CHECK_INTERVAL == 0) watch_.check(calls_, (u32)calls_);
     column_[index * GROUP] = x;
   }
 
@@ -42,25 +39,22 @@ class Output {
   // For swarmfit, after the model: writes the missing zeros and the repetition's work.
   __device__ __forceinline__ void close(u64 draws) {
     u32 values = size() * channels();
-    u64 work = draws + (filled_ - zeroed_) + unordered_;
+    u64 work = draws + calls_;
     if (work > watch_.job.work_limit) watch_.stop(WORK_LIMIT);
     fill_before(values);
     column_[values * GROUP] = (real)work;
   }
 
  private:
-  // Calls in order are bounded by the number of outputs, so only the others are checked on the way.
-  static constexpr u32 CALLS_A_CHECK = 1024, CALLS_A_CANCEL_CHECK = 16384;
-
   __device__ __forceinline__ void fill_before(u32 end) {
 #pragma unroll 1
-    for (; filled_ < end; filled_++, zeroed_++) column_[filled_ * GROUP] = 0;
+    for (; filled_ < end; filled_++) column_[filled_ * GROUP] = 0;
   }
 
   Watch watch_;
   real* column_;
-  u32 filled_ = 0, zeroed_ = 0;
-  u64 unordered_ = 0;
+  u32 filled_ = 0;
+  u64 calls_ = 0;
 };
 
 }  // namespace swarmfit

@@ -5,13 +5,12 @@
 
 namespace swarmfit {
 
-// Looks at the work limit, and less often for an interrupt, as blocks are drawn.
+// Looks at the work limit and for an interrupt as blocks are drawn.
 struct DrawMeter {
-  static constexpr u32 BLOCKS_A_CHECK = 256, BLOCKS_A_CANCEL_CHECK = 4096;
   Watch watch;
 
   __device__ __forceinline__ void before_block(u64 block) const {
-    if (~(u32)block % BLOCKS_A_CHECK == 0) watch.check(4 * block, ~(u32)block % BLOCKS_A_CANCEL_CHECK == 0);
+    if (~(u32)block % CHECK_INTERVAL == 0) watch.check(4 * block, (u32)block);
   }
 };
 

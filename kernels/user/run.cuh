@@ -19,16 +19,28 @@ __device__ constexpr u32 workspace_words_of(int) { return WORDS; }
 template <class Table>
 __device__ constexpr u32 workspace_words_of(...) { return 0; }
 
+#ifndef __CUDA_ARCH__
+static thread_local const Watch* current_watch;
+
+// The compiler calls this where an integer division by zero would end the host.
+extern "C" void __ubsan_handle_divrem_overflow(void*, void*, void*) { current_watch->stop(DIVISION_BY_ZERO); }
+#endif
+
 // `Model` has the user's Table, and forwards to their two functions.
 template <class Model>
 struct Runner {
   typedef typename Model::Table Table;
   static constexpr u32 TABLE_BYTES = __is_empty(Table) ? 0 : (sizeof(Table) + 15) / 16 * 16;
   static constexpr u32 WORKSPACE_WORDS = workspace_words_of<Table>(0);
+  static_assert(TABLE_BYTES || !Model::has_setup(0), "With a setup, model takes a fifth argument: const Table& table.");
   static_assert(sizeof(Table) <= 4 << 20 && alignof(Table) <= 16, "A table has at most 4 MiB, and an alignment of 16.");
 
   __device__ static Table* table_for(const Job& job, u32 particle) { return (Table*)(job.tables + (u64)particle * TABLE_BYTES); }
   __device__ static const real* parameters_of(const Job& job, u32 particle) { return job.parameters + particle * job.parameter_stride; }
+
+  __device__ static u32 rank_of(const Job& job, u32 repetition) {
+    return FIRST_REPETITION_RANK - job.repetitions_before - repetition;
+  }
 
   // The outputs of all channels, and the work.
   __device__ static u32 values_of(const Job& job) { return SWARMFIT_SIZE(OUTPUTS, job.outputs) * SWARMFIT_SIZE(CHANNELS, job.channels) + 1; }
@@ -65,22 +77,24 @@ struct Runner {
   // A thread serves a particle.
   __device__ __forceinline__ static void set_up_on_gpu(const Job& job) {
     u32 particle = blockIdx.x * blockDim.x + threadIdx.x;
-    if (particle < job.particles) set_up(Watch{job, job.faults + particle}, particle);
+    if (particle < job.particles) set_up(Watch{job, job.faults + particle, SETUP_RANK}, particle);
   }
 
   // A thread runs a repetition, a warp is a group, and blockIdx.y picks the particle.
   __device__ __forceinline__ static void run_on_gpu(const Job& job) {
     u32 particle = job.first_particle + blockIdx.y, repetition = blockIdx.x * blockDim.x + threadIdx.x;
     const Table* table = table_for(job, particle);
-    if constexpr (0 < TABLE_BYTES && TABLE_BYTES <= 15 << 10) {
+    if constexpr (0 < TABLE_BYTES && TABLE_BYTES <= 16 << 10) {
       __shared__ uint4 copy[TABLE_BYTES / 16];
       for (u32 i = threadIdx.x; i < TABLE_BYTES / 16; i += blockDim.x) copy[i] = ((const uint4*)table)[i];
       __syncthreads();
       table = (const Table*)copy;
     }
-    Watch watch{job, job.faults + particle};
+    Watch watch{job, job.faults + particle, rank_of(job, repetition)};
     u32 lane = repetition % GROUP;
-    if (repetition - lane >= job.repetitions || *watch.fault) return;
+    if (repetition - lane >= job.repetitions || watch.is_outranked()) return;
+    // Short repetitions never look for an interrupt themselves, so blocks that have waited for a turn do.
+    if (blockIdx.y * gridDim.x + blockIdx.x >= 256 && Watch::is_lookout() && *job.cancel) watch.stop(CANCEL);
     u64 first_value = ((u64)particle * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
     real* values = job.values + first_value * GROUP;
     if (repetition < job.repetitions) repeat(watch, particle, repetition, table, values + lane);
@@ -90,19 +104,23 @@ struct Runner {
   }
 #else
   // A stop comes back here. The work is in a function of its own, since setjmp hampers the optimiser.
-  static void watched(const Job& job, u32 particle, u32 group, void (*work)(Watch, u32, u32)) {
+  static void watched(const Job& job, u32 particle, u32 group, void (*work)(Watch&, u32, u32)) {
     jmp_buf escape;
-    if (!setjmp(escape)) work(Watch{job, job.faults + particle, &escape}, particle, group);
+    Watch watch{job, job.faults + particle, SETUP_RANK, &escape};
+    current_watch = &watch;
+    if (!setjmp(escape)) work(watch, particle, group);
   }
 
-  __noinline__ static void set_up_on_cpu(Watch watch, u32 particle, u32) { set_up(watch, particle); }
+  __noinline__ static void set_up_on_cpu(Watch& watch, u32 particle, u32) { set_up(watch, particle); }
 
   // The job's values and summaries are those of this one group.
-  __noinline__ __attribute__((flatten)) static void run_on_cpu(Watch watch, u32 particle, u32 group) {
+  __noinline__ __attribute__((flatten)) static void run_on_cpu(Watch& watch, u32 particle, u32 group) {
     const Job job = watch.job;  // a copy that no store can change
-    for (u32 lane = 0; lane < GROUP && group * GROUP + lane < job.repetitions; lane++) {
-      watch.check(0, true);
-      repeat(Watch{job, watch.fault, watch.escape}, particle, group * GROUP + lane, table_for(job, particle), job.values + lane);
+    for (u32 lane = 0, repetition = group * GROUP; lane < GROUP && repetition < job.repetitions; lane++, repetition++) {
+      watch.rank = rank_of(job, repetition);
+      watch.check(0, 0);
+      Watch own{job, watch.fault, watch.rank, watch.escape};
+      repeat(own, particle, repetition, table_for(job, particle), job.values + lane);
     }
     summarize_group(job, group * GROUP, job.values, job.summaries, 0, 1);
   }

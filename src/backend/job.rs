@@ -25,6 +25,7 @@ pub struct Job {
     pub cancel: u64,
     pub first_repetition: u64,
     pub work_limit: u64,
+    pub repetitions_before: u32,
     pub repetitions: u32,
     pub first_particle: u32,
     pub particles: u32,
@@ -53,7 +54,8 @@ pub enum Fault {
     WorkLimit,
     BadDraw,
     BadLattice,
-    /// These five hold the index that was out of range.
+    DivisionByZero,
+    /// These five hold the index that was out of range, held within 2^29 either way.
     OutputIndex(i32),
     OutputChannel(i32),
     InputChannel(i32),
@@ -64,17 +66,18 @@ pub enum Fault {
 
 impl Fault {
     pub(super) fn from_word(word: u64) -> Option<Self> {
-        let index = word as i32;
-        Some(match word >> 32 {
+        let index = (word as i32) << 2 >> 2;
+        Some(match word >> 30 & 0xF {
             0 => return None,
             1 => Self::WorkLimit,
             2 => Self::BadDraw,
             3 => Self::BadLattice,
-            4 => Self::OutputIndex(index),
-            5 => Self::OutputChannel(index),
-            6 => Self::InputChannel(index),
-            7 => Self::DataArray(index),
-            8 => Self::DataIndex(index),
+            4 => Self::DivisionByZero,
+            5 => Self::OutputIndex(index),
+            6 => Self::OutputChannel(index),
+            7 => Self::InputChannel(index),
+            8 => Self::DataArray(index),
+            9 => Self::DataIndex(index),
             _ => Self::Cancel,
         })
     }
@@ -165,11 +168,13 @@ impl Plan {
         (0..self.all.0).step_by(self.particles).map(|first| first..self.all.0.min(first + self.particles))
     }
 
-    /// The repetitions before each pass of a particle, and `job` for that pass.
-    pub fn passes(&self, job: Job) -> impl Iterator<Item = (u32, Job)> {
-        (0..self.all.1).step_by(self.repetitions as usize).map(move |before| {
-            let repetitions = self.repetitions.min(self.all.1 - before);
-            (before, Job { first_repetition: job.first_repetition + u64::from(before), repetitions, ..job })
+    /// `job` for each pass over its particles.
+    pub fn passes(&self, job: Job) -> impl Iterator<Item = Job> {
+        (0..self.all.1).step_by(self.repetitions as usize).map(move |before| Job {
+            first_repetition: job.first_repetition + u64::from(before),
+            repetitions_before: before,
+            repetitions: self.repetitions.min(self.all.1 - before),
+            ..job
         })
     }
 }

@@ -8,10 +8,14 @@ const FINEST: f64 = 1.0 / 20_000.0;
 
 pub fn delay_grid(model: &Model) -> Vec<f64> {
     let input_times = model.input().first().map_or(&[][..], Series::times);
-    match model.kind {
+    match &model.kind {
         Kind::Filament(_) => filled_in(input_times, model.times()),
         // A user's model may take one step for each output, so it gets no times that the user did not give.
-        Kind::User(_) => united(input_times, model.times()),
+        Kind::User(user) if user.settings().code.uses_lattice() => united(input_times, model.times()),
+        // It starts at its first output, which therefore stays the first.
+        Kind::User(_) => {
+            united(&input_times[input_times.partition_point(|&time| time < model.times()[0])..], model.times())
+        }
     }
 }
 

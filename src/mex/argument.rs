@@ -33,6 +33,7 @@ impl<'a> Argument<'a> {
             Value::Real(shape, _) | Value::Uint64(shape, _) if !accepts(*shape) => {
                 Err(self.refuse(Status::WrongShape, expected))
             }
+            Value::Pages(..) => Err(self.refuse(Status::WrongShape, expected)),
             Value::Real(shape, values) => Ok((*shape, Cow::Borrowed(values))),
             Value::Uint64(shape, values) => {
                 let mut doubles = try_filled(0.0, values.len())?;

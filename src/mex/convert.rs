@@ -109,6 +109,11 @@ impl Reader<'_> {
                 _ if (api.is_complex)(array) => unusable(Status::WrongClass, "complex "),
                 _ if count > MAX_NUMBERS => unusable(Status::TooLarge, ""),
                 class::DOUBLE if count == 1 => Ok((api.scalar)(array).into()),
+                class::DOUBLE if rows == 1 && count > 0 && sizes().len() == 3 => {
+                    let mut values = try_filled(0.0, count)?;
+                    values.copy_from_slice(std::slice::from_raw_parts((api.data)(array).cast(), count));
+                    Ok(Value::Pages([1, sizes()[1], sizes()[2]], values))
+                }
                 _ => shape()
                     .map_or_else(|| unusable(Status::WrongShape, ""), |shape| self.read_numbers(array, id, shape)),
             }

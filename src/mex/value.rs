@@ -13,7 +13,7 @@ pub type Shape = [usize; 2];
 pub enum Value<'a> {
     /// Any real numeric class but uint64. Doubles are borrowed from the host.
     Real(Shape, Cow<'a, [f64]>),
-    /// Rows, columns and pages. Only for results.
+    /// Rows, columns and pages. Of arguments, only one row of doubles in several pages comes so.
     Pages([usize; 3], Vec<f64>),
     /// Kept apart, since a double cannot hold every seed.
     Uint64(Shape, Cow<'a, [u64]>),

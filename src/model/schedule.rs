@@ -89,7 +89,8 @@ impl Schedule {
 
     /// As the kernels read it: a header of four words, the spans, then the epochs.
     pub fn to_words(&self) -> Vec<u32> {
-        let mut words = vec![self.spans.len() as u32, self.epochs.len() as u32, self.peak.to_bits(), 0];
+        let ticks = self.epochs.iter().map(|epoch| u64::from(epoch.ticks)).sum::<u64>() as f32;
+        let mut words = vec![self.spans.len() as u32, self.epochs.len() as u32, self.peak.to_bits(), ticks.to_bits()];
         words.extend(
             self.spans.iter().flat_map(|span| [span.end, span.level.to_bits(), span.slope.to_bits(), span.output]),
         );

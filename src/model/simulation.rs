@@ -64,10 +64,12 @@ pub enum Failure {
     BadDraw = 6,
     /// A lattice's rates or states are not valid.
     BadLattice = 7,
+    /// An integer was divided by zero. Only the CPU notices.
+    DivisionByZero = 8,
 }
 
 impl Failure {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::None,
         Self::WorkLimit,
         Self::StepTooLong,
@@ -76,6 +78,7 @@ impl Failure {
         Self::NotFinite,
         Self::BadDraw,
         Self::BadLattice,
+        Self::DivisionByZero,
     ];
 
     pub fn from_code(code: i64) -> Result<Self> {
@@ -100,14 +103,15 @@ impl Failure {
                 (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms, or calcium binding 1e5")
             }
             Self::NotFinite => (c"swarmfit:simulate:notFinite", c"a repetition recorded NaN or Inf"),
+            Self::DivisionByZero => (c"swarmfit:simulate:divisionByZero", c"an integer was divided by zero"),
             Self::BadDraw => (
                 c"swarmfit:simulate:badDraw",
                 c"a sampler's rate, mean, count or chance is negative, not a number or too large",
             ),
             Self::BadLattice => (
                 c"swarmfit:simulate:badLattice",
-                c"a rate is negative, not a number or above 1e12, a state has more exits than WAYS or DRIVEN_WAYS, \
-                  or a face or a start is out of range",
+                c"a rate is negative, not a number or too fast for the clock, or the lattice does not keep to its \
+                  WAYS, DRIVEN_WAYS, FACES, STATES or CHANNELS",
             ),
         }
     }

@@ -140,7 +140,19 @@ pub fn bits(simulation: &Simulation) -> Vec<u64> {
 }
 
 /// Models that do not compile, and words of the message. `test.cu:2` also stands for NVRTC's `test.cu(2)`.
-pub const MISTAKES: [(&str, &[&str]); 10] = [
+pub const MISTAKES: [(&str, &[&str]); 13] = [
+    (
+        "\n__device__ real f(real x) { if (x > 0) return x; }\n__device__ void model(const real* p, Input, Rng&, Output& o) { o.record(0, f(*p)); }",
+        &["test.cu:2", "non-void"],
+    ),
+    (
+        "__device__ void model(const real* p, Input, Rng&, Output& o) {\nreal sum; sum += *p; o.record(0, sum); }",
+        &["test.cu:2", "sum"],
+    ),
+    (
+        "__device__ void setup(const real*, Input, int&) {}\n__device__ void model(const real*, Input, Rng&, Output&) {}",
+        &["fifth argument"],
+    ),
     (
         "\n__device__ void model(const real*, Input, Rng&, Output& out) { out.record(0, speed); }",
         &["test.cu:2", "speed"],

@@ -7,7 +7,8 @@ __constant__ float WEIGHTS[2] = {2, 5};
 real twice(real x) { return 2 * x; }  // without __device__
 
 __device__ void model(const real* p, Input, Rng&, Output& out) {
-  float x = p[0], sine, cosine;
+  float x = p[0], sine, cosine, whole;
+  int power;
   __sincosf(x, &sine, &cosine);
   uint64_t one = 1;
   double errors[] = {
@@ -24,7 +25,8 @@ __device__ void model(const real* p, Input, Rng&, Output& out) {
       __float2int_rd(-x) + 1.0, __float2int_rn(x * 1e20f) - (double)INT_MAX, __float2uint_ru(x) - 1.0,
       __popc(0xF0) - 4.0, __clz(1) - 31.0, __ffs(8) - 4.0, __int_as_float(__float_as_int(x)) - 0.3,
       isnan(x * NAN) - 1.0, std::isfinite(x * INFINITY) + 0.0, cos(M_PI) + 1, (one << 40) - 0x1p40,
-      __ldg(p) - 0.3, WEIGHTS[(int)(4 * x)] - 5.0, twice(x) - 0.6,
+      __ldg(p) - 0.3, WEIGHTS[(int)(4 * x)] - 5.0, twice(x) - 0.6, modff(4 * x, &whole) - 0.2,
+      frexpf(x, &power) - 0.6, llround(9 * x) - 3.0, erfinvf(-x) + 0.27246271, normcdfinv(x * 1e-20) + 9.39000045,
   };
   int channel = 0;
   for (double error : errors) out.record(0, channel++, 1 + error);

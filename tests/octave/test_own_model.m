@@ -25,8 +25,8 @@ function a_fit_recovers_parameters_of_any_name_from_two_channels(device)
     [model, p] = example_model('gene_expression', 'Parameters', names, 'Time', 0:3:30, 'Log10', true, ...
                                'Lower', [0.5, 0.05, 0.1, 0.01], 'Upper', [8, 1, 3, 1], 'Device', device);
     assert_near(model.defaults(1), 2, 1e-12);
-    data = squeeze(swarmfit.simulate(model, p, 'Repetitions', 20000, 'Seed', 2, 'Device', device));
-    data(3, 2) = NaN;
+    data = swarmfit.simulate(model, p, 'Repetitions', 20000, 'Seed', 2, 'Device', device);
+    data(1, 3, 2) = NaN;
     printed = evalc(['result = swarmfit.fit(model, data, ''Fixed'', {names{3}, 1; ''gp'', 0.05}, ''Seed'', 1, ' ...
                      '''Device'', device, ''Plot'', false, ''Display'', ''final'');']);
     assert_near(result.x, p, 0.1 * p);
@@ -43,6 +43,15 @@ function channels_share_a_delay_and_reach_the_cost_as_columns()
     result = swarmfit.fit(model, data, 'Fixed', [1, -3], 'Scale', 'fit', 'Delay', 'fit', 'Repetitions', 1, ...
                           'Cost', @(y, d) max(abs(y(:, 2) - d(:, 2))), 'Display', 'off', 'Plot', false);
     assert_near([result.delay, result.scale, result.cost], [3, 2, 0], 0.01);
+end
+
+function a_delay_does_not_move_the_start_of_a_model()
+    model = swarmfit.model('matlab/examples/models/relax.cu', 'Parameters', {'rate', 'gain', 'noise'}, ...
+                           'Input', [-50, 1; 10, 1; 11, 2], 'Time', 0:40);
+    data = swarmfit.simulate(model, [0.1, 2, 0], 'Repetitions', 1);
+    result = swarmfit.fit(model, data, 'Fixed', [0.1, 2, 0], 'Delay', 1e-9, 'Repetitions', 1, ...
+                          'Display', 'off', 'Plot', false);
+    assert_near(result.cost, 0, 1e-6);
 end
 
 function an_edit_takes_effect_at_the_next_call_and_an_older_model_keeps_its_source(device)

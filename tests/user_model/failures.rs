@@ -8,7 +8,7 @@ use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
 use swarmfit::error::Status;
 use swarmfit::model::{Failure, Model, Sampling, Series};
 
-use crate::common::{bits, from_text, on, simulate, with_body};
+use crate::common::{bits, from_text, on, simulate, sized, with_body};
 
 pub const CHILD: &str = "SWARMFIT_TEST_FAULT";
 
@@ -35,6 +35,7 @@ const TROUBLE: &str = "
       case 15: out.record(0, input.at(0, index)); break;
       case 16: out.record(0, input.data(index).size()); break;
       case 17: out.record(0, input.data(0)[index]); break;
+      case 18: out.record(0, 7 / index); break;
     }";
 
 fn troubled(max_events: f64) -> Model {
@@ -81,7 +82,7 @@ pub fn an_index_out_of_range_is_an_error(backend: Backend) {
         ([12.0, 3.0], "output 3, but Time or Outputs gives it 3"),
         ([12.0, -1.0], "output -1"),
         ([13.0, 2.0], "output channel 2, but Channels is 2"),
-        ([14.0, 4294967296.0], "output 2147483647"),
+        ([14.0, 4294967296.0], "output 536870911"),
         ([15.0, 1.0], "input channel 1, but Input has 1"),
         ([16.0, 1.0], "data array 1, but Data has 1"),
         ([17.0, 4.0], "element 4"),
@@ -92,6 +93,39 @@ pub fn an_index_out_of_range_is_an_error(backend: Backend) {
         assert!(error.message.contains("particle 2, 'test.cu'"), "{error}");
     }
     assert!(bits(&simulate(&model, &[0.0; 2], 1, 100, backend)) == before);
+}
+
+/// Whichever comes first in time, the first repetition's fault is the one that counts.
+pub fn of_two_faults_the_earlier_repetitions_is_reported(backend: Backend) {
+    let body = "if (rng.repetition() == p[0]) { while (rng.uniform() > 1e-5) {} rng.poisson(-1); }
+                if (rng.repetition() == p[1]) out.record(9, 0);";
+    let model = from_text(&with_body(body), Precision::Single, 2, 1, |_| ());
+    for threads in [1, 4] {
+        let run = |point: [f64; 2]| {
+            model.simulate(&point, &Sampling::new(1, 200), &Launch { threads: Some(threads), ..on(backend) }, NEVER)
+        };
+        assert_eq!(run([3.0, 140.0]).unwrap().failures, [Failure::BadDraw]);
+        assert_eq!(run([3.0, 2.0]).unwrap_err().status, Status::ModelIndex);
+    }
+}
+
+pub fn what_would_crash_the_host_is_caught(cpu: Backend) {
+    assert_failures(&troubled(1e7), &[([18.0, 0.0], Failure::DivisionByZero), ([18.0, 2.0], Failure::None)], cpu);
+    let body = "real big[600000]; for (real& x : big) x = rng.uniform(); out.record(0, big[(int)p[0]]);";
+    let error = from_text(&with_body(body), Precision::Single, 1, 1, |_| ()).prepare(cpu.into()).unwrap_err();
+    assert!(error.status == Status::ModelCompile && error.message.contains("512 KiB"), "{error}");
+}
+
+/// Its records are in order, and it draws nothing. Unstopped, a repetition would take minutes.
+pub fn an_interrupt_stops_a_slow_model_that_only_records(backend: Backend) {
+    let body = "real x = 0;
+                for (int k = 0; k < out.size(); k++) { for (int i = 0; i < p[0]; i++) x = x * p[1] + 1; out.record(k, x); }";
+    let model = from_text(&with_body(body), Precision::Single, 2, 200_000, |_| ());
+    let point = [sized(backend, 2_000_000, 100_000) as f64, 0.5];
+    assert_eq!(
+        model.simulate(&point, &Sampling::new(1, 1), &on(backend), &|| true).unwrap_err().status,
+        Status::Interrupted
+    );
 }
 
 /// Each of these runs would take days, or at least minutes.

@@ -67,7 +67,7 @@ pub fn setup_fills_a_table_for_each_particle(backend: Backend) {
 pub fn cudas_functions_are_there_and_right(backend: Backend) {
     for precision in [Precision::Single, Precision::Double] {
         let model =
-            from_text(include_str!("../models/functions.cu"), precision, 1, 1, |settings| settings.channels = 57);
+            from_text(include_str!("../models/functions.cu"), precision, 1, 1, |settings| settings.channels = 62);
         simulate(&model, &[0.3], 1, 1, backend)
             .mean
             .iter()

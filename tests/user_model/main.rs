@@ -30,6 +30,8 @@ fn main() {
             failures::a_failure_is_visible_and_spoils_no_other_particle,
             failures::the_work_limit_is_sharp_and_ends_endless_loops,
             failures::an_index_out_of_range_is_an_error,
+            failures::of_two_faults_the_earlier_repetitions_is_reported,
+            failures::an_interrupt_stops_a_slow_model_that_only_records,
             failures::an_interrupt_stops_an_endless_model,
             examples::ornstein_uhlenbeck_has_its_moments,
             examples::gene_expression_has_its_moments,
@@ -43,6 +45,7 @@ fn main() {
                 failures::a_faulted_gpu_is_explained_and_the_cpu_goes_on
             ],
         )
+        .on(&[Backend::Cpu], named![failures::what_would_crash_the_host_is_caught])
         .once(named![examples::the_kernel_before_its_port_has_the_same_closed_form])
         .run()
 }

@@ -26,7 +26,8 @@ function handle = profile_figure(result, visible)
     if on_gpu
         curves(2) = curve(batch, timings.particles(rows_of('streams')), milliseconds(rows_of('streams')), 'r');
         legend(batch, curves, {'One launch', 'A stream each'}, 'Location', 'northeast');
-        set(batch, 'YScale', 'log');
+        decades = log10(milliseconds(rows_of('batch') | rows_of('streams')));
+        set(batch, 'YScale', 'log', 'YLim', 10.^[floor(min(decades)), floor(max(decades)) + 1]);
     else
         set(batch, 'YLim', [0, 1.3 * max(milliseconds(rows_of('batch')))]);
     end
@@ -37,7 +38,7 @@ function handle = profile_figure(result, visible)
     set(shape, 'YLim', [0, 1.3 * max(milliseconds(swept | rows_of('picked')))]);
     curves = curve(shape, sizes(swept), milliseconds(swept), 'b');
     curves(2) = line(picked, 1e3 * result.picked.seconds, 'Parent', shape, 'Color', 'r', 'LineStyle', 'none', ...
-                     'Marker', 's', 'MarkerSize', 10, 'LineWidth', 1.5);
+                     'Marker', 's', 'MarkerSize', 7, 'LineWidth', 1.5);
     legend(shape, curves, {'Sweep', 'Picked'}, 'Location', 'southwest');
     title(shape, sprintf('A batch of %d', result.picked.particles));
 end
@@ -53,9 +54,8 @@ function draw_timeline(parent, result)
                                      'YLim', [0.4, streams + 0.6], 'YTick', 1:streams);
     colours = [0.2, 0.4, 0.9; 0.6, 0.8, 1];
     for k = 1:numel(timeline.stream)
-        ends = 1e3 * [timeline.start(k), timeline.stop(k)];
-        patch('XData', ends([1, 2, 2, 1]), 'YData', timeline.stream(k) + [-0.35, -0.35, 0.35, 0.35], ...
-              'FaceColor', colours(1 + mod(floor((k - 1) / streams), 2), :), 'Parent', handle);
+        line(1e3 * [timeline.start(k), timeline.stop(k)], timeline.stream([k, k]), 'Parent', handle, ...
+             'Color', colours(1 + mod(floor((k - 1) / streams), 2), :), 'LineWidth', 8);
     end
     title(handle, sprintf('A launch for each particle: %d multiprocessors, %d registers, %.0f%% occupancy', ...
                           result.multiprocessors, result.registers, 100 * result.picked.occupancy));

@@ -9,11 +9,14 @@ use std::sync::Arc;
 use libloading::Library;
 use tempfile::TempDir;
 
-use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain};
+use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain, is_fatal_warning};
 use crate::backend::job::{Job, Needs};
 use crate::error::{Error, Result, Status};
 
 const OVERRIDE: &str = "SWARMFIT_CXX";
+/// Linking apart keeps the sanitizer's library out.
+const LINK_OPTIONS: &[&str] =
+    if cfg!(target_os = "linux") { &["-shared", "-Wl,--as-needed", "-Wl,-z,defs"] } else { &["-shared"] };
 const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
 
 /// Takes a job, a particle and a group.
@@ -65,14 +68,14 @@ impl HostCompiler {
     }
 
     fn options() -> Vec<&'static str> {
-        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-shared", "-fPIC", "-w", "-fmax-errors=5", "-I."];
+        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-fmax-errors=5", "-I."];
+        // Mistakes that would give wrong numbers, or crash the host. kernels/user/run.cuh handles the last.
+        options.extend(["-Werror=return-type", "-Werror=uninitialized", "-Wno-maybe-uninitialized"]);
+        options.extend(["-Wframe-larger-than=524288", "-fsanitize=integer-divide-by-zero"]);
         // The same bits in every variant; kernels/user/host.h has the reason for the second.
         options.extend(["-ffp-contract=off", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing"]);
         // Nothing of the C++ library is used: MATLAB brings an old one of its own.
         options.extend(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fvisibility=hidden"]);
-        if cfg!(target_os = "linux") {
-            options.extend(["-Wl,--as-needed", "-Wl,-z,defs"]);
-        }
         if super::has_avx2() {
             options.extend(["-mavx2", "-mfma", "-mpopcnt"]);
         }
@@ -109,7 +112,7 @@ impl Toolchain for HostCompiler {
 
     fn identity(&self) -> String {
         let machine = [std::env::consts::ARCH, std::env::consts::OS];
-        format!("{:?} {} {machine:?} {:?}", self.command, self.version, Self::options())
+        format!("{:?} {} {machine:?} {:?} {LINK_OPTIONS:?}", self.command, self.version, Self::options())
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
@@ -119,15 +122,20 @@ impl Toolchain for HostCompiler {
                 path.parent().map_or(Ok(()), fs::create_dir_all)?;
                 fs::write(path, &*text)?;
             }
-            let mut command = Command::new(&self.command);
-            command.args(Self::options()).args([MAIN_FILE, "-o", LIBRARY_FILE]).stdin(Stdio::null());
-            // Our advice looks for English words in the messages.
-            let output = command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("LC_ALL", "C").output()?;
-            if output.status.success() {
-                return fs::read(folder.path().join(LIBRARY_FILE)).map(Ok);
+            for (options, from, to) in
+                [(&*Self::options(), MAIN_FILE, "model.o"), (LINK_OPTIONS, "model.o", LIBRARY_FILE)]
+            {
+                let mut command = Command::new(&self.command);
+                command.args(options).args([from, "-o", to]).stdin(Stdio::null());
+                // Our advice looks for English words in the messages.
+                let output =
+                    command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("LC_ALL", "C").output()?;
+                let log = String::from_utf8_lossy(&output.stderr).into_owned();
+                if !output.status.success() || is_fatal_warning(&log) {
+                    return Ok(Err(if log.is_empty() { format!("It ended with {}.", output.status) } else { log }));
+                }
             }
-            let log = String::from_utf8_lossy(&output.stderr).into_owned();
-            Ok(Err(if log.is_empty() { format!("It ended with {}.", output.status) } else { log }))
+            fs::read(folder.path().join(LIBRARY_FILE)).map(Ok)
         })?;
         outcome.map_err(|log| program.refusal(&self.version, "", &log))
     }

@@ -71,7 +71,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
             })?;
         }
         totals.fill(Summary::default());
-        for (before, job) in plan.passes(job) {
+        for job in plan.passes(job) {
             let groups_each = job.repetitions.div_ceil(GROUP);
             let groups = &mut groups[..particles.len() * groups_each as usize * values];
             let tasks = Mutex::new((0..).zip(groups.chunks_mut(values)));
@@ -85,7 +85,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
                 }
             })?;
             for (totals, groups) in totals.chunks_mut(values).zip(groups.chunks(groups_each as usize * values)) {
-                merge_groups(totals, before, groups, job.repetitions);
+                merge_groups(totals, job.repetitions_before, groups, job.repetitions);
             }
             if faults.iter().all(|fault| fault.load(Relaxed) != 0) {
                 break;

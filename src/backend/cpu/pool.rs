@@ -11,6 +11,8 @@ use crate::backend::{Interrupt, interrupted};
 use crate::error::{Result, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// Room for several of the largest frames that a user's model may have.
+const STACK_BYTES: usize = 8 << 20;
 
 pub struct Pool {
     // Fields drop in order: the pool tells its threads to end, and then they are joined.
@@ -34,7 +36,7 @@ impl Pool {
         let rayon = ThreadPoolBuilder::new()
             .num_threads(threads)
             .spawn_handler(|thread| {
-                handles.0.push(Builder::new().name("swarmfit".into()).spawn(|| thread.run())?);
+                handles.0.push(Builder::new().name("swarmfit".into()).stack_size(STACK_BYTES).spawn(|| thread.run())?);
                 Ok(())
             })
             .build()

@@ -106,9 +106,10 @@ fn explain(error: DriverError, doing: &str) -> Error {
         CUresult::CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUresult::CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => {
             (Status::NoDriver, "The driver's library and its kernel module differ: reboot, or reinstall the driver.")
         }
-        CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
-            (Status::GpuMemory, "Close other programs that use the GPU, or use Device 'cpu'.")
-        }
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY => (
+            Status::GpuMemory,
+            "Close other programs that use the GPU, make a model's local arrays smaller, or use Device 'cpu'.",
+        ),
         CUresult::CUDA_ERROR_ILLEGAL_ADDRESS
         | CUresult::CUDA_ERROR_MISALIGNED_ADDRESS
         | CUresult::CUDA_ERROR_INVALID_ADDRESS_SPACE

@@ -96,8 +96,8 @@ impl Gpu {
                 // the results have come, or `Gpu::enter` has after an error.
                 unsafe { setup.launch(&self.main, [job.particles.div_ceil(WARP), 1], WARP, 0, &[job])? };
             }
-            for (before, job) in plan.passes(job) {
-                if before > 0 || particles.start > 0 {
+            for job in plan.passes(job) {
+                if job.repetitions_before > 0 || particles.start > 0 {
                     self.main.wait(interrupt)?;
                     if interrupt() {
                         return Err(interrupted());
@@ -120,7 +120,7 @@ impl Gpu {
                     repetitions: job.repetitions,
                     part_size: GROUP,
                     whole_size: job.repetitions,
-                    before,
+                    before: job.repetitions_before,
                 };
                 if workload.job.repetitions > RUN {
                     self.merge(merge, Merge { wholes: runs, whole_size: RUN, before: 0, ..step })?;

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::nvrtc_search::{OVERRIDE, builtins_beside, candidates};
-use crate::backend::compile::{MAIN_FILE, Program, Toolchain, obtain};
+use crate::backend::compile::{MAIN_FILE, Program, Toolchain, is_fatal_warning, obtain};
 use crate::error::{Error, Result, Status};
 
 /// Of CUDA, or a compute capability.
@@ -181,7 +181,7 @@ impl Nvrtc {
             fetched
         };
         let log = String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n']).to_owned();
-        if status != 0 || code.is_empty() {
+        if status != 0 || code.is_empty() || is_fatal_warning(&log) {
             let remedy = format!("Set {OVERRIDE} to another NVRTC than {}, or use Device 'cpu'.", self.path.display());
             let log = if log.is_empty() { format!("It ended with status {status}.") } else { log };
             return Err(program.refusal(&format!("NVRTC {}", self.version), &remedy, &log));

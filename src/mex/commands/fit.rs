@@ -46,11 +46,13 @@ pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     ])]))
 }
 
-/// A vector, or with several channels a matrix with a column for each.
+/// A vector, or with several channels a matrix with a column for each, or one particle of a simulation.
 fn read_data<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
     let shape @ [outputs, channels] = [model.times().len(), model.channels()];
-    if channels == 1 {
-        return data.vector();
+    match data.value {
+        _ if channels == 1 => return data.vector(),
+        Value::Pages(pages, values) if pages[1..] == shape => return Ok(values.into()),
+        _ => {}
     }
     let expected = format!("a {outputs}-by-{channels} real matrix, with a column for each channel");
     Ok(data.numbers(&expected, |given| given == shape)?.1)

@@ -62,7 +62,9 @@ impl UserModel {
         for (output, summaries) in summaries[..values].chunks(channels).enumerate() {
             for (channel, summary) in summaries.iter().enumerate() {
                 let index = particle * values + channel * outputs + output;
-                (simulation.mean[index], simulation.variance[index]) = (summary.mean, summary.spread / degrees);
+                // Squares that overflow leave a NaN.
+                let spread = if summary.spread.is_nan() { f64::INFINITY } else { summary.spread };
+                (simulation.mean[index], simulation.variance[index]) = (summary.mean, spread / degrees);
             }
         }
         simulation.events[particle] = summaries[values].mean;
@@ -83,6 +85,7 @@ impl UserModel {
             Fault::WorkLimit => return Ok(Failure::WorkLimit),
             Fault::BadDraw => return Ok(Failure::BadDraw),
             Fault::BadLattice => return Ok(Failure::BadLattice),
+            Fault::DivisionByZero => return Ok(Failure::DivisionByZero),
             Fault::Cancel => interrupted(),
             Fault::OutputIndex(index) => out_of_range("output", index, format!("Time or Outputs gives it {outputs}")),
             Fault::OutputChannel(index) => out_of_range("output channel", index, format!("Channels is {channels}")),

@@ -16,6 +16,8 @@ use crate::error::{Result, Status, exact};
 
 /// NaNs that follow each particle's parameters, so that reading a little past the end fails visibly.
 const PARAMETER_GUARD: usize = 4;
+/// In ms: some hundreds of the engine's ticks.
+const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
 
 /// Checked settings, and what the back ends need of them.
 #[derive(Clone, Debug)]
@@ -103,6 +105,14 @@ fn lattice_schedule(settings: &Settings) -> Result<Schedule> {
         more => return Err(Status::WrongShape.expected("A lattice's Input", "one channel", more.len())),
     };
     Schedule::check(input, &settings.times, |row| format!("Value {row} of a lattice's Input"))?;
+    if let Some(pair) = settings.times.windows(2).find(|pair| pair[1] - pair[0] < CLOSEST_LATTICE_OUTPUTS) {
+        let expected = format!("at least {} ms apart", exact(CLOSEST_LATTICE_OUTPUTS));
+        return Err(Status::BadValue.expected(
+            "A lattice's outputs",
+            expected,
+            format!("{} and {}", exact(pair[0]), exact(pair[1])),
+        ));
+    }
     Ok(Schedule::in_epochs(input, &settings.times))
 }
 
