@@ -28,7 +28,7 @@ function bench_own_model()
             [y, se] = call();
         end
         check(y(end), se(end), job);
-        ours = median_seconds(call, 11);
+        ours = median_seconds(call, 21);
         [status, printed] = system(['build/peer_ornstein_uhlenbeck', sprintf(' %d', job)]);
         assert(status == 0, 'The peer failed.');
         kernels = checked_seconds(printed, repmat(job, 3, 1));

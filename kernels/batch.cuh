@@ -4,7 +4,7 @@
 // their sums do not depend on the order of addition. A tally holds how much the sum changed since
 // the previous output; average.cu adds those up.
 #pragma once
-#include "philox.cuh"
+#include "cancel.cuh"
 
 namespace swarmfit {
 
@@ -19,7 +19,7 @@ struct Batch {
   const u64* seeds;
   Tally* tallies;  // outputs for each particle
   u64* work;       // state changes of each particle
-  const volatile u32* cancel;  // in host memory, so read it seldom
+  Cancel cancel;
   u64 first_repetition, work_limit;
   u32 repetitions, outputs, table_words, first_particle;
 };
@@ -72,24 +72,19 @@ class Repetition {
   }
 
   // Adds to the particle's work and says whether to go on. The sum only grows, so a particle fails
-  // exactly when its complete sum would pass the limit, whatever the schedule. With `ask_host` it
-  // also looks for a cancel, and passes that on to the particle's other threads as endless work.
-  __device__ bool spend_alone(u32 changes, bool ask_host) const {
-    u64* work = batch_.work + particle_;
-    if (atomicAdd(work, (u64)changes) + changes > batch_.work_limit) return false;
-    if (!ask_host || !*batch_.cancel) return true;
-    atomicOr(work, 1ull << 63);
-    return false;
+  // exactly when its complete sum would pass the limit, whatever the schedule.
+  __device__ bool spend_alone(u32 changes) const {
+    return atomicAdd(batch_.work + particle_, (u64)changes) + changes <= batch_.work_limit && !batch_.cancel.is_set();
   }
 
   // The same, called by the whole block. All its threads get the same answer.
-  __device__ bool spend_together(u32 changes, bool ask_host) const {
+  __device__ bool spend_together(u32 changes) const {
     u32 all = block_sum(changes);
-    return !__syncthreads_or(threadIdx.x == 0 && !spend_alone(all, ask_host));
+    return !__syncthreads_or(threadIdx.x == 0 && !spend_alone(all));
   }
 
   // Whether this block is still wanted. Called by the whole block before it begins.
-  __device__ bool wanted() const { return spend_together(0, blockIdx.x % 16 == 0); }
+  __device__ bool wanted() const { return spend_together(0); }
 
  private:
   __device__ void add(u32 output, int change, int square_change) const {

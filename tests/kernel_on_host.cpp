@@ -10,7 +10,6 @@ static int __shfl_down_sync(unsigned, int, int) { return 0; }  // no other lane 
 static void __syncthreads() {}
 static int __syncthreads_or(int vote) { return vote; }
 static unsigned long long atomicAdd(unsigned long long* sum, unsigned long long x) { return (*sum += x) - x; }
-static void atomicOr(unsigned long long* word, unsigned long long x) { *word |= x; }
 
 #include KERNEL_FILE
 

@@ -5,7 +5,7 @@
 using namespace swarmfit;
 
 // Work is reported, and a cancel is noticed, this many random blocks apart.
-constexpr u32 BLOCKS_A_REPORT = 512, BLOCKS_A_CANCEL_CHECK = 4096;
+constexpr u32 BLOCKS_A_REPORT = 512;
 
 extern "C" __global__ void __launch_bounds__(1024) filament_exact(const Batch batch) {
   Repetition repetition(batch);
@@ -22,8 +22,8 @@ extern "C" __global__ void __launch_bounds__(1024) filament_exact(const Batch ba
     if (block % BLOCKS_A_REPORT) return true;
     u32 changes = engine.changes;
     engine.changes = 0;
-    return repetition.spend_alone(changes, block % BLOCKS_A_CANCEL_CHECK == 0);
+    return repetition.spend_alone(changes);
   };
   if (repetition.exists()) engine.run(batch.outputs, [&] { return repetition.random_block(block++); }, go_on);
-  repetition.spend_together(engine.changes, false);
+  repetition.spend_together(engine.changes);
 }

@@ -6,8 +6,6 @@
 
 using namespace swarmfit;
 
-constexpr u32 SPANS_A_CANCEL_CHECK = 16;
-
 __shared__ u32 reach[UnitClass::COUNT];  // a word above this changes nothing, at any calcium of the record
 
 // A bit for each group in which some unit may change. Most steps have none.
@@ -73,6 +71,6 @@ extern "C" __global__ void __launch_bounds__(1024) filament_fixed_step(const Bat
       if (groups) changes += step_groups(repetition, chain, block, groups, span.input(left - 0.5f));
     }
     repetition.record_together(span.output, chain.counts[0]);
-    if (!repetition.spend_together(changes, index % SPANS_A_CANCEL_CHECK == 0)) return;
+    if (!repetition.spend_together(changes)) return;
   }
 }

@@ -1,5 +1,6 @@
 // What a user's model receives from the host, and how a repetition is stopped.
 #pragma once
+#include "cancel.cuh"
 #include "sizes.cuh"
 #include "summary.cuh"
 
@@ -20,7 +21,7 @@ struct Job {
   real* values;        // for each group: outputs x channels, and then the work, each for GROUP repetitions
   Summary* summaries;  // for each group, one for each such value
   u64* faults;
-  const volatile char* cancel;  // in host memory, so a GPU reads it seldom
+  Cancel cancel;
   u64 first_repetition, work_limit;
   u32 repetitions_before;  // of each particle, in earlier passes
   u32 repetitions, first_particle, particles, parameter_stride;
@@ -73,22 +74,11 @@ struct Watch {
 #endif
   }
 
-  // Whether an earlier repetition of the particle has failed, or another has seen an interrupt.
-  __device__ __forceinline__ bool is_outranked() const { return (u32)(*fault >> 34) > rank; }
-
-  // Stops if this much work is too much or is no longer wanted. `turn` counts a caller's blocks or calls.
-  __device__ __forceinline__ void check(u64 work, u32 turn) const {
-    if (work > job.work_limit || is_outranked()) stop(WORK_LIMIT);
-#ifdef __CUDA_ARCH__
-    // A few warps read the host's memory for all, and the others only in case those have ended.
-    if (!is_lookout() && turn % (16 * CHECK_INTERVAL) < 15 * CHECK_INTERVAL) return;
-#endif
-    if (*job.cancel) stop(CANCEL);
+  // Stops if this much work is too much, an earlier repetition of the particle has failed, or the user interrupts.
+  __device__ __forceinline__ void check(u64 work) const {
+    bool cancelled = job.cancel.is_set();
+    if (cancelled | (work > job.work_limit) | ((u32)(*fault >> 34) > rank)) stop(cancelled ? CANCEL : WORK_LIMIT);
   }
-
-#ifdef __CUDA_ARCH__
-  __device__ static bool is_lookout() { return threadIdx.x < GROUP && blockIdx.x % 16 == 0; }
-#endif
 
   // An index from 0 to before `count`.
   template <class Index>

@@ -27,7 +27,7 @@ class Output {
     index += watch_.checked(channel, channels(), OUTPUT_CHANNEL);
     if (index == filled_) filled_++;
     else fill_before(index + 1);
-    if (~(u32)++calls_ % CHECK_INTERVAL == 0) watch_.check(calls_, (u32)calls_);
+    if (~(u32)++calls_ % CHECK_INTERVAL == 0) watch_.check(calls_);
     column_[index * GROUP] = x;
   }
 

@@ -10,7 +10,7 @@ struct DrawMeter {
   Watch watch;
 
   __device__ __forceinline__ void before_block(u64 block) const {
-    if (~(u32)block % CHECK_INTERVAL == 0) watch.check(4 * block, (u32)block);
+    if (~(u32)block % CHECK_INTERVAL == 0) watch.check(4 * block);
   }
 };
 

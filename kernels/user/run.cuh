@@ -92,9 +92,8 @@ struct Runner {
     }
     Watch watch{job, job.faults + particle, rank_of(job, repetition)};
     u32 lane = repetition % GROUP;
-    if (repetition - lane >= job.repetitions || watch.is_outranked()) return;
-    // Short repetitions never look for an interrupt themselves, so blocks that have waited for a turn do.
-    if (blockIdx.y * gridDim.x + blockIdx.x >= 256 && Watch::is_lookout() && *job.cancel) watch.stop(CANCEL);
+    if (repetition - lane >= job.repetitions) return;
+    watch.check(0);
     u64 first_value = ((u64)particle * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
     real* values = job.values + first_value * GROUP;
     if (repetition < job.repetitions) repeat(watch, particle, repetition, table, values + lane);
@@ -118,7 +117,7 @@ struct Runner {
     const Job job = watch.job;  // a copy that no store can change
     for (u32 lane = 0, repetition = group * GROUP; lane < GROUP && repetition < job.repetitions; lane++, repetition++) {
       watch.rank = rank_of(job, repetition);
-      watch.check(0, 0);
+      watch.check(0);
       Watch own{job, watch.fault, watch.rank, watch.escape};
       repeat(own, particle, repetition, table_for(job, particle), job.values + lane);
     }

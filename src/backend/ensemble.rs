@@ -25,7 +25,7 @@ pub struct Moments<'a> {
 }
 
 impl Ensemble<'_> {
-    /// Centuries of work. Kernels mark a cancel by a number above it.
+    /// Centuries of work, and far from overflow.
     pub const MAX_WORK_LIMIT: u64 = 1 << 62;
 
     /// Mean and variance from the sums of counts and of their squares, as kernels/average.cu has it.

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use super::compile::{Compile, Program};
 use super::summary::{GROUP, RUN, Summary};
 
-/// The kernels' argument. Mirrors kernels/user/job.cuh; the first twelve are addresses.
+/// The kernels' argument. Mirrors kernels/user/job.cuh; the first eleven are addresses.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Job {
@@ -22,7 +22,7 @@ pub struct Job {
     pub values: u64,
     pub summaries: u64,
     pub faults: u64,
-    pub cancel: u64,
+    pub cancel: Cancel,
     pub first_repetition: u64,
     pub work_limit: u64,
     pub repetitions_before: u32,
@@ -36,6 +36,15 @@ pub struct Job {
     pub input_channels: u32,
     pub arrays: u32,
     pub input_density: f32,
+}
+
+/// Two addresses. Mirrors kernels/cancel.cuh.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cancel {
+    pub flag: u64,
+    /// Of a word that starts as 0. The CPU needs none.
+    pub last_look: u64,
 }
 
 /// What a compiled model asks of its host. Mirrors `swarmfit_needs` in kernels/user/model.cu.

@@ -209,6 +209,24 @@ pub fn draw_seed(host: &Host) -> Result<u64> {
     }
 }
 
+/// Octave before version 10 copies an array that a MEX file made, but not one that its own `zeros` made.
+fn new_doubles(host: &Host, shape: &[usize]) -> *mut Array {
+    const LEAST_WORTH_A_CALL: usize = 4096;
+    let (api, count) = (&host.api, shape.iter().product::<usize>());
+    // SAFETY: the sizes are the host's array, and what `zeros` returned is checked, since users can hide it.
+    unsafe {
+        if host.is_octave && count >= LEAST_WORTH_A_CALL {
+            let sizes = to_host(host, Value::row(&shape.iter().map(|&size| size as f64).collect::<Vec<_>>()));
+            let zeros = call(host, c"zeros", &mut [sizes]);
+            let is_plain = || !(api.is_sparse)(zeros) && !(api.is_complex)(zeros);
+            if !zeros.is_null() && (api.class_id)(zeros) == class::DOUBLE && is_plain() && (api.count)(zeros) == count {
+                return zeros;
+            }
+        }
+        (api.new_array)(shape.len(), shape.as_ptr(), class::DOUBLE, 0)
+    }
+}
+
 pub fn to_host(host: &Host, value: Value) -> *mut Array {
     let api = &host.api;
     let c_string = |text: &str| CString::new(text.replace('\0', "")).unwrap_or_default();
@@ -222,16 +240,12 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
             array
         };
         match value {
-            Value::Real([rows, columns], values) => filled(
-                (api.new_numeric)(rows, columns, class::DOUBLE, 0),
-                values.as_ptr().cast(),
-                size_of_val(&*values),
-            ),
-            Value::Pages(shape, values) => filled(
-                (api.new_array)(shape.len(), shape.as_ptr(), class::DOUBLE, 0),
-                values.as_ptr().cast(),
-                size_of_val(&*values),
-            ),
+            Value::Real(shape, values) => {
+                filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
+            }
+            Value::Pages(shape, values) => {
+                filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
+            }
             Value::Uint64([rows, columns], values) => filled(
                 (api.new_numeric)(rows, columns, class::UINT64, 0),
                 values.as_ptr().cast(),

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use crate::backend::{Backend, RunFacts};
+use crate::backend::{Backend, RunFacts, cpu};
 use crate::error::{Result, Status, Warning, check_count, try_filled};
 
 pub const MAX_REPETITIONS: u64 = 1_000_000_000;
@@ -163,6 +163,16 @@ impl Simulation {
     /// The standard error of `mean[index]`.
     pub fn standard_error(&self, index: usize) -> f64 {
         (self.variance[index] / self.repetitions as f64).sqrt()
+    }
+
+    /// All of them, in the variances' memory.
+    pub fn into_standard_errors(mut self) -> Vec<f64> {
+        let repetitions = self.repetitions as f64;
+        cpu::with_best_instructions(
+            #[inline(always)]
+            || self.variance.iter_mut().for_each(|variance| *variance = (*variance / repetitions).sqrt()),
+        );
+        self.variance
     }
 
     /// A warning for each kind of failure that occurred and that `wanted` accepts.

@@ -33,8 +33,9 @@ end
 
 function a_delay_and_a_scale_keep_within_their_ranges()
     model = small_filament();
-    data = swarmfit.simulate(model, model.defaults, 'Seed', 9);
-    result = quick_fit([zeros(1, 6), 9 * data(1:25)], 'Fixed', model.defaults, 'Delay', [-10, 20], 'Scale', [1, 2]);
+    data = swarmfit.simulate(model, model.defaults, 'Repetitions', 20000, 'Seed', 9);
+    result = quick_fit([zeros(1, 6), 9 * data(1:25)], 'Fixed', model.defaults, 'Delay', [-10, 20], 'Scale', [1, 2], ...
+                       'FinalRepetitions', 20000);
     assert(result.delay == 20 && result.scale == 2 && result.exitflag == 1);
 end
 

@@ -20,6 +20,16 @@ function options_reach_the_model_and_results_have_their_shapes(device)
     assert(isequal(times, [1; 2; 5]));
 end
 
+function large_results_are_whole_and_share_no_memory()
+    body = ['for (int k = 0; k < out.size(); k++) for (int c = 0; c < 2; c++) ' ...
+            'out.record(k, c, p[0] + 100 * k + 0.5 * c);'];
+    model = model_from_text(body, 'Outputs', 301, 'Channels', 2);
+    truth = (1:19)' + 100 * (0:300) + cat(3, 0, 0.5);
+    [first, se] = swarmfit.simulate(model, [(1:19)', zeros(19, 1)], 'Repetitions', 2);
+    second = swarmfit.simulate(model, [(2:20)', zeros(19, 1)], 'Repetitions', 2);
+    assert(isequal(first, truth, second - 1) && isequal(se, zeros(19, 301, 2), 0 * truth));
+end
+
 function a_fit_recovers_parameters_of_any_name_from_two_channels(device)
     names = {'k_m (1/ms)', '50% "decay" \tau', native2unicode(uint8([207, 132]), 'UTF-8'), 'gp'};
     [model, p] = example_model('gene_expression', 'Parameters', names, 'Time', 0:3:30, 'Log10', true, ...
@@ -158,7 +168,7 @@ function passing_a_model_leaks_no_memory()
     kibibytes = zeros(1, 2);
     for pass = 1:2
         for k = 1:10000
-            swarmfit.simulate(model, [0, 0], 'Repetitions', 1, 'Seed', 1);
+            swarmfit.simulate(model, [0, 0], 'Repetitions', 1, 'Seed', 1, 'Device', 'cpu');
         end
         kibibytes(pass) = str2double(regexp(fileread('/proc/self/status'), 'VmRSS:\s*(\d+)', 'tokens', 'once'));
     end

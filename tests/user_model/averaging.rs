@@ -38,6 +38,9 @@ pub fn any_count_of_repetitions_gives_the_plain_mean_and_variance(backend: Backe
 pub fn accuracy_is_relative_at_any_magnitude_and_under_a_large_mean(backend: Backend) {
     let single = [[0.0, 1e-12], [0.0, 1e12], [1e-12, 1e-18], [1e12, 1e6], [0.0, 1e-30], [0.0, 1e30], [7e11, 0.0]];
     let double = [[1e-12, 1e-22], [1e12, 1.0], [-1e12, 1e12], [0.0, 1e-140], [1e140, 1e139], [0.1, 0.0]];
+    let overflowing =
+        simulate(&from_text(&with_body(SCALED), Precision::Double, 2, 1, |_| ()), &[0.0, 1e200], 5, 99, backend);
+    assert_eq!((overflowing.mean[0].is_finite(), overflowing.variance[0]), (true, f64::INFINITY));
     for (precision, points) in [(Precision::Single, &single[..]), (Precision::Double, &double)] {
         let found =
             simulate(&from_text(&with_body(SCALED), precision, 2, 1, |_| ()), points.as_flattened(), 5, 5000, backend);

@@ -18,6 +18,7 @@ macro_rules! embed {
 const SOURCES: &[(&str, &str)] = &embed![
     "average.cu",
     "batch.cuh",
+    "cancel.cuh",
     "filament.cuh",
     "filament/built_in.cuh",
     "filament/exact.cu",

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::compiler::{CompiledModel, HostCompiler};
 use super::cores;
 use crate::backend::compile::{Build, Builds, Compile, Program};
-use crate::backend::job::{Deliver, Fault, Job, Sixteen, Workload};
+use crate::backend::job::{Cancel, Deliver, Fault, Job, Sixteen, Workload};
 use crate::backend::runtime::lock;
 use crate::backend::summary::{GROUP, Summary, merge_groups};
 use crate::backend::{Interrupt, Launch, RunFacts, Runtime, interrupted};
@@ -38,6 +38,10 @@ fn address_to_write<T>(array: &mut [T]) -> u64 {
     array.as_mut_ptr() as u64
 }
 
+fn on_host(flag: &AtomicBool) -> Cancel {
+    Cancel { flag: flag.as_ptr() as u64, last_look: 0 }
+}
+
 pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliver: Deliver) -> Result<RunFacts> {
     let build = Runtime::get().host_builds().get(workload.program, workload.compile)?;
     let (model, values, started) = (&*build.code, workload.values(), Instant::now());
@@ -66,7 +70,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
             on_threads(particles.len(), &|cancel| {
                 while let Some(particle) = next(&tasks, cancel) {
                     // SAFETY: the job's arrays are live and have its sizes. Each particle has its own table.
-                    unsafe { (model.setup)(&Job { cancel: cancel.as_ptr() as u64, ..job }, particle, 0) };
+                    unsafe { (model.setup)(&Job { cancel: on_host(cancel), ..job }, particle, 0) };
                 }
             })?;
         }
@@ -77,7 +81,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
             let tasks = Mutex::new((0..).zip(groups.chunks_mut(values)));
             on_threads(particles.len() * groups_each as usize, &|cancel| {
                 let mut scratch = vec![Sixteen::default(); values * GROUP as usize * workload.real_bytes / 16];
-                let job = Job { values: address_to_write(&mut scratch), cancel: cancel.as_ptr() as u64, ..job };
+                let job = Job { values: address_to_write(&mut scratch), cancel: on_host(cancel), ..job };
                 while let Some((task, summaries)) = next(&tasks, cancel) {
                     let job = Job { summaries: address_to_write(summaries), ..job };
                     // SAFETY: as above; the values and the summaries are this thread's alone.

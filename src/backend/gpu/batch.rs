@@ -7,6 +7,7 @@ use bytemuck::cast_slice;
 use super::Gpu;
 use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
 use crate::backend::compile::{Compile, Program};
+use crate::backend::job::Cancel;
 use crate::backend::{Ensemble, Interrupt, Launch, Moments, RunFacts};
 use crate::error::Result;
 
@@ -25,7 +26,7 @@ pub struct CountKernel<'a> {
     pub workspace_words: &'a dyn Fn(Compile) -> u32,
 }
 
-/// The kernel's argument. Mirrors `Batch` in kernels/batch.cuh; the first six are addresses.
+/// The kernel's argument. Mirrors `Batch` in kernels/batch.cuh; the first five are addresses.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct KernelBatch {
@@ -34,7 +35,7 @@ pub struct KernelBatch {
     pub seeds: u64,
     pub tallies: u64,
     pub work: u64,
-    pub cancel: u64,
+    pub cancel: Cancel,
     pub first_repetition: u64,
     pub work_limit: u64,
     pub repetitions: u32,
@@ -92,8 +93,9 @@ impl Gpu {
     fn stage(&mut self, constants: &[u32], tables: &[u32], ensemble: &Ensemble) -> Result<KernelBatch> {
         let particles = ensemble.seeds.len();
         let (tally_words, table_words) = (2 * particles * ensemble.outputs, (tables.len() / particles) as u32);
-        let [constants, tables, seeds] =
-            self.buffers.upload(&self.main, [cast_slice(constants), cast_slice(tables), cast_slice(ensemble.seeds)])?;
+        let [constants, tables, seeds, last_look] = self
+            .buffers
+            .upload(&self.main, [cast_slice(constants), cast_slice(tables), cast_slice(ensemble.seeds), &[0; 8]])?;
         let results = self.buffers.reserve_results(tally_words + particles)?;
         self.buffers.clear_results(&self.main, tally_words + particles)?;
         Ok(KernelBatch {
@@ -102,7 +104,7 @@ impl Gpu {
             seeds,
             tallies: results,
             work: results + 8 * tally_words as u64,
-            cancel: self.cancel.address,
+            cancel: Cancel { flag: self.cancel.address, last_look },
             first_repetition: ensemble.first_repetition,
             work_limit: ensemble.work_limit,
             repetitions: ensemble.repetitions,

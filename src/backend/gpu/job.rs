@@ -6,7 +6,7 @@ use super::Gpu;
 use super::kernel::Function;
 use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
 use crate::backend::compile::{Build, Compile, Program};
-use crate::backend::job::{Deliver, Fault, Job, Workload};
+use crate::backend::job::{Cancel, Deliver, Fault, Job, Workload};
 use crate::backend::summary::{GROUP, RUN, Summary};
 use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
 use crate::error::Result;
@@ -74,8 +74,9 @@ impl Gpu {
                 workload.parameters_of(&particles),
                 &workload.seeds[particles.clone()],
                 &no_faults,
+                &[0],
             ];
-            let [constants, parameters, seeds, faults] =
+            let [constants, parameters, seeds, faults, last_look] =
                 self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
             let on_device = self.buffers.reserve_results(result_words)?;
             let needs_a_copy = result_words > MAX_WORDS_WITHOUT_A_COPY;
@@ -87,7 +88,7 @@ impl Gpu {
                 values: values_at,
                 summaries,
                 faults,
-                cancel: self.cancel.address,
+                cancel: Cancel { flag: self.cancel.address, last_look },
                 particles: count as u32,
                 ..workload.job_at(constants)
             };

@@ -44,23 +44,24 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
         seeds: read_seeds(call, options.get("Seed"))?,
     };
-    let simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
+    let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
-    let particles = simulation.particles();
-    let mut values = vec![in_rows(&model, particles, |index| simulation.mean[index])?];
-    if call.wanted > 1 {
-        values.push(in_rows(&model, particles, |index| simulation.standard_error(index))?);
-    }
-    if call.wanted > 2 {
-        values.push(describe(&simulation, &sampling, &model));
-    }
     // Who asks for `info` finds the failures there.
-    Ok(Reply::of(values).warning(simulation.warnings(|_| call.wanted < 3)))
+    let (info, warnings) =
+        ((call.wanted > 2).then(|| describe(&simulation, &sampling, &model)), simulation.warnings(|_| call.wanted < 3));
+    // Fresh pages cost more than the arithmetic here, so the means' memory goes on to hold the errors.
+    let mut values = vec![in_rows(&model, &simulation.mean, Vec::new())?];
+    if call.wanted > 1 {
+        let spare = std::mem::take(&mut simulation.mean);
+        values.push(in_rows(&model, &simulation.into_standard_errors(), spare)?);
+    }
+    Ok(Reply::of(values.into_iter().chain(info)).warning(warnings))
 }
 
-/// Rows x outputs x channels, from values that lie as a simulation's do.
-pub fn in_rows(model: &Model, rows: usize, value: impl Fn(usize) -> f64) -> Result<Value<'static>> {
-    Ok(Value::pages([rows, model.times().len(), model.channels()], transposed([model.values(), rows], value)?))
+/// Rows x outputs x channels, from values that lie as a simulation's do. `spare` is memory to use.
+pub fn in_rows(model: &Model, values: &[f64], spare: Vec<f64>) -> Result<Value<'static>> {
+    let shape = [values.len() / model.values(), model.times().len(), model.channels()];
+    Ok(Value::pages(shape, transposed(values, model.values(), spare)?))
 }
 
 fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
@@ -121,12 +122,9 @@ pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     // A swarm meets the work limit as a matter of course, so that one failure is only a NaN.
     let warnings = simulation.warnings(|failure| failure != Failure::WorkLimit);
     let shape = [model.times().len(), simulation.particles(), model.channels()];
-    if call.wanted > 1 {
-        (0..simulation.variance.len()).for_each(|index| simulation.variance[index] = simulation.standard_error(index));
-    }
-    let values =
-        [in_columns(shape, simulation.mean)?, in_columns(shape, simulation.variance)?, Value::column(model.times())];
-    Ok(Reply::of(values).warning(warnings))
+    let mean = in_columns(shape, std::mem::take(&mut simulation.mean))?;
+    let errors = if call.wanted > 1 { in_columns(shape, simulation.into_standard_errors())? } else { Value::EMPTY };
+    Ok(Reply::of([mean, errors, Value::column(model.times())]).warning(warnings))
 }
 
 /// Outputs x particles x channels, from a simulation's values.
@@ -147,15 +145,23 @@ fn read_points(points: &Argument, expected: &str, count: usize, suits: impl Fn(u
     let accepts = |[rows, columns]: [usize; 2]| {
         rows * columns > 0 && (columns == count || (rows.min(columns) == 1 && suits(rows * columns)))
     };
-    let (shape, values) = points.numbers(expected, accepts)?;
-    transposed(shape, |index| values[index])
+    let ([rows, _], values) = points.numbers(expected, accepts)?;
+    transposed(&values, rows, Vec::new())
 }
 
-/// The transpose of the matrix of this shape whose elements, column after column, `value` gives.
-fn transposed([rows, columns]: [usize; 2], value: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
-    let mut result = try_filled(0.0, rows * columns)?;
-    for (row, line) in result.chunks_mut(columns).enumerate() {
-        line.iter_mut().enumerate().for_each(|(column, slot)| *slot = value(column * rows + row));
+/// The transpose of a matrix with this many rows, in `spare` if that has its size.
+fn transposed(values: &[f64], rows: usize, spare: Vec<f64>) -> Result<Vec<f64>> {
+    // A few columns at a time use whole cache lines on both sides.
+    const BAND: usize = 8;
+    let columns = values.len() / rows;
+    let mut result = if spare.len() == values.len() { spare } else { try_filled(0.0, values.len())? };
+    for (index, band) in values.chunks(BAND * rows).enumerate() {
+        for (row, line) in result.chunks_mut(columns).enumerate() {
+            line[BAND * index..]
+                .iter_mut()
+                .zip(band[row..].iter().step_by(rows))
+                .for_each(|(slot, &value)| *slot = value);
+        }
     }
     Ok(result)
 }

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::{Filament, Method, Settings, Start, parameters};
 use crate::backend::gpu::KernelBatch;
+use crate::backend::job::Cancel;
 use crate::backend::{Device, Ensemble, Launch, NEVER};
 use crate::model::{Model, Sampling, Series};
 
@@ -42,7 +43,7 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         seeds: seeds.as_ptr() as u64,
         tallies: tallies.as_mut_ptr() as u64,
         work: &raw mut work as u64,
-        cancel: &raw const cancel as u64,
+        cancel: Cancel { flag: &raw const cancel as u64, last_look: 0 },
         first_repetition: FIRST_REPETITION,
         work_limit: u64::MAX,
         repetitions: REPETITIONS,

@@ -54,17 +54,18 @@ impl UserModel {
     /// The summaries have an output's channels together, and a simulation a channel's outputs.
     fn store(&self, summaries: &[Summary], particle: usize, simulation: &mut Simulation) -> Failure {
         // One NaN or infinity among the repetitions reaches the mean.
-        if !summaries.iter().all(|summary| summary.mean.is_finite()) {
+        if !summaries.iter().fold(true, |finite, summary| finite & summary.mean.is_finite()) {
             return Failure::NotFinite;
         }
         let (outputs, channels, values) = (self.settings.times.len(), self.settings.channels, simulation.outputs);
-        let degrees = (simulation.repetitions - 1) as f64;
-        for (output, summaries) in summaries[..values].chunks(channels).enumerate() {
-            for (channel, summary) in summaries.iter().enumerate() {
-                let index = particle * values + channel * outputs + output;
-                // Squares that overflow leave a NaN.
-                let spread = if summary.spread.is_nan() { f64::INFINITY } else { summary.spread };
-                (simulation.mean[index], simulation.variance[index]) = (summary.mean, spread / degrees);
+        let per_degree = 1.0 / (simulation.repetitions - 1) as f64;
+        for channel in 0..channels {
+            let own = particle * values + channel * outputs..particle * values + (channel + 1) * outputs;
+            let slots = simulation.mean[own.clone()].iter_mut().zip(&mut simulation.variance[own]);
+            for ((mean, variance), summaries) in slots.zip(summaries.chunks_exact(channels)) {
+                // Squares that overflow leave a NaN, which `min` makes infinite.
+                (*mean, *variance) =
+                    (summaries[channel].mean, summaries[channel].spread.min(f64::INFINITY) * per_degree);
             }
         }
         simulation.events[particle] = summaries[values].mean;
