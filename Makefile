@@ -32,7 +32,7 @@ all: $(COPIES)
 programs: all build/fit_twitch build/test_api
 
 $(RELEASE)/$(LIBRARY): FORCE
-	@command -v $(CARGO) >/dev/null || { echo "Rust is missing: install version 1.88 or later from rustup.rs." >&2; exit 1; }
+	@command -v $(CARGO) >/dev/null || { echo "Rust is missing: install version 1.89 or later from rustup.rs." >&2; exit 1; }
 	$(CARGO) build --release --locked
 
 # Copying over a loaded library would crash the program that has it, so the old file is removed first.

@@ -1,26 +1,50 @@
 function bench_cpu()
-    % BENCH_CPU The exact method on the CPU against the plain scalar simulator.
+    % BENCH_CPU The exact method on the CPU against the plain scalar simulator, and its gain from threads.
 
     model = swarmfit.filament('Start', 'blocked');
-    repetitions = 4096;
     dlmwrite('build/calcium.txt', model.calcium(:, 2), 'precision', 17);
-    started = tic();
-    printed = run_yardstick(sprintf('build/yardstick_cpu %d', repetitions), model.defaults, ...
-                            '< build/calcium.txt 2> build/yardstick_cpu.log');
-    yardstick = toc(started);
-    reference = sscanf(printed, '%f', [2, Inf]);
-
-    machine = swarmfit.info();
-    fprintf('\nCPU: set D, 1 x %d, a twitch of 1 s\n', repetitions);
-    fprintf('  %-28s %9.1f ms\n', 'yardstick, one thread', 1e3 * yardstick);
-    for threads = unique([1, machine.threads])
-        call = @() swarmfit.simulate(model, model.defaults, 'Device', 'cpu', 'Threads', threads, ...
-                                     'Repetitions', repetitions, 'Seed', 1);
-        [force, se] = call();
-        at = 1 + [50, 100, 150, 200, 300, 500];
-        assert_near(force(at), reference(1, at), 4 * hypot(se(at), reference(2, at)));
-        seconds = median_seconds(call, 3);
-        fprintf('  %-28s %9.1f ms  %5.2f times the yardstick\n', sprintf('swarmfit, %d threads', threads), ...
-                1e3 * seconds, yardstick / seconds);
+    sets = struct('D', model.defaults, 'E', [0.15, 0.44, 13, 0.1, 0.02, 0.05, 0.01, 45, 2, 2, 0.5, 0.5]);
+    targets = struct('avx512', 5, 'avx2', 3);
+    repetitions = 4096;
+    fprintf('\nCPU: 1 x %d on one thread, a twitch of 1 s\n', repetitions);
+    for name = {'D', 'E'}
+        p = sets.(name{1});
+        started = tic();
+        printed = run_yardstick(sprintf('build/yardstick_cpu %d', repetitions), p, ...
+                                '< build/calcium.txt 2> build/yardstick_cpu.log');
+        yardstick = toc(started);
+        reference = sscanf(printed, '%f', [2, Inf]);
+        fprintf('  set %s  %-10s %8.1f ms\n', name{1}, 'yardstick', 1e3 * yardstick);
+        for instructions = {'avx512', 'avx2', 'portable'}
+            setenv('SWARMFIT_INSTRUCTIONS', instructions{1});
+            machine = swarmfit.info();
+            fprintf('  set %s  %-10s ', name{1}, instructions{1});
+            if ~strcmp(machine.instructions, instructions{1})
+                fprintf('not run: this processor lacks it\n');
+                continue
+            end
+            seconds = timed(model, p, repetitions, 1, reference);
+            fprintf('%8.1f ms  %5.2f times the yardstick', 1e3 * seconds, yardstick / seconds);
+            if isfield(targets, instructions{1})
+                target = targets.(instructions{1});
+                fprintf(' %s', verdict(yardstick / seconds >= target, num2str(target)));
+            end
+            fprintf('\n');
+        end
     end
+
+    setenv('SWARMFIT_INSTRUCTIONS', '');
+    points = repmat(p, 40, 1);
+    gain = timed(model, points, 1024, 1, reference) / timed(model, points, 1024, machine.threads, reference);
+    fprintf('  set E, 40 x 1024: %d threads are %.2f times as fast as one, an efficiency of %.0f%% a thread\n', ...
+            machine.threads, gain, 100 * gain / machine.threads);
+end
+
+function seconds = timed(model, points, repetitions, threads, reference)
+    call = @() swarmfit.simulate(model, points, 'Device', 'cpu', 'Threads', threads, ...
+                                 'Repetitions', repetitions, 'Seed', 1:size(points, 1));
+    [force, se] = call();
+    at = 1 + [50, 100, 150, 200, 300, 500];
+    assert_near(force(1, at), reference(1, at), 4 * hypot(se(1, at), reference(2, at)));
+    seconds = median_seconds(call, 3);
 end

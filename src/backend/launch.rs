@@ -1,5 +1,6 @@
 //! The user's choice of device and launch shape. The shape never changes a result.
 
+use super::cpu::lanes::Instructions;
 use crate::error::{Result, Status, check_count};
 
 #[repr(C)]
@@ -47,6 +48,8 @@ pub struct Launch {
     pub streams: Option<u64>,
     /// CPU threads.
     pub threads: Option<u64>,
+    /// The most that the filament may use on the CPU.
+    pub instructions: Option<Instructions>,
     /// Also find the occupancy and time the streams, at some cost.
     pub inspect: bool,
 }

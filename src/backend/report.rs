@@ -4,12 +4,15 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::compile::Cache;
+use super::cpu::lanes::Instructions;
 use super::gpu::GpuDescription;
 use super::{Backend, Runtime, cpu};
 use crate::error::Result;
 
 pub struct Report {
     pub threads: usize,
+    /// What the filament uses, or why it cannot run.
+    pub instructions: Result<&'static str>,
     /// The version of the compiler for users' models on the CPU, or why there is none.
     pub compiler: Result<String>,
     pub cache: Option<PathBuf>,
@@ -21,6 +24,7 @@ impl Report {
     pub fn gather() -> Self {
         Self {
             threads: cpu::cores(),
+            instructions: Instructions::allowed().map(Instructions::name),
             compiler: cpu::HostCompiler::find().map(|compiler| compiler.version),
             cache: Cache::of_the_user().map(|cache| cache.folder().into()),
             gpu: Runtime::get().with_gpu(|gpu| Ok(gpu.description().clone())),
@@ -36,7 +40,12 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "swarmfit {}", crate::VERSION)?;
-        writeln!(f, "  CPU     {} threads", self.threads)?;
+        writeln!(
+            f,
+            "  CPU     {} threads, {}",
+            self.threads,
+            self.instructions.as_deref().unwrap_or_else(|reason| &reason.message)
+        )?;
         writeln!(f, "  C++     {}", self.compiler.as_ref().unwrap_or_else(|reason| &reason.message))?;
         match &self.gpu {
             Ok(gpu) => {

@@ -60,7 +60,7 @@ pub(super) fn launch_of(device: i32, block_size: u64, streams: u64, threads: u64
         block_size: nonzero(block_size),
         streams: nonzero(streams),
         threads: nonzero(threads),
-        inspect: false,
+        ..Launch::default()
     })
 }
 

@@ -7,6 +7,15 @@ pub use stream::{Draws, Philox};
 
 use std::hash::{BuildHasher, RandomState};
 
+pub(crate) const MULTIPLIERS: [u32; 2] = [0xD251_1F53, 0xCD9E_8D57];
+pub(crate) const KEY_STEPS: [u32; 2] = [0x9E37_79B9, 0xBB67_AE85];
+
+/// For the logarithm: a float is split into a power of two and 1 + m, with m from -1/3 to 1/3. The series is that of
+/// (ln(1 + m) - m) / m^2, from its highest power.
+pub(crate) const TWO_THIRDS_BITS: u32 = 0x3F2A_AAAB;
+pub(crate) const LOG_SERIES: [f32; 8] =
+    [0.1401382, -0.15403156, 0.13999087, -0.16412799, 0.20010896, -0.25008026, 0.33333206, -0.4999993];
+
 /// `LANES` blocks in a row from `first_block`, as `[word of a block][block]`, which vectorises.
 #[inline(always)]
 pub fn blocks<const LANES: usize>(seed: u64, subsequence: u64, first_block: u64) -> [[u32; LANES]; 4] {
@@ -16,15 +25,15 @@ pub fn blocks<const LANES: usize>(seed: u64, subsequence: u64, first_block: u64)
         let mut counter = [block as u32, (block >> 32) as u32, subsequence as u32, (subsequence >> 32) as u32];
         let mut key = [seed as u32, (seed >> 32) as u32];
         for _ in 0..10 {
-            let first = 0xD251_1F53 * u64::from(counter[0]);
-            let second = 0xCD9E_8D57 * u64::from(counter[2]);
+            let first = u64::from(MULTIPLIERS[0]) * u64::from(counter[0]);
+            let second = u64::from(MULTIPLIERS[1]) * u64::from(counter[2]);
             counter = [
                 (second >> 32) as u32 ^ counter[1] ^ key[0],
                 second as u32,
                 (first >> 32) as u32 ^ counter[3] ^ key[1],
                 first as u32,
             ];
-            key = [key[0].wrapping_add(0x9E37_79B9), key[1].wrapping_add(0xBB67_AE85)];
+            key = [key[0].wrapping_add(KEY_STEPS[0]), key[1].wrapping_add(KEY_STEPS[1])];
         }
         for (row, word) in words.iter_mut().zip(counter) {
             row[lane] = word;
@@ -49,14 +58,10 @@ pub fn uniform_of(word: u32) -> f32 {
 /// `-ln(uniform_of(word))`. Plain arithmetic gives the same bits on every processor; `ln` does not.
 #[inline(always)]
 pub fn exponential_of(word: u32) -> f32 {
-    const SERIES: [f32; 7] = [-0.15403156, 0.13999087, -0.16412799, 0.20010896, -0.25008026, 0.33333206, -0.4999993];
     let bits = uniform_of(word).to_bits() as i32;
-    let exponent = (bits - 0x3F2A_AAAB) >> 23;
+    let exponent = (bits - TWO_THIRDS_BITS as i32) >> 23;
     let m = f32::from_bits((bits - (exponent << 23)) as u32) - 1.0;
-    let mut series = 0.1401382f32;
-    for coefficient in SERIES {
-        series = series.mul_add(m, coefficient);
-    }
+    let series = LOG_SERIES[1..].iter().fold(LOG_SERIES[0], |series, &coefficient| series.mul_add(m, coefficient));
     -(exponent as f32).mul_add(std::f32::consts::LN_2, (series * m).mul_add(m, m))
 }
 

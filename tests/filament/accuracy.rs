@@ -1,11 +1,12 @@
 //! The simulated force against exact values and an independent simulator.
 
-use swarmfit::backend::Backend;
+use swarmfit::backend::compile::Compile;
+use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::{Filament, Method, Settings, Start};
-use swarmfit::model::{Series, Simulation};
+use swarmfit::model::{Sampling, Series, Simulation};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_D, SET_E, assert_near, at_times, filament_of, model, simulate, sized, small};
+use crate::common::{SET_D, SET_E, assert_near, at_times, filament_of, model, on, simulate, sized, small};
 use crate::master::MasterEquation;
 
 const TIMES: [f64; 6] = [50.0, 100.0, 150.0, 200.0, 300.0, 500.0];
@@ -77,8 +78,14 @@ pub fn fixed_step_agrees_with_the_exact_method_on_24_units(backend: Backend) {
     );
 }
 
-/// Random parameters under uneven calcium that touches zero, with outputs between its samples and after them.
 pub fn means_variances_and_events_match_the_master_equation(backend: Backend) {
+    for compile in [Compile::Generic, Compile::Specialized].into_iter().take(sized(backend, 1, 2) as usize) {
+        assert_master_equation(&on(backend), compile, sized(backend, 100_000, 2_000_000));
+    }
+}
+
+/// Random parameters under uneven calcium that touches zero, with outputs between its samples and after them.
+pub fn assert_master_equation(launch: &Launch, compile: Compile, repetitions: u64) {
     let mut random = Philox::new(5, 0, 0);
     for trial in 0..8 {
         let lower = [0.05, 0.05, 1.0, 0.05, 0.02, 0.02, 0.001, 1.0, 1.0, 1.0, 0.01, 0.01f64];
@@ -90,10 +97,15 @@ pub fn means_variances_and_events_match_the_master_equation(backend: Backend) {
         let times = [8.25, 16.0, 32.5, 60.0];
         let calcium = Series::new("Calcium", &knots, &levels).unwrap();
         let units = 1 + trial % 3;
-        let settings =
-            Settings { calcium, units: units as usize, start: Start::Blocked, max_events: 1e6, ..at_times(&times) };
-        let repetitions = sized(backend, 100_000, 2_000_000);
-        let found = simulate(&model(settings), &point, trial.into(), repetitions, backend);
+        let settings = Settings {
+            calcium,
+            units: units as usize,
+            start: Start::Blocked,
+            max_events: 1e6,
+            compile,
+            ..at_times(&times)
+        };
+        let found = model(settings).simulate(&point, &Sampling::new(trial.into(), repetitions), launch, NEVER).unwrap();
 
         let mut truth = MasterEquation::new(&point, units);
         truth.advance(1.0, levels[0], levels[1]);

@@ -4,6 +4,7 @@ mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
 mod failures;
+mod instructions;
 #[path = "../common/master.rs"]
 mod master;
 mod repeatability;
@@ -12,7 +13,12 @@ use swarmfit::backend::Backend;
 
 fn main() {
     common::Suite::default()
-        .once(named![accuracy::the_steady_force_is_exact])
+        .once(named![
+            accuracy::the_steady_force_is_exact,
+            instructions::portable_code_is_exact_and_has_the_same_bits,
+            instructions::avx2_is_exact_and_has_the_same_bits,
+            instructions::avx512_is_exact_and_has_the_same_bits
+        ])
         .on_both(named![
             accuracy::exact_reproduces_the_four_unit_table,
             accuracy::exact_reproduces_the_24_unit_table,

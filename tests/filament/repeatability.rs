@@ -9,7 +9,7 @@ use swarmfit::rng::Philox;
 use crate::common::{SET_D, SET_E, assert_near, at_times, bits, filament_of, model, on, simulate, small};
 
 /// Points across the default bounds. Some pass the work limit, or have too long a step.
-fn random_points(model: &Model, count: usize) -> Vec<f64> {
+pub fn random_points(model: &Model, count: usize) -> Vec<f64> {
     let (mut random, parameters) = (Philox::new(3, 0, 0), &model.parameters);
     let draw = |index: usize| {
         let (lower, upper, share) =

@@ -2,13 +2,14 @@
 
 mod compiler;
 mod job;
+pub mod lanes;
 mod pool;
 mod tally;
 
 pub use compiler::HostCompiler;
 pub use job::{HostBuilds, run_job};
 pub use pool::Pool;
-pub use tally::{Recorder, Stopped, run};
+pub use tally::{Share, Stopped, run};
 
 use std::sync::OnceLock;
 

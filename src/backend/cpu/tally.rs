@@ -1,62 +1,78 @@
 //! Shares an ensemble's repetitions among threads and adds up their counts.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::cores;
 use crate::backend::{Ensemble, Interrupt, Moments, Runtime};
 use crate::error::Result;
 
-/// The most repetitions that a thread takes at a time: few enough to keep the threads level.
-const MAX_SHARE: u64 = 32;
-
-/// The repetition should end now: its particle passed the work limit, or the user interrupted.
+/// The repetitions should end now: their particle passed the work limit, or the user interrupted.
 pub struct Stopped;
 
-/// What a repetition reports to.
-pub struct Recorder<'a> {
-    /// For each output, how the sums of counts and of squares changed since the previous one.
-    tallies: Vec<[i64; 2]>,
-    recorded: i64,
-    work: &'a AtomicU64,
-    work_limit: u64,
-    cancel: &'a AtomicBool,
+/// What the threads know of a particle. It has a cache line of its own, since its neighbours have other threads.
+#[repr(align(128))]
+#[derive(Default)]
+struct Progress {
+    /// Repetitions handed out. It may run past their number.
+    taken: AtomicU64,
+    work: AtomicU64,
 }
 
-impl Recorder<'_> {
-    /// From `output` on, this repetition's count is `count`.
+/// One thread's part in a particle: where it takes repetitions, and what it reports to.
+pub struct Share<'a> {
+    ensemble: &'a Ensemble<'a>,
+    progress: &'a Progress,
+    cancel: &'a AtomicBool,
+    /// For each output, how the sums of counts and of squares changed since the previous one.
+    tallies: &'a mut [[i64; 2]],
+}
+
+impl Share<'_> {
+    /// That of a repetition that no thread has had.
+    pub fn next_subsequence(&self) -> Option<u64> {
+        let index = self.progress.taken.fetch_add(1, Relaxed);
+        (index < self.ensemble.repetitions.into()).then(|| self.ensemble.first_repetition + index)
+    }
+
+    /// From `output` on, a repetition's count is `count`. `recorded` is its last such count, and starts as 0.
     #[inline(always)]
-    pub fn record(&mut self, output: u32, count: u32) {
-        let count = i64::from(count);
+    pub fn record(&mut self, output: u32, recorded: &mut u32, count: u32) {
+        let (before, count) = (i64::from(std::mem::replace(recorded, count)), i64::from(count));
         let tally = &mut self.tallies[output as usize];
-        tally[0] += count - self.recorded;
-        tally[1] += count * count - self.recorded * self.recorded;
-        self.recorded = count;
+        tally[0] += count - before;
+        tally[1] += count * count - before * before;
     }
 
     /// Adds to the particle's work. The sum only grows, so a particle fails exactly when its
     /// complete sum would pass the limit, whatever the schedule.
     pub fn spend(&self, changes: u32) -> std::result::Result<(), Stopped> {
-        let work = self.work.fetch_add(changes.into(), Relaxed) + u64::from(changes);
-        if work > self.work_limit || self.cancel.load(Relaxed) { Err(Stopped) } else { Ok(()) }
+        let work = self.progress.work.fetch_add(changes.into(), Relaxed) + u64::from(changes);
+        if work > self.ensemble.work_limit || self.cancel.load(Relaxed) { Err(Stopped) } else { Ok(()) }
     }
 }
 
-/// Runs `repetition(particle, subsequence, recorder)` for the whole ensemble. A repetition must call
+/// Runs the whole ensemble. `drain(particle, share)` runs repetitions until the share has no more, and must call
 /// `spend` every few milliseconds and at its end.
 pub fn run(
     ensemble: &Ensemble,
     threads: Option<u64>,
     interrupt: Interrupt,
     moments: Moments,
-    repetition: impl Fn(usize, u64, &mut Recorder) -> std::result::Result<(), Stopped> + Sync,
+    drain: impl Fn(usize, &mut Share) -> std::result::Result<(), Stopped> + Sync,
 ) -> Result<()> {
     let threads = threads.map_or_else(cores, |threads| threads as usize);
-    let (particles, repetitions) = (ensemble.seeds.len() as u64, u64::from(ensemble.repetitions));
-    let share = (particles * repetitions / (8 * threads as u64)).clamp(1, MAX_SHARE);
-    let shares_a_particle = repetitions.div_ceil(share);
-    let next_share = AtomicU64::new(0);
-    let work: Vec<AtomicU64> = ensemble.seeds.iter().map(|_| AtomicU64::new(0)).collect();
+    let (particles, tickets) = (ensemble.seeds.len(), AtomicUsize::new(0));
+    let progress: Vec<Progress> = ensemble.seeds.iter().map(|_| Progress::default()).collect();
+    let is_open = |&particle: &usize| {
+        let Progress { taken, work } = &progress[particle];
+        taken.load(Relaxed) < ensemble.repetitions.into() && work.load(Relaxed) <= ensemble.work_limit
+    };
+    // A thread has a particle to itself while there are new ones. Then it joins one that has repetitions left.
+    let next_particle = || match tickets.fetch_add(1, Relaxed) {
+        ticket if ticket < particles => Some(ticket),
+        ticket => (ticket..ticket + particles).map(|index| index % particles).find(is_open),
+    };
 
     // Doubles hold these integer sums exactly, so the results can gather them, in any order.
     moments.mean.fill(0.0);
@@ -66,21 +82,10 @@ pub fn run(
 
     Runtime::get().pool(threads)?.run_interruptibly(threads, interrupt, |cancel| {
         let mut tallies = vec![[0; 2]; ensemble.outputs];
-        while !cancel.load(Relaxed) {
-            let taken = next_share.fetch_add(1, Relaxed);
-            let (particle, first) = ((taken / shares_a_particle) as usize, taken % shares_a_particle * share);
-            let Some(work) = work.get(particle) else { break };
-            if work.load(Relaxed) > ensemble.work_limit {
-                next_share.fetch_max((particle as u64 + 1) * shares_a_particle, Relaxed);
-                continue;
-            }
-            let mut recorder = Recorder { tallies, recorded: 0, work, work_limit: ensemble.work_limit, cancel };
-            // A stop shows in `work` or in `cancel`.
-            let _ = (first..repetitions.min(first + share)).try_for_each(|index| {
-                recorder.recorded = 0;
-                repetition(particle, ensemble.first_repetition + index, &mut recorder)
-            });
-            tallies = recorder.tallies;
+        while let Some(particle) = next_particle().filter(|_| !cancel.load(Relaxed)) {
+            // A stop shows in the particle's work or in `cancel`.
+            let _ =
+                drain(particle, &mut Share { ensemble, progress: &progress[particle], cancel, tallies: &mut tallies });
             let (counts, squares) = &mut *rows[particle].lock().unwrap_or_else(PoisonError::into_inner);
             for ((count, square), tally) in counts.iter_mut().zip(squares.iter_mut()).zip(&mut tallies) {
                 *count += tally[0] as f64;
@@ -99,7 +104,7 @@ pub fn run(
             (*mean, *variance) = ensemble.moments(count as u64, square as u64);
         }
     }
-    for (total, work) in moments.work.iter_mut().zip(work) {
+    for (total, Progress { work, .. }) in moments.work.iter_mut().zip(progress) {
         *total = work.into_inner();
     }
     Ok(())

@@ -28,7 +28,7 @@ pub fn read_launch(options: &Options) -> Result<Launch> {
         block_size: options.whole_number("BlockSize", Status::LaunchSize)?,
         streams: options.whole_number("Streams", Status::LaunchSize)?,
         threads: options.whole_number("Threads", Status::LaunchSize)?,
-        inspect: false,
+        ..Launch::default()
     })
 }
 

@@ -25,6 +25,7 @@ pub fn info<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         ("version", crate::VERSION.into()),
         ("device", report.default_backend().name().into()),
         ("threads", (report.threads as u64).into()),
+        ("instructions", report.instructions.as_deref().unwrap_or("").into()),
         ("compiler", report.compiler.as_deref().unwrap_or("").into()),
         ("cache", Value::Text(report.cache.as_ref().map_or_else(String::new, |folder| folder.display().to_string()))),
         ("gpu", gpu),

@@ -1,10 +1,12 @@
 //! Turns parameter sets into tables, runs them on a back end, and marks the particles that fail.
 
 use super::chain::Table;
+use super::exact::Exact;
 use super::rates::{PARAMETER_COUNT, Point, RATE_WORDS, Rates};
 use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState};
-use super::{Filament, Method, Start, exact, fixed_step};
+use super::{Filament, Method, Start, fixed_step};
 use crate::backend::compile::{Compile, Program};
+use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::CountKernel;
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
 use crate::error::{Result, try_filled};
@@ -124,16 +126,17 @@ impl Filament {
         interrupt: Interrupt,
         moments: Moments,
     ) -> Result<()> {
-        cpu::run(ensemble, launch.threads, interrupt, moments, |particle, subsequence, recorder| {
-            let table = Table::new(&tables[particle * self.table_words()..][..self.table_words()]);
+        let (schedule, instructions) = (&self.schedule, launch.instructions.map_or_else(Instructions::allowed, Ok)?);
+        cpu::run(ensemble, launch.threads, interrupt, moments, |particle, share| {
+            let table = &Table::new(&tables[particle * self.table_words()..][..self.table_words()]);
             let seed = ensemble.seeds[particle];
-            cpu::with_best_instructions(
-                #[inline(always)]
-                || match self.settings.method {
-                    Method::Exact => exact::run(&table, &self.schedule, seed, subsequence, recorder),
-                    Method::FixedStep => fixed_step::run(&table, &self.schedule, seed, subsequence, recorder),
-                },
-            )
+            match self.settings.method {
+                Method::Exact => instructions.run(Exact { table, schedule, seed, share }),
+                Method::FixedStep => cpu::with_best_instructions(
+                    #[inline(always)]
+                    || fixed_step::drain(table, schedule, seed, share),
+                ),
+            }
         })
     }
 

@@ -6,31 +6,15 @@
 use super::rates::RATE_WORDS;
 use super::settings::MAX_UNITS;
 use super::steady::START_WORDS_A_UNIT;
+use crate::backend::cpu::lanes::LookupTable;
 use crate::rng;
 
 pub const MAX_GROUPS: usize = MAX_UNITS / 4;
 const CLASSES: usize = 72;
-const LEFT: u8 = 8;
-const RIGHT: u8 = 24;
+pub const LEFT: u8 = 8;
+pub const RIGHT: u8 = 24;
 /// A state that never changes: the ends, and the padding of the last group.
 const INERT: u8 = 7;
-
-/// Running sums of the rates that leave one class, calcium binding aside.
-#[derive(Clone, Copy, Default)]
-pub struct Exits {
-    down: f32,
-    release: f32,
-    pub total: f32,
-}
-
-impl Exits {
-    /// The change of state that `x` picks, or 0 where it lies beyond these rates.
-    #[inline(always)]
-    pub fn pick(&self, x: f32) -> i8 {
-        // Counting instead of branching, since the outcome cannot be predicted.
-        [-2, -1, 2, 0][usize::from(x >= self.down) + usize::from(x >= self.release) + usize::from(x >= self.total)]
-    }
-}
 
 #[inline(always)]
 pub fn has_calcium(class: u8) -> bool {
@@ -40,16 +24,20 @@ pub fn has_calcium(class: u8) -> bool {
 /// One particle's table, expanded for the CPU.
 pub struct Table<'a> {
     pub on: f32,
-    /// Longer than needed, so that any byte may index it unchecked.
-    pub exits: [Exits; 256],
+    /// For each class, as the bits of floats: running sums of the rates of a step down, of releasing calcium, and
+    /// of a step up.
+    pub down: LookupTable,
+    pub release: LookupTable,
+    pub total: LookupTable,
     thresholds: &'a [u32],
 }
 
 impl<'a> Table<'a> {
     pub fn new(words: &'a [u32]) -> Self {
         let rate = |index: usize| f32::from_bits(words[index]);
-        let mut exits = [Exits::default(); 256];
-        for (class, exits) in exits.iter_mut().enumerate().take(CLASSES).filter(|(class, _)| class % 8 < 6) {
+        let mut table =
+            Self { on: rate(0), down: [0; 256], release: [0; 256], total: [0; 256], thresholds: &words[RATE_WORDS..] };
+        for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
             let high = left.max(right);
             let pair = 3 + 5 * (high * (high + 1) / 2 + left.min(right));
@@ -57,9 +45,23 @@ impl<'a> Table<'a> {
             let (up, down) =
                 [(rate(pair + 1 - bound), 0.0), (rate(pair + 3), rate(pair + 2)), (0.0, rate(pair + 4))][position];
             let release = if bound == 1 { rate(1 + position.min(1)) } else { 0.0 };
-            *exits = Exits { down, release: down + release, total: down + release + up };
+            [table.down[class], table.release[class], table.total[class]] =
+                [down, down + release, down + release + up].map(f32::to_bits);
         }
-        Self { on: rate(0), exits, thresholds: &words[RATE_WORDS..] }
+        table
+    }
+
+    /// The change of state that `x` picks, or 0 where it lies beyond the constant rates.
+    #[inline(always)]
+    pub fn pick(&self, class: u8, x: f32) -> i8 {
+        let passed = [&self.down, &self.release, &self.total]
+            .map(|sums| usize::from(x >= f32::from_bits(sums[usize::from(class)])));
+        [-2, -1, 2, 0][passed[0] + passed[1] + passed[2]]
+    }
+
+    #[inline(always)]
+    pub fn total_of(&self, class: u8) -> f32 {
+        f32::from_bits(self.total[usize::from(class)])
     }
 
     pub fn groups(&self) -> usize {
@@ -69,7 +71,7 @@ impl<'a> Table<'a> {
 
 pub struct Chain {
     /// Four units a word, with an inert word at each end.
-    words: [u32; MAX_GROUPS + 2],
+    pub words: [u32; MAX_GROUPS + 2],
     /// Units in M.
     pub force: u32,
 }
@@ -94,19 +96,13 @@ impl Chain {
     }
 
     #[inline(always)]
-    pub fn word(&self, group: usize) -> u32 {
-        self.words[group + 1]
-    }
-
-    #[inline(always)]
     pub fn class(&self, unit: usize) -> u8 {
-        (self.word(unit / 4) >> (8 * (unit % 4))) as u8
+        (self.words[unit / 4 + 1] >> (8 * (unit % 4))) as u8
     }
 
-    /// Adds `step` to a unit's state and tells its neighbours. Returns the two words that hold all
-    /// three, and the second one's group.
+    /// Adds `step` to a unit's state and tells its neighbours.
     #[inline(always)]
-    pub fn change(&mut self, unit: usize, step: i8) -> (usize, [u32; 2]) {
+    pub fn change(&mut self, unit: usize, step: i8) {
         let (state, step) = (i64::from(self.class(unit) % 8), i64::from(step));
         let first = unit.div_ceil(4);
         let addend = step / 2 * (i64::from(RIGHT) + (i64::from(LEFT) << 16)) + step * 256;
@@ -114,6 +110,5 @@ impl Chain {
         let both = both.wrapping_add_signed(addend << (8 * ((unit + 3) % 4)));
         (self.words[first], self.words[first + 1]) = (both as u32, (both >> 32) as u32);
         self.force = self.force + u32::from(state + step >= 4) - u32::from(state >= 4);
-        (first, [both as u32, (both >> 32) as u32])
     }
 }

@@ -3,27 +3,30 @@
 //! The table holds rate * step * 2^32, so a random word compares with it directly.
 
 use super::chain::{Chain, Table, has_calcium};
-use crate::backend::cpu::{Recorder, Stopped};
+use crate::backend::cpu::{Share, Stopped};
 use crate::model::schedule::Schedule;
 use crate::rng;
 
 /// Random blocks made at a time, for the vector units. Each serves one group for one step.
 const BLOCKS: usize = 32;
 
+/// Runs repetitions of one particle until its share has no more.
 #[inline(always)]
-pub fn run(
-    table: &Table,
-    schedule: &Schedule,
-    seed: u64,
-    subsequence: u64,
-    recorder: &mut Recorder,
-) -> Result<(), Stopped> {
-    let mut chain = Chain::draw(table, seed, subsequence);
-    recorder.record(0, chain.force);
+pub fn drain(table: &Table, schedule: &Schedule, seed: u64, share: &mut Share) -> Result<(), Stopped> {
+    while let Some(subsequence) = share.next_subsequence() {
+        run(table, schedule, seed, subsequence, share)?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn run(table: &Table, schedule: &Schedule, seed: u64, subsequence: u64, share: &mut Share) -> Result<(), Stopped> {
+    let (mut chain, mut recorded) = (Chain::draw(table, seed, subsequence), 0);
+    share.record(0, &mut recorded, chain.force);
     // A word above this changes nothing. The margin covers the rounding of words and of calcium.
     let reach: [u32; 256] = std::array::from_fn(|class| {
         let binding = if has_calcium(class as u8) { 0.0 } else { table.on * schedule.peak };
-        (1.001 * (table.exits[class].total + binding)).ceil() as u32
+        (1.001 * (table.total_of(class as u8) + binding)).ceil() as u32
     });
     let (mut words, mut lane, mut next_block) = ([[0; BLOCKS]; 4], BLOCKS, table.groups() as u64);
     for span in &schedule.spans {
@@ -39,10 +42,10 @@ pub fn run(
                     if row[lane] > reach[usize::from(class)] {
                         continue;
                     }
-                    let (x, ways) = (row[lane] as f32, &table.exits[usize::from(class)]);
-                    let mut step = ways.pick(x);
+                    let x = row[lane] as f32;
+                    let mut step = table.pick(class, x);
                     if step == 0 && !has_calcium(class) {
-                        step = (x - ways.total < table.on * span.input(steps_left as f32 - 0.5)).into();
+                        step = (x - table.total_of(class) < table.on * span.input(steps_left as f32 - 0.5)).into();
                     }
                     chain.change(4 * group + place, step);
                     changes += u32::from(step != 0);
@@ -50,8 +53,8 @@ pub fn run(
                 lane += 1;
             }
         }
-        recorder.record(span.output, chain.force);
-        recorder.spend(changes)?;
+        share.record(span.output, &mut recorded, chain.force);
+        share.spend(changes)?;
     }
-    recorder.spend(0)
+    share.spend(0)
 }
