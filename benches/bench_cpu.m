@@ -9,11 +9,10 @@ function bench_cpu()
     fprintf('\nCPU: 1 x %d on one thread, a twitch of 1 s\n', repetitions);
     for name = {'D', 'E'}
         p = sets.(name{1});
-        started = tic();
-        printed = run_yardstick(sprintf('build/yardstick_cpu %d', repetitions), p, ...
-                                '< build/calcium.txt 2> build/yardstick_cpu.log');
-        yardstick = toc(started);
-        reference = sscanf(printed, '%f', [2, Inf]);
+        plain = @() run_yardstick(sprintf('build/yardstick_cpu %d', repetitions), p, ...
+                                  '< build/calcium.txt 2> build/yardstick_cpu.log');
+        reference = sscanf(plain(), '%f', [2, Inf]);
+        yardstick = median_seconds(plain, 5);
         fprintf('  set %s  %-10s %8.1f ms\n', name{1}, 'yardstick', 1e3 * yardstick);
         for instructions = {'avx512', 'avx2', 'portable'}
             setenv('SWARMFIT_INSTRUCTIONS', instructions{1});
@@ -46,5 +45,5 @@ function seconds = timed(model, points, repetitions, threads, reference)
     [force, se] = call();
     at = 1 + [50, 100, 150, 200, 300, 500];
     assert_near(force(1, at), reference(1, at), 4 * hypot(se(1, at), reference(2, at)));
-    seconds = median_seconds(call, 3);
+    seconds = median_seconds(call, 5);
 end

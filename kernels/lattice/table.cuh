@@ -12,7 +12,9 @@ struct alignas(2 * sizeof(Real)) RateOf {
   RateOf() = default;
   __device__ RateOf(Real constant, Real per_input = 0) : constant(constant), per_input(per_input) {}
 
-  __device__ friend RateOf operator+(RateOf a, RateOf b) { return {a.constant + b.constant, a.per_input + b.per_input}; }
+  __device__ friend RateOf operator+(RateOf a, RateOf b) {
+    return {a.constant + b.constant, a.per_input + b.per_input};
+  }
   __device__ friend RateOf operator*(Real factor, RateOf a) { return {factor * a.constant, factor * a.per_input}; }
   __device__ friend RateOf operator*(RateOf a, Real factor) { return factor * a; }
 
@@ -46,7 +48,8 @@ template <class Spec>
 struct Classes {
   static constexpr int STATES = Spec::STATES, FACES = Spec::FACES ? Spec::FACES : STATES;
   static_assert(2 <= STATES && STATES <= 32, "A lattice has 2 to 32 STATES.");
-  static_assert(1 <= FACES && FACES <= 8, "A lattice has 1 to 8 FACES. With more than 8 STATES, give FACES and face().");
+  static_assert(1 <= FACES && FACES <= 8,
+                "A lattice has 1 to 8 FACES. With more than 8 STATES, give FACES and face().");
   static_assert(0 <= Spec::END && Spec::END < STATES, "END must be a state.");
 
   static constexpr int INERT = STATES;  // never changes: the ends, and the padding of the last word
@@ -133,7 +136,8 @@ struct RateTable {
   // Fills one class. False if a rate is negative or not a number, or there are more ways than declared.
   template <class Real>
   __device__ bool fill(int site_class, const Real* p) {
-    int from = site_class % Class::LEFT, left = site_class % Class::RIGHT / Class::LEFT, right = site_class / Class::RIGHT;
+    int from = site_class % Class::LEFT;
+    int left = site_class % Class::RIGHT / Class::LEFT, right = site_class / Class::RIGHT;
     Exits& sums = exits[site_class];
     for (Move<Spec>& move : moves[site_class]) move = Move<Spec>{};
     RateOf<Sum> total = 0;

@@ -3,7 +3,8 @@
 #include "user/rng.cuh"
 
 // So that a helper that takes a pointer to a state needs no change.
-typedef swarmfit::Rng curandState, curandState_t, curandStateXORWOW_t, curandStatePhilox4_32_10_t, curandStateMRG32k3a_t;
+typedef swarmfit::Rng curandState, curandState_t, curandStateXORWOW_t,
+    curandStatePhilox4_32_10_t, curandStateMRG32k3a_t;
 
 #define SWARMFIT_DRAW(Type, name, ...) \
   __device__ __forceinline__ Type name(curandState* rng) { return __VA_ARGS__; }

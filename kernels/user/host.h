@@ -81,7 +81,8 @@ inline double swarmfit_erfcinv(double y) {
   return x;
 }
 SWARMFIT_DERIVED_1(erfcinv, swarmfit_erfcinv(x))
-SWARMFIT_DERIVED_1(erfinv, fabs(x) < 1e-4 ? x * (0.886226925452758 + 0.2320136665346545 * x * x) : copysign(erfcinv(1 - fabs(x)), x))
+SWARMFIT_DERIVED_1(erfinv, fabs(x) < 1e-4 ? x * (0.886226925452758 + 0.2320136665346545 * x * x)
+                                          : copysign(erfcinv(1 - fabs(x)), x))
 SWARMFIT_DERIVED_1(normcdfinv, -1.4142135623730951 * erfcinv(2 * x))
 SWARMFIT_DERIVED_1(sinpi, sin(3.141592653589793 * remainder(x, 2.0)))
 SWARMFIT_DERIVED_1(cospi, cos(3.141592653589793 * remainder(x, 2.0)))
@@ -181,6 +182,7 @@ inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline unsigned __umulhi(unsigned x, unsigned y) { return (unsigned long long)x * y >> 32; }
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned pick) {
-  auto byte = [&](int i) { return (unsigned)((low | (unsigned long long)high << 32) >> 8 * (pick >> 4 * i & 7)) & 0xFF; };
+  unsigned long long both = low | (unsigned long long)high << 32;
+  auto byte = [&](int i) { return (unsigned)(both >> 8 * (pick >> 4 * i & 7)) & 0xFF; };
   return byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24;
 }

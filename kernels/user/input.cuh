@@ -55,7 +55,8 @@ class Input {
 
   template <class Index>
   __device__ __forceinline__ Array data(Index array) const {
-    const u32* start = watch_.job.data_starts + watch_.checked(array, SWARMFIT_SIZE(ARRAYS, watch_.job.arrays), DATA_ARRAY);
+    u32 arrays = SWARMFIT_SIZE(ARRAYS, watch_.job.arrays);
+    const u32* start = watch_.job.data_starts + watch_.checked(array, arrays, DATA_ARRAY);
     return Array(watch_, watch_.job.data + start[0], start[1] - start[0]);
   }
 

@@ -35,15 +35,22 @@ struct Runner {
   static_assert(TABLE_BYTES || !Model::has_setup(0), "With a setup, model takes a fifth argument: const Table& table.");
   static_assert(sizeof(Table) <= 4 << 20 && alignof(Table) <= 16, "A table has at most 4 MiB, and an alignment of 16.");
 
-  __device__ static Table* table_for(const Job& job, u32 particle) { return (Table*)(job.tables + (u64)particle * TABLE_BYTES); }
-  __device__ static const real* parameters_of(const Job& job, u32 particle) { return job.parameters + particle * job.parameter_stride; }
+  __device__ static Table* table_for(const Job& job, u32 particle) {
+    return (Table*)(job.tables + (u64)particle * TABLE_BYTES);
+  }
+
+  __device__ static const real* parameters_of(const Job& job, u32 particle) {
+    return job.parameters + particle * job.parameter_stride;
+  }
 
   __device__ static u32 rank_of(const Job& job, u32 repetition) {
     return FIRST_REPETITION_RANK - job.repetitions_before - repetition;
   }
 
   // The outputs of all channels, and the work.
-  __device__ static u32 values_of(const Job& job) { return SWARMFIT_SIZE(OUTPUTS, job.outputs) * SWARMFIT_SIZE(CHANNELS, job.channels) + 1; }
+  __device__ static u32 values_of(const Job& job) {
+    return SWARMFIT_SIZE(OUTPUTS, job.outputs) * SWARMFIT_SIZE(CHANNELS, job.channels) + 1;
+  }
 
   __device__ __forceinline__ static void set_up(Watch watch, u32 particle) {
     if constexpr (TABLE_BYTES > 0) {
@@ -53,7 +60,8 @@ struct Runner {
     }
   }
 
-  __device__ __forceinline__ static void repeat(Watch watch, u32 particle, u32 repetition, const Table* table, real* column) {
+  __device__ __forceinline__ static void repeat(Watch watch, u32 particle, u32 repetition, const Table* table,
+                                                real* column) {
     const Job& job = watch.job;
     Rng rng(watch, job.seeds[particle], job.first_repetition + repetition);
     Output out(watch, column);

@@ -3,8 +3,8 @@ classdef LivePlot < handle
     %   A fault in the graphics ends the plot with a warning, and never the fit.
 
     properties (Constant)
-        PACE = 0.05  % the share of the time between two pictures that drawing one may take
-        SHARE = 0.08  % the share of the whole run that all drawing may take, with a margin under a tenth
+        PACE = 0.03  % the share of the time between two pictures that drawing one may take
+        SHARE = 0.06  % the share of the whole run that all drawing may take; the renderer adds to it unseen
     end
 
     properties (Access = private)

@@ -7,7 +7,8 @@ constexpr int PATCH = 100;
 struct Gate {
   real opening, closing;
 
-  __device__ Gate(const real* p, real voltage) : opening(p[0] * exp(voltage / p[2])), closing(p[1] * exp(-voltage / p[2])) {}
+  __device__ Gate(const real* p, real voltage)
+      : opening(p[0] * exp(voltage / p[2])), closing(p[1] * exp(-voltage / p[2])) {}
   __device__ real steady() const { return opening / (opening + closing); }
 };
 

@@ -151,10 +151,14 @@ impl Lanes for Avx2 {
         row.0.as_chunks_mut::<8>().0[0] = cast(self);
     }
 
+    /// Plain loads are as quick as the gather instruction, which microcode makes slow on many processors.
     #[inline(always)]
     fn look_up(self, table: &LookupTable) -> Self {
-        // SAFETY: the module's contract, and a byte stays within the table.
-        Self(unsafe { _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), self.and(Self::splat(0xFF)).0) })
+        let mut words: [u32; 8] = cast(self);
+        for word in &mut words {
+            *word = table[usize::from(*word as u8)];
+        }
+        cast(words)
     }
 
     #[inline(always)]
