@@ -51,7 +51,9 @@ fn the_example_and_test_models_compile_in_both_precisions() -> Result<(), String
 
 fn nvrtc_names_the_users_file_and_line_and_we_add_advice() -> Result<(), String> {
     let nvrtc = nvrtc()?;
-    for (text, words) in common::MISTAKES {
+    // Older versions do not notice the first two.
+    let unnoticed = if nvrtc.version() < capability(12, 9) { 2 } else { 0 };
+    for &(text, words) in &common::MISTAKES[unnoticed..] {
         let Kind::User(user) = from_text(text, Precision::Single, 1, 1, |_| ()).kind else { unreachable!() };
         common::assert_explained(&nvrtc.compile(user.program(), capability(9, 0)).err().expect(text), words);
     }

@@ -16,6 +16,11 @@ struct SwarmfitAnyTable {
   __device__ operator Table&() const;
 };
 
+// A missing return, and a variable that is used before it is set, would give wrong numbers.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_error 940, 549
+#endif
+
 #include "swarmfit_source.cuh"
 
 // The user's macros are in force from here on, so every name is long.

@@ -77,3 +77,8 @@ using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::ta
 using ::erf, ::erfc, ::lgamma, ::tgamma, ::isnan, ::isinf, ::isfinite;
 using ::size_t, ::int32_t, ::uint32_t, ::int64_t, ::uint64_t;
 }  // namespace std
+
+// Before 12.2, NVRTC declares a power with an integer exponent and lacks its code.
+#if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1202
+#define pow(x, y) pow(x, (decltype((x) + (y)))(y))
+#endif

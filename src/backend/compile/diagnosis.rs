@@ -1,36 +1,27 @@
 //! Turns a compiler's complaints about a user's model into a message with their file names and advice.
 
-use super::user_code::{ALIAS_PREFIX, REFUSED, UserCode, alias, refused};
+use super::user_code::{REFUSED, UserCode, alias, refused};
 
 const SIGNATURES: &str = "The file must define\n  \
     __device__ void model(const real* p, Input input, Rng& rng, Output& out)\n\
     or that with a fifth argument, const Table& table, and then also\n  \
     __device__ void setup(const real* p, Input input, Table& table)";
 
-/// Words of the warnings that we treat as errors, and the advice for each.
-const FATAL_WARNINGS: [(&str, &str); 3] = [
-    ("missing return statement", "A function must return a value on every path."),
-    ("before its value is set", "A variable must be given a value before it is used."),
-    ("-Wframe-larger-than", "A model's local variables may take at most 512 KiB."),
-];
-
-/// Older compilers wrongly find the first two in our own headers, so those count only in the user's files.
-pub fn is_fatal_warning(log: &str) -> bool {
-    let [(first, _), (second, _), (frame, _)] = FATAL_WARNINGS;
-    let is_theirs = |line: &&str| line.contains(ALIAS_PREFIX);
-    log.contains(frame) || log.lines().filter(is_theirs).any(|line| line.contains(first) || line.contains(second))
+/// The host's compilers spell this warning as an error differently, so we look for it instead.
+pub fn has_too_large_a_frame(log: &str) -> bool {
+    log.contains("-Wframe-larger-than")
 }
 
 pub fn explain(user: &UserCode, compiler: &str, log: &str) -> String {
     let mut advice = String::new();
     let mut log: String = log.lines().filter(|line| !is_noise(line)).map(|line| format!("{line}\n")).collect();
-    let errors = || log.lines().filter(|line| line.contains("error"));
+    let errors = || log.lines().filter(|line| line.contains("error:") || line.contains("error #"));
     if errors().next().is_some_and(|first| first.contains("user/model.cu")) {
         advice += &format!("{SIGNATURES}\n");
     }
-    advice.extend(
-        FATAL_WARNINGS.iter().filter(|(words, _)| log.contains(words)).map(|(_, remedy)| format!("{remedy}\n")),
-    );
+    if has_too_large_a_frame(&log) {
+        advice += "A model's local variables may take at most 512 KiB.\n";
+    }
     for (names, remedy) in REFUSED {
         for name in names.split_whitespace() {
             if log.contains(&refused(name)) {

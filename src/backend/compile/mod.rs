@@ -9,7 +9,7 @@ mod user_code;
 
 pub use builds::{Build, Builds, Toolchain, obtain};
 pub use cache::Cache;
-pub use diagnosis::is_fatal_warning;
+pub use diagnosis::has_too_large_a_frame;
 pub use includes::{SourceFile, read_with_includes};
 pub use program::{MAIN_FILE, Program};
 pub use user_code::{Precision, UserCode};

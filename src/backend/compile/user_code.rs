@@ -47,11 +47,9 @@ pub(super) fn refused(name: &str) -> String {
     format!("swarmfit_refuses_{name}")
 }
 
-pub(super) const ALIAS_PREFIX: &str = "swarmfit_user_";
-
 /// The compilers know a user's file by this name alone, which is safe in an include, a command and PTX.
 pub(super) fn alias(index: usize) -> String {
-    format!("{ALIAS_PREFIX}{index}.cuh")
+    format!("swarmfit_user_{index}.cuh")
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

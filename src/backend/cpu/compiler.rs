@@ -9,7 +9,7 @@ use std::sync::Arc;
 use libloading::Library;
 use tempfile::TempDir;
 
-use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain, is_fatal_warning};
+use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
 use crate::backend::job::{Job, Needs};
 use crate::error::{Error, Result, Status};
 
@@ -67,10 +67,16 @@ impl HostCompiler {
         })
     }
 
-    fn options() -> Vec<&'static str> {
-        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-fmax-errors=5", "-I."];
-        // Mistakes that would give wrong numbers, or crash the host. kernels/user/run.cuh handles the last.
-        options.extend(["-Werror=return-type", "-Werror=uninitialized", "-Wno-maybe-uninitialized"]);
+    fn options(&self) -> Vec<&'static str> {
+        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-I."];
+        // Mistakes that would give wrong numbers, or crash the host. kernels/user/run.cuh handles a division by zero.
+        options.extend(["-Werror=return-type", "-Werror=uninitialized"]);
+        let is_clang = self.version.contains("clang");
+        options.extend(if is_clang {
+            &["-ferror-limit=5"][..]
+        } else {
+            &["-fmax-errors=5", "-Wno-maybe-uninitialized"]
+        });
         options.extend(["-Wframe-larger-than=524288", "-fsanitize=integer-divide-by-zero"]);
         // The same bits in every variant; kernels/user/host.h has the reason for the second.
         options.extend(["-ffp-contract=off", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing"]);
@@ -112,7 +118,7 @@ impl Toolchain for HostCompiler {
 
     fn identity(&self) -> String {
         let machine = [std::env::consts::ARCH, std::env::consts::OS];
-        format!("{:?} {} {machine:?} {:?} {LINK_OPTIONS:?}", self.command, self.version, Self::options())
+        format!("{:?} {} {machine:?} {:?} {LINK_OPTIONS:?}", self.command, self.version, self.options())
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
@@ -123,7 +129,7 @@ impl Toolchain for HostCompiler {
                 fs::write(path, &*text)?;
             }
             for (options, from, to) in
-                [(&*Self::options(), MAIN_FILE, "model.o"), (LINK_OPTIONS, "model.o", LIBRARY_FILE)]
+                [(&*self.options(), MAIN_FILE, "model.o"), (LINK_OPTIONS, "model.o", LIBRARY_FILE)]
             {
                 let mut command = Command::new(&self.command);
                 command.args(options).args([from, "-o", to]).stdin(Stdio::null());
@@ -131,7 +137,7 @@ impl Toolchain for HostCompiler {
                 let output =
                     command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("LC_ALL", "C").output()?;
                 let log = String::from_utf8_lossy(&output.stderr).into_owned();
-                if !output.status.success() || is_fatal_warning(&log) {
+                if !output.status.success() || has_too_large_a_frame(&log) {
                     return Ok(Err(if log.is_empty() { format!("It ended with {}.", output.status) } else { log }));
                 }
             }

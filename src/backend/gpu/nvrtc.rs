@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::nvrtc_search::{OVERRIDE, builtins_beside, candidates};
-use crate::backend::compile::{MAIN_FILE, Program, Toolchain, is_fatal_warning, obtain};
+use crate::backend::compile::{MAIN_FILE, Program, Toolchain, obtain};
 use crate::error::{Error, Result, Status};
 
 /// Of CUDA, or a compute capability.
@@ -136,7 +136,7 @@ impl Nvrtc {
 
     /// Machine code, which a driver older than this NVRTC also takes. A card newer than this NVRTC
     /// gets PTX, for its driver to finish.
-    fn options(&self, capability: Version) -> ([String; 6], &Product) {
+    fn options(&self, capability: Version) -> (Vec<String>, &Product) {
         let target = self.targets.iter().rfind(|target| **target <= capability).unwrap_or(&capability);
         let (kind, product) = if *target == capability { ("sm", &self.cubin) } else { ("compute", &self.ptx) };
         let options = [
@@ -144,10 +144,11 @@ impl Nvrtc {
             "--std=c++17",
             "--fmad=false",
             "--device-as-default-execution-space",
-            "--generate-line-info",
             "--ptxas-options=--verbose",
         ];
-        (options.map(String::from), product)
+        // Lines are for profilers and the sanitizer. Older NVRTCs overflow their stack on those of a user's model.
+        let lines = (self.version >= Version { major: 12, minor: 2 }).then_some("--generate-line-info");
+        (options.into_iter().chain(lines).map(String::from).collect(), product)
     }
 
     /// For the cache's key. The version omits the patch level, so the file's size and time stand for that.
@@ -181,7 +182,7 @@ impl Nvrtc {
             fetched
         };
         let log = String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n']).to_owned();
-        if status != 0 || code.is_empty() || is_fatal_warning(&log) {
+        if status != 0 || code.is_empty() {
             let remedy = format!("Set {OVERRIDE} to another NVRTC than {}, or use Device 'cpu'.", self.path.display());
             let log = if log.is_empty() { format!("It ended with status {status}.") } else { log };
             return Err(program.refusal(&format!("NVRTC {}", self.version), &remedy, &log));
