@@ -124,6 +124,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_file_reads_alike_however_an_editor_saved_it() {
+        let (text, file) = ("// \u{B5}M\nint x;\n", tempfile::NamedTempFile::new().unwrap());
+        let windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+        for bytes in [
+            windows.clone().into_bytes(),
+            windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            text.replace('\n', "\r").chars().map(|letter| letter as u8).collect(),
+        ] {
+            std::fs::write(file.path(), bytes).unwrap();
+            assert_eq!(read_text(file.path()).unwrap(), text);
+        }
+    }
+
+    #[test]
     fn an_include_is_looked_for_beside_its_includer_first() {
         let file = SourceFile { name: "../lib/a.cuh".into(), text: " #  include\"./b.h\" // c\n#include <d>\n".into() };
         assert_eq!(file.included_names().collect::<Vec<_>>(), ["./b.h", "d"]);
