@@ -1,5 +1,6 @@
 //! The user's choice of device and launch shape. The shape never changes a result.
 
+use super::cpu::cores;
 use super::cpu::lanes::Instructions;
 use crate::error::{Result, Status, check_count};
 
@@ -58,6 +59,11 @@ impl Launch {
     pub const MAX_BLOCK_SIZE: u64 = 1024;
     pub const MAX_STREAMS: u64 = 1024;
     pub const MAX_THREADS: u64 = 1024;
+
+    /// The threads that a run on the CPU gets.
+    pub fn cpu_threads(&self) -> usize {
+        self.threads.map_or_else(cores, |threads| threads as usize)
+    }
 
     /// Both back ends check all the sizes, so that a script fails alike on every machine.
     pub fn check(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 pub mod compile;
 pub mod cpu;
 mod ensemble;
+mod environment;
 mod facts;
 pub mod gpu;
 pub mod job;

@@ -56,7 +56,8 @@ pub fn uniform_of(word: u32) -> f32 {
 }
 
 /// `-ln(uniform_of(word))`. Plain arithmetic gives the same bits on every processor; `ln` does not.
-#[inline(always)]
+/// The engines use its twin in `backend::cpu::lanes`, which is tested against this.
+#[cfg(test)]
 pub fn exponential_of(word: u32) -> f32 {
     let bits = uniform_of(word).to_bits() as i32;
     let exponent = (bits - TWO_THIRDS_BITS as i32) >> 23;

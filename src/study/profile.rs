@@ -210,7 +210,7 @@ impl Timer<'_> {
                 particles,
                 block_size: facts.block_size.into(),
                 streams: launch.streams.unwrap_or(0),
-                threads: if launch.device == Device::Cpu { launch.threads.unwrap_or(cpu::cores() as u64) } else { 0 },
+                threads: if launch.device == Device::Cpu { launch.cpu_threads() as u64 } else { 0 },
                 seconds: seconds[(seconds.len() - 1) / 2] / particles as f64,
                 occupancy: facts.occupancy,
             }

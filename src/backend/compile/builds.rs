@@ -138,10 +138,9 @@ impl<Loaded: Clone> Builds<Loaded> {
         self.loaded.insert(program.clone(), (code, self.uses));
         if self.loaded.len() > MAX_LOADED {
             let stalest = self.loaded.iter().min_by_key(|(_, (_, last_use))| *last_use).map(|entry| entry.0.clone());
-            stalest
-                .and_then(|stalest| self.loaded.remove(&stalest))
-                .into_iter()
-                .for_each(|(code, _)| tool.unload(code));
+            if let Some((code, _)) = stalest.and_then(|stalest| self.loaded.remove(&stalest)) {
+                tool.unload(code);
+            }
         }
     }
 }

@@ -10,6 +10,8 @@ use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 
+use crate::backend::environment::variable;
+
 const DEFAULT_MEGABYTES: u64 = 256;
 const ENTRY_SUFFIX: &str = ".swarmfit";
 const PARTIAL_SUFFIX: &str = ".swarmfit-partial";
@@ -32,7 +34,6 @@ pub struct Cache {
 impl Cache {
     /// The user's cache, or `None` where it is turned off, cannot be made, or is not theirs alone.
     pub fn of_the_user() -> Option<Self> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let usual = || {
             let under_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
             let system = variable(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" }).map(PathBuf::from);

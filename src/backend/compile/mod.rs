@@ -14,7 +14,8 @@ pub use includes::{SourceFile, read_with_includes};
 pub use program::{MAIN_FILE, Program};
 pub use user_code::{Precision, UserCode};
 
-use crate::error::{Result, Status};
+use super::environment;
+use crate::error::Result;
 
 /// How a program's sizes reach it. All give the same bits.
 #[repr(C)]
@@ -45,18 +46,11 @@ impl Compile {
 
     /// Never `Default`.
     pub fn settle(self) -> Result<Self> {
-        const VARIABLE: &str = "SWARMFIT_COMPILE";
-        let Some(word) = std::env::var_os(VARIABLE).filter(|word| self == Self::Default && !word.is_empty()) else {
-            return Ok(if self == Self::Default { Self::Hybrid } else { self });
-        };
-        Self::NAMED[1..].iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).map(|named| named.1).ok_or_else(
-            || {
-                Status::BadValue.expected(
-                    VARIABLE,
-                    "'specialized', 'generic' or 'hybrid'",
-                    format!("'{}'", word.display()),
-                )
-            },
-        )
+        if self != Self::Default {
+            return Ok(self);
+        }
+        let chosen =
+            environment::choice("SWARMFIT_COMPILE", &Self::NAMED[1..], "'specialized', 'generic' or 'hybrid'")?;
+        Ok(chosen.unwrap_or(Self::Hybrid))
     }
 }

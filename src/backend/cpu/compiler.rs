@@ -10,8 +10,9 @@ use libloading::Library;
 use tempfile::TempDir;
 
 use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
+use crate::backend::environment;
 use crate::backend::job::{Job, Needs};
-use crate::error::{Error, Result, Status};
+use crate::error::{Result, Status};
 
 const OVERRIDE: &str = "SWARMFIT_CXX";
 /// Linking apart keeps the sanitizer's library out.
@@ -39,7 +40,7 @@ pub struct HostCompiler {
 
 impl HostCompiler {
     pub fn find() -> Result<Self> {
-        let chosen = std::env::var_os(OVERRIDE).filter(|chosen| !chosen.is_empty());
+        let chosen = environment::variable(OVERRIDE);
         // The compiler runs in another folder, so a path must be absolute.
         let anchored = |chosen: &OsString| match Path::new(chosen).components().count() {
             1 => chosen.clone(),
@@ -102,7 +103,7 @@ fn scratch_folder(parent: &Path) -> std::io::Result<TempDir> {
 fn in_scratch_folder<T>(doing: &str, work: impl Fn(TempDir) -> std::io::Result<T>) -> Result<T> {
     let attempt = |parent: &Path| scratch_folder(parent).and_then(&work);
     let temporary = std::env::temp_dir();
-    attempt(&temporary).or_else(|error| -> std::result::Result<T, Error> {
+    attempt(&temporary).or_else(|error| {
         Cache::of_the_user().and_then(|cache| attempt(cache.folder()).ok()).ok_or_else(|| {
             Status::FileAccess.error(format!(
                 "The model could not be {doing} in '{}': {error}. Set TMPDIR to a folder that can be written and \

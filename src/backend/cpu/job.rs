@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::compiler::{CompiledModel, HostCompiler};
-use super::cores;
 use crate::backend::compile::{Build, Builds, Compile, Program};
 use crate::backend::job::{Cancel, Deliver, Fault, Job, Sixteen, Workload};
 use crate::backend::runtime::lock;
@@ -45,7 +44,7 @@ fn on_host(flag: &AtomicBool) -> Cancel {
 pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliver: Deliver) -> Result<RunFacts> {
     let build = Runtime::get().host_builds().get(workload.program, workload.compile)?;
     let (model, values, started) = (&*build.code, workload.values(), Instant::now());
-    let threads = launch.threads.map_or_else(cores, |threads| threads as usize);
+    let threads = launch.cpu_threads();
     let plan = workload.plan((SUMMARIES_A_PASS / values).max(4 * threads), usize::MAX, model.needs);
     let mut tables = try_filled(Sixteen::default(), plan.particles * model.needs.table_bytes as usize / 16)?;
     let mut groups = try_filled(Summary::default(), plan.groups() * values)?;

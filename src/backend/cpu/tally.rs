@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::cores;
+use crate::backend::runtime::lock;
 use crate::backend::{Ensemble, Interrupt, Moments, Runtime};
 use crate::error::Result;
 
@@ -56,12 +56,11 @@ impl Share<'_> {
 /// `spend` every few milliseconds and at its end.
 pub fn run(
     ensemble: &Ensemble,
-    threads: Option<u64>,
+    threads: usize,
     interrupt: Interrupt,
     moments: Moments,
     drain: impl Fn(usize, &mut Share) -> std::result::Result<(), Stopped> + Sync,
 ) -> Result<()> {
-    let threads = threads.map_or_else(cores, |threads| threads as usize);
     let (particles, tickets) = (ensemble.seeds.len(), AtomicUsize::new(0));
     let progress: Vec<Progress> = ensemble.seeds.iter().map(|_| Progress::default()).collect();
     let is_open = |&particle: &usize| {
@@ -86,7 +85,7 @@ pub fn run(
             // A stop shows in the particle's work or in `cancel`.
             let _ =
                 drain(particle, &mut Share { ensemble, progress: &progress[particle], cancel, tallies: &mut tallies });
-            let (counts, squares) = &mut *rows[particle].lock().unwrap_or_else(PoisonError::into_inner);
+            let (counts, squares) = &mut *lock(&rows[particle]);
             for ((count, square), tally) in counts.iter_mut().zip(squares.iter_mut()).zip(&mut tallies) {
                 *count += tally[0] as f64;
                 *square += tally[1] as f64;

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glob::{Pattern, glob};
 
+use crate::backend::environment;
+
 /// Names a library file or its folder, and turns the search off.
 pub const OVERRIDE: &str = "SWARMFIT_NVRTC";
 
@@ -97,7 +99,7 @@ fn matches(root: &Path, pattern: &str) -> Vec<PathBuf> {
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    environment::variable(name).map(PathBuf::from)
 }
 
 fn path_list(name: &str) -> Vec<PathBuf> {

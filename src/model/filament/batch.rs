@@ -127,7 +127,7 @@ impl Filament {
         moments: Moments,
     ) -> Result<()> {
         let (schedule, instructions) = (&self.schedule, launch.instructions.map_or_else(Instructions::allowed, Ok)?);
-        cpu::run(ensemble, launch.threads, interrupt, moments, |particle, share| {
+        cpu::run(ensemble, launch.cpu_threads(), interrupt, moments, |particle, share| {
             let table = &Table::new(&tables[particle * self.table_words()..][..self.table_words()]);
             let seed = ensemble.seeds[particle];
             match self.settings.method {

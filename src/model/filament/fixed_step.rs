@@ -13,21 +13,28 @@ const BLOCKS: usize = 32;
 /// Runs repetitions of one particle until its share has no more.
 #[inline(always)]
 pub fn drain(table: &Table, schedule: &Schedule, seed: u64, share: &mut Share) -> Result<(), Stopped> {
-    while let Some(subsequence) = share.next_subsequence() {
-        run(table, schedule, seed, subsequence, share)?;
-    }
-    Ok(())
-}
-
-#[inline(always)]
-fn run(table: &Table, schedule: &Schedule, seed: u64, subsequence: u64, share: &mut Share) -> Result<(), Stopped> {
-    let (mut chain, mut recorded) = (Chain::draw(table, seed, subsequence), 0);
-    share.record(0, &mut recorded, chain.force);
     // A word above this changes nothing. The margin covers the rounding of words and of calcium.
     let reach: [u32; 256] = std::array::from_fn(|class| {
         let binding = if has_calcium(class as u8) { 0.0 } else { table.on * schedule.peak };
         (1.001 * (table.total_of(class as u8) + binding)).ceil() as u32
     });
+    while let Some(subsequence) = share.next_subsequence() {
+        run(table, &reach, schedule, seed, subsequence, share)?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn run(
+    table: &Table,
+    reach: &[u32; 256],
+    schedule: &Schedule,
+    seed: u64,
+    subsequence: u64,
+    share: &mut Share,
+) -> Result<(), Stopped> {
+    let (mut chain, mut recorded) = (Chain::draw(table, seed, subsequence), 0);
+    share.record(0, &mut recorded, chain.force);
     let (mut words, mut lane, mut next_block) = ([[0; BLOCKS]; 4], BLOCKS, table.groups() as u64);
     for span in &schedule.spans {
         let mut changes = 0;

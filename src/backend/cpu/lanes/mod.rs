@@ -7,7 +7,8 @@ mod x86;
 
 pub use random::{exponential_of, philox_block};
 
-use crate::error::{Result, Status};
+use crate::backend::environment;
+use crate::error::Result;
 
 pub const MAX_LANES: usize = 16;
 
@@ -99,14 +100,8 @@ impl Instructions {
 
     /// The same, held to what the variable SWARMFIT_INSTRUCTIONS names.
     pub fn allowed() -> Result<Self> {
-        const VARIABLE: &str = "SWARMFIT_INSTRUCTIONS";
-        let Some(word) = std::env::var_os(VARIABLE).filter(|word| !word.is_empty()) else {
-            return Ok(Self::available());
-        };
-        let named = Self::NAMED.iter().find(|(name, _)| word.eq_ignore_ascii_case(name));
-        named.map(|named| named.1.min(Self::available())).ok_or_else(|| {
-            Status::BadValue.expected(VARIABLE, "'avx512', 'avx2' or 'portable'", format!("'{}'", word.display()))
-        })
+        let most = environment::choice("SWARMFIT_INSTRUCTIONS", &Self::NAMED, "'avx512', 'avx2' or 'portable'")?;
+        Ok(most.unwrap_or(Self::Avx512).min(Self::available()))
     }
 
     /// With these instructions, or the best below them that this processor has.
