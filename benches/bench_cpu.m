@@ -3,7 +3,7 @@ function bench_cpu()
 
     model = swarmfit.filament('Start', 'blocked');
     dlmwrite('build/calcium.txt', model.calcium(:, 2), 'precision', 17);
-    sets = struct('D', model.defaults, 'E', [0.15, 0.44, 13, 0.1, 0.02, 0.05, 0.01, 45, 2, 2, 0.5, 0.5]);
+    sets = parameter_sets();
     targets = struct('avx512', 5, 'avx2', 3);
     repetitions = 4096;
     fprintf('\nCPU: 1 x %d on one thread, a twitch of 1 s\n', repetitions);
@@ -30,13 +30,23 @@ function bench_cpu()
             end
             fprintf('\n');
         end
-    end
 
-    setenv('SWARMFIT_INSTRUCTIONS', '');
-    points = repmat(p, 40, 1);
-    gain = timed(model, points, 1024, 1, reference) / timed(model, points, 1024, machine.threads, reference);
-    fprintf('  set E, 40 x 1024: %d threads are %.2f times as fast as one, an efficiency of %.0f%% a thread\n', ...
-            machine.threads, gain, 100 * gain / machine.threads);
+        setenv('SWARMFIT_INSTRUCTIONS', '');
+        [points, cores] = deal(repmat(p, 64, 1), physical_cores(machine.threads));
+        gain = timed(model, points, 1024, 1, reference) / timed(model, points, 1024, machine.threads, reference);
+        fprintf('  set %s  64 x 1024: %d threads on %d cores are %.2f times as fast as one, %.0f%% a core %s\n', ...
+                name{1}, machine.threads, cores, gain, 100 * gain / cores, verdict(gain / cores >= 0.8, '80%'));
+    end
+end
+
+function cores = physical_cores(threads)
+    % Behind the threads that this process has, as far as Linux tells.
+    siblings = '/sys/devices/system/cpu/cpu0/topology/thread_siblings';
+    cores = threads;
+    if exist(siblings, 'file')
+        digits = regexprep(fileread(siblings), '[^0-9a-f]', '');
+        cores = ceil(threads / nnz(dec2bin(hex2dec(digits(:))) == '1'));
+    end
 end
 
 function seconds = timed(model, points, repetitions, threads, reference)

@@ -1,7 +1,17 @@
-// Turns each particle's tallies into means and variances, in place. One warp serves a particle.
+// Turns a batch's tallies into means and spreads, in place, once its last shift has ended.
+// A warp serves one channel of one particle.
 #include "batch.cuh"
 
 using namespace swarmfit;
+
+// Mirrors backend::gpu::shifts::Averaging.
+struct Averaging {
+  u64 *tallies, *square_tallies;
+  const Shift* shift;
+  double full_count;  // an output is a count over this
+  double degrees;     // a spread is the sum of squared distances from the mean, over this
+  u32 outputs, repetitions;
+};
 
 // The sum over this lane and those before it.
 __device__ inline u64 warp_running_sum(u64 value) {
@@ -12,21 +22,23 @@ __device__ inline u64 warp_running_sum(u64 value) {
   return value;
 }
 
-// An output is a count over `full_count`. The arithmetic is that of backend::ensemble::moments.
-extern "C" __global__ void average(Tally* tallies, u64 outputs, u64 repetitions, u64 full_count) {
-  Tally* row = tallies + blockIdx.x * outputs;
+// The arithmetic is that of backend::ensemble::moments.
+extern "C" __global__ void average(const Averaging job) {
+  if (job.shift->is_unfinished) return;
+  u32 channels = gridDim.y;
   u64 count = 0, square = 0;
-  for (u64 first = 0; first < outputs; first += 32) {
-    u64 output = first + threadIdx.x;
-    Tally change = output < outputs ? row[output] : Tally{0, 0};
-    count = __shfl_sync(~0u, count, 31) + warp_running_sum(change.count);
-    square = __shfl_sync(~0u, square, 31) + warp_running_sum(change.square);
-    if (output >= outputs) continue;
+  for (u32 first = 0; first < job.outputs; first += 32) {
+    u32 output = first + threadIdx.x;
+    u32 index = (blockIdx.x * job.outputs + output) * channels + blockIdx.y;
+    bool exists = output < job.outputs, has_square = exists && job.square_tallies;
+    count = __shfl_sync(~0u, count, 31) + warp_running_sum(exists ? job.tallies[index] : 0);
+    square = __shfl_sync(~0u, square, 31) + warp_running_sum(has_square ? job.square_tallies[index] : 0);
+    if (!exists) continue;
     // Centring on the mean's integer part is exact, and leaves nothing large to cancel.
-    u64 whole = count / repetitions, rest = count % repetitions;
-    double n = repetitions, full = full_count;
+    long long sum = count, whole = sum / job.repetitions, rest = sum - whole * job.repetitions;
+    double n = job.repetitions, full = job.full_count;
     double spread = (double)(square - whole * (count + rest)) - (double)rest * (double)rest / n;
-    row[output].count = __double_as_longlong(count / (n * full));
-    row[output].square = __double_as_longlong(spread / ((n - 1) * full * full));
+    job.tallies[index] = __double_as_longlong(sum / (n * full));
+    if (has_square) job.square_tallies[index] = __double_as_longlong(spread / (job.degrees * full * full));
   }
 }

@@ -1,28 +1,50 @@
-// What a built-in kernel receives, and how it adds its repetitions together.
+// What a counting kernel receives, how its threads share the work, and how they add it together.
 //
-// A thread runs one repetition and blockIdx.y picks the particle. Outputs are integer counts, so
-// their sums do not depend on the order of addition. A tally holds how much the sum changed since
-// the previous output; average.cu adds those up.
+// A block serves one particle, and threads claim its repetitions as they come free. A launch is one shift: when
+// its time is up, threads put their repetitions away for the next. Outputs are integer counts, so their sums do not
+// depend on any of this. A tally holds how much a sum changed since the previous output; average.cu adds those up.
 #pragma once
-#include "cancel.cuh"
+#include "steering.cuh"
 
 namespace swarmfit {
 
-struct Tally {
-  u64 count, square;  // signed changes, modulo 2^64
+// Of a particle.
+struct Progress {
+  u64 work;     // by the kernel's own measure
+  u64 claimed;  // it counts those that came too late too
 };
 
-// Mirrors backend::gpu::batch::KernelBatch.
+// Both are 0 when a shift begins.
+struct Shift {
+  u64 start, is_unfinished;
+};
+
+// Mirrors backend::gpu::shifts::KernelBatch.
 struct Batch {
   const u32* constants;  // the same for all particles
   const u32* tables;     // table_words for each particle
   const u64* seeds;
-  Tally* tallies;  // outputs for each particle
-  u64* work;       // state changes of each particle
-  Cancel cancel;
-  u64 first_repetition, work_limit;
-  u32 repetitions, outputs, table_words, first_particle;
+  const u32* order;  // the particle of each block; if null, blockIdx.x picks it
+  u64 *tallies, *square_tallies;  // outputs x channels for each particle, modulo 2^64. The second may be null.
+  Progress* progress;
+  Shift* shift;
+  // A slot is a mark, and saved_words for a repetition that is put away. Each thread has one, whose mark is its
+  // repetition plus 1, or 0. In a staggered batch each repetition has one too, after those.
+  u32* marks;
+  u32* saved;
+  u64 first_repetition, work_limit, shift_nanoseconds;
+  u32 repetitions, outputs, table_words, first_particle, saved_words;
+  u32 first_halfway_slot;  // 0 unless the batch is staggered
+  u32 lanes;  // of each warp that take repetitions, where the kernel can leave some idle
 };
+
+#ifdef __CUDA_ARCH__
+__device__ inline u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
+  return now;
+}
+#endif
 
 // Sums over the block by warp shuffle, then shared memory. All threads must call it, the block must
 // be whole warps, and only thread 0 gets the sum.
@@ -39,64 +61,99 @@ __device__ inline int block_sum(int value) {
 }
 
 // One thread's part in a batch.
-class Repetition {
+class Worker {
  public:
-  __device__ explicit Repetition(const Batch& batch)
+  u32 repetition;  // the one in hand, counted from the batch's first
+
+  __device__ explicit Worker(const Batch& batch)
       : batch_(batch),
-        particle_(batch.first_particle + blockIdx.y),
-        index_(blockIdx.x * blockDim.x + threadIdx.x),
-        seed_(batch.seeds[particle_]) {}
+        particle_(batch.order ? batch.order[blockIdx.y * gridDim.x + blockIdx.x] : batch.first_particle + blockIdx.x) {}
 
-  // False for the threads that only fill up the last block.
-  __device__ bool exists() const { return index_ < batch_.repetitions; }
-  __device__ const u32* table() const { return batch_.tables + (u64)particle_ * batch_.table_words; }
+  __device__ u32 particle() const { return particle_; }
+  __device__ u64 seed() const { return batch_.seeds[particle()]; }
+  __device__ u64 subsequence() const { return batch_.first_repetition + repetition; }
+  __device__ const u32* table() const { return batch_.tables + (u64)particle() * batch_.table_words; }
 
-  __device__ Philox<> random_stream() const { return Philox<>(seed_, batch_.first_repetition + index_); }
-  __device__ uint4 random_block(u64 block) const {
-    return philox_block(seed_, batch_.first_repetition + index_, block);
+  // Called by whole warps.
+  __device__ __forceinline__ PhiloxKeys keys() const {
+    PhiloxKeys keys(seed());
+#pragma unroll
+    for (u32& key : keys.words) key = pinned(key, 0);
+    return keys;
   }
 
-  // From `output` on, this repetition's count is `count`. For threads that are out of step.
-  __device__ void record_alone(u32 output, int count) {
-    add(output, count - recorded_, count * count - recorded_ * recorded_);
-    recorded_ = count;
+  // Whether this block has work, and time for it. Called by the whole block before it begins. The first block with
+  // work starts the clock, so every shift gets something done.
+  __device__ bool is_on_duty() const {
+    bool has_work = batch_.marks[slot(threadIdx.x)] || (threadIdx.x == 0 && progress().claimed < claims());
+    if (!__syncthreads_or(has_work) || __syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
+    bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.shift->start, 0ull, nanoseconds()) && time_is_up();
+    if (is_late) leave_unfinished();
+    return !__syncthreads_or(is_late);
   }
 
-  // The same, called by the whole block with one `output`: one atomic serves all its threads.
-  __device__ void record_together(u32 output, int count) {
-    if (!exists()) count = 0;
-    int change = block_sum(count - recorded_);
-    int square_change = block_sum(count * count - recorded_ * recorded_);
-    if (threadIdx.x == 0) add(output, change, square_change);
-    recorded_ = count;
+  // A timer that is set back ends the shift too.
+  __device__ bool time_is_up() const {
+    u64 start = *(volatile u64*)&batch_.shift->start;
+    return nanoseconds() - start > batch_.shift_nanoseconds;
   }
+
+  __device__ void leave_unfinished() const { batch_.shift->is_unfinished = 1; }
+
+  // Each repetition is claimed once. In a staggered batch they are then all claimed again, for their second halves.
+  __device__ u64 claims() const { return batch_.first_halfway_slot ? 2ull * batch_.repetitions : batch_.repetitions; }
+
+  // Takes the next `count` claims, and returns the first.
+  __device__ u64 claim(u32 count) const { return atomicAdd(&batch_.progress[particle()].claimed, (u64)count); }
 
   // Adds to the particle's work and says whether to go on. The sum only grows, so a particle fails
   // exactly when its complete sum would pass the limit, whatever the schedule.
-  __device__ bool spend_alone(u32 changes) const {
-    return atomicAdd(batch_.work + particle_, (u64)changes) + changes <= batch_.work_limit && !batch_.cancel.is_set();
+  __device__ bool spend(u64 work) const {
+    return atomicAdd(&batch_.progress[particle()].work, work) + work <= batch_.work_limit;
   }
 
-  // The same, called by the whole block. All its threads get the same answer.
-  __device__ bool spend_together(u32 changes) const {
-    u32 all = block_sum(changes);
-    return !__syncthreads_or(threadIdx.x == 0 && !spend_alone(all));
+  // The words that go with a repetition that a thread of this block puts away.
+  __device__ volatile u32* saved(u32 thread = threadIdx.x) const { return words_of(slot(thread)); }
+  __device__ void put_away() const { batch_.marks[slot(threadIdx.x)] = repetition + 1; }
+
+  // Takes up what a thread put away, if anything.
+  __device__ bool take_up(u32 thread = threadIdx.x) {
+    repetition = batch_.marks[slot(thread)] - 1;
+    batch_.marks[slot(thread)] = 0;
+    return repetition != ~0u;
   }
 
-  // Whether this block is still wanted. Called by the whole block before it begins.
-  __device__ bool wanted() const { return spend_together(0); }
+  // Whether others have yet to begin, for which the repetition in hand may make way.
+  __device__ bool others_wait() const { return progress().claimed < batch_.repetitions; }
+  __device__ volatile u32* saved_halfway() const { return words_of(halfway_slot()); }
+
+  // The thread that leaves a repetition halfway and the one that claims it again both call this. The second to
+  // come gets true, and goes on with it.
+  __device__ bool meet_halfway() const {
+    __threadfence();
+    bool is_second = atomicAdd(batch_.marks + halfway_slot(), 1u);
+    __threadfence();
+    return is_second;
+  }
+
+  // From this value of `values` on, the sums of its channel are larger by so much.
+  __device__ void add(u32 value, u32 values, long long change, long long square_change) const {
+    u32 index = particle() * values + value;
+    if (change) atomicAdd(batch_.tallies + index, (u64)change);
+    if (square_change && batch_.square_tallies) atomicAdd(batch_.square_tallies + index, (u64)square_change);
+  }
 
  private:
-  __device__ void add(u32 output, int change, int square_change) const {
-    Tally* tally = batch_.tallies + (u64)particle_ * batch_.outputs + output;
-    if (change) atomicAdd(&tally->count, (u64)(long long)change);
-    if (square_change) atomicAdd(&tally->square, (u64)(long long)square_change);
+  __device__ const volatile Progress& progress() const { return batch_.progress[particle()]; }
+
+  __device__ u32 slot(u32 thread) const {
+    return ((batch_.first_particle + blockIdx.x) * gridDim.y + blockIdx.y) * blockDim.x + thread;
   }
+  __device__ u32 halfway_slot() const { return batch_.first_halfway_slot + particle() * batch_.repetitions + repetition; }
+  __device__ u32* words_of(u32 slot) const { return batch_.saved + (u64)slot * batch_.saved_words; }
 
   const Batch& batch_;
-  u32 particle_, index_;
-  u64 seed_;
-  int recorded_ = 0;
+  u32 particle_;
 };
 
 }  // namespace swarmfit

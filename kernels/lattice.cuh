@@ -10,25 +10,44 @@
 #pragma once
 #include "lattice/engine.cuh"
 #include "user/run.cuh"
+#ifdef __CUDA_ARCH__
+#include "lattice/shift.cuh"
+#endif
 
 using swarmfit::Lattice;
 using swarmfit::Rate;
 
-// Defines the file's setup and model.
-#define LATTICE_MODEL(...)                                                                          \
-  typedef swarmfit::LatticeModel<__VA_ARGS__> SwarmfitLattice;                                      \
-  __device__ void setup(const real* swarmfit_p, Input swarmfit_input, SwarmfitLattice& swarmfit_table) { \
-    swarmfit_table.fill(swarmfit_p, swarmfit_input);                                                \
-  }                                                                                                 \
-  __device__ __forceinline__ void model(const real* swarmfit_p, Input swarmfit_input, Rng& swarmfit_rng, \
-                                        Output& swarmfit_out, const SwarmfitLattice& swarmfit_table) { \
-    swarmfit_table.repeat(swarmfit_p, swarmfit_input, swarmfit_rng, swarmfit_out);                  \
+// The GPU runs a lattice with a kernel of its own, which adds up counts.
+#ifdef __CUDA_ARCH__
+#define SWARMFIT_LATTICE_KERNEL                                                                  \
+  extern "C" __global__ void SWARMFIT_SHIFT_BOUNDS                                               \
+      swarmfit_count(const swarmfit::LatticeJob swarmfit_job) {                                  \
+    SwarmfitLattice::count(swarmfit_job.batch, swarmfit_job.job);                                \
   }
+#else
+#define SWARMFIT_LATTICE_KERNEL
+#endif
+
+// Defines the file's setup and model.
+#define LATTICE_MODEL(...)                                                                               \
+  typedef swarmfit::LatticeModel<__VA_ARGS__> SwarmfitLattice;                                           \
+  __device__ void setup(const real* swarmfit_p, Input swarmfit_input, SwarmfitLattice& swarmfit_table) { \
+    swarmfit_table.fill(swarmfit_p, swarmfit_input.watch());                                             \
+  }                                                                                                      \
+  __device__ __forceinline__ void model(const real* swarmfit_p, Input swarmfit_input, Rng& swarmfit_rng, \
+                                        Output& swarmfit_out, const SwarmfitLattice& swarmfit_table) {   \
+    swarmfit_table.repeat(swarmfit_p, swarmfit_input.watch(), swarmfit_rng, swarmfit_out);               \
+  }                                                                                                      \
+  SWARMFIT_LATTICE_KERNEL
 
 namespace swarmfit {
 
 #ifdef __CUDA_ARCH__
-extern __shared__ u32 workspace_words[];
+// Mirrors backend::gpu::lattice::LatticeJob.
+struct LatticeJob {
+  Batch batch;
+  Job job;
+};
 #endif
 
 template <class Spec>
@@ -37,57 +56,109 @@ class LatticeModel {
   static_assert(1 <= Spec::CHANNELS && Spec::CHANNELS <= 16, "A lattice has 1 to 16 CHANNELS.");
   typedef Classes<Spec> Class;
 
-  // Each output is the mean of observe() over the sites.
-  struct Sink {
-    Output& out;
-
-    __device__ __forceinline__ void operator()(u32 first, u32 end, const int* counts) const {
-      real means[Spec::CHANNELS];
-      for (int channel = 0; channel < Spec::CHANNELS; channel++) means[channel] = (real)counts[channel] / Spec::SITES;
-#pragma unroll 1
-      for (u32 k = first; k < end; k++) {
-        for (int channel = 0; channel < Spec::CHANNELS; channel++) out.record(k, channel, means[channel]);
-      }
-    }
-  };
-
  public:
-  static constexpr u32 SWARMFIT_WORKSPACE_WORDS = Chain<Spec>::FIXED_GROUPS + 2;
+  static constexpr u32 SWARMFIT_SITES = Spec::SITES;
 
-  __device__ void fill(const real* p, Input input) {
+  __device__ void fill(const real* p, Watch watch) {
     constexpr float MAX_RATE = 1e12f;  // sums of such rates stay far from the end of single precision
-    bool valid = true;
-    for (int state = 0; state < Spec::STATES; state++) valid &= (u32)Spec::face(state) < Class::FACES;
+    if (watch.job.channels < Spec::CHANNELS) watch.stop(OUTPUT_CHANNEL, watch.job.channels);
+    bool valid = watch.job.channels == Spec::CHANNELS;
+    // Squared counts are summed in 64 bits.
+    float most_observed = 0x1p30f / Spec::SITES / sqrtf(watch.job.repetitions);
+    for (int state = 0; state < Spec::STATES; state++) {
+      valid &= (u32)Spec::face(state) < Class::FACES;
+      for (int i = 0; i < Spec::CHANNELS; i++) valid &= fabsf((float)Spec::observe(state, i)) <= most_observed;
+    }
+    float peak = schedule_of(watch.job).peak;
 #pragma unroll 1
     for (int i = 0; i < Class::COUNT; i++) {
-      valid = valid && table_.fill(i, p) && table_.totals[i].at(fmaxf(schedule_of(input).peak, 1)) <= MAX_RATE;
+      valid = valid && table_.fill(i, p) && table_.bound(8 * i).at(fmaxf(peak, 1)) <= MAX_RATE;
     }
-    if (!valid) input.watch().stop(BAD_LATTICE);
+    if (!valid) watch.stop(BAD_LATTICE);
+    first_scale_ = Weights<Spec, real>::first_scale(table_, peak);
   }
 
-  __device__ __forceinline__ void repeat(const real* p, Input input, Rng& rng, Output& out) const {
 #ifdef __CUDA_ARCH__
-    Workspace workspace{workspace_words + threadIdx.x, blockDim.x};
-#else
-    u32 words[SWARMFIT_WORKSPACE_WORDS];
-    Workspace workspace{words, 1};
-#endif
-    Chain<Spec> chain(workspace, Spec::SITES, [&](int site, int left) {
-      int state = Spec::start(p, site, left, rng);
-      if ((u32)state >= Spec::STATES) input.watch().stop(BAD_LATTICE);
-      return state;
-    });
-    Engine<Spec, Sink, real> engine(table_, schedule_of(input), chain, Sink{out});
-    engine.run(out.size(), [&] { return rng.stream().whole_block(); }, [] { return true; });
-    // Waits are whole ticks, so events that keep coming a few ticks apart would bend the clock.
-    bool too_fast = engine.changes > 1000 + schedule_of(input).ticks / 16;
-    if (too_fast || out.channels() != Spec::CHANNELS) input.watch().stop(BAD_LATTICE);
+  __device__ void repeat(const real*, Watch, Rng&, Output&) const {}
+
+  __device__ __forceinline__ static void count(const Batch& batch, const Job& job) {
+    if (!Worker(batch).is_on_duty()) return;
+    const LatticeModel* model = (const LatticeModel*)Worker(batch).table();
+    // A block has 48 KiB, and a warp's chains come first.
+    if constexpr (sizeof *model <= 16 << 10 && sizeof *model + 32 * 4 * Chain<Spec>::MAX_WORDS <= 47 << 10) {
+      __shared__ uint4 copy[sizeof *model / 16];
+      for (u32 i = threadIdx.x; i < sizeof *model / 16; i += blockDim.x) copy[i] = ((const uint4*)model)[i];
+      __syncthreads();
+      model = (const LatticeModel*)pinned_in_shared_memory(copy);
+    }
+    work_shift(batch, model->table_, model->first_scale_, Spec::SITES, Rules{job});
   }
+#else
+  __forceinline__ void repeat(const real* p, Watch watch, Rng& rng, Output& out) const {
+    // Each output is the mean of observe() over the sites.
+    auto sink = [&](u32 first, u32 end, const int* counts) {
+      for (u32 k = first; k < end; k++) {
+        for (int i = 0; i < Spec::CHANNELS; i++) out.record(k, i, (real)counts[i] / Spec::SITES);
+      }
+    };
+    Chain<Spec> chain(Spec::SITES);
+    Engine<Spec, decltype(sink), real> engine(table_, schedule_of(watch.job), chain, sink);
+    engine.start(draw(p, watch, rng, chain), first_scale_);
+    for (; engine.is_running(); check(watch, engine)) engine.run_stint(rng.stream().seed(), rng.repetition());
+    engine.settle(out.size());
+    rng.stream().seek(4 * engine.block);
+  }
+#endif
 
  private:
-  __device__ static const Schedule& schedule_of(Input input) { return *(const Schedule*)input.watch().job.schedule; }
+  __device__ static const Schedule& schedule_of(const Job& job) { return *(const Schedule*)job.schedule; }
+
+  // Fills the chain for a new repetition, and returns the first random block that it left.
+  __device__ __forceinline__ static u64 draw(const real* p, Watch watch, Rng& rng, Chain<Spec>& chain) {
+    chain.fill([&](int site, int left) {
+      int state = Spec::start(p, site, left, rng);
+      if ((u32)state >= Spec::STATES) watch.stop(BAD_LATTICE);
+      return state;
+    });
+    return (rng.stream().offset() + 3) / 4;
+  }
+
+  // After each stint.
+  template <class Engine>
+  __device__ __forceinline__ static void check(Watch watch, const Engine& engine) {
+    watch.check(4 * engine.block);
+    // Waits are whole ticks, so events that keep coming a few ticks apart would bend the clock.
+    if (!engine.is_running() && engine.changes > 1000 + schedule_of(watch.job).ticks / 16) watch.stop(BAD_LATTICE);
+  }
+
+#ifdef __CUDA_ARCH__
+  struct Rules {
+    const Job& job;
+
+    __device__ Watch watch(const Worker& worker) const {
+      return Watch{job, job.faults + worker.particle(), FIRST_REPETITION_RANK - worker.repetition};
+    }
+
+    __device__ __forceinline__ u64 draw(const Worker& worker, Chain<Spec>& chain) const {
+      watch(worker).check(0);
+      Rng rng(watch(worker), worker.seed(), worker.subsequence());
+      return LatticeModel::draw(job.parameters + worker.particle() * job.parameter_stride, watch(worker), rng, chain);
+    }
+
+    // As for any model, its work is its random words and its outputs.
+    template <class Engine>
+    __device__ __forceinline__ u64 work_of(const Worker& worker, const Engine& engine) const {
+      check(watch(worker), engine);
+      if (engine.is_running()) return 0;
+      u64 work = 4 * engine.block + job.outputs * Spec::CHANNELS;
+      if (work > job.work_limit) watch(worker).stop(WORK_LIMIT);
+      return work;
+    }
+  };
+#endif
 
   RateTable<Spec, real> table_;
+  float first_scale_;
 };
 
 }  // namespace swarmfit

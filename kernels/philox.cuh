@@ -18,19 +18,29 @@ __device__ inline uint2 wide_product(u32 x, u32 y) {
 #endif
 }
 
+// The key of each round.
+struct PhiloxKeys {
+  u32 words[20];
+
+  __device__ PhiloxKeys(u64 seed) {
+#pragma unroll
+    for (u32 round = 0; round < 10; round++) {
+      words[2 * round] = (u32)seed + round * 0x9E3779B9u;
+      words[2 * round + 1] = (u32)(seed >> 32) + round * 0xBB67AE85u;
+    }
+  }
+};
+
 // The four words at offset 4 * block of a subsequence.
-__device__ inline uint4 philox_block(u64 seed, u64 subsequence, u64 block) {
+__device__ __forceinline__ uint4 philox_block(const PhiloxKeys& keys, u64 subsequence, u64 block) {
   u32 a = (u32)block, b = (u32)(block >> 32), c = (u32)subsequence, d = (u32)(subsequence >> 32);
-  u32 key0 = (u32)seed, key1 = (u32)(seed >> 32);
 #pragma unroll
   for (int round = 0; round < 10; round++) {
     uint2 first = wide_product(0xD2511F53u, a), second = wide_product(0xCD9E8D57u, c);
-    a = second.y ^ b ^ key0;
+    a = second.y ^ b ^ keys.words[2 * round];
     b = second.x;
-    c = first.y ^ d ^ key1;
+    c = first.y ^ d ^ keys.words[2 * round + 1];
     d = first.x;
-    key0 += 0x9E3779B9u;
-    key1 += 0xBB67AE85u;
   }
   return make_uint4(a, b, c, d);
 }
@@ -54,6 +64,25 @@ __device__ inline float exponential_of(u32 word) {
   series = fmaf(series, m, -0.4999993f);
   return -fmaf((float)exponent, 0.6931472f, fmaf(series * m, m, m));
 }
+
+// wait_of(logarithm_of(word), factor, rate) is exponential_of(word) * factor / rate. The GPU has its own
+// approximations, which are good to 3e-7 of the mean.
+#ifdef __CUDA_ARCH__
+__device__ inline float logarithm_of(u32 word) {
+  float logarithm;
+  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(uniform_of(word)));
+  return logarithm;
+}
+
+__device__ inline float wait_of(float logarithm, float factor, float rate) {
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(rate));
+  return fabsf(logarithm) * (0.6931472f * factor) * reciprocal;
+}
+#else
+inline float logarithm_of(u32 word) { return exponential_of(word); }
+inline float wait_of(float logarithm, float factor, float rate) { return logarithm * factor / rate; }
+#endif
 
 // Box-Muller, by the GPU's own approximations. The squared radius, the sine and the cosine are good to 1e-6.
 __device__ inline float2 normals_of(u32 first, u32 second) {
@@ -80,6 +109,7 @@ class Philox {
   __device__ Philox(u64 seed, u64 subsequence, Meter meter = Meter())
       : seed_(seed), subsequence_(subsequence), meter_(meter) {}
 
+  __device__ u64 seed() const { return seed_; }
   __device__ u64 subsequence() const { return subsequence_; }
   // The words drawn so far.
   __device__ u64 offset() const { return 4 * next_block_ - left_; }

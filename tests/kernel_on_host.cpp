@@ -4,17 +4,41 @@
 
 #define __shared__
 
-static uint4 threadIdx, blockIdx, blockDim = {1, 1, 1, 0};
+typedef unsigned long long Word;
+
+static uint4 threadIdx, blockIdx, blockDim = {1, 1, 1, 0}, gridDim;
 
 static int __shfl_down_sync(unsigned, int, int) { return 0; }  // no other lane holds anything
 static void __syncthreads() {}
 static int __syncthreads_or(int vote) { return vote; }
-static unsigned long long atomicAdd(unsigned long long* sum, unsigned long long x) { return (*sum += x) - x; }
+static void __threadfence() {}
+
+template <class Sum>
+static Sum atomicAdd(Sum* sum, Sum x) { return (*sum += x) - x; }
+
+static Word atomicCAS(Word* word, Word expected, Word replacement) {
+  Word old = *word;
+  if (old == expected) *word = replacement;
+  return old;
+}
+
+static Word nanoseconds() {
+  static Word now;
+  return ++now;
+}
 
 #include KERNEL_FILE
 
-u32 swarmfit::workspace_words[2 * (128 / 4 + 2)];
-
-extern "C" void run(const Batch* batch) {
-  for (blockIdx.x = 0; blockIdx.x < batch->repetitions; blockIdx.x++) KERNEL(*batch);
+// The blocks take turns to go first, as they might on a card.
+extern "C" void run(const Batch* batch, unsigned blocks) {
+  gridDim.y = blocks;
+  unsigned shifts = 0;
+  do {
+    *batch->shift = Shift{};
+    for (unsigned block = 0; block < gridDim.y; block++) {
+      blockIdx.y = (shifts + block) % gridDim.y;
+      KERNEL(*batch);
+    }
+    shifts++;
+  } while (batch->shift->is_unfinished);
 }

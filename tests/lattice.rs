@@ -5,6 +5,8 @@ mod common;
 #[allow(dead_code, reason = "the filament's tests use the rest")]
 mod master;
 
+use std::time::Duration;
+
 use common::{
     SET_E, Suite, assert_moments, assert_near, bits, filament_of, from_text, model, on, simulate, sized, small,
 };
@@ -34,8 +36,8 @@ fn integrate(mut means: Vec<f64>, from: f64, to: f64, slope: impl Fn(f64, &[f64]
     means
 }
 
-/// In Glauber's chain the mean spins obey closed linear equations, with our field too. The cases have classes of
-/// 8 and of 16 bits, and rates in registers and in memory.
+/// In Glauber's chain the mean spins obey closed linear equations, with our field too. The cases have both sizes
+/// of group, and tables in shared memory and too large for it.
 fn glaubers_chain_follows_its_equations(backend: Backend) {
     let point @ [flip, coupling, count, field] = [1.3, 0.8, 0.6, 0.5];
     let ramp = |time: f64| (time + 1.0).min(3.0);
@@ -89,7 +91,13 @@ fn shape_and_compile_mode_change_no_bit(backend: Backend) {
         let points = [1.3, 0.8, 0.6, 0.5, 0.2, -0.3, 2.0, 0.0];
         bits(&model.compiled_as(compile).unwrap().simulate(&points, &Sampling::new(1, 333), &launch, NEVER).unwrap())
     };
-    let other = Launch { block_size: Some(1024), streams: Some(2), threads: Some(1), ..on(backend) };
+    let other = Launch {
+        block_size: Some(1024),
+        streams: Some(2),
+        threads: Some(1),
+        shift: Some(Duration::ZERO),
+        ..on(backend)
+    };
     assert!(run(Compile::Generic, on(backend)) == run(Compile::Specialized, other));
 }
 
@@ -103,7 +111,41 @@ fn bad_rates_fail_their_particle_and_no_rates_are_fine(backend: Backend) {
     assert_eq!(found.mean_of(4)[..5], [found.mean_of(4)[0]; 5]);
 }
 
-/// In single precision the rare event would come at about 1e-7 of the total rate, however slow it is.
+/// The total rate swings between about 1 and 1e11, so the weights' scale has to follow at each event.
+fn an_instant_step_among_slow_ones_is_exact(backend: Backend) {
+    let text = "#include \"lattice.cuh\"
+        struct Relay : Lattice {
+          static constexpr int STATES = 3, SITES = 9;
+          __device__ static int observe(int state, int) { return state == 2 ? -5 : 0; }
+          __device__ static Rate rate(const real* p, int from, int to, int, int) { return to == from + 1 ? p[from] : 0; }
+        };
+        LATTICE_MODEL(Relay)";
+    let model = from_text(text, Precision::Single, 2, 1, |settings| settings.times = vec![1.0, 4.0, 500.0]);
+    for instant in [1e5, 1e11] {
+        let found = simulate(&model, &[0.3, instant], 1, sized(backend, 50_000, 1_000_000), backend);
+        for (k, time) in [1.0, 4.0f64].into_iter().enumerate() {
+            let done = 1.0 - (-0.3 * (time - 1.0 / instant)).exp();
+            let spread = done * (1.0 - done);
+            assert_moments(&found, k, [-5.0 * done, 25.0 * spread / 9.0, 3.0 + (1.0 - 6.0 * spread) / (9.0 * spread)]);
+        }
+        assert_eq!((found.mean[2], found.variance[2]), (-5.0, 0.0));
+    }
+}
+
+fn counts_whose_squares_could_overflow_are_refused(backend: Backend) {
+    let text = "#include \"lattice.cuh\"
+        struct Loud : Lattice {
+          static constexpr int STATES = 2, SITES = 4;
+          __device__ static int observe(int state, int) { return state ? 1 << 24 : -(1 << 24); }
+          __device__ static Rate rate(const real*, int, int, int, int) { return 1; }
+        };
+        LATTICE_MODEL(Loud)";
+    let model = from_text(text, Precision::Single, 1, 1, |settings| settings.times = vec![20.0]);
+    assert_moments(&simulate(&model, &[0.0], 1, 256, backend), 0, [0.0, 2f64.powi(48) / 4.0, 2.5]);
+    assert_eq!(simulate(&model, &[0.0], 1, 257, backend).failures, [Failure::BadLattice]);
+}
+
+/// In single precision the rare event would be lost beside its site's other rate.
 fn double_precision_resolves_a_rare_event_among_fast_ones(backend: Backend) {
     let text = "#include \"lattice.cuh\"
         struct Stiff : Lattice {
@@ -192,6 +234,8 @@ fn main() {
             shape_and_compile_mode_change_no_bit,
             bad_rates_fail_their_particle_and_no_rates_are_fine,
             double_precision_resolves_a_rare_event_among_fast_ones,
+            an_instant_step_among_slow_ones_is_exact,
+            counts_whose_squares_could_overflow_are_refused,
             what_the_clock_or_the_channels_cannot_hold_is_refused,
             the_filament_header_matches_the_master_equation,
             the_contact_example_without_contact_is_binomial,

@@ -26,24 +26,26 @@ struct BuiltIn : FilamentUnits {
 typedef Classes<BuiltIn> UnitClass;
 
 __shared__ RateTable<BuiltIn> table;
-extern __shared__ u32 workspace_words[];
 
 // Called by the whole block, which must then synchronise. The host has checked the rates.
-__device__ inline void fill_table(const Repetition& repetition) {
-  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, (const float*)repetition.table());
+__device__ inline void fill_table(const Worker& worker) {
+  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, (const float*)worker.table());
 }
 
-// Draws each unit given its left neighbour, using one random block for each group.
-__device__ inline Chain<BuiltIn> draw_chain(const Batch& batch, const Repetition& repetition) {
-  int units = SWARMFIT_SIZE(UNITS, (batch.table_words - RATE_WORDS) / START_WORDS_A_UNIT);
-  Philox<> random = repetition.random_stream();
-  return Chain<BuiltIn>(Workspace{workspace_words + threadIdx.x, blockDim.x}, units, [&](int unit, int left) {
-    const u32* thresholds = repetition.table() + RATE_WORDS + START_WORDS_A_UNIT * unit + 5 * left;
-    u32 draw = random.bits() / 2;
+__device__ inline int units_of(const Batch& batch) { return (batch.table_words - RATE_WORDS) / START_WORDS_A_UNIT; }
+
+// Draws each unit given its left neighbour, from a random word each. Returns the first block that it left.
+__device__ __forceinline__ u64 draw_units(const Worker& worker, Chain<BuiltIn>& chain) {
+  u64 seed = worker.seed();
+  uint4 draws = {};
+  chain.fill([&](int unit, int left) {
+    const u32* thresholds = worker.table() + RATE_WORDS + START_WORDS_A_UNIT * unit + 5 * left;
+    draws = unit % 4 ? make_uint4(draws.y, draws.z, draws.w, 0) : philox_block(seed, worker.subsequence(), unit / 4);
     int state = 0;
-    for (int i = 0; i < 5; i++) state += draw >= thresholds[i];
+    for (int i = 0; i < 5; i++) state += draws.x / 2 >= thresholds[i];
     return state;
   });
+  return (chain.sites() + 3) / 4;
 }
 
 }  // namespace swarmfit

@@ -1,29 +1,34 @@
-// The filament on the exact lattice engine. src/model/filament/exact.rs is the CPU's twin, and gives the same bits.
+// The filament on the exact lattice engine. src/model/filament/exact.rs is the CPU's twin.
 #include "filament/built_in.cuh"
-#include "lattice/engine.cuh"
+#include "lattice/shift.cuh"
 
 using namespace swarmfit;
 
-// Work is reported, and a cancel is noticed, this many random blocks apart.
-constexpr u32 BLOCKS_A_REPORT = 512;
+struct Rules {
+  __device__ __forceinline__ u64 draw(const Worker& worker, Chain<BuiltIn>& chain) const {
+    return draw_units(worker, chain);
+  }
 
-extern "C" __global__ void __launch_bounds__(1024) filament_exact(const Batch batch) {
-  Repetition repetition(batch);
-  if (!repetition.wanted()) return;
-  fill_table(repetition);
-  __syncthreads();
-
-  Chain<BuiltIn> chain = draw_chain(batch, repetition);
-  repetition.record_together(0, chain.counts[0]);
-  auto sink = [&](u32 first, u32, const int* force) { repetition.record_alone(first, *force); };
-  Engine<BuiltIn, decltype(sink)> engine(table, *(const Schedule*)batch.constants, chain, sink);
-  u64 block = chain.groups();
-  auto go_on = [&] {
-    if (block % BLOCKS_A_REPORT) return true;
+  // Its work is its changes of state.
+  template <class Engine>
+  __device__ u64 work_of(const Worker&, Engine& engine) const {
     u32 changes = engine.changes;
     engine.changes = 0;
-    return repetition.spend_alone(changes);
-  };
-  if (repetition.exists()) engine.run(batch.outputs, [&] { return repetition.random_block(block++); }, go_on);
-  repetition.spend_together(engine.changes);
+    return changes;
+  }
+};
+
+// A short filament is quickest with five warps for each scheduler.
+#if defined(SWARMFIT_SPECIALIZED) && SWARMFIT_UNITS <= 32 && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
+#define BOUNDS __maxnreg__(92)
+#else
+#define BOUNDS SWARMFIT_SHIFT_BOUNDS
+#endif
+
+extern "C" __global__ void BOUNDS filament_exact(const Batch batch) {
+  if (!Worker(batch).is_on_duty()) return;
+  fill_table(Worker(batch));
+  __syncthreads();
+  float first_scale = Weights<BuiltIn, float>::first_scale(table, ((const Schedule*)batch.constants)->peak);
+  work_shift(batch, *pinned_in_shared_memory(&table), first_scale, units_of(batch), Rules());
 }

@@ -6,71 +6,119 @@
 
 using namespace swarmfit;
 
-__shared__ u32 reach[UnitClass::COUNT];  // a word above this changes nothing, at any calcium of the record
+typedef Chain<BuiltIn> Units;
 
-// A bit for each group in which some unit may change. Most steps have none.
-__device__ inline u32 groups_in_reach(const Repetition& repetition, const Chain<BuiltIn>& chain, u64 block) {
-  u32 groups = 0;
-#pragma unroll
-  for (int group = 0; group < chain.groups(); group++) {
-    uint4 draws = repetition.random_block(block + group);
-    u32 word = chain.word(group);
-    bool near = (draws.x <= reach[UnitClass::in(word, 0)]) | (draws.y <= reach[UnitClass::in(word, 1)]) |
-                (draws.z <= reach[UnitClass::in(word, 2)]) | (draws.w <= reach[UnitClass::in(word, 3)]);
-    groups |= (u32)near << group;
+// For each class, a unit's word. A random word above it changes nothing, at any calcium of the record.
+__shared__ u32 word_of_class[UnitClass::COUNT];
+
+// Four units share a random block.
+__device__ inline int fours_in(const Units& units) { return (units.sites() + 3) / 4; }
+
+// Called by the whole block, which must then synchronise.
+__device__ inline void fill_words(float peak) {
+  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) {
+    // The margins cover the rounding of random words and of interpolated calcium, and the tag.
+    u32 reach = __float2uint_rn(1.001f * table.bound(8 * i).at(peak) + 2 * UnitClass::TAG_MASK);
+    word_of_class[i] = (reach & ~UnitClass::TAG_MASK) + 8 * i;
   }
-  return groups;
 }
 
-// Steps the units of `groups`, and of any group that a change reaches. Returns the changes.
-__device__ inline u32 step_groups(const Repetition& repetition, Chain<BuiltIn>& chain, u64 block, u32 groups,
-                                  float calcium) {
+// A bit for each four in which some unit may change. Most steps have none.
+__device__ __forceinline__ u32 fours_in_reach(const PhiloxKeys& keys, u64 subsequence, u64 block, Units& units) {
+  u32 fours = 0;
+#pragma unroll
+  for (int four = 0; four < fours_in(units); four++) {
+    uint4 draws = philox_block(keys, subsequence, block + four);
+    bool near = (draws.x <= units.words[4 * four]) | (draws.y <= units.words[4 * four + 1]) |
+                (draws.z <= units.words[4 * four + 2]) | (draws.w <= units.words[4 * four + 3]);
+    fours |= (u32)near << four;
+  }
+  return fours;
+}
+
+// Steps the units of `fours`, and of any four that a change reaches. Returns the changes.
+__device__ __forceinline__ u32 step_fours(const PhiloxKeys& keys, u64 subsequence, u64 block, Units& units, u32 fours,
+                                          float calcium) {
   u32 changes = 0;
-  while (groups) {
-    int group = __ffs(groups) - 1;
-    groups &= groups - 1;
-    uint4 four = repetition.random_block(block + group);
-    u32 draws[4] = {four.x, four.y, four.z, four.w};
+  while (fours) {
+    int four = __ffs(fours) - 1;
+    fours &= fours - 1;
+    uint4 all = philox_block(keys, subsequence, block + four);
+    u32 draws[4] = {all.x, all.y, all.z, all.w};
 #pragma unroll
     for (int place = 0; place < 4; place++) {
-      u32 unit_class = UnitClass::in(chain.word(group), place);
-      if (draws[place] > reach[unit_class]) continue;
-      auto exits = table.exits[unit_class];
-      float x = (float)draws[place];
-      int way = exits.constant_way(x);
-      auto move = table.moves[unit_class][way < BuiltIn::WAYS ? way : exits.driven_way(x, calcium)];
-      if (!move.addend) continue;
-      chain.change(4 * group + place, move);
+      int unit = 4 * four + place;
+      if (draws[place] > units.words[unit]) continue;
+      u32 tag = units.tag(unit);
+      Move move = table.move(tag, table.exits(tag).way((float)draws[place], calcium));
+      if (!move.bits) continue;
+      for (int i = -1; i <= 1; i++) units.words[unit + i] = word_of_class[Units::tag_after(units.words[unit + i], i, move) / 8];
+      units.count(move);
       changes++;
-      if (place == 3 && group + 1 < chain.groups()) groups |= 2u << group;
+      if (place == 3 && four + 1 < fours_in(units)) fours |= 2u << four;
     }
   }
   return changes;
 }
 
-extern "C" __global__ void __launch_bounds__(1024) filament_fixed_step(const Batch batch) {
-  Repetition repetition(batch);
-  if (!repetition.wanted()) return;
+// A block's threads stay in step, so one atomic serves them all.
+__device__ inline void record(const Batch& batch, const Worker& worker, u32 output, int force, int& recorded) {
+  if (worker.repetition >= batch.repetitions) force = recorded;
+  int change = block_sum(force - recorded), square_change = block_sum(force * force - recorded * recorded);
+  if (threadIdx.x == 0) worker.add(output, batch.outputs, change, square_change);
+  recorded = force;
+}
+
+// Claims a repetition for each thread of the block. False if not even the first exists.
+__device__ inline bool claim_together(const Batch& batch, Worker& worker) {
+  __shared__ u64 first;
+  if (threadIdx.x == 0) first = worker.claim(blockDim.x);
+  __syncthreads();
+  worker.repetition = first + threadIdx.x;
+  return first < batch.repetitions;
+}
+
+extern "C" __global__ void __launch_bounds__(256, 4) filament_fixed_step(const Batch batch) {
+  Worker worker(batch);
+  if (!worker.is_on_duty()) return;
   // Each span has its own length as its end.
   const Schedule& schedule = *(const Schedule*)batch.constants;
-  fill_table(repetition);
-  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) {
-    // The margin covers the rounding of words and of interpolated calcium.
-    reach[i] = __float2uint_rn(1.001f * table.totals[i].at(schedule.peak));
-  }
+  fill_table(worker);
+  fill_words(schedule.peak);
   __syncthreads();
 
-  Chain<BuiltIn> chain = draw_chain(batch, repetition);
-  repetition.record_together(0, chain.counts[0]);
-  u64 block = chain.groups();
-  for (u32 index = 0; index < schedule.span_count; index++) {
-    Span span = schedule.spans()[index];
-    u32 changes = 0;
-    for (u32 left = repetition.exists() ? span.end : 0; left; left--, block += chain.groups()) {
-      u32 groups = groups_in_reach(repetition, chain, block);
-      if (groups) changes += step_groups(repetition, chain, block, groups, span.input(left - 0.5f));
+  PhiloxKeys keys = worker.keys();
+  Units units(units_of(batch));
+  volatile u32* saved = worker.saved();
+  for (bool resumes = worker.take_up(); resumes || claim_together(batch, worker); resumes = false) {
+    u32 index = 0;
+    u64 block;
+    int recorded = 0;
+    if (resumes) {
+      units.restore(saved + 3);
+      block = saved[0] | (u64)saved[1] << 32, index = saved[2], recorded = units.counts[0];
+    } else {
+      block = draw_units(worker, units);
+      record(batch, worker, 0, units.counts[0], recorded);
+      for (int unit = 0; unit < units.sites(); unit++) units.words[unit] = word_of_class[units.tag(unit) / 8];
     }
-    repetition.record_together(span.output, chain.counts[0]);
-    if (!repetition.spend_together(changes)) return;
+
+    while (index < schedule.span_count) {
+      Span span = schedule.spans()[index++];
+      u32 changes = 0, steps = worker.repetition < batch.repetitions ? span.end : 0;
+      for (; steps; steps--, block += fours_in(units)) {
+        u32 fours = fours_in_reach(keys, worker.subsequence(), block, units);
+        if (fours) changes += step_fours(keys, worker.subsequence(), block, units, fours, span.input(steps - 0.5f));
+      }
+      record(batch, worker, span.output, units.counts[0], recorded);
+      changes = block_sum(changes);
+      if (__syncthreads_or(threadIdx.x == 0 && !worker.spend(changes))) return;
+      if (__syncthreads_or(threadIdx.x == 0 && worker.time_is_up())) {
+        saved[0] = (u32)block, saved[1] = block >> 32, saved[2] = index;
+        units.save(saved + 3);
+        worker.put_away();
+        return worker.leave_unfinished();
+      }
+    }
   }
 }

@@ -1,75 +1,96 @@
-// One repetition's sites, as classes packed into words.
+// One repetition's sites, a word each. A word's low bits are its site's tag, and the rest are the method's.
 #pragma once
 #include "lattice/table.cuh"
+#include "steering.cuh"
 
 namespace swarmfit {
 
-// A thread's own words. In shared memory they lie a block's size apart, so that no two lanes share a bank.
-struct Workspace {
-  u32* first;
-  u32 stride;
+#ifdef __CUDA_ARCH__
+extern __shared__ u32 workspace_words[];
+#endif
 
-  __device__ u32& operator[](int index) const { return first[index * stride]; }
-};
-
-// Spec::SITES may be 0, and then the number of sites is known only at run time.
+// Spec::SITES may be 0, and then the number of sites, at most 128, is known only at run time.
 template <class Spec>
 class Chain {
   typedef Classes<Spec> Class;
-  static constexpr int PLACES = Class::PLACES;
 
  public:
-  // A group is the sites of one word.
-  static constexpr int FIXED_GROUPS = (Spec::SITES + PLACES - 1) / PLACES;
+  // Sites come in groups of PLACES. Inert ones fill up the last group, and one more stands at each end.
+  static constexpr int PLACES = 0 < Spec::SITES && Spec::SITES <= 32 ? 4 : 8;
+  static constexpr int MAX_GROUPS = ((Spec::SITES ? Spec::SITES : 128) + PLACES - 1) / PLACES;
+  // Words for the method's own use come first.
+  static constexpr int SPARE_WORDS = 16, MAX_WORDS = SPARE_WORDS + MAX_GROUPS * PLACES + 2;
 
-  int counts[Spec::CHANNELS] = {};  // the sums of observe() over the sites
+  OwnWords words;              // from site 0 on
+  int counts[Spec::CHANNELS];  // the sums of observe() over the sites
 
-  // `start(site, face of its left neighbour)` gives each site's state, from left to right.
-  template <class Start>
-  __device__ Chain(Workspace workspace, int sites, Start start)
-      : workspace_(workspace), groups_((sites + PLACES - 1) / PLACES) {
-    for (int group = -1; group <= groups(); group++) word(group) = Class::INERT * (~0u / ((1u << Class::BITS) - 1));
-    int left = Spec::face(Spec::END);
-    word(0) += Class::LEFT * left;
-    word(groups() - 1) += Class::RIGHT * left << Class::BITS * ((sites - 1) % PLACES);
-#pragma unroll 1
-    for (int site = 0; site < sites; site++) {
-      int state = start(site, left);
+  // On the GPU its words lie in dynamic shared memory, and whole warps must call this.
+  __device__ explicit Chain(int sites) : sites_(sites) {
+#ifdef __CUDA_ARCH__
+    u32 words_each = SPARE_WORDS + groups() * PLACES + 2;
+    u32* own = workspace_words + threadIdx.x / 32 * 32 * words_each + threadIdx.x % 32;
+    words.address = pinned(__cvta_generic_to_shared(own + 32 * (SPARE_WORDS + 1)));
+#else
+    words.address = storage_ + SPARE_WORDS + 1;
+#endif
+  }
+  Chain(const Chain&) = delete;
+
+  __device__ int sites() const { return Spec::SITES ? Spec::SITES : sites_; }
+  __device__ int groups() const { return (sites() + PLACES - 1) / PLACES; }
+
+  __device__ OwnWords spare_words() const { return words + -(SPARE_WORDS + 1); }
+  __device__ u32 tag(int site) { return words[site] & Class::TAG_MASK; }
+
+  // `state_of(site, face of its left neighbour)` gives each site's state, from left to right.
+  template <class StateOf>
+  __device__ __forceinline__ void fill(StateOf state_of) {
+    for (int& count : counts) count = 0;
+    int left = Spec::face(Spec::END), last_class = Class::INERT;
+#pragma unroll 4
+    for (int site = 0; site < sites(); site++) {
+      int state = state_of(site, left);
+      words[site - 1] = 8 * (last_class + Class::RIGHT * Spec::face(state));
+      last_class = state + Class::LEFT * left;
       left = Spec::face(state);
-      add(site, Class::addend(state - Class::INERT, left));
       for (int channel = 0; channel < Spec::CHANNELS; channel++) counts[channel] += Spec::observe(state, channel);
+    }
+    words[sites() - 1] = 8 * (last_class + Class::RIGHT * Spec::face(Spec::END));
+    words[sites()] = 8 * (Class::INERT + Class::LEFT * left);
+    for (int site = sites() + 1; site <= groups() * PLACES; site++) words[site] = 8 * Class::INERT;
+  }
+
+  // The tag of the site that lies -1, 0 or 1 from the one that moves.
+  __device__ static u32 tag_after(u32 word, int distance, Move move) {
+    if (distance == 0) return word + move.bits & Class::TAG_MASK - 7;
+    return (word & Class::TAG_MASK) + 8 * (distance < 0 ? Class::RIGHT : Class::LEFT) * move.face_change();
+  }
+
+  // Brings the counts up to date with a move.
+  __device__ void count(Move move) {
+    for (int channel = 0; channel < Spec::CHANNELS; channel++) {
+      counts[channel] += Spec::observe(move.to(), channel) - Spec::observe(move.from(), channel);
     }
   }
 
-  __device__ int groups() const { return Spec::SITES ? FIXED_GROUPS : groups_; }
+  // These two take its counts and its words, the ends' too.
+  __device__ __forceinline__ void save(volatile u32* saved) const {
+    for (int count : counts) *saved++ = count;
+#pragma unroll 13
+    for (int site = -1; site <= groups() * PLACES; site++) *saved++ = words[site];
+  }
 
-  // There is an inert word at each end, so the chain takes groups() + 2 words of the workspace.
-  __device__ u32& word(int group) const { return workspace_[group + 1]; }
-
-  // Two words in a row, the first being that of `group`.
-  struct Pair {
-    int group;
-    u32 first, second;
-  };
-
-  // Returns the words that hold the site and both its neighbours.
-  __device__ Pair change(int site, const Move<Spec>& move) {
-    for (int channel = 0; channel < Spec::CHANNELS; channel++) counts[channel] += move.gain[channel];
-    return add(site, move.addend);
+  __device__ __forceinline__ void restore(const volatile u32* saved) {
+    for (int& count : counts) count = *saved++;
+#pragma unroll 13
+    for (int site = -1; site <= groups() * PLACES; site++) words[site] = *saved++;
   }
 
  private:
-  __device__ Pair add(int site, long long addend) {
-    int group = (site - 1) >> PLACES / 2;  // rounds down, for 2 or 4 places
-    u64 both = word(group) | (u64)word(group + 1) << 32;
-    both += (u64)addend << Class::BITS * ((site - 1) & (PLACES - 1));
-    word(group) = (u32)both;
-    word(group + 1) = (u32)(both >> 32);
-    return Pair{group, (u32)both, (u32)(both >> 32)};
-  }
-
-  Workspace workspace_;
-  int groups_;
+#ifndef __CUDA_ARCH__
+  u32 storage_[MAX_WORDS];
+#endif
+  int sites_;
 };
 
 }  // namespace swarmfit

@@ -1,158 +1,207 @@
 // The exact engine: Gillespie's direct method, with driven rates by thinning.
 //
-// Time is cut into epochs in which the input changes little, so few proposals are rejected. The clock
+// Time is cut into epochs in which the input keeps close to a line, so few proposals need its exact level. The clock
 // counts integer ticks within an epoch, so its accuracy does not fall as a record grows.
+//
+// A warp pays for whatever any of its lanes does, so an event has no branch. One that needs more than the usual
+// stops its lane's clock until the end of the random block, and one that is observed is only noted for later.
 #pragma once
-#include "lattice/chain.cuh"
 #include "lattice/schedule.cuh"
+#include "lattice/weights.cuh"
 
 namespace swarmfit {
+
+// A stint is this many random blocks.
+constexpr u32 BLOCKS_A_STINT = 64;
 
 // `sink(first, end, counts)` hears that the chain had these counts at the outputs from `first` to before `end`.
 template <class Spec, class Sink, class Sum = float>
 class Engine {
-  typedef Classes<Spec> Class;
   typedef RateTable<Spec, Sum> Table;
-  static constexpr int PLACES = Class::PLACES, GROUPS = Chain<Spec>::FIXED_GROUPS;
-  // Few groups keep their rates in registers, and more in local memory. Where their number is known only at run
-  // time, the rates take as many words of the workspace again as the chain does.
-  static constexpr bool IN_REGISTERS = 0 < GROUPS && GROUPS * sizeof(Sum) <= 128;
-  static_assert(GROUPS || sizeof(Sum) == 4);
 
  public:
-  u32 changes = 0;
+  u64 block = 0;    // the next one of the repetition's random stream
+  u32 changes = 0;  // of state, since the start, or since the caller cleared this
 
-  __device__ Engine(const Table& table, const Schedule& schedule, Chain<Spec>& chain, Sink sink)
-      : table_(table), schedule_(schedule), chain_(chain), sink_(sink) {}
+  // It starts idle.
+  __device__ __forceinline__ Engine(const Table& table, const Schedule& schedule, Chain<Spec>& chain, Sink& sink)
+      : table_(table), schedule_(schedule), chain_(chain), sink_(sink), weights_(table, chain),
+        epochs_(schedule.epochs()), epoch_count_(schedule.epoch_count), next_note_(chain.spare_words()) {}
 
-  // `draw()` gives a block of random words, which serves two events, or one with sums in double precision.
-  // `go_on()` is asked after each.
-  template <class Draw, class GoOn>
-  __device__ __forceinline__ void run(u32 outputs, Draw draw, GoOn go_on) {
-    if (enter_epoch()) {
-      uint4 next = draw();
-      do {
-        // Making the next block now fills the first event's waits for shared memory.
-        uint4 draws = next;
-        next = draw();
-        if constexpr (sizeof(Sum) == 8) {
-          if (!advance(draws.x, ((u64)draws.y << 21 | draws.z >> 11) * 0x1p-53)) break;
-        } else if (!advance(draws.x, (draws.y >> 8) * 0x1p-24f) || !advance(draws.z, (draws.w >> 8) * 0x1p-24f)) {
-          break;
-        }
-      } while (go_on());
+  // Begins the record with a chain that has been filled.
+  __device__ __forceinline__ void start(u64 first_block, float first_scale) {
+    block = first_block, changes = unsettled_ = 0;
+    weights_.scale = first_scale, weights_.ceiling = -1;
+    enter_epoch(0);
+  }
+
+  __device__ bool is_running() const { return is_running_; }
+  __device__ bool is_past_halfway() const { return 2 * epoch().first_span >= schedule_.span_count; }
+
+  // Runs to the end of the record or of a stint. Called by whole warps. An idle lane goes through the motions, so
+  // its chain must be filled too.
+  __device__ __forceinline__ void run_stint(const PhiloxKeys& keys, u64 subsequence) {
+    // A new ceiling changes every weight, so lanes take theirs together.
+    if (is_running_) {
+      float ceiling = ceiling_now();
+      if (ceiling > weights_.ceiling || ceiling < 0.9f * weights_.ceiling) weights_.ceiling = ceiling, weights_.refit();
     }
-    settle_outputs_before(outputs);
+    gather_lanes();
+    subsequence = pinned(subsequence) | (u64)pinned(subsequence >> 32) << 32;
+    OwnWords crowded = chain_.spare_words() + (Chain<Spec>::SPARE_WORDS - 4 * NOTE_WORDS);
+    Draws next(philox_block(keys, subsequence, block));
+#pragma unroll 1
+    for (u32 blocks = 0; blocks < BLOCKS_A_STINT; blocks++) {
+      // Making the next block now fills the events' waits for shared memory.
+      Draws draws = next;
+      next = Draws(philox_block(keys, subsequence, block += is_running_));
+      u32 moves = 0;
+#pragma unroll
+      for (int i = 0; i < Draws::COUNT; i++) moves += advance(draws.which[i], draws.when[i]);
+      changes += moves & 7;
+      bool is_held = is_running_ & ((ticks_left_ <= 0) | !weights_.fit());
+      if (__builtin_expect(in_any_lane(is_held | (crowded < next_note_)), 0)) {
+        if (is_held) release();
+        gather_lanes();
+        if (in_any_lane(crowded < next_note_)) read_notes();
+        gather_lanes();
+        if (!in_any_lane(is_running_)) break;
+      }
+    }
+    read_notes();
+  }
+
+  // Tells the sink what it has not heard, as if the counts stayed as they are.
+  __device__ __forceinline__ void settle(u32 outputs) { settle_outputs_before(outputs); }
+
+  // Puts a running repetition away, after `settle`.
+  __device__ __forceinline__ void save(volatile u32* words) const {
+    words[0] = (u32)block, words[1] = block >> 32, words[2] = changes, words[3] = epoch_, words[4] = ticks_left_;
+    words[5] = __float_as_uint(weights_.scale), words[6] = __float_as_uint(weights_.ceiling);
+    chain_.save(words + OWN_SAVED_WORDS);
+  }
+
+  __device__ void stop() { is_running_ = false, ticks_left_ = 0; }
+
+  __device__ __forceinline__ void restore(const volatile u32* words) {
+    chain_.restore(words + OWN_SAVED_WORDS);
+    block = words[0] | (u64)words[1] << 32, changes = words[2], unsettled_ = 0;
+    enter_epoch(words[3]);
+    ticks_left_ = words[4], weights_.scale = __uint_as_float(words[5]), weights_.ceiling = __uint_as_float(words[6]);
+    weights_.weigh();
   }
 
  private:
-  // Moves to the start of the next epoch, or returns false at the end of the record.
-  __device__ __forceinline__ bool enter_epoch() {
-    if (next_epoch_ == schedule_.epoch_count) return false;
-    epoch_ = schedule_.epochs()[next_epoch_++];
-    now_ = 0;
+  static constexpr int OWN_SAVED_WORDS = 7;  // backend::gpu::shift_plan makes room for them
+  static constexpr int HELD = 1 << 31;
+  // A note is two words: the ticks that were left, and the move with a byte of its epoch in place of its face.
+  static constexpr int NOTE_WORDS = 2;
+  static_assert(BLOCKS_A_STINT < 256, "A block ends at most one epoch, and that byte must tell a stint's apart.");
+
+  template <class T, bool IS_WIDE>
+  struct DrawOf { typedef u32 Type; };
+  template <class T>
+  struct DrawOf<T, true> { typedef u64 Type; };
+  typedef typename DrawOf<void, sizeof(Sum) == 8>::Type Draw;
+
+  // A draw picks an event, and its multiple gives the wait. No quotient of the factor's continued fraction over 2^32
+  // passes 2 (Borosh and Niederreiter), so the pairs fill the square evenly, to within 1e-8.
+  struct Draws {
+    static constexpr int COUNT = 16 / sizeof(Draw);
+    Draw which[COUNT];
+    float when[COUNT];
+
+    __device__ __forceinline__ explicit Draws(uint4 block) {
+      u32 words[4] = {block.x, block.y, block.z, block.w};
 #pragma unroll
-    for (int group = 0; group < chain_.groups(); group++) store_rate(group, chain_.word(group));
-    return true;
-  }
-
-  // Runs one event, or returns false at the end of the record. `which` is uniform in [0, 1).
-  // A lone warp waits out every branch and load in turn, so all choosing comes before the first branch.
-  __device__ __forceinline__ bool advance(u32 when, Sum which) {
-    Sum total = group_rate(0);
-#pragma unroll
-    for (int group = 1; group < chain_.groups(); group++) total += group_rate(group);
-
-    // One draw picks a group, a site in it, and that site's way out.
-    Sum x = which * total;
-    int group = choose(x, chain_.groups(), [&](int i) { return group_rate(i); });
-    u32 word = chain_.word(group);
-    int place = choose(x, PLACES, [&](int i) { return table_.totals[Class::in(word, i)].at(epoch_.ceiling); });
-    u32 site_class = Class::in(word, place);
-    typename Table::Exits exits = table_.exits[site_class];
-    int way = exits.constant_way(x);
-    bool in_doubt = exits.beyond_constant(x) >= exits.per_input[0] * epoch_.floor;
-    Move<Spec> move = table_.moves[site_class][way];
-
-    // Waiting has no memory, so a wait that passes the epoch's end may be drawn afresh from there.
-    // Without any rate, the quotient is 0 / 0 if the draw is 0; the minimum makes that endless too.
-    u32 wait = __float2uint_rn(fminf(exponential_of(when) * TICKS_A_MS / (float)total, 0x1p32f));
-    if (wait >= epoch_.ticks - now_) return enter_epoch();
-    now_ += wait;
-
-    // Few events need to know where in the epoch they fall.
-    if (in_doubt | move.is_observed()) {
-      Span span = span_now();
-      if (in_doubt) move = table_.moves[site_class][exits.driven_way(x, span.input((float)(span.end - now_)))];
-      if (move.is_observed()) settle_outputs_before(span.output);
-    }
-    changes += move.addend != 0;
-    update_rates(chain_.change(PLACES * group + place, move));
-    return true;
-  }
-
-  // Which of `count` rates `x` falls in. Takes those before it off `x`.
-  template <class RateAt>
-  __device__ __forceinline__ static int choose(Sum& x, int count, RateAt rate) {
-    Sum sum = 0, below = 0;
-    int chosen = 0;
-#pragma unroll
-    for (int i = 0; i < count - 1; i++) {
-      sum = i ? sum + rate(i) : rate(i);
-      if (x >= sum) chosen = i + 1, below = sum;
-    }
-    x -= below;
-    return chosen;
-  }
-
-  // Of all events of a word's sites, proposals included.
-  __device__ Sum rate_of(u32 word) const {
-    auto site = [&](int place) { return table_.totals[Class::in(word, place)]; };
-    RateOf<Sum> sum = site(0) + site(1);
-    if constexpr (PLACES == 4) sum = sum + (site(2) + site(3));
-    return sum.at(epoch_.ceiling);
-  }
-
-  // In memory there is a spare at each end.
-  __device__ u32& rate_word(int group) const { return chain_.word(chain_.groups() + 2 + group); }
-
-  __device__ void store_rate(int group, u32 word) {
-    if constexpr (GROUPS > 0) group_rates_[group + !IN_REGISTERS] = rate_of(word);
-    else rate_word(group) = __float_as_int(rate_of(word));
-  }
-
-  __device__ Sum group_rate(int group) const {
-    if constexpr (GROUPS > 0) return group_rates_[group + !IN_REGISTERS];
-    else return __int_as_float(rate_word(group));
-  }
-
-  __device__ void update_rates(typename Chain<Spec>::Pair pair) {
-    if constexpr (IN_REGISTERS) {
-      Sum first = rate_of(pair.first), second = rate_of(pair.second);
-#pragma unroll
-      for (int i = 0; i < GROUPS; i++) {
-        group_rates_[i] = i == pair.group ? first : i == pair.group + 1 ? second : group_rates_[i];
+      for (int i = 0; i < COUNT; i++) {
+        which[i] = COUNT == 4 ? words[i] : (u64)words[i] << 32 | words[(i + 2) % 4];
+        when[i] = logarithm_of(words[i] * 1812433253u);
       }
-    } else {
-      store_rate(pair.group, pair.first);
-      store_rate(pair.group + 1, pair.second);
     }
+  };
+
+  __device__ const Epoch& epoch() const { return epochs_[epoch_]; }
+
+  __device__ __forceinline__ void enter_epoch(u32 index) {
+    epoch_ = index, is_running_ = index < epoch_count_;
+    settle_now(is_running_);
+    if (is_running_) ticks_left_ = epoch().ticks, low_ = epoch().low, high_ = epoch().high, slope_ = epoch().slope;
   }
 
-  __device__ Span span_now() const {
-    const Span* spans = schedule_.spans() + epoch_.first_span;
-    u32 index = __umulhi(now_, epoch_.span_density);
-    // The guess is right when spans are even, and then these two loads are all, and overlap.
-    Span span = spans[index];
-    u32 start = index ? spans[index - 1].end : 0;
-    if (start <= now_ && now_ < span.end) return span;
-    while (spans[index].end <= now_) index++;
-    while (index && spans[index - 1].end > now_) index--;
-    return spans[index];
+  // For the rest of the epoch, and a little longer.
+  __device__ float ceiling_now() const {
+    return fmaxf(fminf(fmaf(-(float)ticks_left_, slope_, high_), epoch().top), epoch().ahead);
+  }
+
+  // Runs one event, unless the lane is held. Returns the bits of its move.
+  __device__ __forceinline__ u32 advance(Draw draw, float when) {
+    int wait = __float2int_rn(wait_of(when, TICKS_A_MS * weights_.weight_for_a_rate_of_1(), weights_.total()));
+    // Waiting has no memory, so a wait that passes the epoch's end may be drawn afresh from there.
+    int passed = wait < ticks_left_ ? wait : ticks_left_;
+    ticks_left_ -= passed > 0 ? passed : 0;
+    bool happens = ticks_left_ > 0;
+
+    auto site = weights_.choose(draw);
+    typename Table::Exits exits = table_.exits(site.tag);
+    typename Table::UsualMoves moves = table_.usual_moves(site.tag);
+    Move move = moves.of[0];
+#pragma unroll
+    for (int i = 0; i < Table::WAYS; i++) move.bits = site.x >= exits.constant[i] ? moves.of[i + 1].bits : move.bits;
+    // The first driven way is sure up to the epoch's lower line, and none is taken above its upper one.
+    float left = (float)ticks_left_;
+    bool is_sure = happens & (site.x < exits.through(0, fmaf(-left, slope_, low_)));
+    bool is_open = happens & (site.x < exits.through(Table::DRIVEN_WAYS - 1, fmaf(-left, slope_, high_)));
+    move.bits = is_sure ? move.bits : 0;
+    last_draw_ = happens ? draw : last_draw_;
+    weights_.apply(site, move);
+    note(move);
+    if ((is_open & !is_sure) | weights_.overflow()) ticks_left_ |= HELD;
+    if constexpr (sizeof(Draw) == 4) settle_now(last_draw_);
+    return move.bits;
+  }
+
+  // Does what a held lane waits for.
+  __device__ __forceinline__ void release() {
+    bool needs_a_refit = false;
+    bool is_in_doubt = ticks_left_ < 0 && !weights_.overflow();
+    ticks_left_ &= ~HELD;
+    if (is_in_doubt) {
+      auto site = weights_.choose(last_draw_);
+      Span span = schedule_.span_at(epoch(), ticks_left_);
+      float level = span.input((float)(span.end - (epoch().ticks - ticks_left_)));
+      Move move = table_.move(site.tag, table_.exits(site.tag).way(site.x, level));
+      weights_.apply(site, move);
+      note(move);
+      changes += move.bits & 1;
+    } else if (ticks_left_ == 0) {
+      enter_epoch(epoch_ + 1);
+      if (!is_running_) return;
+      needs_a_refit = epoch().top > weights_.ceiling;
+      if (needs_a_refit) weights_.ceiling = fmaxf(epoch().top, epoch().ahead);
+    }
+    if (needs_a_refit || !weights_.fit()) weights_.refit();
+  }
+
+  __device__ __forceinline__ void note(Move move) {
+    if (!move.is_observed()) return;
+    next_note_[0] = ticks_left_, next_note_[1] = __byte_perm(move.bits, epoch_, 0x3410);
+    next_note_ = next_note_ + NOTE_WORDS;
+  }
+
+  __device__ __forceinline__ void read_notes() {
+#pragma unroll 1
+    for (OwnWords note = chain_.spare_words(); note < next_note_; note = note + NOTE_WORDS) {
+      Move move{note[1]};
+      u32 epochs_ago = epoch_ - (move.bits >> 16) & 0xFF;
+      settle_outputs_before(schedule_.span_at(epochs_[epoch_ - epochs_ago], note[0]).output);
+      chain_.count(move);
+    }
+    next_note_ = chain_.spare_words();
   }
 
   // All changes between two outputs are reported as one, when a later change shows them complete.
-  __device__ void settle_outputs_before(u32 output) {
+  __device__ __forceinline__ void settle_outputs_before(u32 output) {
     if (output != unsettled_) sink_(unsettled_, output, chain_.counts);
     unsettled_ = output;
   }
@@ -160,10 +209,16 @@ class Engine {
   const Table& table_;
   const Schedule& schedule_;
   Chain<Spec>& chain_;
-  Sink sink_;
-  Sum group_rates_[IN_REGISTERS ? GROUPS : GROUPS + 2];
-  Epoch epoch_;
-  u32 next_epoch_ = 0, now_, unsettled_ = 0;
+  Sink& sink_;
+  Weights<Spec, Sum> weights_;
+  const Epoch* epochs_;
+  u32 epoch_count_;
+  OwnWords next_note_;
+  u32 is_running_ = 0;
+  u32 epoch_ = 0, unsettled_ = 0;
+  int ticks_left_ = 0;  // of the epoch; with HELD after a doubt or an overflow
+  float low_ = 0, high_ = 0, slope_ = 0;
+  Draw last_draw_ = 0;
 };
 
 }  // namespace swarmfit

@@ -16,10 +16,13 @@ struct alignas(16) Span {
   __device__ float input(float ticks_left) const { return fmaf(-ticks_left, slope, level); }
 };
 
-// Spans in a row over which the input changes little.
-struct Epoch {
+// Spans in a row over which the input stays between two parallel lines.
+struct alignas(16) Epoch {
   u32 ticks;
-  float floor, ceiling;  // of the input
+  float low, high;  // the lines at the end
+  float slope;      // for one tick
+  float top;        // of the input
+  float ahead;      // at least the input at the end, and that which soon follows
   u32 first_span;
   u32 span_density;  // spans for 2^32 ticks, to guess an index from a time
 };
@@ -32,6 +35,19 @@ struct alignas(16) Schedule {
 
   __device__ const Span* spans() const { return (const Span*)(this + 1); }
   __device__ const Epoch* epochs() const { return (const Epoch*)(spans() + span_count); }
+
+  // The one in which an epoch has so many ticks left.
+  __device__ Span span_at(const Epoch& epoch, u32 ticks_left) const {
+    const Span* own = spans() + epoch.first_span;
+    u32 now = epoch.ticks - ticks_left, index = __umulhi(now, epoch.span_density);
+    // The guess is right when spans are even, and then these two loads are all, and overlap.
+    Span span = own[index];
+    u32 start = index ? own[index - 1].end : 0;
+    if (start <= now && now < span.end) return span;
+    while (own[index].end <= now) index++;
+    while (index && own[index - 1].end > now) index--;
+    return own[index];
+  }
 };
 
 }  // namespace swarmfit

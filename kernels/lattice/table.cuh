@@ -43,7 +43,7 @@ struct Lattice {
   __device__ static Rate per_input(float rate) { return Rate(0, rate); }
 };
 
-// A site's class is its state with the faces of both neighbours, and indexes the table directly.
+// A site's class is its state with the faces of both neighbours. Its tag is 8 times that: an offset into the table.
 template <class Spec>
 struct Classes {
   static constexpr int STATES = Spec::STATES, FACES = Spec::FACES ? Spec::FACES : STATES;
@@ -52,94 +52,107 @@ struct Classes {
                 "A lattice has 1 to 8 FACES. With more than 8 STATES, give FACES and face().");
   static_assert(0 <= Spec::END && Spec::END < STATES, "END must be a state.");
 
-  static constexpr int INERT = STATES;  // never changes: the ends, and the padding of the last word
+  static constexpr int INERT = STATES;  // never changes: the ends, and the padding of the last group
   static constexpr int LEFT = STATES + 1, RIGHT = LEFT * FACES, COUNT = RIGHT * FACES;
-  static constexpr int BITS = COUNT <= 256 ? 8 : 16, PLACES = 32 / BITS;  // of a class, and classes in a word
 
-  __device__ static u32 in(u32 word, int place) {
-    return __byte_perm(word, 0, BITS == 8 ? 0x4440 + place : 0x4410 + 0x22 * place);
-  }
-
-  // What to add to the classes of three sites in a row when the middle one changes.
-  __device__ static long long addend(int state_change, int face_change) {
-    return face_change * (RIGHT + ((long long)LEFT << 2 * BITS)) + state_change * (1ll << BITS);
-  }
+  __device__ static constexpr int bits_for(int count) { return count > 1 ? 1 + bits_for((count + 1) / 2) : 0; }
+  static constexpr int TAG_BITS = COUNT <= 32 ? 8 : 3 + bits_for(COUNT);
+  static constexpr u32 TAG_MASK = (1u << TAG_BITS) - 1;
 };
 
-template <int BITS>
-struct AddendOf {
-  typedef long long Type;
-};
-template <>
-struct AddendOf<8> {
-  typedef int Type;
-};
+// A site's change of state. The lowest bit is set, the low 16 add to its tag, the next 8 are the change of its face, the next 7 are
+// the state that it leaves, and the highest is set if the move changes what is observed.
+struct Move {
+  u32 bits;  // 0 for no change
 
-// A site's change of state, as what it adds to the classes and to each channel's count.
-template <class Spec>
-struct alignas(8) Move {
-  typename AddendOf<Classes<Spec>::BITS>::Type addend;  // 0 for no change
-  int gain[Spec::CHANNELS];
-
+  template <class Spec>
   __device__ static Move between(int from, int to) {
-    Move move;
-    move.addend = Classes<Spec>::addend(to - from, Spec::face(to) - Spec::face(from));
+    u32 bits = 1 | from << 24 | (Spec::face(to) - Spec::face(from) & 0xFF) << 16 | (8 * (to - from) & 0xFFFF);
     for (int channel = 0; channel < Spec::CHANNELS; channel++) {
       auto gain = Spec::observe(to, channel) - Spec::observe(from, channel);
       static_assert(decltype(gain)(0.5) == 0, "observe() must return a whole number.");
-      move.gain[channel] = gain;
+      if (gain) bits |= 1u << 31;
     }
-    return move;
+    return Move{bits};
   }
 
-  __device__ bool is_observed() const {
-    int any = 0;
-    for (int channel = 0; channel < Spec::CHANNELS; channel++) any |= gain[channel];
-    return any;
+  __device__ bool is_observed() const { return (int)bits < 0; }
+  __device__ int from() const { return bits >> 24 & 0x7F; }
+  __device__ int to() const { return from() + ((short)bits >> 3); }
+
+  __device__ int face_change() const {
+#ifdef __CUDA_ARCH__
+    int change;
+    asm("prmt.b32 %0, %1, 0, 0xAAA2;" : "=r"(change) : "r"(bits));  // the compiler would take two instructions
+    return change;
+#else
+    return (signed char)(bits >> 16);
+#endif
   }
 };
 
-// Sums of rates have the type Sum, which decides how slow a rate can be told from none beside the others.
+// Sums of a site's rates have the type Sum, which decides how slow a rate can be told from none beside the others.
 template <class Spec, class Sum = float>
-struct RateTable {
+class RateTable {
   typedef Classes<Spec> Class;
+
+ public:
+  // A site's ways out are those with a constant rate, then those with a driven one, and then no change.
   static constexpr int WAYS = Spec::WAYS ? Spec::WAYS : Spec::STATES - 1;
   static constexpr int DRIVEN_WAYS = Spec::DRIVEN_WAYS ? Spec::DRIVEN_WAYS : Spec::STATES - 1;
+  static constexpr int NO_WAY = WAYS + DRIVEN_WAYS;
 
   // Running sums of the rates that leave one class, in the order of the states that they lead to.
   struct alignas(16) Exits {
     Sum constant[WAYS], per_input[DRIVEN_WAYS];
 
-    // The way that `x` picks, or WAYS where it lies beyond the constant rates.
-    __device__ int constant_way(Sum x) const {
-      int way = 0;
-#pragma unroll
-      for (int i = 0; i < WAYS; i++) way += x >= constant[i];
-      return way;
+    // The sum up to and with a driven way, at this level of the input.
+    __device__ Sum through(int driven, float level) const {
+      return fma(per_input[driven], (Sum)level, constant[WAYS - 1]);
     }
 
-    __device__ Sum beyond_constant(Sum x) const { return x - constant[WAYS - 1]; }
-
-    // The way that such an `x` picks at this level of the input. The one after the last is no change.
-    __device__ int driven_way(Sum x, float level) const {
-      int way = WAYS;
+    __device__ int way(Sum x, float level) const {
+      int way = 0;
 #pragma unroll
-      for (int i = 0; i < DRIVEN_WAYS; i++) way += beyond_constant(x) >= per_input[i] * level;
+      for (int i = 0; i < NO_WAY; i++) way += x >= (i < WAYS ? constant[i] : through(i - WAYS, level));
       return way;
     }
   };
 
-  Exits exits[Class::COUNT];
-  RateOf<Sum> totals[Class::COUNT];  // the last of each Exits again, packed to spread over the banks
-  Move<Spec> moves[Class::COUNT][WAYS + DRIVEN_WAYS + 1];
+  __device__ const Exits& exits(u32 tag) const { return at(exits_, tag * (sizeof(Exits) / 8)); }
+
+  // At least the sum of a class's rates, and above 0 for all but the inert.
+  __device__ Rate bound(u32 tag) const { return at(bounds_, tag); }
+
+  // Those of the ways that an event may take without the exact input: the constant ones, and the first driven one.
+  struct alignas(16) UsualMoves {
+    Move of[WAYS + 1];
+  };
+
+  __device__ const UsualMoves& usual_moves(u32 tag) const { return at(usual_moves_, tag * (sizeof(UsualMoves) / 8)); }
+
+  __device__ Move move(u32 tag, int way) const {
+    return way <= WAYS ? usual_moves(tag).of[way] : other_moves_[tag / 8][way - WAYS - 1];
+  }
+
+  // The highest bound of any class.
+  __device__ float fastest(float level) const {
+    float most = 0;
+#pragma unroll 4
+    for (Rate bound : bounds_) most = fmaxf(most, bound.at(level));
+    return most;
+  }
 
   // Fills one class. False if a rate is negative or not a number, or there are more ways than declared.
   template <class Real>
   __device__ bool fill(int site_class, const Real* p) {
     int from = site_class % Class::LEFT;
     int left = site_class % Class::RIGHT / Class::LEFT, right = site_class / Class::RIGHT;
-    Exits& sums = exits[site_class];
-    for (Move<Spec>& move : moves[site_class]) move = Move<Spec>{};
+    Exits& sums = exits_[site_class];
+    auto move = [&](int way) -> Move& {
+      return way <= WAYS ? usual_moves_[site_class].of[way] : other_moves_[site_class][way - WAYS - 1];
+    };
+    for (int way = 0; way <= NO_WAY; way++) move(way) = Move{};
     RateOf<Sum> total = 0;
     int way = 0, driven = 0;
     for (int to = 0; to < Spec::STATES && from != Class::INERT; to++) {
@@ -148,20 +161,33 @@ struct RateTable {
       total = total + RateOf<Sum>(rate.constant, rate.per_input);
       if (rate.constant > 0) {
         if (way == WAYS) return false;
-        moves[site_class][way] = Move<Spec>::between(from, to);
+        move(way) = Move::between<Spec>(from, to);
         sums.constant[way++] = total.constant;
       }
       if (rate.per_input > 0) {
         if (driven == DRIVEN_WAYS) return false;
-        moves[site_class][WAYS + driven] = Move<Spec>::between(from, to);
+        move(WAYS + driven) = Move::between<Spec>(from, to);
         sums.per_input[driven++] = total.per_input;
       }
     }
     while (way < WAYS) sums.constant[way++] = total.constant;
     while (driven < DRIVEN_WAYS) sums.per_input[driven++] = total.per_input;
-    totals[site_class] = total;
+    // The margin keeps rounding to single precision from cutting off a slow last way.
+    if constexpr (sizeof(Sum) == 8) total = total * 1.000001;
+    bounds_[site_class] = from == Class::INERT ? Rate(0) : Rate(fmaxf(total.constant, 0x1p-64f), total.per_input);
     return true;
   }
+
+ private:
+  template <class Entry>
+  __device__ static const Entry& at(const Entry* array, u32 bytes) {
+    return *(const Entry*)((const char*)array + bytes);
+  }
+
+  Exits exits_[Class::COUNT];
+  UsualMoves usual_moves_[Class::COUNT];
+  Rate bounds_[Class::COUNT];
+  Move other_moves_[Class::COUNT][DRIVEN_WAYS];
 };
 
 }  // namespace swarmfit

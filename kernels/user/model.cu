@@ -48,13 +48,13 @@ typedef swarmfit::Runner<SwarmfitModel> SwarmfitRunner;
 extern "C" {
 #ifdef __CUDA_ARCH__
 // Mirrors backend::job::Needs.
-__device__ unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::WORKSPACE_WORDS};
+__device__ unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
 
 __global__ void swarmfit_setup(const swarmfit::Job swarmfit_job) { SwarmfitRunner::set_up_on_gpu(swarmfit_job); }
 __global__ void swarmfit_run(const swarmfit::Job swarmfit_job) { SwarmfitRunner::run_on_gpu(swarmfit_job); }
 #else
 #pragma GCC visibility push(default)
-unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::WORKSPACE_WORDS};
+unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
 
 void swarmfit_setup(const swarmfit::Job& swarmfit_job, unsigned swarmfit_particle, unsigned) {
   SwarmfitRunner::watched(swarmfit_job, swarmfit_particle, 0, SwarmfitRunner::set_up_on_cpu);

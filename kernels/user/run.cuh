@@ -13,11 +13,11 @@ NoTable table_of(void (*model)(P, I, R, O));
 template <class P, class I, class R, class O, class Table>
 Table table_of(void (*model)(P, I, R, O, const Table&));
 
-// A table may ask for words of shared memory for each thread.
-template <class Table, u32 WORDS = Table::SWARMFIT_WORKSPACE_WORDS>
-__device__ constexpr u32 workspace_words_of(int) { return WORDS; }
+// The sites of a lattice's table, and 0 for any other.
+template <class Table, u32 SITES = Table::SWARMFIT_SITES>
+__device__ constexpr u32 sites_of(int) { return SITES; }
 template <class Table>
-__device__ constexpr u32 workspace_words_of(...) { return 0; }
+__device__ constexpr u32 sites_of(...) { return 0; }
 
 #ifndef __CUDA_ARCH__
 static thread_local const Watch* current_watch;
@@ -31,7 +31,7 @@ template <class Model>
 struct Runner {
   typedef typename Model::Table Table;
   static constexpr u32 TABLE_BYTES = __is_empty(Table) ? 0 : (sizeof(Table) + 15) / 16 * 16;
-  static constexpr u32 WORKSPACE_WORDS = workspace_words_of<Table>(0);
+  static constexpr u32 SITES = sites_of<Table>(0);
   static_assert(TABLE_BYTES || !Model::has_setup(0), "With a setup, model takes a fifth argument: const Table& table.");
   static_assert(sizeof(Table) <= 4 << 20 && alignof(Table) <= 16, "A table has at most 4 MiB, and an alignment of 16.");
 

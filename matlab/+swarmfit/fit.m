@@ -72,17 +72,14 @@ function result = fit(varargin)
     progress = swarmfit.internal.ProgressLine(job);
     picture = swarmfit.internal.LivePlot(job);
 
-    request = pso_mex('fit_ask', handle);
-    while ~isempty(request)
-        outcome = pso_mex('fit_simulate', handle, request);
-        predictions = pso_mex('fit_tell', handle, outcome);
+    while pso_mex('fit_ask', handle)
+        predictions = pso_mex('fit_step', handle);
         if ~isempty(job.options.cost)
             pso_mex('fit_score', handle, user_costs(job.options.cost, predictions, job.data));
         end
         state = pso_mex('fit_progress', handle);
         progress.update(state);
         picture.update(state);
-        request = pso_mex('fit_ask', handle);
     end
 
     progress.finish();

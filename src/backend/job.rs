@@ -53,8 +53,8 @@ pub struct Cancel {
 pub struct Needs {
     /// For each particle, a multiple of 16. It is 0 where there is no setup.
     pub table_bytes: u32,
-    /// Of the GPU's shared memory, for each thread.
-    pub workspace_words: u32,
+    /// Of a lattice, and 0 for any other model.
+    pub sites: u32,
 }
 
 /// Why a repetition stopped. Mirrors kernels/user/job.cuh.

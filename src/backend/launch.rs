@@ -1,5 +1,7 @@
 //! The user's choice of device and launch shape. The shape never changes a result.
 
+use std::time::Duration;
+
 use super::cpu::cores;
 use super::cpu::lanes::Instructions;
 use crate::error::{Result, Status, check_count};
@@ -47,10 +49,14 @@ pub struct Launch {
     pub block_size: Option<u64>,
     /// Particles in flight on the GPU, on a stream each. `None` fuses a batch into one launch.
     pub streams: Option<u64>,
+    /// How long one launch of a lattice may run on the GPU.
+    pub shift: Option<Duration>,
     /// CPU threads.
     pub threads: Option<u64>,
     /// The most that the filament may use on the CPU.
     pub instructions: Option<Instructions>,
+    /// The caller will not read the variances, so they may be left out.
+    pub means_only: bool,
     /// Also find the occupancy and time the streams, at some cost.
     pub inspect: bool,
 }

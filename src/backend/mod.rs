@@ -10,6 +10,7 @@ pub mod job;
 mod launch;
 mod report;
 mod runtime;
+mod spares;
 mod summary;
 
 pub use ensemble::{Ensemble, Moments};

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::cpu::{HostBuilds, Pool};
 use super::gpu::Gpu;
+use super::spares::Spares;
 use super::{Backend, Device};
 use crate::error::{Result, Status};
 
@@ -12,6 +13,7 @@ pub struct Runtime {
     process: u32,
     pool: Mutex<Option<Arc<Pool>>>,
     host_builds: Mutex<HostBuilds>,
+    spares: Mutex<Spares>,
     /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
     gpu: Mutex<Option<Result<Gpu>>>,
 }
@@ -36,6 +38,7 @@ impl Runtime {
                 process,
                 pool: Mutex::new(None),
                 host_builds: Mutex::default(),
+                spares: Mutex::default(),
                 gpu: Mutex::new(None),
             }));
             // If another thread wins, the next pass returns its state.
@@ -55,6 +58,10 @@ impl Runtime {
     /// Users' models as the CPU runs them.
     pub fn host_builds(&self) -> MutexGuard<'_, HostBuilds> {
         lock(&self.host_builds)
+    }
+
+    pub fn spares(&self) -> MutexGuard<'_, Spares> {
+        lock(&self.spares)
     }
 
     /// Runs `work` with our CUDA context current. Calls from several threads take turns.
@@ -83,10 +90,11 @@ impl Runtime {
         }
     }
 
-    /// Frees the GPU, unloads the models and stops the threads. The next call starts them again.
+    /// Frees the GPU and spare memory, unloads the models and stops the threads. The next call starts them again.
     pub fn release(&self) {
         lock(&self.gpu).take();
         lock(&self.pool).take();
         *self.host_builds() = HostBuilds::default();
+        *self.spares() = Spares::default();
     }
 }

@@ -105,7 +105,7 @@ impl Target {
     /// The least-squares alignment of a model's output, and the prediction that it gives.
     pub fn align(&self, output: &[f64]) -> (Alignment, Vec<f64>) {
         let delay = self.best_delay(output);
-        let mut prediction: Vec<f64> = self.delayed(output, delay).collect();
+        let mut prediction = if self.grid.is_some() { self.delayed(output, delay).collect() } else { output.to_vec() };
         let (scale, offset, _) = self.best_line(&prediction);
         prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
         (Alignment { scale, offset, delay }, prediction)

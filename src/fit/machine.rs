@@ -233,7 +233,8 @@ impl Fit {
     /// Asks, simulates and tells once.
     pub fn step(&mut self, interrupt: Interrupt) -> Result<()> {
         let request = self.pending_request()?;
-        let simulation = self.model.simulate(&request.points, &request.sampling, self.launch(), interrupt)?;
+        let launch = Launch { means_only: self.stage != Stage::Final, ..*self.launch() };
+        let simulation = self.model.simulate(&request.points, &request.sampling, &launch, interrupt)?;
         self.tell(&simulation)
     }
 

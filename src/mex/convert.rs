@@ -5,7 +5,8 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::null_mut;
 
 use super::host::{Array, Host};
-use super::value::{Shape, Value};
+use super::value::{Shape, Value, transpose};
+use crate::backend::Runtime;
 use crate::error::{Result, Status, try_filled};
 
 /// `mxClassID`, on which both hosts agree this far.
@@ -241,10 +242,23 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
         };
         match value {
             Value::Real(shape, values) => {
-                filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
+                let array = filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values));
+                if let Cow::Owned(values) = values {
+                    Runtime::get().spares().keep(values);
+                }
+                array
             }
             Value::Pages(shape, values) => {
                 filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
+            }
+            Value::Rows(shape, values) => {
+                let array = new_doubles(host, &shape[..2 + usize::from(shape[2] != 1)]);
+                if !values.is_empty() {
+                    let elements = std::slice::from_raw_parts_mut((api.data)(array).cast(), values.len());
+                    transpose(&values, shape[1] * shape[2], elements);
+                }
+                Runtime::get().spares().keep(values);
+                array
             }
             Value::Uint64([rows, columns], values) => filled(
                 (api.new_numeric)(rows, columns, class::UINT64, 0),

@@ -15,6 +15,8 @@ pub enum Value<'a> {
     Real(Shape, Cow<'a, [f64]>),
     /// Rows, columns and pages. Of arguments, only one row of doubles in several pages comes so.
     Pages([usize; 3], Vec<f64>),
+    /// The same for a result whose rows lie end to end. It is turned round as it goes to the host.
+    Rows([usize; 3], Vec<f64>),
     /// Kept apart, since a double cannot hold every seed.
     Uint64(Shape, Cow<'a, [u64]>),
     Logical(Shape, Vec<bool>),
@@ -107,13 +109,30 @@ impl fmt::Display for Value<'_> {
             Self::Real([rows, columns], _) | Self::Uint64([rows, columns], _) => {
                 write!(f, "a {rows}x{columns} numeric array")
             }
-            Self::Pages([rows, columns, pages], _) => write!(f, "a {rows}x{columns}x{pages} numeric array"),
+            Self::Pages([rows, columns, pages], _) | Self::Rows([rows, columns, pages], _) => {
+                write!(f, "a {rows}x{columns}x{pages} numeric array")
+            }
             Self::Logical([rows, columns], _) => write!(f, "a {rows}x{columns} logical array"),
             Self::Text(text) => write!(f, "'{}'", text.chars().take(60).collect::<String>()),
             Self::Cell([rows, columns], _) => write!(f, "a {rows}x{columns} cell array"),
             Self::Struct(_) => write!(f, "a struct"),
             Self::Function(_) => write!(f, "a function handle"),
             Self::Unusable(_, description) => write!(f, "{description}"),
+        }
+    }
+}
+
+/// Writes the transpose of a matrix with this many rows.
+pub fn transpose(values: &[f64], rows: usize, result: &mut [f64]) {
+    // A few rows at a time use whole cache lines on both sides.
+    const BAND: usize = 8;
+    let columns = values.len() / rows;
+    for (band, lines) in result.chunks_mut(BAND * columns).enumerate() {
+        let height = lines.len() / columns;
+        for (column, values) in values.chunks_exact(rows).enumerate() {
+            for (line, &value) in values[BAND * band..][..height].iter().enumerate() {
+                lines[line * columns + column] = value;
+            }
         }
     }
 }

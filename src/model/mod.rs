@@ -173,6 +173,7 @@ impl Model {
             Kind::Filament(filament) => filament.simulate(points, sampling, launch, interrupt, &mut simulation)?,
             Kind::User(user) => user.simulate(points, sampling, launch, interrupt, &mut simulation)?,
         }
+        simulation.blot_out_failures();
         Ok(simulation)
     }
 }

@@ -1,23 +1,29 @@
 //! A lattice's timetable in integer ticks: where its input bends and where outputs fall.
 //! kernels/lattice/schedule.cuh mirrors it.
 
+use bytemuck::{Pod, Zeroable, cast_slice};
+
 use super::Series;
 use crate::error::{Result, Status, brief, check_within, exact};
 
 const MAX_LEVEL: f64 = 1e6;
 const MAX_DURATION: f64 = 1e7;
-/// The exact method's clock. An epoch of 64 ms fits in 32 bits, and a tick is 0.03 ns.
+/// The exact method's clock. An epoch of 64 ms fits in 31 bits, and a tick is 0.03 ns.
 pub const TICKS_A_MS: f32 = (1 << 25) as f32;
-const MAX_EPOCH_TICKS: u64 = 1 << 31;
+const MAX_EPOCH_TICKS: u64 = i32::MAX as u64;
 /// Bounds the search for a span within an epoch.
 const MAX_SPANS_AN_EPOCH: usize = 128;
-/// The input's ceiling over its floor within an epoch. It bounds the share of rejected proposals.
-const MAX_EPOCH_RATIO: f32 = 1.5;
+/// The most area between an epoch's lines, in ms times the input's peak. Proposals there need the exact level.
+const MAX_EPOCH_AREA: f32 = 0.1;
+/// An epoch's ceiling allows for those that start within 48 ms of it, so a rising input seldom forces a new one.
+const TICKS_AHEAD: u64 = 48 << 25;
+const MAX_EPOCHS_AHEAD: usize = 64;
 /// The fixed-step method looks at its work limit after each span.
 const MAX_STEPS_A_SPAN: u64 = 2048;
 
 /// A stretch of time with a linear input and no output inside.
-#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Span {
     /// In ticks from the start of its epoch; for the fixed step, from its own start.
     pub end: u32,
@@ -36,12 +42,19 @@ impl Span {
     }
 }
 
-/// Spans in a row over which the input changes little.
-#[derive(Clone, Copy, Debug)]
+/// Spans in a row over which the input stays between two parallel lines.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Epoch {
     pub ticks: u32,
-    pub floor: f32,
-    pub ceiling: f32,
+    /// The lines at the end, and their slope for one tick.
+    pub low: f32,
+    pub high: f32,
+    pub slope: f32,
+    /// Of the input.
+    pub top: f32,
+    /// At least the input at the end, and that which soon follows.
+    pub ahead: f32,
     pub first_span: u32,
     /// Spans for 2^32 ticks, to guess an index from a time.
     pub span_density: u32,
@@ -74,7 +87,8 @@ impl Schedule {
     /// For the exact engine. It starts at the input's first sample, and has outputs at `times`.
     pub fn in_epochs(input: &Series, times: &[f64]) -> Self {
         let mut schedule = Self::of(cut_into_spans(input, times, TICKS_A_MS.into(), MAX_EPOCH_TICKS));
-        schedule.epochs = gather_into_epochs(&mut schedule.spans);
+        schedule.epochs = gather_into_epochs(&mut schedule.spans, schedule.peak);
+        look_ahead(&mut schedule.epochs);
         schedule
     }
 
@@ -87,19 +101,27 @@ impl Schedule {
         Self { peak: spans.iter().map(|span| level_range(span).1).fold(0.0, f32::max), spans, epochs: Vec::new() }
     }
 
+    /// Levels of the input that each stand for the same share of the record, the lowest first.
+    pub fn typical_levels<const N: usize>(&self) -> [f32; N] {
+        let middle = |epoch: &Epoch| 0.5 * (epoch.low + epoch.high - epoch.slope * epoch.ticks as f32).max(0.0);
+        let mut levels: Vec<(f32, u64)> = self.epochs.iter().map(|epoch| (middle(epoch), epoch.ticks.into())).collect();
+        levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut ticks = 0;
+        for (_, own) in &mut levels {
+            ticks += *own;
+            *own = ticks;
+        }
+        std::array::from_fn(|part| {
+            let midway = ticks / (2 * N as u64) * (2 * part as u64 + 1);
+            levels.iter().find(|(_, below)| *below > midway).map_or(0.0, |(level, _)| *level)
+        })
+    }
+
     /// As the kernels read it: a header of four words, the spans, then the epochs.
     pub fn to_words(&self) -> Vec<u32> {
         let ticks = self.epochs.iter().map(|epoch| u64::from(epoch.ticks)).sum::<u64>() as f32;
-        let mut words = vec![self.spans.len() as u32, self.epochs.len() as u32, self.peak.to_bits(), ticks.to_bits()];
-        words.extend(
-            self.spans.iter().flat_map(|span| [span.end, span.level.to_bits(), span.slope.to_bits(), span.output]),
-        );
-        words.extend(
-            self.epochs
-                .iter()
-                .flat_map(|e| [e.ticks, e.floor.to_bits(), e.ceiling.to_bits(), e.first_span, e.span_density]),
-        );
-        words
+        let header = [self.spans.len() as u32, self.epochs.len() as u32, self.peak.to_bits(), ticks.to_bits()];
+        [&header, cast_slice(&self.spans), cast_slice(&self.epochs)].concat()
     }
 }
 
@@ -138,29 +160,98 @@ fn level_range(span: &Span) -> (f32, f32) {
     (start.min(span.level), start.max(span.level))
 }
 
+/// The lines are parallel to the chord. Each span's `end` is its length.
+fn epoch_of(spans: &[Span]) -> Option<Epoch> {
+    let ticks: u64 = spans.iter().map(|span| u64::from(span.end)).sum();
+    if ticks > MAX_EPOCH_TICKS {
+        return None;
+    }
+    let (start, end) = (spans[0].input(spans[0].end as f32), spans[spans.len() - 1].level);
+    let (ticks, slope) = (ticks as u32, (end - start) / ticks as f32);
+    let span_density = u32::try_from(((spans.len() as u64) << 32) / u64::from(ticks)).unwrap_or(u32::MAX);
+    let mut epoch = Epoch { ticks, low: end, high: end, slope, top: start, ahead: end, first_span: 0, span_density };
+    let mut left = ticks;
+    for span in spans {
+        left -= span.end;
+        let level_at_the_end = span.level + slope * left as f32;
+        (epoch.low, epoch.high) = (epoch.low.min(level_at_the_end), epoch.high.max(level_at_the_end));
+        epoch.top = epoch.top.max(span.level);
+    }
+    Some(Epoch { ahead: epoch.high.min(epoch.top), ..epoch })
+}
+
 /// Also makes each span's `end` count from the start of its epoch.
-fn gather_into_epochs(spans: &mut [Span]) -> Vec<Epoch> {
-    let mut epochs: Vec<Epoch> = Vec::new();
-    for (index, span) in spans.iter_mut().enumerate() {
-        let (low, high) = level_range(span);
-        let has_room = |epoch: &Epoch| {
-            u64::from(epoch.ticks) + u64::from(span.end) <= MAX_EPOCH_TICKS
-                && index - (epoch.first_span as usize) < MAX_SPANS_AN_EPOCH
-                && epoch.ceiling.max(high) <= MAX_EPOCH_RATIO * epoch.floor.min(low)
-        };
-        let mut epoch = epochs.pop_if(|epoch| has_room(epoch)).unwrap_or(Epoch {
-            ticks: 0,
-            floor: low,
-            ceiling: high,
-            first_span: index as u32,
-            span_density: 0,
-        });
-        epoch.ticks += span.end;
-        (epoch.floor, epoch.ceiling) = (epoch.floor.min(low), epoch.ceiling.max(high));
-        let count = index as u64 + 1 - u64::from(epoch.first_span);
-        epoch.span_density = u32::try_from((count << 32) / u64::from(epoch.ticks)).unwrap_or(u32::MAX);
-        span.end = epoch.ticks;
-        epochs.push(epoch);
+fn gather_into_epochs(spans: &mut [Span], peak: f32) -> Vec<Epoch> {
+    let is_narrow = |epoch: &Epoch| (epoch.high - epoch.low) * epoch.ticks as f32 <= MAX_EPOCH_AREA * TICKS_A_MS * peak;
+    let (mut epochs, mut first) = (Vec::new(), 0);
+    while first < spans.len() {
+        // Counts that grow by a half keep this linear. One span always fits, and is its own line.
+        let most = MAX_SPANS_AN_EPOCH.min(spans.len() - first);
+        let counts = std::iter::successors(Some(1), |&count| (count < most).then(|| most.min(count + 1 + count / 2)));
+        let fitting = counts.map_while(|count| Some((count, epoch_of(&spans[first..][..count]).filter(is_narrow)?)));
+        let (count, epoch) = fitting.last().expect("one span makes an epoch");
+        let mut end = 0;
+        for span in &mut spans[first..][..count] {
+            end += span.end;
+            span.end = end;
+        }
+        epochs.push(Epoch { first_span: first as u32, ..epoch });
+        first += count;
     }
     epochs
+}
+
+fn look_ahead(epochs: &mut [Epoch]) {
+    for index in 0..epochs.len() {
+        let mut ticks = 0;
+        for later in (index + 1..epochs.len()).take(MAX_EPOCHS_AHEAD) {
+            ticks += u64::from(epochs[later - 1].ticks);
+            if ticks > TICKS_AHEAD {
+                break;
+            }
+            epochs[index].ahead = epochs[index].ahead.max(epochs[later].top);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_input_keeps_between_each_epochs_lines(
+            steps in prop::collection::vec((0.001..3.0f64, -1.0..1.0f64), 2..200),
+            roughness in 0.0..3.0f64,
+            stretch in prop::sample::select(vec![0.01, 1.0, 100.0]),
+        ) {
+            let times: Vec<f64> = steps.iter().scan(0.0, |time, step| { *time += stretch * step.0; Some(*time) }).collect();
+            let level = |(time, step): (&f64, &(f64, f64))| (1.0 + (time / 30.0).sin() + roughness.powi(4) * step.1).max(0.0);
+            let levels: Vec<f64> = times.iter().zip(&steps).map(level).collect();
+            let input = Series::new("Input", &times, &levels).unwrap();
+            let schedule = Schedule::in_epochs(&input, &times[times.len() - 1..]);
+            let (slack, mut spans_seen) = (1e-6 * schedule.peak, 0);
+            for epoch in &schedule.epochs {
+                prop_assert_eq!(epoch.first_span, spans_seen);
+                let mut now = 0;
+                while now < epoch.ticks {
+                    let span = schedule.spans[spans_seen as usize];
+                    for at in [now, span.end] {
+                        let (level, rise) = (span.input((span.end - at) as f32), epoch.slope * (epoch.ticks - at) as f32);
+                        prop_assert!(epoch.low - rise - slack <= level && level <= epoch.high - rise + slack);
+                        // The ceiling that a lane would take now must hold to the epoch's end.
+                        let ceiling = (epoch.high - epoch.slope * (epoch.ticks - now) as f32).min(epoch.top).max(epoch.ahead);
+                        prop_assert!(level <= ceiling + slack && level <= epoch.top + slack);
+                    }
+                    (now, spans_seen) = (span.end, spans_seen + 1);
+                }
+            }
+            prop_assert_eq!(spans_seen as usize, schedule.spans.len());
+        }
+    }
 }

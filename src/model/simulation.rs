@@ -2,8 +2,8 @@
 
 use std::ffi::CStr;
 
-use crate::backend::{Backend, RunFacts, cpu};
-use crate::error::{Result, Status, Warning, check_count, try_filled};
+use crate::backend::{Backend, RunFacts, Runtime, cpu};
+use crate::error::{Result, Status, Warning, check_count};
 
 pub const MAX_REPETITIONS: u64 = 1_000_000_000;
 
@@ -111,7 +111,7 @@ impl Failure {
             Self::BadLattice => (
                 c"swarmfit:simulate:badLattice",
                 c"a rate is negative, not a number or too fast for the clock, or the lattice does not keep to its \
-                  WAYS, DRIVEN_WAYS, FACES, STATES or CHANNELS",
+                  WAYS, DRIVEN_WAYS, FACES, STATES or CHANNELS, or to the limit of observe",
             ),
         }
     }
@@ -138,18 +138,35 @@ pub struct Simulation {
     pub facts: RunFacts,
 }
 
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        let mut spares = Runtime::get().spares();
+        spares.keep(std::mem::take(&mut self.variance));
+        spares.keep(std::mem::take(&mut self.mean));
+    }
+}
+
 impl Simulation {
+    /// Its means and variances are arbitrary.
     pub fn blank(particles: usize, outputs: usize, repetitions: u64, backend: Backend) -> Result<Self> {
+        let mut spares = Runtime::get().spares();
         Ok(Self {
             outputs,
             repetitions,
-            mean: try_filled(f64::NAN, particles * outputs)?,
-            variance: try_filled(f64::NAN, particles * outputs)?,
+            mean: spares.take(particles * outputs)?,
+            variance: spares.take(particles * outputs)?,
             failures: vec![Failure::None; particles],
             events: vec![f64::NAN; particles],
             backend,
             facts: RunFacts::default(),
         })
+    }
+
+    pub(super) fn blot_out_failures(&mut self) {
+        for (particle, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
+            self.mean[particle * self.outputs..][..self.outputs].fill(f64::NAN);
+            self.variance[particle * self.outputs..][..self.outputs].fill(f64::NAN);
+        }
     }
 
     pub fn particles(&self) -> usize {
@@ -172,7 +189,7 @@ impl Simulation {
             #[inline(always)]
             || self.variance.iter_mut().for_each(|variance| *variance = (*variance / repetitions).sqrt()),
         );
-        self.variance
+        std::mem::take(&mut self.variance)
     }
 
     /// A warning for each kind of failure that occurred and that `wanted` accepts.

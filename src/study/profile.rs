@@ -184,7 +184,7 @@ impl Timer<'_> {
         let sampling = Sampling { seeds, first_repetition: 0, repetitions: self.options.repetitions };
         let started = Instant::now();
         let simulation = simulate_copies(self.model, self.point, particles, &sampling, launch, self.interrupt)?;
-        Ok((started.elapsed().as_secs_f64(), simulation.facts))
+        Ok((started.elapsed().as_secs_f64(), simulation.facts.clone()))
     }
 
     /// The shapes take turns, so that a drifting clock favours none.

@@ -70,7 +70,7 @@ impl Resolution {
         let longest = run(most)?;
         let mut mean = Vec::new();
         for &count in fewer {
-            mean.extend(run(count)?.mean);
+            mean.extend(&run(count)?.mean);
         }
         mean.extend(&longest.mean);
         let largest_of_each = |values: &[f64]| -> Vec<f64> {

@@ -42,7 +42,9 @@ fn main() {
             &[Backend::Gpu],
             named![
                 repeatability::generic_and_specialized_kernels_give_the_same_bits,
-                repeatability::the_gpu_gives_the_bits_of_the_cpu,
+                repeatability::the_gpu_takes_the_paths_of_the_cpu,
+                repeatability::shifts_change_no_bit,
+                repeatability::a_full_card_gives_each_particle_its_own_bits,
                 failures::a_block_too_large_for_shared_memory_still_runs
             ],
         )

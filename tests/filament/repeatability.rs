@@ -1,5 +1,7 @@
 //! A seed fixes the bits.
 
+use std::time::Duration;
+
 use swarmfit::backend::compile::Compile;
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::{Method, Settings};
@@ -100,13 +102,59 @@ pub fn a_huge_batch_gives_each_particle_its_own_row(backend: Backend) {
     }
 }
 
-/// Users are promised only agreement within sampling error, but this is a far sharper test of the kernels.
-pub fn the_gpu_gives_the_bits_of_the_cpu(gpu: Backend) {
+/// With no time for a shift, each gets one stint done, and every repetition is put away many times.
+pub fn shifts_change_no_bit(gpu: Backend) {
+    for (method, units) in [(Method::Exact, 24), (Method::Exact, 125), (Method::FixedStep, 7)] {
+        let times: Vec<f64> = (1..=20).map(|k| f64::from(k) * 6.0).collect();
+        let model = model(Settings { method, units, step: 0.01, max_events: 2e4, ..at_times(&times) });
+        let (points, sampling) = (random_points(&model, 12), Sampling::new(7, 150));
+        let reference = model.simulate(&points, &sampling, &on(gpu), NEVER).unwrap();
+        assert!(reference.failures.contains(&Failure::None));
+        for (microseconds, streams) in [(0, None), (100, None), (100, Some(3))] {
+            let launch = Launch { shift: Some(Duration::from_micros(microseconds)), streams, inspect: true, ..on(gpu) };
+            let found = model.simulate(&points, &sampling, &launch, NEVER).unwrap();
+            assert!(bits(&found) == bits(&reference), "{launch:?}");
+            assert!(streams.is_none() || found.facts.timeline.len() > 12, "there was only one shift");
+        }
+    }
+}
+
+/// A batch of a few repetitions for each of the card's lanes is staggered, and its blocks are put in order. A particle
+/// by itself is neither.
+pub fn a_full_card_gives_each_particle_its_own_bits(gpu: Backend) {
+    let times: Vec<f64> = (1..=40).map(|k| f64::from(k) * 5.0).collect();
+    let model = model(Settings { compile: Compile::Specialized, ..at_times(&times) });
+    let (points, sampling) = (random_points(&model, 200), Sampling::new(7, 1000));
+    let together = model.simulate(&points, &sampling, &on(gpu), NEVER).unwrap();
+    for (particle, point) in points.chunks(12).enumerate() {
+        let alone = simulate(&model, point, 7, 1000, gpu);
+        let own =
+            |values: &[f64]| values[40 * particle..][..40].iter().map(|value| value.to_bits()).collect::<Vec<_>>();
+        assert_eq!([own(&together.mean), own(&together.variance)].concat(), bits(&alone)[..80], "particle {particle}");
+    }
+    let in_shifts = Launch { shift: Some(Duration::from_micros(300)), ..on(gpu) };
+    assert!(bits(&model.simulate(&points, &sampling, &in_shifts, NEVER).unwrap()) == bits(&together));
+    let means = model.simulate(&points, &sampling, &Launch { means_only: true, ..on(gpu) }, NEVER).unwrap();
+    assert!(bits(&means)[..8000] == bits(&together)[..8000]);
+}
+
+/// Users are promised only agreement within sampling error, but this is a far sharper test of the kernels. The GPU
+/// rounds waits in its own way, which sends the odd repetition of the exact method down another path.
+pub fn the_gpu_takes_the_paths_of_the_cpu(gpu: Backend) {
+    let [fixed, exact] = both_methods();
+    let on_both = |model: &Model, repetitions| {
+        [gpu, Backend::Cpu].map(|backend| simulate(model, &random_points(model, 200), 11, repetitions, backend))
+    };
+    let [ours, theirs] = on_both(&fixed, 100);
+    assert!(bits(&ours) == bits(&theirs));
     let longest = model(Settings { units: 128, max_events: 1e5, ..at_times(&[0.0, 10.0, 40.0]) });
-    for model in both_methods().into_iter().chain([model(Settings::default()), longest]) {
-        let points = random_points(&model, 24);
-        assert!(
-            bits(&simulate(&model, &points, 11, 200, gpu)) == bits(&simulate(&model, &points, 11, 200, Backend::Cpu))
-        );
+    for model in [exact, model(at_times(&[100.0, 400.0])), longest] {
+        let [ours, theirs] = on_both(&model, 2);
+        let ran = (0..200).filter(|&particle| theirs.failures[particle] == Failure::None);
+        let is_same = |particle| {
+            (ours.events[particle], ours.mean_of(particle)) == (theirs.events[particle], theirs.mean_of(particle))
+        };
+        let (same, others): (Vec<usize>, Vec<usize>) = ran.partition(|&particle| is_same(particle));
+        assert!(same.len() > 50 && others.len() <= 6, "{} are the same, and {others:?} are not", same.len());
     }
 }

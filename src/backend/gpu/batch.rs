@@ -1,47 +1,26 @@
-//! Runs an ensemble: one upload, the particles' kernels, the averaging kernel, one download.
+//! Runs an ensemble of a built-in model, whose tables the host has made.
 
 use std::time::Instant;
 
 use bytemuck::cast_slice;
 
-use super::Gpu;
-use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
+use super::shift_plan::{Counts, Sharing, Tables};
+use super::{Gpu, KernelBatch};
 use crate::backend::compile::{Compile, Program};
-use crate::backend::job::Cancel;
 use crate::backend::{Ensemble, Interrupt, Launch, Moments, RunFacts};
 use crate::error::Result;
 
-/// A larger batch goes in several passes, so that memory stays bounded.
-const MAX_WORDS_A_PASS: usize = 8 << 20;
-
-/// A kernel written against kernels/batch.cuh, with its data.
+/// A kernel that takes a `KernelBatch`, with its data.
 pub struct CountKernel<'a> {
     pub program: Program,
     pub compile: Compile,
+    pub sharing: Sharing,
     /// The same for all particles.
     pub constants: &'a [u32],
     /// The same number of words for each particle.
     pub tables: &'a [u32],
-    /// Of shared memory for each thread, in this variant of the build.
-    pub workspace_words: &'a dyn Fn(Compile) -> u32,
-}
-
-/// The kernel's argument. Mirrors `Batch` in kernels/batch.cuh; the first five are addresses.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct KernelBatch {
-    pub constants: u64,
-    pub tables: u64,
-    pub seeds: u64,
-    pub tallies: u64,
-    pub work: u64,
-    pub cancel: Cancel,
-    pub first_repetition: u64,
-    pub work_limit: u64,
-    pub repetitions: u32,
-    pub outputs: u32,
-    pub table_words: u32,
-    pub first_particle: u32,
+    /// Of each particle, in any unit. It decides only which begin first.
+    pub expected_work: &'a [f32],
 }
 
 impl Gpu {
@@ -53,64 +32,34 @@ impl Gpu {
         interrupt: Interrupt,
         moments: Moments,
     ) -> Result<RunFacts> {
-        let build = self.builds.get(&self.compiler, &kernel.program, kernel.compile)?;
-        let (average, started) = (self.function(&Program::AVERAGE)?, Instant::now());
-        let mut shape = self.shape(
-            build.code.run,
-            (kernel.workspace_words)(build.variant),
-            launch,
-            ensemble.seeds.len(),
-            ensemble.repetitions,
-        )?;
-        let (outputs, table_words) = (ensemble.outputs, kernel.tables.len() / ensemble.seeds.len());
-        let pass_size = (MAX_WORDS_A_PASS / (2 * outputs + 1).max(table_words)).clamp(1, MAX_PARTICLES_A_LAUNCH);
+        let (build, started) = (self.builds.get(&self.compiler, &kernel.program, kernel.compile)?, Instant::now());
+        let Ensemble { seeds, first_repetition, repetitions, outputs, full_count: sites, work_limit } = *ensemble;
+        let degrees = (!launch.means_only).then_some(repetitions - 1);
+        let counts =
+            Counts { sites, repetitions, outputs: outputs as u32, channels: 1, degrees, sharing: kernel.sharing };
+        let table_words = kernel.tables.len() / seeds.len();
+        let mut shifts =
+            self.plan_shifts(build.code.run, counts, launch, seeds.len(), Tables::Uploaded(4 * table_words))?;
 
-        for (pass, seeds) in ensemble.seeds.chunks(pass_size).enumerate() {
-            let (first, particles) = (pass * pass_size, seeds.len());
+        for first in (0..seeds.len()).step_by(shifts.particles) {
+            let particles = shifts.particles.min(seeds.len() - first);
             let tables = &kernel.tables[first * table_words..][..particles * table_words];
-            let batch = self.stage(kernel.constants, tables, &Ensemble { seeds, ..*ensemble })?;
-            let starting_at = |first_particle| KernelBatch { first_particle, ..batch };
-            // SAFETY: count kernels take one `Batch`, which `stage` filled with buffers of the sizes that it
-            // states. They stay until the download has waited, or `Gpu::enter` has after an error.
-            unsafe { self.launch_particles(&mut shape, particles, batch.repetitions, starting_at)? };
-            let arguments = [batch.tallies, outputs as u64, ensemble.repetitions.into(), ensemble.full_count.into()];
-            // SAFETY: the kernel takes these four 64-bit arguments and stays within the tallies.
-            unsafe { average.launch(&self.main, [particles as u32, 1], WARP, 0, &arguments)? };
+            let order = shifts.order_of_blocks(&kernel.expected_work[first..][..particles]);
+            let seeds = &seeds[first..][..particles];
+            let arrays = [cast_slice(kernel.constants), cast_slice(tables), cast_slice(seeds), cast_slice(&order)];
+            let [constants, tables, seeds, order_at] = self.buffers.upload(&self.main, arrays)?;
+            let (table_words, batch) = (table_words as u32, self.begin_pass(&shifts, particles)?);
+            let order = if order.is_empty() { 0 } else { order_at };
+            let batch =
+                KernelBatch { constants, tables, seeds, order, first_repetition, work_limit, table_words, ..batch };
+            // SAFETY: the kernel takes one batch, and the upload stays until the next.
+            let outcome = unsafe { self.finish_pass(&mut shifts, particles, batch, |batch| batch, interrupt)? };
 
-            let results = self.buffers.download(&self.main, particles * (2 * outputs + 1), interrupt)?;
-            let (averages, work) = results.split_at(2 * particles * outputs);
-            let destinations = moments.mean[first * outputs..].iter_mut().zip(&mut moments.variance[first * outputs..]);
-            for ((mean, variance), pair) in destinations.zip(averages.chunks_exact(2)) {
-                (*mean, *variance) = (f64::from_bits(pair[0]), f64::from_bits(pair[1]));
-            }
-            moments.work[first..][..particles].copy_from_slice(work);
+            moments.mean[first * outputs..][..outcome.means.len()].copy_from_slice(outcome.means);
+            moments.variance[first * outputs..][..outcome.spreads.len()].copy_from_slice(outcome.spreads);
+            moments.work[first..].iter_mut().zip(outcome.progress).for_each(|(work, progress)| *work = progress[0]);
         }
         self.builds.note_run(&kernel.program, &build, started.elapsed());
-        self.describe_run(&shape, RunFacts::of(&build))
-    }
-
-    /// Queues the upload and the clearing of the tallies on the main stream.
-    fn stage(&mut self, constants: &[u32], tables: &[u32], ensemble: &Ensemble) -> Result<KernelBatch> {
-        let particles = ensemble.seeds.len();
-        let (tally_words, table_words) = (2 * particles * ensemble.outputs, (tables.len() / particles) as u32);
-        let [constants, tables, seeds, last_look] = self
-            .buffers
-            .upload(&self.main, [cast_slice(constants), cast_slice(tables), cast_slice(ensemble.seeds), &[0; 8]])?;
-        let results = self.buffers.reserve_results(tally_words + particles)?;
-        self.buffers.clear_results(&self.main, tally_words + particles)?;
-        Ok(KernelBatch {
-            constants,
-            tables,
-            seeds,
-            tallies: results,
-            work: results + 8 * tally_words as u64,
-            cancel: Cancel { flag: self.cancel.address, last_look },
-            first_repetition: ensemble.first_repetition,
-            work_limit: ensemble.work_limit,
-            repetitions: ensemble.repetitions,
-            outputs: ensemble.outputs as u32,
-            table_words,
-            first_particle: 0,
-        })
+        self.describe_run(&shifts.shape, RunFacts::of(&build))
     }
 }

@@ -82,7 +82,7 @@ impl Stream {
 
     /// Waits for the stream. It spins at first, since a nap would show in a short batch.
     pub fn wait(&self, interrupt: Interrupt) -> Result<()> {
-        const SPIN: Duration = Duration::from_millis(20);
+        const SPIN: Duration = Duration::from_millis(50);
         const NAP: Duration = Duration::from_micros(100);
         let start = Instant::now();
         loop {

@@ -1,11 +1,12 @@
 //! Runs a user's model: one upload, its setup, its repetitions, and the merging of their groups.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use super::Gpu;
-use super::kernel::Function;
-use super::shape::{MAX_PARTICLES_A_LAUNCH, WARP};
-use crate::backend::compile::{Build, Compile, Program};
+use super::kernel::{Function, Kernel};
+use super::shape::{MAX_PARTICLES_A_LAUNCH, Shape, WARP};
+use crate::backend::compile::{Compile, Program};
 use crate::backend::job::{Cancel, Deliver, Fault, Job, Workload};
 use crate::backend::summary::{GROUP, RUN, Summary};
 use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
@@ -48,15 +49,52 @@ impl Gpu {
         deliver: Deliver,
     ) -> Result<RunFacts> {
         let build = self.builds.get(&self.compiler, workload.program, workload.compile)?;
-        let (Build { code: kernel, .. }, merge) = (&build, self.function(&Program::MERGE)?);
-        let (values, started) = (workload.values(), Instant::now());
+        let started = Instant::now();
+        let run = if build.code.needs.sites > 0 { Self::run_lattice } else { Self::run_model };
+        let shape = run(self, &build.code, workload, launch, interrupt, deliver)?;
+        self.builds.note_run(workload.program, &build, started.elapsed());
+        self.describe_run(&shape, RunFacts::of(&build))
+    }
+
+    /// Queues the upload for these particles. The job's faults are cleared, and it lacks its scratch.
+    pub(super) fn upload_job(&mut self, workload: &Workload, particles: &Range<usize>) -> Result<Job> {
+        let no_faults = vec![0; particles.len()];
+        let arrays = [
+            workload.constants.words(),
+            workload.parameters_of(particles),
+            &workload.seeds[particles.clone()],
+            &no_faults,
+            &[0],
+        ];
+        let [constants, parameters, seeds, faults, last_look] =
+            self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
+        let cancel = Cancel { flag: self.cancel.address, last_look };
+        Ok(Job { parameters, seeds, faults, cancel, particles: particles.len() as u32, ..workload.job_at(constants) })
+    }
+
+    /// # Safety
+    /// The job's buffers must have the sizes that it states, and stay until the main stream is done.
+    pub(super) unsafe fn set_up(&self, kernel: &Kernel, job: Job) -> Result<()> {
+        let Some(setup) = kernel.setup else { return Ok(()) };
+        // SAFETY: the kernel takes one job; the rest is the caller's promise.
+        unsafe { setup.launch(&self.main, [job.particles.div_ceil(WARP), 1], WARP, 0, &[job]) }
+    }
+
+    fn run_model(
+        &mut self,
+        kernel: &Kernel,
+        workload: &Workload,
+        launch: &Launch,
+        interrupt: Interrupt,
+        deliver: Deliver,
+    ) -> Result<Shape> {
+        let (values, merge) = (workload.values(), self.function(&Program::MERGE)?);
         let row_bytes = values * size_of::<Summary>();
         let group_bytes = values * GROUP as usize * workload.real_bytes;
         let room = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
         let most_particles = MAX_PARTICLES_A_LAUNCH.min(MAX_TOTALS_A_PASS / values);
         let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_particles, kernel.needs);
-        let mut shape =
-            self.shape(kernel.run, kernel.needs.workspace_words, launch, plan.particles, plan.repetitions)?;
+        let mut shape = self.shape(kernel.run, 0, launch, plan.particles, plan.repetitions)?;
         let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
             plan.groups() * group_bytes,
             plan.groups() * row_bytes,
@@ -68,35 +106,12 @@ impl Gpu {
             // The results are the faults, padded to 16 bytes, and then the totals.
             let (count, fault_words) = (particles.len(), particles.len().next_multiple_of(2));
             let result_words = fault_words + count * row_bytes / 8;
-            let no_faults = vec![0; count];
-            let arrays = [
-                workload.constants.words(),
-                workload.parameters_of(&particles),
-                &workload.seeds[particles.clone()],
-                &no_faults,
-                &[0],
-            ];
-            let [constants, parameters, seeds, faults, last_look] =
-                self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
+            let job = Job { tables, values: values_at, summaries, ..self.upload_job(workload, &particles)? };
             let on_device = self.buffers.reserve_results(result_words)?;
             let needs_a_copy = result_words > MAX_WORDS_WITHOUT_A_COPY;
             let results = if needs_a_copy { on_device } else { self.buffers.mapped_results() };
-            let job = Job {
-                parameters,
-                seeds,
-                tables,
-                values: values_at,
-                summaries,
-                faults,
-                cancel: Cancel { flag: self.cancel.address, last_look },
-                particles: count as u32,
-                ..workload.job_at(constants)
-            };
-            if let Some(setup) = kernel.setup {
-                // SAFETY: the kernel takes one job, whose buffers have the sizes that it states. They stay until
-                // the results have come, or `Gpu::enter` has after an error.
-                unsafe { setup.launch(&self.main, [job.particles.div_ceil(WARP), 1], WARP, 0, &[job])? };
-            }
+            // SAFETY: the buffers stay until the results have come, or `Gpu::enter` has waited after an error.
+            unsafe { self.set_up(kernel, job)? };
             for job in plan.passes(job) {
                 if job.repetitions_before > 0 || particles.start > 0 {
                     self.main.wait(interrupt)?;
@@ -106,15 +121,14 @@ impl Gpu {
                 }
                 // SAFETY: as for the setup.
                 unsafe {
-                    self.launch_particles(&mut shape, count, job.repetitions, |first_particle| Job {
-                        first_particle,
-                        ..job
-                    })?
+                    let blocks = job.repetitions.div_ceil(shape.block_size);
+                    let starting_at = |first_particle| Job { first_particle, ..job };
+                    self.launch_particles(&mut shape, count, |count| [blocks, count], starting_at)?
                 };
                 let mut step = Merge {
                     parts: summaries,
                     wholes: results + 8 * fault_words as u64,
-                    faults,
+                    faults: job.faults,
                     reported_faults: results,
                     particles: job.particles,
                     values: values as u32,
@@ -138,8 +152,7 @@ impl Gpu {
                 deliver(particle, Fault::from_word(fault).map_or(Ok(totals), Err))?;
             }
         }
-        self.builds.note_run(workload.program, &build, started.elapsed());
-        self.describe_run(&shape, RunFacts::of(&build))
+        Ok(shape)
     }
 
     fn merge(&self, kernel: Function, step: Merge) -> Result<()> {

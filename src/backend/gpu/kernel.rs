@@ -55,7 +55,8 @@ impl Toolchain for CardCompiler {
             }
         }
         let setup = (needs.table_bytes > 0).then(|| Function::find(module, c"swarmfit_setup")).transpose()?;
-        Ok(Kernel { module, run: Function::find(module, program.entry)?, setup, needs })
+        let entry = if needs.sites > 0 { c"swarmfit_count" } else { program.entry };
+        Ok(Kernel { module, run: Function::find(module, entry)?, setup, needs })
     }
 
     fn unload(&self, kernel: Kernel) {

@@ -123,6 +123,13 @@ impl Buffers {
         unsafe { result::memset_d8_async(self.results.device, 0, 8 * words, stream.raw) }.during("clearing GPU memory")
     }
 
+    /// Clears the start of the scratch.
+    pub fn clear_scratch(&mut self, stream: &Stream, bytes: usize) -> Result<()> {
+        assert!(bytes <= self.scratch_bytes);
+        // SAFETY: the size was just checked.
+        unsafe { result::memset_d8_async(self.scratch, 0, bytes, stream.raw) }.during("clearing GPU memory")
+    }
+
     /// Waits for the stream's work and returns the results.
     pub fn download(&mut self, stream: &Stream, words: usize, interrupt: Interrupt) -> Result<&[u64]> {
         let device = self.results.device;
@@ -134,7 +141,12 @@ impl Buffers {
 
     pub fn wait_for_results(&mut self, stream: &Stream, words: usize, interrupt: Interrupt) -> Result<&[u64]> {
         stream.wait(interrupt)?;
-        Ok(self.results.host(words))
+        Ok(self.downloaded(words))
+    }
+
+    /// The results that were last waited for.
+    pub fn downloaded(&mut self, words: usize) -> &[u64] {
+        self.results.host(words)
     }
 }
 

@@ -5,13 +5,18 @@ mod context;
 mod driver;
 mod job;
 mod kernel;
+mod lattice;
 mod memory;
 mod nvrtc;
 mod nvrtc_search;
 mod shape;
+mod shift_plan;
+mod shifts;
 
-pub use batch::{CountKernel, KernelBatch};
+pub use batch::CountKernel;
 pub use nvrtc::{Nvrtc, Version};
+pub use shift_plan::Sharing;
+pub use shifts::KernelBatch;
 
 use context::{Context, Stream};
 use kernel::{CardCompiler, Function, Kernel};

@@ -17,11 +17,23 @@ const BLOCK_SIZES: [u32; 3] = [64, 128, 256];
 /// A kernel with its launch shape.
 pub struct Shape {
     function: Function,
-    block_size: u32,
+    pub block_size: u32,
     shared_bytes: u32,
     launch: Launch,
     /// With `Launch::inspect`: each launch's stream, and its start and end.
     stopwatches: Vec<(usize, [Stopwatch; 2])>,
+}
+
+impl Shape {
+    /// Whether one launch serves all particles.
+    pub(super) fn is_fused(&self) -> bool {
+        self.launch.streams.is_none()
+    }
+
+    /// On a multiprocessor.
+    pub(super) fn resident_threads(&self) -> Result<u32> {
+        self.function.resident_threads(self.block_size, self.shared_bytes)
+    }
 }
 
 impl Gpu {
@@ -58,8 +70,8 @@ impl Gpu {
         Ok(Shape { function, block_size, shared_bytes, launch: *launch, stopwatches: Vec::new() })
     }
 
-    /// Queues all the particles after the main stream's work, which then waits for them. `argument` gives the
-    /// kernel's argument for a launch that starts at a particle.
+    /// Queues all the particles after the main stream's work, which then waits for them. `grid` gives the blocks
+    /// for so many particles, and `argument` the kernel's argument for a launch that starts at a particle.
     ///
     /// Streams share CUDA_DEVICE_MAX_CONNECTIONS hardware queues, 8 by default, and an entry that
     /// waits holds up its whole queue. So nothing that waits for a kernel is queued before the last
@@ -71,12 +83,12 @@ impl Gpu {
         &mut self,
         shape: &mut Shape,
         particles: usize,
-        repetitions: u32,
+        grid: impl Fn(u32) -> [u32; 2],
         argument: impl Fn(u32) -> T,
     ) -> Result<()> {
         let Shape { function, block_size, shared_bytes, launch, .. } = *shape;
         let queue = |stream: &Stream, particles: Range<usize>| {
-            let grid = [repetitions.div_ceil(block_size), particles.len() as u32];
+            let grid = grid(particles.len() as u32);
             // SAFETY: the caller's promise.
             unsafe { function.launch(stream, grid, block_size, shared_bytes, &[argument(particles.start as u32)]) }
         };
@@ -108,7 +120,7 @@ impl Gpu {
     pub(super) fn describe_run(&self, shape: &Shape, facts: RunFacts) -> Result<RunFacts> {
         let mut facts = RunFacts { block_size: shape.block_size, registers: shape.function.registers, ..facts };
         if shape.launch.inspect {
-            let resident = shape.function.resident_threads(shape.block_size, shape.shared_bytes)?;
+            let resident = shape.resident_threads()?;
             facts.occupancy = f64::from(resident) / f64::from(self.description.threads_a_multiprocessor);
         }
         for (stream, [start, end]) in &shape.stopwatches {

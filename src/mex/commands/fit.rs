@@ -11,7 +11,7 @@ use crate::error::{Result, Status};
 use crate::fit::{Fit, FitResult};
 use crate::mex::argument::Argument;
 use crate::mex::value::Value;
-use crate::model::{Failure, Kind, Model, Sampling, Simulation};
+use crate::model::{Kind, Model};
 
 const RESULT_FORMAT: &str = "swarmfit.result";
 const RESULT_FORMAT_VERSION: u64 = 1;
@@ -58,61 +58,18 @@ fn read_data<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
     Ok(data.numbers(&expected, |given| given == shape)?.1)
 }
 
-/// A request with a point in each column, or `[]` at the end.
+/// Whether the fit asks for more.
 pub fn ask<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_ask", ["handle"], arguments)?;
-    with_fit(&handle, |fit| {
-        let count = fit.model().parameters.len();
-        Ok(Reply::of([fit.ask().map_or(Value::EMPTY, |request| {
-            Value::record([
-                ("points", Value::matrix([count, request.points.len() / count], request.points.clone())),
-                ("seeds", Value::whole_numbers(&request.sampling.seeds)),
-                ("firstRepetition", request.sampling.first_repetition.into()),
-                ("repetitions", request.sampling.repetitions.into()),
-            ])
-        })]))
-    })
+    with_fit(&handle, |fit| Ok(Reply::of([fit.ask().is_some().into()])))
 }
 
-/// Runs a request with the fit's own model and device.
-pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
-    let [handle, request] = exactly("fit_simulate", ["handle", "request"], arguments)?;
-    let sampling = Sampling {
-        seeds: request.field("seeds")?.whole_numbers(Status::BadValue)?,
-        first_repetition: request.field("firstRepetition")?.whole_number(Status::LaunchSize)?,
-        repetitions: request.field("repetitions")?.whole_number(Status::LaunchSize)?,
-    };
+/// Simulates what the fit asks for, and tells it. The curves stay here, since the GPU would wait while they were
+/// copied to the script and back. Returns the predictions that wait for the user's cost function, one in each column.
+pub fn step<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let [handle] = exactly("fit_step", ["handle"], arguments)?;
     with_fit(&handle, |fit| {
-        let (_, points) = request
-            .field("points")?
-            .numbers("a matrix with a point in each column", |[rows, _]| rows == fit.model().parameters.len())?;
-        let simulation = fit.model().simulate(&points, &sampling, fit.launch(), &|| call.interrupted())?;
-        let shape = [simulation.outputs, simulation.particles()];
-        Ok(Reply::of([Value::record([
-            (
-                "failures",
-                Value::whole_numbers(&simulation.failures.iter().map(|&failure| failure as u64).collect::<Vec<_>>()),
-            ),
-            ("events", Value::column(&simulation.events)),
-            ("mean", Value::matrix(shape, simulation.mean)),
-            ("variance", Value::matrix(shape, simulation.variance)),
-        ])]))
-    })
-}
-
-/// Returns the predictions that wait for the user's cost function, one in each column.
-pub fn tell<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
-    let [handle, outcome] = exactly("fit_tell", ["handle", "outcome"], arguments)?;
-    let matrix = |name: &str| Ok(outcome.field(name)?.numbers("a real matrix", |_| true)?.1.into_owned());
-    let failures = outcome.field("failures")?.whole_numbers(Status::BadValue)?;
-    with_fit(&handle, |fit| {
-        fit.tell(&Simulation {
-            mean: matrix("mean")?,
-            variance: matrix("variance")?,
-            failures: failures.iter().map(|&code| Failure::from_code(code as i64)).collect::<Result<_>>()?,
-            events: matrix("events")?,
-            ..fit.blank_simulation(0)?
-        })?;
+        fit.step(&|| call.interrupted())?;
         let waiting: Vec<&[f64]> = fit.unscored().collect();
         Ok(Reply::of([Value::matrix([fit.data().len(), waiting.len()], waiting.concat())]))
     })

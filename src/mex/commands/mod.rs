@@ -96,7 +96,7 @@ fn exactly<'a, const N: usize>(
 type Command = for<'a> fn(&Call<'a>, &'a [Value<'a>]) -> Result<Reply>;
 
 /// Each with its most outputs.
-const COMMANDS: [(&str, Command, usize); 17] = [
+const COMMANDS: [(&str, Command, usize); 16] = [
     ("filament", filament::new, 1),
     ("model", user_model::new, 1),
     ("profile", study::profile, 3),
@@ -108,8 +108,7 @@ const COMMANDS: [(&str, Command, usize); 17] = [
     ("release", system::release, 0),
     ("fit_new", fit::new, 1),
     ("fit_ask", fit::ask, 1),
-    ("fit_simulate", fit::simulate, 1),
-    ("fit_tell", fit::tell, 1),
+    ("fit_step", fit::step, 1),
     ("fit_score", fit::score, 0),
     ("fit_progress", fit::progress, 3),
     ("fit_result", fit::result, 2),

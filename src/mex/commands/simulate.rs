@@ -6,7 +6,7 @@ use crate::backend::{Device, Launch};
 use crate::error::{Result, Status, check_count, try_filled};
 use crate::mex::argument::Argument;
 use crate::mex::options::{Catalogue, Options};
-use crate::mex::value::Value;
+use crate::mex::value::{Value, transpose};
 use crate::model::filament::{Filament, Settings};
 use crate::model::{Failure, MAX_REPETITIONS, Model, Sampling, Simulation};
 
@@ -38,7 +38,7 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let count = model.parameters.len();
     let expected = format!("a real matrix with a particle's {count} parameters in each row");
     let points = read_points(&points, &expected, count, |length| length == count)?;
-    let launch = read_launch(&options)?;
+    let launch = Launch { means_only: call.wanted < 2, ..read_launch(&options)? };
     let sampling = Sampling {
         repetitions: options.whole_number("Repetitions", Status::LaunchSize)?.unwrap_or(Sampling::DEFAULT_REPETITIONS),
         first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
@@ -49,19 +49,14 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     // Who asks for `info` finds the failures there.
     let (info, warnings) =
         ((call.wanted > 2).then(|| describe(&simulation, &sampling, &model)), simulation.warnings(|_| call.wanted < 3));
-    // Fresh pages cost more than the arithmetic here, so the means' memory goes on to hold the errors.
-    let mut values = vec![in_rows(&model, &simulation.mean, Vec::new())?];
-    if call.wanted > 1 {
-        let spare = std::mem::take(&mut simulation.mean);
-        values.push(in_rows(&model, &simulation.into_standard_errors(), spare)?);
-    }
+    let mut values = vec![in_rows(&model, std::mem::take(&mut simulation.mean))];
+    values.extend((call.wanted > 1).then(|| in_rows(&model, simulation.into_standard_errors())));
     Ok(Reply::of(values.into_iter().chain(info)).warning(warnings))
 }
 
-/// Rows x outputs x channels, from values that lie as a simulation's do. `spare` is memory to use.
-pub fn in_rows(model: &Model, values: &[f64], spare: Vec<f64>) -> Result<Value<'static>> {
-    let shape = [values.len() / model.values(), model.times().len(), model.channels()];
-    Ok(Value::pages(shape, transposed(values, model.values(), spare)?))
+/// Rows x outputs x channels, from values that lie as a simulation's do.
+pub fn in_rows(model: &Model, values: Vec<f64>) -> Value<'static> {
+    Value::Rows([values.len() / model.values(), model.times().len(), model.channels()], values)
 }
 
 fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
@@ -114,6 +109,7 @@ pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let launch = Launch {
         block_size: Some(block_size),
         streams: Some(size(&batch_size, Launch::MAX_STREAMS)?),
+        means_only: call.wanted < 2,
         ..Launch::default()
     };
     let sampling = Sampling { seeds: read_seeds(call, optional(1, "seed"))?, first_repetition: 0, repetitions };
@@ -146,24 +142,9 @@ fn read_points(points: &Argument, expected: &str, count: usize, suits: impl Fn(u
         rows * columns > 0 && (columns == count || (rows.min(columns) == 1 && suits(rows * columns)))
     };
     let ([rows, _], values) = points.numbers(expected, accepts)?;
-    transposed(&values, rows, Vec::new())
-}
-
-/// The transpose of a matrix with this many rows, in `spare` if that has its size.
-fn transposed(values: &[f64], rows: usize, spare: Vec<f64>) -> Result<Vec<f64>> {
-    // A few columns at a time use whole cache lines on both sides.
-    const BAND: usize = 8;
-    let columns = values.len() / rows;
-    let mut result = if spare.len() == values.len() { spare } else { try_filled(0.0, values.len())? };
-    for (index, band) in values.chunks(BAND * rows).enumerate() {
-        for (row, line) in result.chunks_mut(columns).enumerate() {
-            line[BAND * index..]
-                .iter_mut()
-                .zip(band[row..].iter().step_by(rows))
-                .for_each(|(slot, &value)| *slot = value);
-        }
-    }
-    Ok(result)
+    let mut points = try_filled(0.0, values.len())?;
+    transpose(&values, rows, &mut points);
+    Ok(points)
 }
 
 fn read_seeds(call: &Call, seeds: Option<Argument>) -> Result<Vec<u64>> {

@@ -103,8 +103,8 @@ pub fn resolution<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> 
     let result = Value::record([
         ("repetitions", Value::whole_numbers(&study.repetitions)),
         ("time", Value::row(model.times())),
-        ("y", in_rows(&model, &study.mean, Vec::new())?),
-        ("se", in_rows(&model, &study.standard_error, Vec::new())?),
+        ("y", in_rows(&model, study.mean.clone())),
+        ("se", in_rows(&model, study.standard_error.clone())),
         ("noise", Value::matrix([counts, channels], noise.collect())),
         ("tolerance", Value::row(&study.tolerance)),
         ("needed", study.needed.into()),

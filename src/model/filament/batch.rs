@@ -3,11 +3,11 @@
 use super::chain::Table;
 use super::exact::Exact;
 use super::rates::{PARAMETER_COUNT, Point, RATE_WORDS, Rates};
-use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState};
+use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState, changes_in_the_middle};
 use super::{Filament, Method, Start, fixed_step};
-use crate::backend::compile::{Compile, Program};
+use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
-use crate::backend::gpu::CountKernel;
+use crate::backend::gpu::{CountKernel, Sharing};
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
 use crate::error::{Result, try_filled};
 use crate::model::{Failure, Sampling, Simulation};
@@ -16,6 +16,8 @@ use crate::model::{Failure, Sampling, Simulation};
 const MAX_RATE: f64 = 1e12;
 /// Faster proposals would stop the clock, and rejected ones do not count towards the work limit.
 const MAX_BINDING_RATE: f64 = 1e5;
+/// Of calcium, from which a particle's work is foreseen.
+const TYPICAL_LEVELS: usize = 3;
 
 impl Filament {
     /// The kernel that this filament runs on the GPU.
@@ -32,7 +34,7 @@ impl Filament {
     }
 
     /// Writes a particle's rates, then the thresholds from which its start is drawn.
-    pub(super) fn write_table(&self, point: &[f64], words: &mut [u32]) -> std::result::Result<(), Failure> {
+    pub(super) fn write_table(&self, point: &[f64], words: &mut [u32]) -> std::result::Result<Rates, Failure> {
         let (settings, point) = (&self.settings, Point::new(point));
         let rates = Rates::new(&point);
         let peak = f64::from(self.schedule.peak);
@@ -52,7 +54,15 @@ impl Filament {
                 .ok_or(Failure::NoSteadyState)?
                 .write_thresholds(start_words),
         }
-        Ok(())
+        Ok(rates)
+    }
+
+    /// In proportion to a particle's events, as if the filament kept up with these levels of calcium.
+    pub(super) fn expected_work(&self, point: &[f64], rates: &Rates, levels: [f32; TYPICAL_LEVELS]) -> f32 {
+        let (point, units) = (Point::new(point), self.settings.units);
+        let changes: f64 = levels.iter().map(|&level| changes_in_the_middle(&point, rates, level.into(), units)).sum();
+        // A particle stops at its limit. A NaN gives the limit too.
+        (1000.0 * units as f64 * changes / TYPICAL_LEVELS as f64).min(self.settings.max_events) as f32
     }
 
     /// Fills a blank `simulation`. The arguments have been checked.
@@ -66,10 +76,15 @@ impl Filament {
     ) -> Result<()> {
         let (outputs, table_words) = (simulation.outputs, self.table_words());
         let mut tables = try_filled(0, simulation.particles() * table_words)?;
-        let mut runnable = Vec::new();
+        let (mut runnable, mut expected_work) = (Vec::new(), Vec::new());
+        let plans_ahead = simulation.backend == Backend::Gpu && self.settings.method == Method::Exact;
+        let levels = plans_ahead.then(|| self.schedule.typical_levels());
         for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
             match self.write_table(point, &mut tables[runnable.len() * table_words..][..table_words]) {
-                Ok(()) => runnable.push(particle),
+                Ok(rates) => {
+                    runnable.push(particle);
+                    expected_work.push(levels.map_or(1.0, |levels| self.expected_work(point, &rates, levels)));
+                }
                 Err(failure) => simulation.failures[particle] = failure,
             }
         }
@@ -96,7 +111,9 @@ impl Filament {
         let tables = &tables[..runnable.len() * table_words];
         match simulation.backend {
             Backend::Cpu => self.run_on_cpu(tables, &ensemble, launch, interrupt, moments)?,
-            Backend::Gpu => simulation.facts = self.run_on_gpu(tables, &ensemble, launch, interrupt, moments)?,
+            Backend::Gpu => {
+                simulation.facts = self.run_on_gpu(tables, &expected_work, &ensemble, launch, interrupt, moments)?
+            }
         }
 
         // The results lie at the front. From the back, each moves to its own particle's row.
@@ -110,10 +127,6 @@ impl Filament {
                 simulation.mean.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
                 simulation.variance.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
             }
-        }
-        for (particle, _) in simulation.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
-            simulation.mean[particle * outputs..][..outputs].fill(f64::NAN);
-            simulation.variance[particle * outputs..][..outputs].fill(f64::NAN);
         }
         Ok(())
     }
@@ -143,6 +156,7 @@ impl Filament {
     fn run_on_gpu(
         &self,
         tables: &[u32],
+        expected_work: &[f32],
         ensemble: &Ensemble,
         launch: &Launch,
         interrupt: Interrupt,
@@ -152,11 +166,9 @@ impl Filament {
             program: self.program(),
             constants: &self.schedule.to_words(),
             tables,
+            expected_work,
             compile: self.settings.compile,
-            // A word for each group of four units and one at each end, and as many for their rates in a generic build.
-            workspace_words: &|variant| {
-                (self.settings.units.div_ceil(4) as u32 + 2) << u32::from(variant == Compile::Generic)
-            },
+            sharing: if self.settings.method == Method::Exact { Sharing::Halves } else { Sharing::Blocks },
         };
         Runtime::get().with_gpu(|gpu| gpu.run(&kernel, ensemble, launch, interrupt, moments))
     }

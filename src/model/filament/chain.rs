@@ -29,14 +29,22 @@ pub struct Table<'a> {
     pub down: LookupTable,
     pub release: LookupTable,
     pub total: LookupTable,
+    /// The total again, but above 0 for all that are not inert.
+    pub bound: LookupTable,
     thresholds: &'a [u32],
 }
 
 impl<'a> Table<'a> {
     pub fn new(words: &'a [u32]) -> Self {
         let rate = |index: usize| f32::from_bits(words[index]);
-        let mut table =
-            Self { on: rate(0), down: [0; 256], release: [0; 256], total: [0; 256], thresholds: &words[RATE_WORDS..] };
+        let mut table = Self {
+            on: rate(0),
+            down: [0; 256],
+            release: [0; 256],
+            total: [0; 256],
+            bound: [0; 256],
+            thresholds: &words[RATE_WORDS..],
+        };
         for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
             let high = left.max(right);
@@ -47,6 +55,7 @@ impl<'a> Table<'a> {
             let release = if bound == 1 { rate(1 + position.min(1)) } else { 0.0 };
             [table.down[class], table.release[class], table.total[class]] =
                 [down, down + release, down + release + up].map(f32::to_bits);
+            table.bound[class] = (down + release + up).max(0.5f32.powi(64)).to_bits();
         }
         table
     }
@@ -64,8 +73,23 @@ impl<'a> Table<'a> {
         f32::from_bits(self.total[usize::from(class)])
     }
 
+    /// Of all a class's rates, at this calcium.
+    #[inline(always)]
+    pub fn bound_of(&self, class: u8, calcium: f32) -> f32 {
+        let binding = if has_calcium(class) { 0.0 } else { self.on };
+        binding.mul_add(calcium, f32::from_bits(self.bound[usize::from(class)]))
+    }
+
+    pub fn fastest(&self, calcium: f32) -> f32 {
+        (0..CLASSES as u8).filter(|class| class % 8 < 6).map(|class| self.bound_of(class, calcium)).fold(0.0, f32::max)
+    }
+
+    pub fn units(&self) -> usize {
+        self.thresholds.len() / START_WORDS_A_UNIT
+    }
+
     pub fn groups(&self) -> usize {
-        (self.thresholds.len() / START_WORDS_A_UNIT).div_ceil(4)
+        self.units().div_ceil(4)
     }
 }
 

@@ -14,10 +14,8 @@ const BLOCKS: usize = 32;
 #[inline(always)]
 pub fn drain(table: &Table, schedule: &Schedule, seed: u64, share: &mut Share) -> Result<(), Stopped> {
     // A word above this changes nothing. The margin covers the rounding of words and of calcium.
-    let reach: [u32; 256] = std::array::from_fn(|class| {
-        let binding = if has_calcium(class as u8) { 0.0 } else { table.on * schedule.peak };
-        (1.001 * (table.total_of(class as u8) + binding)).ceil() as u32
-    });
+    let reach: [u32; 256] =
+        std::array::from_fn(|class| (1.001 * table.bound_of(class as u8, schedule.peak)).ceil() as u32);
     while let Some(subsequence) = share.next_subsequence() {
         run(table, &reach, schedule, seed, subsequence, share)?;
     }
@@ -52,7 +50,8 @@ fn run(
                     let x = row[lane] as f32;
                     let mut step = table.pick(class, x);
                     if step == 0 && !has_calcium(class) {
-                        step = (x - table.total_of(class) < table.on * span.input(steps_left as f32 - 0.5)).into();
+                        step =
+                            (x < table.on.mul_add(span.input(steps_left as f32 - 0.5), table.total_of(class))).into();
                     }
                     chain.change(4 * group + place, step);
                     changes += u32::from(step != 0);

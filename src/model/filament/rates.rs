@@ -103,6 +103,12 @@ impl Rates {
         Self(rates)
     }
 
+    /// The five rates of a unit whose neighbours have these positions.
+    pub fn between(&self, left: usize, right: usize) -> [f64; 5] {
+        let high = left.max(right);
+        self.0[3..].as_chunks().0[high * (high + 1) / 2 + left.min(right)]
+    }
+
     /// The greatest rate at which a unit leaves its state, at this calcium level. Infinite on overflow.
     pub fn fastest_exit(&self, calcium: f64) -> f64 {
         if self.0.iter().any(|rate| !rate.is_finite()) {

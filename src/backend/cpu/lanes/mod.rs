@@ -42,12 +42,16 @@ pub trait Lanes: Copy {
     fn shift_left(self, places: Self) -> Self;
     fn shift_right(self, places: Self) -> Self;
     /// The low and the high half.
-    fn wide_product(self, factor: u32) -> [Self; 2];
+    fn wide_product(self, factor: Self) -> [Self; 2];
 
     fn signed_to_float(self) -> Self;
     fn unsigned_to_float(self) -> Self;
     /// For a float that is not negative: to the nearest, and 2^31 for what is larger or NaN.
     fn fround(self) -> Self;
+    /// For a float from 0 to below 2^31: the next whole number.
+    fn fceiling(self) -> Self;
+    /// For floats that are not NaN.
+    fn fmin(self, other: Self) -> Self;
     fn fadd(self, other: Self) -> Self;
     fn fsub(self, other: Self) -> Self;
     fn fmul(self, other: Self) -> Self;

@@ -40,6 +40,8 @@ impl Lanes for Portable {
         signed_to_float(x: i32) = x as f32;
         unsigned_to_float(x: u32) = x as f32;
         fround(x: f32) = x.min((1u32 << 31) as f32).round_ties_even() as u32;
+        fceiling(x: f32) = x.ceil() as i32;
+        fmin(x, y: f32) = if x < y { x } else { y };
         fadd(x, y: f32) = x + y;
         fsub(x, y: f32) = x - y;
         fmul(x, y: f32) = x * y;
@@ -71,9 +73,9 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn wide_product(self, factor: u32) -> [Self; 2] {
-        let high = from_fn(|lane| ((u64::from(self.0[lane]) * u64::from(factor)) >> 32) as u32);
-        [Self(from_fn(|lane| self.0[lane].wrapping_mul(factor))), Self(high)]
+    fn wide_product(self, factor: Self) -> [Self; 2] {
+        let high = from_fn(|lane| ((u64::from(self.0[lane]) * u64::from(factor.0[lane])) >> 32) as u32);
+        [Self(from_fn(|lane| self.0[lane].wrapping_mul(factor.0[lane]))), Self(high)]
     }
 
     #[inline(always)]

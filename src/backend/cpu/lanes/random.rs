@@ -8,7 +8,8 @@ use crate::rng::{KEY_STEPS, LOG_SERIES, MULTIPLIERS, TWO_THIRDS_BITS};
 pub fn philox_block<L: Lanes>(seed: u64, mut counter: [L; 4]) -> [L; 4] {
     let mut key = [seed as u32, (seed >> 32) as u32];
     for _ in 0..10 {
-        let (first, second) = (counter[0].wide_product(MULTIPLIERS[0]), counter[2].wide_product(MULTIPLIERS[1]));
+        let (first, second) =
+            (counter[0].wide_product(L::splat(MULTIPLIERS[0])), counter[2].wide_product(L::splat(MULTIPLIERS[1])));
         let mixed = [second[1].xor(counter[1].xor(L::splat(key[0]))), first[1].xor(counter[3].xor(L::splat(key[1])))];
         counter = [mixed[0], second[0], mixed[1], first[0]];
         key = [key[0].wrapping_add(KEY_STEPS[0]), key[1].wrapping_add(KEY_STEPS[1])];

@@ -51,6 +51,8 @@ impl Lanes for Avx512 {
         signed_to_float() = _mm512_cvtepi32_ps;
         unsigned_to_float() = _mm512_cvtepu32_ps;
         fround() = _mm512_cvtps_epi32;
+        fceiling() = _mm512_cvt_roundps_epi32::<{ _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC }>;
+        fmin(other) = _mm512_min_ps;
         fadd(other) = _mm512_add_ps;
         fsub(other) = _mm512_sub_ps;
         fmul(other) = _mm512_mul_ps;
@@ -90,12 +92,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn wide_product(self, factor: u32) -> [Self; 2] {
+    fn wide_product(self, factor: Self) -> [Self; 2] {
         const SWAP_PAIRS: i32 = 0b1011_0001;
         // SAFETY: the module's contract.
         unsafe {
-            let even = _mm512_mul_epu32(self.0, Self::splat(factor).0);
-            let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(self.0), Self::splat(factor).0);
+            let even = _mm512_mul_epu32(self.0, factor.0);
+            let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(self.0), _mm512_srli_epi64::<32>(factor.0));
             let low = _mm512_mask_shuffle_epi32::<SWAP_PAIRS>(even, 0xAAAA, odd);
             [Self(low), Self(_mm512_mask_shuffle_epi32::<SWAP_PAIRS>(odd, 0x5555, even))]
         }
@@ -127,6 +129,7 @@ impl Lanes for Avx2 {
         shift_right(places) = _mm256_srlv_epi32;
         signed_to_float() = _mm256_cvtepi32_ps;
         fround() = _mm256_cvtps_epi32;
+        fmin(other) = _mm256_min_ps;
         fadd(other) = _mm256_add_ps;
         fsub(other) = _mm256_sub_ps;
         fmul(other) = _mm256_mul_ps;
@@ -162,14 +165,20 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn wide_product(self, factor: u32) -> [Self; 2] {
+    fn wide_product(self, factor: Self) -> [Self; 2] {
         // SAFETY: the module's contract.
         unsafe {
-            let even = _mm256_mul_epu32(self.0, Self::splat(factor).0);
-            let odd = _mm256_mul_epu32(_mm256_srli_epi64::<32>(self.0), Self::splat(factor).0);
+            let even = _mm256_mul_epu32(self.0, factor.0);
+            let odd = _mm256_mul_epu32(_mm256_srli_epi64::<32>(self.0), _mm256_srli_epi64::<32>(factor.0));
             let low = _mm256_blend_epi32::<0xAA>(even, _mm256_slli_epi64::<32>(odd));
             [Self(low), Self(_mm256_blend_epi32::<0xAA>(_mm256_srli_epi64::<32>(even), odd))]
         }
+    }
+
+    #[inline(always)]
+    fn fceiling(self) -> Self {
+        // SAFETY: the module's contract.
+        Self(unsafe { _mm256_cvtps_epi32(_mm256_ceil_ps(cast(self))) })
     }
 
     /// Both halves convert exactly, so this rounds once.

@@ -1,0 +1,65 @@
+//! Runs a user's lattice: its setup as for any model, and its repetitions as for a built-in one.
+
+use super::kernel::Kernel;
+use super::shape::Shape;
+use super::shift_plan::{Counts, Sharing, Tables};
+use super::{Gpu, KernelBatch};
+use crate::backend::job::{Deliver, Fault, Job, Workload};
+use crate::backend::{Interrupt, Launch, Summary};
+use crate::error::Result;
+
+/// Mirrors kernels/lattice.cuh.
+#[repr(C)]
+struct LatticeJob {
+    batch: KernelBatch,
+    job: Job,
+}
+
+impl Gpu {
+    pub(super) fn run_lattice(
+        &mut self,
+        kernel: &Kernel,
+        workload: &Workload,
+        launch: &Launch,
+        interrupt: Interrupt,
+        deliver: Deliver,
+    ) -> Result<Shape> {
+        let (Job { repetitions, outputs, channels, first_repetition, .. }, all) = (workload.job, workload.seeds.len());
+        // A fault ends its thread, which must leave no earlier repetition undone.
+        let sharing = Sharing::Lanes;
+        let counts = Counts { sites: kernel.needs.sites, repetitions, outputs, channels, degrees: Some(1), sharing };
+        let tables = Tables::Made(kernel.needs.table_bytes as usize);
+        let mut shifts = self.plan_shifts(kernel.run, counts, launch, all, tables)?;
+        let mut totals = Vec::new();
+
+        for first in (0..all).step_by(shifts.particles) {
+            let particles = first..all.min(first + shifts.particles);
+            let batch = self.begin_pass(&shifts, particles.len())?;
+            let job = Job { tables: shifts.tables, faults: batch.faults(), ..self.upload_job(workload, &particles)? };
+            // SAFETY: the job's tables and faults are those of this pass.
+            unsafe { self.set_up(kernel, job)? };
+            let batch = KernelBatch {
+                constants: job.schedule,
+                tables: job.tables,
+                seeds: job.seeds,
+                first_repetition,
+                work_limit: u64::MAX,
+                table_words: kernel.needs.table_bytes / 4,
+                ..batch
+            };
+            // SAFETY: the kernel takes these two, and the upload stays until the next. A lattice with other
+            // channels than the tallies have fails in its setup, and then records nothing.
+            let outcome = unsafe {
+                self.finish_pass(&mut shifts, particles.len(), batch, |batch| LatticeJob { batch, job }, interrupt)?
+            };
+            let [means, spreads] = [outcome.means, outcome.spreads].map(|values| values.chunks(workload.values() - 1));
+            for (index, (means, spreads)) in means.zip(spreads).enumerate() {
+                totals.clear();
+                totals.extend(means.iter().zip(spreads).map(|(&mean, &spread)| Summary { mean, spread }));
+                totals.push(Summary { mean: outcome.progress[index][0] as f64 / f64::from(repetitions), spread: 0.0 });
+                deliver(first + index, Fault::from_word(outcome.faults[index]).map_or(Ok(&totals), Err))?;
+            }
+        }
+        Ok(shifts.shape)
+    }
+}
