@@ -84,6 +84,16 @@ inline float logarithm_of(u32 word) { return exponential_of(word); }
 inline float wait_of(float logarithm, float factor, float rate) { return logarithm * factor / rate; }
 #endif
 
+// The same from 64 bits. It resolves the shortest waits, which are all that a slow rate ever has.
+__device__ inline float fine_logarithm_of(u64 words) {
+  double logarithm = -log1p((words >> 11) * -0x1p-53);
+#ifdef __CUDA_ARCH__
+  return logarithm * 1.4426950408889634;
+#else
+  return logarithm;
+#endif
+}
+
 // Box-Muller, by the GPU's own approximations. The squared radius, the sine and the cosine are good to 1e-6.
 __device__ inline float2 normals_of(u32 first, u32 second) {
   float radius, sine, cosine;

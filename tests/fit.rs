@@ -39,7 +39,7 @@ fn run(model: &Model, data: &[f64], options: FitOptions) -> FitResult {
 
 fn two_rates_are_recovered(backend: Backend) {
     let model = twitch();
-    let data = simulate(&model, &SET_E, 99, 100_000, backend).mean;
+    let data = simulate(&model, &SET_E, 99, 100_000, backend).mean.clone();
     let mut options = freeing(&[F, G], &model, 1, backend);
     // The corner where both rates are tiny is a second minimum, in which so small a swarm can stay.
     (options.lower[F], options.lower[G]) = (0.005, 0.005);
@@ -78,7 +78,7 @@ fn scale_offset_and_delay_are_recovered(backend: Backend) {
 fn a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early(backend: Backend) {
     let calcium = Series::new("Calcium", &[0.0, 20.0, 150.0], &[0.1, 5.0, 0.1]).unwrap();
     let model = model(Settings { calcium, ..filament_of(&twitch()).settings().clone() });
-    let data = simulate(&model, &SET_E, 99, 20_000, backend).mean;
+    let data = simulate(&model, &SET_E, 99, 20_000, backend).mean.clone();
     let options = FitOptions { delay: Nuisance::Fixed(1e-9), ..freeing(&[], &model, 1, backend) };
     let best = run(&model, &data, FitOptions { final_repetitions: Some(20_000), ..options }).best;
     (1..40).for_each(|k| assert_near(best.prediction[k], data[k], 4.0 * 2f64.sqrt() * best.prediction_se[k], k));
@@ -95,7 +95,7 @@ fn the_final_cost_and_its_errors_match_independent_runs(backend: Backend) {
             &data,
             FitOptions { final_repetitions: Some(2048), repetitions: Some(16), ..freeing(&[G], &model, seed, backend) },
         );
-        let rerun = simulate(&model, &result.best.x, 1000 + seed, 2048, backend).mean;
+        let rerun = simulate(&model, &result.best.x, 1000 + seed, 2048, backend).mean.clone();
         let cost = (rerun.iter().zip(&data).map(|(y, d)| (y - d) * (y - d)).sum::<f64>() / 40.0).sqrt();
         costs.push((result.best.cost - cost) / result.best.cost_se / 2f64.sqrt());
         predictions.push((result.best.prediction[12] - rerun[12]) / result.best.prediction_se[12] / 2f64.sqrt());

@@ -132,6 +132,31 @@ fn an_instant_step_among_slow_ones_is_exact(backend: Backend) {
     }
 }
 
+/// The two samples of the step fall within one tick.
+fn a_step_in_the_input_is_exact(backend: Backend) {
+    let example =
+        from_text(include_str!("../matlab/examples/models/contact.cu"), Precision::Single, 3, 1, |settings| {
+            settings.times = vec![20.0];
+            settings.input =
+                vec![Series::new("Input", &[0.0, 10.0, 10.0 + 1e-9, 20.0], &[0.0, 0.0, 1.0, 0.0]).unwrap()];
+        });
+    let found = simulate(&example, &[0.0, 0.0, 0.2], 1, 4000, backend);
+    assert_near(found.mean[0], 1.0 - (-1.0f64).exp(), 4.5 * found.standard_error(0), "the share that is sick");
+}
+
+/// Each of 156,250 epochs draws a wait. In single precision 3e-8 of those are 0, which would give 9 events here.
+fn double_precision_gives_a_still_lattice_no_events(backend: Backend) {
+    let text = "#include \"lattice.cuh\"
+        struct Still : Lattice {
+          static constexpr int STATES = 2, SITES = 1;
+          __device__ static int observe(int state, int) { return state; }
+          __device__ static Rate rate(const real* p, int from, int, int, int) { return from ? 0 : p[0]; }
+        };
+        LATTICE_MODEL(Still)";
+    let model = from_text(text, Precision::Double, 1, 1, |settings| settings.times = vec![1e7]);
+    assert_eq!(simulate(&model, &[1e-13], 1, 2000, backend).mean[0], 0.0);
+}
+
 fn counts_whose_squares_could_overflow_are_refused(backend: Backend) {
     let text = "#include \"lattice.cuh\"
         struct Loud : Lattice {
@@ -235,6 +260,8 @@ fn main() {
             bad_rates_fail_their_particle_and_no_rates_are_fine,
             double_precision_resolves_a_rare_event_among_fast_ones,
             an_instant_step_among_slow_ones_is_exact,
+            a_step_in_the_input_is_exact,
+            double_precision_gives_a_still_lattice_no_events,
             counts_whose_squares_could_overflow_are_refused,
             what_the_clock_or_the_channels_cannot_hold_is_refused,
             the_filament_header_matches_the_master_equation,

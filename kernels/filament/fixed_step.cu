@@ -120,5 +120,6 @@ extern "C" __global__ void __launch_bounds__(256, 4) filament_fixed_step(const B
         return worker.leave_unfinished();
       }
     }
+    if (__syncthreads_or(threadIdx.x == 0 && worker.time_is_up())) return worker.leave_unfinished();
   }
 }

@@ -116,7 +116,7 @@ class Engine {
 #pragma unroll
       for (int i = 0; i < COUNT; i++) {
         which[i] = COUNT == 4 ? words[i] : (u64)words[i] << 32 | words[(i + 2) % 4];
-        when[i] = logarithm_of(words[i] * 1812433253u);
+        when[i] = COUNT == 4 ? logarithm_of(words[i] * 1812433253u) : fine_logarithm_of(which[i] * 0x9E3779B97F4A7C15);
       }
     }
   };

@@ -21,8 +21,8 @@ struct TallySink {
 
   __device__ __forceinline__ void operator()(u32 first, u32, const int* counts) {
     for (int channel = 0; channel < CHANNELS; channel++) {
-      int change = counts[channel] - recorded[channel];
-      long long square_change = (long long)change * (counts[channel] + recorded[channel]);
+      long long count = counts[channel], change = count - recorded[channel];
+      long long square_change = change * (count + recorded[channel]);
       worker.add(first * CHANNELS + channel, outputs * CHANNELS, change, square_change);
       recorded[channel] = counts[channel];
     }

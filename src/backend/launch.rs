@@ -55,7 +55,7 @@ pub struct Launch {
     pub threads: Option<u64>,
     /// The most that the filament may use on the CPU.
     pub instructions: Option<Instructions>,
-    /// The caller will not read the variances, so they may be left out.
+    /// Leave out the variances, which saves time on the GPU.
     pub means_only: bool,
     /// Also find the occupancy and time the streams, at some cost.
     pub inspect: bool,

@@ -168,7 +168,8 @@ impl Fit {
         let values = asked * self.model.values();
         let got =
             [simulation.failures.len(), simulation.events.len(), simulation.mean.len(), simulation.variance.len()];
-        if got != [asked, asked, values, values] {
+        let variances = if self.stage != Stage::Final && simulation.variance.is_empty() { 0 } else { values };
+        if got != [asked, asked, values, variances] {
             let expected = format!("{asked} failures and events, and {values} means and variances");
             return Err(Status::WrongCount.expected("The simulation", expected, format!("{got:?}")));
         }

@@ -171,11 +171,18 @@ fn epoch_of(spans: &[Span]) -> Option<Epoch> {
     let span_density = u32::try_from(((spans.len() as u64) << 32) / u64::from(ticks)).unwrap_or(u32::MAX);
     let mut epoch = Epoch { ticks, low: end, high: end, slope, top: start, ahead: end, first_span: 0, span_density };
     let mut left = ticks;
-    for span in spans {
-        left -= span.end;
-        let level_at_the_end = span.level + slope * left as f32;
+    let mut cover = |level: f32, left: u32| {
+        let level_at_the_end = level + slope * left as f32;
         (epoch.low, epoch.high) = (epoch.low.min(level_at_the_end), epoch.high.max(level_at_the_end));
-        epoch.top = epoch.top.max(span.level);
+        epoch.top = epoch.top.max(level);
+    };
+    for (index, span) in spans.iter().enumerate() {
+        // Two samples within a tick make the input jump between spans.
+        if index > 0 {
+            cover(span.input(span.end as f32), left);
+        }
+        left -= span.end;
+        cover(span.level, left);
     }
     Some(Epoch { ahead: epoch.high.min(epoch.top), ..epoch })
 }
@@ -226,11 +233,11 @@ mod tests {
 
         #[test]
         fn the_input_keeps_between_each_epochs_lines(
-            steps in prop::collection::vec((0.001..3.0f64, -1.0..1.0f64), 2..200),
+            steps in prop::collection::vec((prop_oneof![9 => 0.001..3.0f64, 1 => Just(1e-9)], -1.0..1.0f64), 2..200),
             roughness in 0.0..3.0f64,
             stretch in prop::sample::select(vec![0.01, 1.0, 100.0]),
         ) {
-            let times: Vec<f64> = steps.iter().scan(0.0, |time, step| { *time += stretch * step.0; Some(*time) }).collect();
+            let times: Vec<f64> = steps.iter().scan(0.0, |time, step| { *time += if step.0 < 1e-6 { step.0 } else { stretch * step.0 }; Some(*time) }).collect();
             let level = |(time, step): (&f64, &(f64, f64))| (1.0 + (time / 30.0).sin() + roughness.powi(4) * step.1).max(0.0);
             let levels: Vec<f64> = times.iter().zip(&steps).map(level).collect();
             let input = Series::new("Input", &times, &levels).unwrap();

@@ -129,7 +129,7 @@ pub struct Simulation {
     pub outputs: usize,
     pub repetitions: u64,
     pub mean: Vec<f64>,
-    /// Of one repetition.
+    /// Of one repetition. Empty after `Launch::means_only`.
     pub variance: Vec<f64>,
     pub failures: Vec<Failure>,
     /// The work that MaxEvents limits, as a mean over the repetitions.
@@ -165,7 +165,11 @@ impl Simulation {
     pub(super) fn blot_out_failures(&mut self) {
         for (particle, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
             self.mean[particle * self.outputs..][..self.outputs].fill(f64::NAN);
-            self.variance[particle * self.outputs..][..self.outputs].fill(f64::NAN);
+            self.variance
+                .iter_mut()
+                .skip(particle * self.outputs)
+                .take(self.outputs)
+                .for_each(|value| *value = f64::NAN);
         }
     }
 

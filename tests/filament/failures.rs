@@ -71,7 +71,7 @@ pub fn rates_of_zero_give_the_obvious_force(backend: Backend) {
         (&[(2, 0.0)], 0.0),
     ] {
         let found = simulate(&model, &with(changes), 1, 64, backend);
-        assert_eq!((found.mean, found.variance), (vec![force; 2], vec![0.0; 2]), "{changes:?}");
+        assert_eq!((found.mean.clone(), found.variance.clone()), (vec![force; 2], vec![0.0; 2]), "{changes:?}");
     }
 }
 

@@ -135,7 +135,7 @@ pub fn a_full_card_gives_each_particle_its_own_bits(gpu: Backend) {
     let in_shifts = Launch { shift: Some(Duration::from_micros(300)), ..on(gpu) };
     assert!(bits(&model.simulate(&points, &sampling, &in_shifts, NEVER).unwrap()) == bits(&together));
     let means = model.simulate(&points, &sampling, &Launch { means_only: true, ..on(gpu) }, NEVER).unwrap();
-    assert!(bits(&means)[..8000] == bits(&together)[..8000]);
+    assert!(means.variance.is_empty() && bits(&means)[..8000] == bits(&together)[..8000]);
 }
 
 /// Users are promised only agreement within sampling error, but this is a far sharper test of the kernels. The GPU

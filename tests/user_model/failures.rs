@@ -153,7 +153,7 @@ pub fn fault_the_gpu() {
         assert!(error.status == Status::Cuda && words.iter().all(|word| error.message.contains(word)), "{error}");
     }
     let found = run(1.0, Launch::default()).unwrap();
-    assert_eq!((found.backend, found.mean), (Backend::Cpu, vec![7.0]));
+    assert_eq!((found.backend, found.mean.clone()), (Backend::Cpu, vec![7.0]));
     Runtime::get().release();
     assert_eq!(run(1.0, Launch::default()).unwrap().mean, [7.0]);
 }

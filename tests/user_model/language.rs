@@ -34,7 +34,7 @@ pub fn inputs_are_interpolated_and_data_are_read(backend: Backend) {
                 (settings.channels, settings.input) = (2, Series::channels("Input", &times, &values).unwrap());
                 settings.data = vec![Vec::new(), vec![9.0, -2.0, 9.0], asked.clone()];
             });
-            let found = simulate(&model, &[0.0], 1, 1, backend).mean;
+            let found = simulate(&model, &[0.0], 1, 1, backend).mean.clone();
             for (k, &time) in asked.iter().enumerate() {
                 assert_near(found[k], plain(time, &values[..times.len()]), tolerance, time);
                 assert_near(found[asked.len() + k], -2.0 * plain(time, &values[times.len()..]), tolerance, time);
