@@ -43,8 +43,8 @@ fn two_rates_are_recovered(backend: Backend) {
     let mut options = freeing(&[F, G], &model, 1, backend);
     // The corner where both rates are tiny is a second minimum, in which so small a swarm can stay.
     (options.lower[F], options.lower[G]) = (0.005, 0.005);
-    (options.swarm_size, options.max_iterations) = (Some(12), Some(25));
-    (options.repetitions, options.final_repetitions) = (Some(3000), Some(100_000));
+    (options.swarm_size, options.max_iterations) = (Some(24), Some(25));
+    (options.repetitions, options.final_repetitions) = (Some(12_000), Some(100_000));
     let result = run(&model, &data, options);
     assert_near(result.best.x[F], SET_E[F], 0.15 * SET_E[F], "f");
     assert_near(result.best.x[G], SET_E[G], 0.15 * SET_E[G], "g");
