@@ -27,11 +27,14 @@ function pace = uniform_batch(model, points, name, printed)
     seconds = median_seconds(@() swarmfit.simulate(model, points, 'Seed', 1), 21);
     with_errors = median_seconds(@() with_two_outputs(@swarmfit.simulate, model, points, 'Seed', 1), 21);
     on_streams = median_seconds(@() pso_mex(points, 64, 16, particles, model, 1), 21);
+    model.time = 100:100:1000;
+    ten_outputs = median_seconds(@() swarmfit.simulate(model, points, 'Seed', 1), 21);
     plain = best_launch(printed, 'event-driven', particles);
     pace = 1024 * sum(info.events) / seconds;
     fprintf('  set %s %3d x 1024 %6.2f ms, plain kernel %6.2f ms %5.2f x %s; %.3g changes a second\n', name, ...
             particles, 1e3 * seconds, 1e3 * plain, plain / seconds, verdict(plain / seconds >= 2.5, '2.5'), pace);
-    fprintf('    with standard errors %6.2f ms; by pso_mex, a stream each %6.2f ms\n', 1e3 * [with_errors, on_streams]);
+    fprintf('    with errors %6.2f ms; with ten outputs %6.2f ms; by pso_mex, a stream each %6.2f ms\n', ...
+            1e3 * [with_errors, ten_outputs, on_streams]);
 end
 
 function with_two_outputs(action, varargin)

@@ -4,7 +4,8 @@ function bench_scale()
     machine = swarmfit.info();
     fprintf('\nScale on the %s: set D at a constant 1 micromolar, from the steady state\n', upper(machine.device));
     fprintf('  particles x repetitions x seconds        time   ns a change   peak memory\n');
-    for job = [4, 1024, 1; 4, 10240, 1; 4, 1024, 10; 1, 1024, 60; 1, 1e6, 0.1; 1e4, 32, 0.1]'
+    n = 4 + 252 * strcmp(machine.device, 'gpu');  % enough to fill it
+    for job = [n, 1024, 1; n, 10240, 1; n, 1024, 10; 1, 1024, 60; 1, 1e6, 0.1; 1e4, 32, 0.1]'
         model = swarmfit.filament('Calcium', [0, 1; 1e3 * job(3), 1], 'Time', linspace(0, 1e3 * job(3), 11), ...
                                   'Compile', 'specialized');
         swarmfit.simulate(model, model.defaults, 'Repetitions', 1);

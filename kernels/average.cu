@@ -1,5 +1,5 @@
 // Turns a batch's tallies into means and spreads, in place, once its last shift has ended.
-// A warp serves one channel of one particle.
+// A block serves one channel of one particle.
 #include "batch.cuh"
 
 using namespace swarmfit;
@@ -17,7 +17,7 @@ struct Averaging {
 __device__ inline u64 warp_running_sum(u64 value) {
   for (u32 distance = 1; distance < 32; distance *= 2) {
     u64 before = __shfl_up_sync(~0u, value, distance);
-    if (threadIdx.x >= distance) value += before;
+    if (threadIdx.x % 32 >= distance) value += before;
   }
   return value;
 }
@@ -27,10 +27,18 @@ extern "C" __global__ void average(const Averaging job) {
   if (job.shift->is_unfinished) return;
   u32 channels = gridDim.y;
   u64 count = 0, square = 0;
-  for (u32 first = 0; first < job.outputs; first += 32) {
-    u32 output = first + threadIdx.x;
-    u32 index = (blockIdx.x * job.outputs + output) * channels + blockIdx.y;
-    bool exists = output < job.outputs, has_square = exists && job.square_tallies;
+  // Each warp has a stretch of outputs, and first adds up all before it.
+  u32 lane = threadIdx.x % 32, stretch = (job.outputs + blockDim.x - 1) / blockDim.x * 32, start = threadIdx.x / 32 * stretch;
+  auto index_of = [&](u32 output) { return (blockIdx.x * job.outputs + output) * channels + blockIdx.y; };
+  for (u32 output = lane; output < start && output < job.outputs; output += 32) {
+    count += job.tallies[index_of(output)], square += job.square_tallies ? job.square_tallies[index_of(output)] : 0;
+  }
+  count = warp_running_sum(count), square = warp_running_sum(square);
+  __syncthreads();
+
+  for (u32 first = start; first < start + stretch && first < job.outputs; first += 32) {
+    u32 index = index_of(first + lane);
+    bool exists = first + lane < job.outputs, has_square = exists && job.square_tallies;
     count = __shfl_sync(~0u, count, 31) + warp_running_sum(exists ? job.tallies[index] : 0);
     square = __shfl_sync(~0u, square, 31) + warp_running_sum(has_square ? job.square_tallies[index] : 0);
     if (!exists) continue;

@@ -8,8 +8,12 @@
 
 namespace swarmfit {
 
-// A particle's words: its distinct rates (see filament::rates::Rates), then the thresholds of its start.
-constexpr int RATE_WORDS = 33, START_WORDS_A_UNIT = 15;
+// Mirrors model::filament::chain::Particle.
+struct Particle {
+  float rates[33];  // see filament::rates::Rates
+  int units;
+  double weights[6], bond[3][3];  // of its start, as in filament::steady
+};
 
 struct BuiltIn : FilamentUnits {
   static constexpr int SITES = SWARMFIT_SIZE(UNITS, 0);
@@ -27,22 +31,51 @@ typedef Classes<BuiltIn> UnitClass;
 
 __shared__ RateTable<BuiltIn> table;
 
-// Called by the whole block, which must then synchronise. The host has checked the rates.
-__device__ inline void fill_table(const Worker& worker) {
-  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, (const float*)worker.table());
+// For each unit and left neighbour, running sums of the chances of its first state, out of 2^31.
+__shared__ u32 start_thresholds[SWARMFIT_SIZE(UNITS, 128)][3][5];
+
+__device__ inline const Particle& particle_of(const Worker& worker) { return *(const Particle*)worker.table(); }
+
+// The arithmetic is that of SteadyState::thresholds.
+__device__ inline void fill_start_thresholds(const Particle& particle, int unit) {
+  double beyond[3], totals[3];
+#pragma unroll 1
+  for (int other = particle.units - 1; other >= unit; other--) {
+    double mass[3];
+    for (int own = 0; own < 3; own++) {
+      beyond[own] = other == particle.units - 1 ? particle.bond[own][0] : totals[own] / totals[1];
+      mass[own] = (particle.weights[2 * own] + particle.weights[2 * own + 1]) * beyond[own];
+    }
+    for (int left = 0; left < 3; left++) {
+      const double* bond = particle.bond[left];
+      totals[left] = bond[0] * mass[0] + bond[1] * mass[1] + bond[2] * mass[2];
+    }
+  }
+#pragma unroll
+  for (int left = 0; left < 3; left++) {
+    double sum = 0;
+#pragma unroll
+    for (int state = 0; state < 5; state++) {
+      sum += particle.bond[left][state / 2] * (particle.weights[state] * beyond[state / 2]) / totals[left];
+      start_thresholds[unit][left][state] = (u32)(sum * 0x1p31 + 0.5);
+    }
+  }
 }
 
-__device__ inline int units_of(const Batch& batch) { return (batch.table_words - RATE_WORDS) / START_WORDS_A_UNIT; }
+// Called by the whole block, which must then synchronise. The host has checked the rates and the start.
+__device__ inline void fill_tables(const Particle& particle) {
+  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, particle.rates);
+  for (int unit = threadIdx.x; unit < particle.units; unit += blockDim.x) fill_start_thresholds(particle, unit);
+}
 
 // Draws each unit given its left neighbour, from a random word each. Returns the first block that it left.
 __device__ __forceinline__ u64 draw_units(const Worker& worker, Chain<BuiltIn>& chain) {
   u64 seed = worker.seed();
   uint4 draws = {};
   chain.fill([&](int unit, int left) {
-    const u32* thresholds = worker.table() + RATE_WORDS + START_WORDS_A_UNIT * unit + 5 * left;
     draws = unit % 4 ? make_uint4(draws.y, draws.z, draws.w, 0) : philox_block(seed, worker.subsequence(), unit / 4);
     int state = 0;
-    for (int i = 0; i < 5; i++) state += draws.x / 2 >= thresholds[i];
+    for (int i = 0; i < 5; i++) state += draws.x / 2 >= start_thresholds[unit][left][i];
     return state;
   });
   return (chain.sites() + 3) / 4;

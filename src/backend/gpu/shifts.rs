@@ -119,7 +119,13 @@ impl Gpu {
             // SAFETY: the caller's promise. The averaging kernel takes one `Averaging`, and stays within the tallies.
             unsafe {
                 self.launch_particles(&mut shifts.shape, particles, |count| [count, blocks_each], starting_at)?;
-                average.launch(&self.main, [particles as u32, counts.channels], WARP, 0, &averaging)?;
+                average.launch(
+                    &self.main,
+                    [particles as u32, counts.channels],
+                    counts.outputs.min(8 * WARP).next_multiple_of(WARP),
+                    0,
+                    &averaging,
+                )?;
             }
             let is_unfinished = self.buffers.download(&self.main, first_copy, interrupt)?[1] != 0;
             if interrupt() {

@@ -1,15 +1,15 @@
 //! Turns parameter sets into tables, runs them on a back end, and marks the particles that fail.
 
-use super::chain::Table;
+use super::chain::{Particle, Table};
 use super::exact::Exact;
-use super::rates::{PARAMETER_COUNT, Point, RATE_WORDS, Rates};
-use super::steady::{CERTAIN, START_WORDS_A_UNIT, SteadyState, changes_in_the_middle};
+use super::rates::{PARAMETER_COUNT, Point, Rates};
+use super::steady::{SteadyState, changes_in_the_middle};
 use super::{Filament, Method, Start, fixed_step};
 use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::{CountKernel, Sharing};
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
-use crate::error::{Result, try_filled};
+use crate::error::Result;
 use crate::model::{Failure, Sampling, Simulation};
 
 /// For each ms. Sums of such rates stay far from the end of single precision.
@@ -29,12 +29,8 @@ impl Filament {
         Program::built_in(file, entry, vec![("UNITS", self.settings.units as u32)])
     }
 
-    pub(super) fn table_words(&self) -> usize {
-        RATE_WORDS + START_WORDS_A_UNIT * self.settings.units
-    }
-
-    /// Writes a particle's rates, then the thresholds from which its start is drawn.
-    pub(super) fn write_table(&self, point: &[f64], words: &mut [u32]) -> std::result::Result<Rates, Failure> {
+    /// What the back ends need of a particle, and its rates.
+    pub(super) fn particle(&self, point: &[f64]) -> std::result::Result<(Particle, Rates), Failure> {
         let (settings, point) = (&self.settings, Point::new(point));
         let rates = Rates::new(&point);
         let peak = f64::from(self.schedule.peak);
@@ -46,15 +42,13 @@ impl Filament {
             Method::FixedStep if rates.fastest_exit(peak) * settings.step > 1.0 => return Err(Failure::StepTooLong),
             Method::FixedStep => settings.step * (1u64 << 32) as f64,
         };
-        let (rate_words, start_words) = words.split_at_mut(RATE_WORDS);
-        rate_words.copy_from_slice(&rates.0.map(|rate| ((rate * scale) as f32).to_bits()));
-        match settings.start {
-            Start::Blocked => start_words.fill(CERTAIN),
-            Start::Steady => SteadyState::new(&point, settings.calcium.values()[0], settings.units)
-                .ok_or(Failure::NoSteadyState)?
-                .write_thresholds(start_words),
-        }
-        Ok(rates)
+        let start = match settings.start {
+            Start::Blocked => SteadyState::BLOCKED,
+            Start::Steady => {
+                SteadyState::new(&point, settings.calcium.values()[0], settings.units).ok_or(Failure::NoSteadyState)?
+            }
+        };
+        Ok((Particle { rates: rates.0.map(|rate| (rate * scale) as f32), units: settings.units as u32, start }, rates))
     }
 
     /// In proportion to a particle's events, as if the filament kept up with these levels of calcium.
@@ -74,14 +68,14 @@ impl Filament {
         interrupt: Interrupt,
         simulation: &mut Simulation,
     ) -> Result<()> {
-        let (outputs, table_words) = (simulation.outputs, self.table_words());
-        let mut tables = try_filled(0, simulation.particles() * table_words)?;
+        let (outputs, mut tables) = (simulation.outputs, Vec::with_capacity(simulation.particles()));
         let (mut runnable, mut expected_work) = (Vec::new(), Vec::new());
         let plans_ahead = simulation.backend == Backend::Gpu && self.settings.method == Method::Exact;
         let levels = plans_ahead.then(|| self.schedule.typical_levels());
         for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
-            match self.write_table(point, &mut tables[runnable.len() * table_words..][..table_words]) {
-                Ok(rates) => {
+            match self.particle(point) {
+                Ok((table, rates)) => {
+                    tables.push(table);
                     runnable.push(particle);
                     expected_work.push(levels.map_or(1.0, |levels| self.expected_work(point, &rates, levels)));
                 }
@@ -108,11 +102,10 @@ impl Filament {
             variance: &mut simulation.variance[..values],
             work: &mut work,
         };
-        let tables = &tables[..runnable.len() * table_words];
         match simulation.backend {
-            Backend::Cpu => self.run_on_cpu(tables, &ensemble, launch, interrupt, moments)?,
+            Backend::Cpu => self.run_on_cpu(&tables, &ensemble, launch, interrupt, moments)?,
             Backend::Gpu => {
-                simulation.facts = self.run_on_gpu(tables, &expected_work, &ensemble, launch, interrupt, moments)?
+                simulation.facts = self.run_on_gpu(&tables, &expected_work, &ensemble, launch, interrupt, moments)?
             }
         }
 
@@ -133,7 +126,7 @@ impl Filament {
 
     fn run_on_cpu(
         &self,
-        tables: &[u32],
+        tables: &[Particle],
         ensemble: &Ensemble,
         launch: &Launch,
         interrupt: Interrupt,
@@ -141,7 +134,7 @@ impl Filament {
     ) -> Result<()> {
         let (schedule, instructions) = (&self.schedule, launch.instructions.map_or_else(Instructions::allowed, Ok)?);
         cpu::run(ensemble, launch.cpu_threads(), interrupt, moments, |particle, share| {
-            let table = &Table::new(&tables[particle * self.table_words()..][..self.table_words()]);
+            let table = &Table::new(&tables[particle]);
             let seed = ensemble.seeds[particle];
             match self.settings.method {
                 Method::Exact => instructions.run(Exact { table, schedule, seed, share }),
@@ -155,7 +148,7 @@ impl Filament {
 
     fn run_on_gpu(
         &self,
-        tables: &[u32],
+        tables: &[Particle],
         expected_work: &[f32],
         ensemble: &Ensemble,
         launch: &Launch,
@@ -165,7 +158,7 @@ impl Filament {
         let kernel = CountKernel {
             program: self.program(),
             constants: &self.schedule.to_words(),
-            tables,
+            tables: bytemuck::cast_slice(tables),
             expected_work,
             compile: self.settings.compile,
             sharing: if self.settings.method == Method::Exact { Sharing::Halves } else { Sharing::Blocks },

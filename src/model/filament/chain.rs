@@ -3,9 +3,11 @@
 //! A unit's state is 2 * position + calcium, where the positions are B, C and M. Its byte also holds
 //! its neighbours' positions, as state + 8 * left + 24 * right, and so indexes the rates directly.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::rates::RATE_WORDS;
 use super::settings::MAX_UNITS;
-use super::steady::START_WORDS_A_UNIT;
+use super::steady::SteadyState;
 use crate::backend::cpu::lanes::LookupTable;
 use crate::rng;
 
@@ -21,8 +23,17 @@ pub fn has_calcium(class: u8) -> bool {
     class & 1 == 1
 }
 
-/// One particle's table, expanded for the CPU.
-pub struct Table<'a> {
+/// What both back ends receive of a particle. kernels/filament/built_in.cuh mirrors it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Particle {
+    pub rates: [f32; RATE_WORDS],
+    pub units: u32,
+    pub start: SteadyState,
+}
+
+/// A particle, expanded for the CPU.
+pub struct Table {
     pub on: f32,
     /// For each class, as the bits of floats: running sums of the rates of a step down, of releasing calcium, and
     /// of a step up.
@@ -31,19 +42,19 @@ pub struct Table<'a> {
     pub total: LookupTable,
     /// The total again, but above 0 for all that are not inert.
     pub bound: LookupTable,
-    thresholds: &'a [u32],
+    thresholds: Vec<[[u32; 5]; 3]>,
 }
 
-impl<'a> Table<'a> {
-    pub fn new(words: &'a [u32]) -> Self {
-        let rate = |index: usize| f32::from_bits(words[index]);
+impl Table {
+    pub fn new(particle: &Particle) -> Self {
+        let rate = |index: usize| particle.rates[index];
         let mut table = Self {
             on: rate(0),
             down: [0; 256],
             release: [0; 256],
             total: [0; 256],
             bound: [0; 256],
-            thresholds: &words[RATE_WORDS..],
+            thresholds: particle.start.thresholds(particle.units as usize),
         };
         for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
@@ -85,7 +96,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn units(&self) -> usize {
-        self.thresholds.len() / START_WORDS_A_UNIT
+        self.thresholds.len()
     }
 
     pub fn groups(&self) -> usize {
@@ -105,9 +116,9 @@ impl Chain {
     pub fn draw(table: &Table, seed: u64, subsequence: u64) -> Self {
         let mut classes = [INERT; 4 * (MAX_GROUPS + 2)];
         let (mut stream, mut left, mut force) = (rng::Philox::new(seed, subsequence, 0), 0, 0);
-        for (unit, rows) in table.thresholds.chunks(START_WORDS_A_UNIT).enumerate() {
+        for (unit, rows) in table.thresholds.iter().enumerate() {
             let draw = stream.bits() / 2;
-            let state = rows[5 * usize::from(left)..][..5].iter().filter(|&&threshold| draw >= threshold).count() as u8;
+            let state = rows[usize::from(left)].iter().filter(|&&threshold| draw >= threshold).count() as u8;
             classes[unit + 4] = state + LEFT * left;
             left = state / 2;
             classes[unit + 3] += RIGHT * left;

@@ -23,7 +23,7 @@ const POSITION_STEP: u32 = RIGHT as u32 + (2 << 8) + ((LEFT as u32) << 16);
 
 /// Runs repetitions of one particle until its share has no more.
 pub struct Exact<'a, 'b> {
-    pub table: &'a Table<'a>,
+    pub table: &'a Table,
     pub schedule: &'a Schedule,
     pub seed: u64,
     pub share: &'a mut Share<'b>,

@@ -47,7 +47,7 @@ impl Filament {
     pub fn steady_force(&self, point: &[f64], calcium: f64) -> Result<f64> {
         Model::new(self.clone()).check_point(point, "the particle")?;
         Ok(steady::SteadyState::new(&rates::Point::new(point), calcium, self.settings.units)
-            .map_or(f64::NAN, |state| state.force()))
+            .map_or(f64::NAN, |state| state.force(self.settings.units)))
     }
 
     /// Outputs beyond the calcium record are allowed, but often mean that the time units differ.

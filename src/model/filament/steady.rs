@@ -1,28 +1,94 @@
 //! The exact steady state, by a transfer matrix. The chain obeys detailed balance.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::rates::{Point, Rates};
 
-pub const START_WORDS_A_UNIT: usize = 15;
 /// A unit's start is drawn from 31 random bits, so that chances of 0 and of 1 are both exact.
-pub const CERTAIN: u32 = 1 << 31;
+const CERTAIN: f64 = (1u64 << 31) as f64;
 
-/// Of a unit's six states, and of the bonds between positions.
-fn weights_of(p: &Point, calcium: f64) -> ([f64; 6], [[f64; 3]; 3]) {
-    // The usual weights times kCaOff kBOff g, which allows any of those three to be zero. Without
-    // a way into M, g plays no part.
-    let (free, bound) = (p.ca_off, p.ca_on * calcium);
-    let g = if p.f == 0.0 { 1.0 } else { p.g };
-    let (blocked, closed, myosin) = (p.b_off * g, p.b_on * g, p.b_on * p.f);
-    let open_free = free * p.lambda;
-    let weights =
-        [blocked * free, blocked * bound, closed * open_free, closed * bound, myosin * open_free, myosin * bound];
-    let bond = [[p.gamma_b, 1.0, 1.0 / p.gamma_m], [1.0; 3], [1.0 / p.gamma_m, 1.0, p.mu_m]];
-    (weights, bond)
+/// A line of units is as likely as the product of its weights. kernels/filament/built_in.cuh mirrors this.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct SteadyState {
+    weights: [f64; 6],
+    /// Between two positions.
+    bond: [[f64; 3]; 3],
+}
+
+impl SteadyState {
+    /// All B0.
+    pub const BLOCKED: Self = Self { weights: [1.0, 0.0, 0.0, 0.0, 0.0, 0.0], bond: [[1.0; 3]; 3] };
+
+    /// `None` where rates of zero leave no single steady state, or the weights overflow.
+    pub fn new(p: &Point, calcium: f64, units: usize) -> Option<Self> {
+        let state = Self::unchecked(p, calcium);
+        let is_usable = |total: &f64| (1e-300..1e300).contains(total);
+        state.leftwards().take(units).all(|(_, totals)| totals.iter().all(is_usable)).then_some(state)
+    }
+
+    fn unchecked(p: &Point, calcium: f64) -> Self {
+        // The usual weights times kCaOff kBOff g, which allows any of those three to be zero. Without
+        // a way into M, g plays no part.
+        let (free, bound) = (p.ca_off, p.ca_on * calcium);
+        let g = if p.f == 0.0 { 1.0 } else { p.g };
+        let (blocked, closed, myosin) = (p.b_off * g, p.b_on * g, p.b_on * p.f);
+        let open_free = free * p.lambda;
+        let weights =
+            [blocked * free, blocked * bound, closed * open_free, closed * bound, myosin * open_free, myosin * bound];
+        Self { weights, bond: [[p.gamma_b, 1.0, 1.0 / p.gamma_m], [1.0; 3], [1.0 / p.gamma_m, 1.0, p.mu_m]] }
+    }
+
+    /// For each unit: the weight of all further right, by its position; and of itself too, by its left neighbour's.
+    fn leftwards(&self) -> impl Iterator<Item = ([f64; 3], [f64; 3])> {
+        let mut beyond = self.bond.map(|row| row[0]);
+        std::iter::repeat_with(move || {
+            let mass = [0, 1, 2].map(|own| (self.weights[2 * own] + self.weights[2 * own + 1]) * beyond[own]);
+            let totals = self.bond.map(|row| row[0] * mass[0] + row[1] * mass[1] + row[2] * mass[2]);
+            (std::mem::replace(&mut beyond, totals.map(|total| total / totals[1])), totals)
+        })
+    }
+
+    /// For each unit and each position of its left neighbour, the chances of its six states.
+    fn chances(&self, units: usize) -> Vec<[[f64; 6]; 3]> {
+        let of_unit = |(beyond, totals): ([f64; 3], [f64; 3])| {
+            let weight =
+                |left: usize, state: usize| self.bond[left][state / 2] * (self.weights[state] * beyond[state / 2]);
+            [0, 1, 2].map(|left| std::array::from_fn(|state| weight(left, state) / totals[left]))
+        };
+        let mut chances: Vec<_> = self.leftwards().take(units).map(of_unit).collect();
+        chances.reverse();
+        chances
+    }
+
+    /// The mean share of the units that are in M.
+    pub fn force(&self, units: usize) -> f64 {
+        let (mut left, mut sum) = ([1.0, 0.0, 0.0], 0.0);
+        for unit in self.chances(units) {
+            left = std::array::from_fn(|position| {
+                unit.iter().zip(left).map(|(row, chance)| chance * (row[2 * position] + row[2 * position + 1])).sum()
+            });
+            sum += left[2];
+        }
+        sum / units as f64
+    }
+
+    /// For each unit and left neighbour, five running sums of the chances, out of 2^31.
+    pub fn thresholds(&self, units: usize) -> Vec<[[u32; 5]; 3]> {
+        let of_row = |row: [f64; 6]| {
+            let mut sum = 0.0;
+            std::array::from_fn(|state| {
+                sum += row[state];
+                (sum * CERTAIN + 0.5) as u32
+            })
+        };
+        self.chances(units).into_iter().map(|unit| unit.map(of_row)).collect()
+    }
 }
 
 /// The middle unit's changes of state for each ms, in the steady state. NaN where there is none.
 pub fn changes_in_the_middle(p: &Point, rates: &Rates, calcium: f64, units: usize) -> f64 {
-    let (weights, bond) = weights_of(p, calcium);
+    let SteadyState { weights, bond } = SteadyState::unchecked(p, calcium);
     let all: f64 = weights.iter().sum();
     let weights = weights.map(|weight| weight / all);
     let of_position = [0, 1, 2].map(|position| weights[2 * position] + weights[2 * position + 1]);
@@ -42,60 +108,6 @@ pub fn changes_in_the_middle(p: &Point, rates: &Rates, calcium: f64, units: usiz
             + c * of_position[1] * attach;
     }
     2.0 * steps_up / total
-}
-
-/// For each unit and each position of its left neighbour, the chances of its six states.
-pub struct SteadyState(Vec<[[f64; 6]; 3]>);
-
-impl SteadyState {
-    /// `None` where rates of zero leave no single steady state, or the weights overflow.
-    pub fn new(p: &Point, calcium: f64, units: usize) -> Option<Self> {
-        let (weights, bond) = weights_of(p, calcium);
-
-        // From the right end: the weight of all that lies further right, for each position of a unit.
-        let mut beyond = bond.map(|row| row[0]);
-        let mut chances = vec![[[0.0; 6]; 3]; units];
-        for unit in chances.iter_mut().rev() {
-            let mut totals = [0.0; 3];
-            for (left, row) in unit.iter_mut().enumerate() {
-                *row = std::array::from_fn(|state| bond[left][state / 2] * weights[state] * beyond[state / 2]);
-                totals[left] = row.iter().sum();
-                if !(f64::is_normal(totals[left]) && f64::is_normal(1.0 / totals[left])) {
-                    return None;
-                }
-                let share = 1.0 / totals[left];
-                row.iter_mut().for_each(|chance| *chance *= share);
-            }
-            let share = 1.0 / totals[1];
-            beyond = totals.map(|total| total * share);
-        }
-        Some(Self(chances))
-    }
-
-    /// The mean share of the units that are in M.
-    pub fn force(&self) -> f64 {
-        let (mut left, mut sum) = ([1.0, 0.0, 0.0], 0.0);
-        for unit in &self.0 {
-            left = std::array::from_fn(|position| {
-                unit.iter().zip(left).map(|(row, chance)| chance * (row[2 * position] + row[2 * position + 1])).sum()
-            });
-            sum += left[2];
-        }
-        sum / self.0.len() as f64
-    }
-
-    /// For each unit and left neighbour, five running sums of the chances, out of `CERTAIN`.
-    pub fn write_thresholds(&self, words: &mut [u32]) {
-        // Past 2^52 a double has only whole numbers, and its low bits are those. A cast would cost more than the rest.
-        const WHOLE: f64 = (1u64 << 52) as f64;
-        for (row, thresholds) in self.0.as_flattened().iter().zip(words.as_chunks_mut::<5>().0) {
-            let mut sum = 0.0;
-            for (chance, threshold) in row.iter().zip(thresholds) {
-                sum += chance;
-                *threshold = (sum * f64::from(CERTAIN) + WHOLE).to_bits() as u32;
-            }
-        }
-    }
 }
 
 #[cfg(test)]
