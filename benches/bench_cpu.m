@@ -22,7 +22,9 @@ function bench_cpu()
                 fprintf('not run: this processor lacks it\n');
                 continue
             end
-            seconds = timed(model, p, repetitions, 1, reference);
+            % The portable code is slow on x86, so it gets an eighth of the work.
+            share = 1 + 7 * strcmp(instructions{1}, 'portable');
+            seconds = share * timed(model, p, repetitions / share, 1, reference);
             fprintf('%8.1f ms  %5.2f times the yardstick', 1e3 * seconds, yardstick / seconds);
             if isfield(targets, instructions{1})
                 target = targets.(instructions{1});
@@ -32,9 +34,9 @@ function bench_cpu()
         end
 
         setenv('SWARMFIT_INSTRUCTIONS', '');
-        [points, cores] = deal(repmat(p, 64, 1), physical_cores(machine.threads));
+        [points, cores] = deal(repmat(p, 32, 1), physical_cores(machine.threads));
         gain = timed(model, points, 1024, 1, reference) / timed(model, points, 1024, machine.threads, reference);
-        fprintf('  set %s  64 x 1024: %d threads on %d cores are %.2f times as fast as one, %.0f%% a core %s\n', ...
+        fprintf('  set %s  32 x 1024: %d threads on %d cores are %.2f times as fast as one, %.0f%% a core %s\n', ...
                 name{1}, machine.threads, cores, gain, 100 * gain / cores, verdict(gain / cores >= 0.8, '80%'));
     end
 end

@@ -78,7 +78,7 @@ __device__ inline bool claim_together(const Batch& batch, Worker& worker) {
   return first < batch.repetitions;
 }
 
-extern "C" __global__ void __launch_bounds__(256, 4) filament_fixed_step(const Batch batch) {
+extern "C" __global__ void __launch_bounds__(256, 2) filament_fixed_step(const Batch batch) {
   Worker worker(batch);
   if (!worker.is_on_duty()) return;
   // Each span has its own length as its end.

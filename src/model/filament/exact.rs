@@ -250,25 +250,25 @@ impl Simulator<'_, '_> {
             sum = sum.add(L::load(&self.group_weights[group]));
             let is_past = whole.at_least(sum);
             below = L::select(is_past, sum, below);
-            first_unit = L::select(is_past, L::splat(4 * group as u32), first_unit);
+            first_unit = first_unit.add(L::splat(4).only_where(is_past));
             word = L::select(is_past, L::load(&self.words[group + 1]), word);
         }
 
-        let (mut sum, mut place, mut class) = (below, zero, class_in(word, 0));
+        let (mut sum, mut place) = (below, zero);
         for passed in 0..3 {
             sum = sum.add(self.units_of(class_in(word, passed)).shift_left(L::splat(WEIGHT_SHIFT)));
             let is_past = whole.at_least(sum);
             below = L::select(is_past, sum, below);
-            place = L::select(is_past, L::splat(passed + 1), place);
-            class = L::select(is_past, class_in(word, passed + 1), class);
+            place = place.add(L::splat(1).only_where(is_past));
         }
+        let class = word.shift_right(place.shift_left(L::splat(3))).and(L::splat(0xFF));
         let x = fraction.unsigned_to_float().fmul_add(L::fsplat(0.5f32.powi(32)), whole.sub(below).signed_to_float());
         let x = x.fmul(rate_for_a_weight_of_1);
 
         let total = class.look_up(&table.total);
         let (past_down, past_release) =
             (x.fat_least(class.look_up(&table.down)), x.fat_least(class.look_up(&table.release)));
-        let proposal = L::select(class.and(L::splat(1)).equals(zero), L::splat(CALCIUM_STEP), zero);
+        let proposal = L::splat(CALCIUM_STEP).only_where(class.and(L::splat(1)).equals(zero));
         let up = L::select(x.fat_least(total), proposal, L::splat(POSITION_STEP));
         let down = L::select(past_down, L::splat(CALCIUM_STEP), L::splat(POSITION_STEP));
         let (step, is_down) = (L::select(past_release, up, down), L::select(past_release, zero, L::splat(!0)));
@@ -285,32 +285,41 @@ impl Simulator<'_, '_> {
         for at in 0..=self.groups {
             let is_here = index.equals(L::splat(at as u32));
             pair = [
-                L::select(is_here, L::load(&self.words[at]), pair[0]),
-                L::select(is_here, L::load(&self.words[at + 1]), pair[1]),
+                pair[0].add(L::load(&self.words[at]).only_where(is_here)),
+                pair[1].add(L::load(&self.words[at + 1]).only_where(is_here)),
             ];
         }
-        // No class leaves its byte, so the two words need no carry.
-        let parts = [event.step.shift_left(shift), event.step.shift_right(L::splat(32).sub(shift))];
-        for (word, part) in pair.iter_mut().zip(parts) {
-            *word = word.add(part.xor(event.is_down).sub(event.is_down));
+        let (zero, rest) = (L::splat(0), L::splat(32).sub(shift));
+        let before = pair[0].shift_right(shift).add(pair[1].shift_left(rest));
+        let after = before.add(event.step.xor(event.is_down).sub(event.is_down));
+        let (mut all, mut near) = (zero, zero);
+        for place in 0..3 {
+            let gain = self.units_of(class_in(after, place)).sub(self.units_of(class_in(before, place)));
+            (all, near) = (all.add(gain), near.add(gain.only_where(rest.at_least(L::splat(8 * place + 8)))));
         }
-        let weights = [self.weight_of(pair[0]), self.weight_of(pair[1])];
-        let (mut is_second, mut total) = (index.equals(L::splat(!0)), L::splat(0));
+        let (all, near) = (all.shift_left(L::splat(WEIGHT_SHIFT)), near.shift_left(L::splat(WEIGHT_SHIFT)));
+        L::load(&self.total).add(all).store(&mut self.total);
+
+        // No class leaves its byte, so the two words need no carry.
+        let mut parts = [event.step.shift_left(shift), event.step.shift_right(rest)];
+        for part in &mut parts {
+            *part = part.xor(event.is_down).sub(event.is_down);
+        }
+        let mut is_second = index.equals(L::splat(!0));
         for at in 0..self.groups + 2 {
             let is_first = index.equals(L::splat(at as u32));
-            for (row, new) in [(&mut self.words[at], pair), (&mut self.group_weights[at], weights)] {
-                L::select(is_first, new[0], L::select(is_second, new[1], L::load(row))).store(row);
+            for (row, gains) in [(&mut self.words[at], parts), (&mut self.group_weights[at], [near, all.sub(near)])] {
+                L::load(row).add(gains[0].only_where(is_first)).add(gains[1].only_where(is_second)).store(row);
             }
-            (is_second, total) = (is_first, total.add(L::load(&self.group_weights[at])));
+            is_second = is_first;
         }
-        total.store(&mut self.total);
         let changes = L::load(&self.changes);
         L::select(event.step.equals(L::splat(0)), changes, changes.add(L::splat(1))).store(&mut self.changes);
     }
 
     #[inline(always)]
     fn binding_of<L: Lanes>(&self, class: L) -> L {
-        L::select(class.and(L::splat(1)).equals(L::splat(0)), L::fsplat(self.task.table.on), L::splat(0))
+        L::fsplat(self.task.table.on).only_where(class.and(L::splat(1)).equals(L::splat(0)))
     }
 
     /// A class's weight, before its shift.

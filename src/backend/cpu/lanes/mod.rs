@@ -62,6 +62,8 @@ pub trait Lanes: Copy {
     fn at_least(self, other: Self) -> Self::Mask;
     fn fat_least(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// The other lanes get 0.
+    fn only_where(self, mask: Self::Mask) -> Self;
     /// Bit i is lane i's.
     fn bits_of(mask: Self::Mask) -> u32;
 

@@ -34,13 +34,14 @@ impl Lanes for Portable {
         add(x, y: u32) = x.wrapping_add(y);
         sub(x, y: u32) = x.wrapping_sub(y);
         and(x, y: u32) = x & y;
+        only_where(x, mask: u32) = x & mask;
         xor(x, y: u32) = x ^ y;
         shift_left(x, places: u32) = x.unbounded_shl(places);
         shift_right(x, places: u32) = x.unbounded_shr(places);
         signed_to_float(x: i32) = x as f32;
         unsigned_to_float(x: u32) = x as f32;
         fround(x: f32) = x.min((1u32 << 31) as f32).round_ties_even() as u32;
-        fceiling(x: f32) = x.ceil() as i32;
+        fceiling(x: f32) = x as i32 + i32::from((x as i32 as f32) < x);
         fmin(x, y: f32) = if x < y { x } else { y };
         fadd(x, y: f32) = x + y;
         fsub(x, y: f32) = x - y;

@@ -110,6 +110,11 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn only_where(self, mask: __mmask16) -> Self {
+        Self::select(mask, self, Self::splat(0))
+    }
+
+    #[inline(always)]
     fn bits_of(mask: __mmask16) -> u32 {
         mask.into()
     }
@@ -124,6 +129,7 @@ impl Lanes for Avx2 {
         add(other) = _mm256_add_epi32;
         sub(other) = _mm256_sub_epi32;
         and(other) = _mm256_and_si256;
+        only_where(mask) = _mm256_and_si256;
         xor(other) = _mm256_xor_si256;
         shift_left(places) = _mm256_sllv_epi32;
         shift_right(places) = _mm256_srlv_epi32;
