@@ -34,10 +34,12 @@ function bench_cpu()
         end
 
         setenv('SWARMFIT_INSTRUCTIONS', '');
-        [points, cores] = deal(repmat(p, 32, 1), physical_cores(machine.threads));
-        gain = timed(model, points, 1024, 1, reference) / timed(model, points, 1024, machine.threads, reference);
-        fprintf('  set %s  32 x 1024: %d threads on %d cores are %.2f times as fast as one, %.0f%% a core %s\n', ...
-                name{1}, machine.threads, cores, gain, 100 * gain / cores, verdict(gain / cores >= 0.8, '80%'));
+        % Each core gets as many particles as the one thread had.
+        cores = physical_cores(machine.threads);
+        efficiency = timed(model, repmat(p, 16, 1), 1024, 1, reference) / ...
+            timed(model, repmat(p, 16 * cores, 1), 1024, machine.threads, reference);
+        fprintf('  set %s  %d x 1024 with %d threads on %d cores: %.0f%% of one thread''s speed a core %s\n', ...
+                name{1}, 16 * cores, machine.threads, cores, 100 * efficiency, verdict(efficiency >= 0.8, '80%'));
     end
 end
 

@@ -28,7 +28,8 @@ extern "C" __global__ void average(const Averaging job) {
   u32 channels = gridDim.y;
   u64 count = 0, square = 0;
   // Each warp has a stretch of outputs, and first adds up all before it.
-  u32 lane = threadIdx.x % 32, stretch = (job.outputs + blockDim.x - 1) / blockDim.x * 32, start = threadIdx.x / 32 * stretch;
+  u32 lane = threadIdx.x % 32, stretch = (job.outputs + blockDim.x - 1) / blockDim.x * 32;
+  u32 start = threadIdx.x / 32 * stretch;
   auto index_of = [&](u32 output) { return (blockIdx.x * job.outputs + output) * channels + blockIdx.y; };
   for (u32 output = lane; output < start && output < job.outputs; output += 32) {
     count += job.tallies[index_of(output)], square += job.square_tallies ? job.square_tallies[index_of(output)] : 0;

@@ -85,7 +85,8 @@ class Worker {
   // Whether this block has work, and time for it. Called by the whole block before it begins. The first block with
   // work starts the clock, so every shift gets something done.
   __device__ bool is_on_duty() const {
-    bool has_work = batch_.marks[slot(threadIdx.x)] || (threadIdx.x == 0 && progress().claimed < claims());
+    bool has_work = batch_.marks[slot(threadIdx.x)] ||
+                    (threadIdx.x == 0 && progress().claimed < claims());
     if (!__syncthreads_or(has_work) || __syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
     bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.shift->start, 0ull, nanoseconds()) && time_is_up();
     if (is_late) leave_unfinished();
@@ -149,7 +150,9 @@ class Worker {
   __device__ u32 slot(u32 thread) const {
     return ((batch_.first_particle + blockIdx.x) * gridDim.y + blockIdx.y) * blockDim.x + thread;
   }
-  __device__ u32 halfway_slot() const { return batch_.first_halfway_slot + particle() * batch_.repetitions + repetition; }
+  __device__ u32 halfway_slot() const {
+    return batch_.first_halfway_slot + particle() * batch_.repetitions + repetition;
+  }
   __device__ u32* words_of(u32 slot) const { return batch_.saved + (u64)slot * batch_.saved_words; }
 
   const Batch& batch_;

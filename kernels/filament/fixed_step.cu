@@ -52,7 +52,9 @@ __device__ __forceinline__ u32 step_fours(const PhiloxKeys& keys, u64 subsequenc
       u32 tag = units.tag(unit);
       Move move = table.move(tag, table.exits(tag).way((float)draws[place], calcium));
       if (!move.bits) continue;
-      for (int i = -1; i <= 1; i++) units.words[unit + i] = word_of_class[Units::tag_after(units.words[unit + i], i, move) / 8];
+      for (int i = -1; i <= 1; i++) {
+        units.words[unit + i] = word_of_class[Units::tag_after(units.words[unit + i], i, move) / 8];
+      }
       units.count(move);
       changes++;
       if (place == 3 && four + 1 < fours_in(units)) fours |= 2u << four;

@@ -105,7 +105,7 @@ class Engine {
   typedef typename DrawOf<void, sizeof(Sum) == 8>::Type Draw;
 
   // A draw picks an event, and its multiple gives the wait. No quotient of the factor's continued fraction over 2^32
-  // passes 2 (Borosh and Niederreiter), so the pairs fill the square evenly, to within 1e-8.
+  // passes 2, so the pairs fill the square evenly, to within 1e-8.
   struct Draws {
     static constexpr int COUNT = 16 / sizeof(Draw);
     Draw which[COUNT];

@@ -60,8 +60,8 @@ struct Classes {
   static constexpr u32 TAG_MASK = (1u << TAG_BITS) - 1;
 };
 
-// A site's change of state. The lowest bit is set, the low 16 add to its tag, the next 8 are the change of its face, the next 7 are
-// the state that it leaves, and the highest is set if the move changes what is observed.
+// A site's change of state. The lowest bit is set, the low 16 add to its tag, the next 8 are the change of its face,
+// the next 7 are the state that it leaves, and the highest is set if the move changes what is observed.
 struct Move {
   u32 bits;  // 0 for no change
 
