@@ -85,9 +85,9 @@ class Worker {
   // Whether this block has work, and time for it. Called by the whole block before it begins. The first block with
   // work starts the clock, so every shift gets something done.
   __device__ bool is_on_duty() const {
-    bool has_work = batch_.marks[slot(threadIdx.x)] ||
-                    (threadIdx.x == 0 && progress().claimed < claims());
-    if (!__syncthreads_or(has_work) || __syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
+    bool has_work = batch_.marks[slot(threadIdx.x)] || (threadIdx.x == 0 && progress().claimed < claims());
+    if (!__syncthreads_or(has_work)) return false;
+    if (__syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
     bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.shift->start, 0ull, nanoseconds()) && time_is_up();
     if (is_late) leave_unfinished();
     return !__syncthreads_or(is_late);

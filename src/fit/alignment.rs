@@ -105,7 +105,7 @@ impl Target {
     /// The least-squares alignment of a model's output, and the prediction that it gives.
     pub fn align(&self, output: &[f64]) -> (Alignment, Vec<f64>) {
         let delay = self.best_delay(output);
-        let mut prediction = if self.grid.is_some() { self.delayed(output, delay).collect() } else { output.to_vec() };
+        let mut prediction = self.delayed(output, delay);
         let (scale, offset, _) = self.best_line(&prediction);
         prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
         (Alignment { scale, offset, delay }, prediction)
@@ -119,13 +119,13 @@ impl Target {
     }
 
     /// `output` at the data's times less `delay`, holding its end values.
-    pub fn delayed<'a>(&'a self, output: &'a [f64], delay: f64) -> impl Iterator<Item = f64> + 'a {
-        let samples = self.grid.as_ref().unwrap_or(&self.times).len();
-        output.chunks(samples).flat_map(move |channel| {
-            self.times.iter().enumerate().map(move |(index, time)| {
-                self.grid.as_ref().map_or_else(|| channel[index], |grid| interpolate(grid, channel, time - delay))
-            })
-        })
+    pub fn delayed(&self, output: &[f64], delay: f64) -> Vec<f64> {
+        let Some(grid) = &self.grid else { return output.to_vec() };
+        let mut values = Vec::with_capacity(self.data.len());
+        for channel in output.chunks(grid.len()) {
+            values.extend(self.times.iter().map(|time| interpolate(grid, channel, time - delay)));
+        }
+        values
     }
 
     fn present<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = (f64, f64)> + 'a {
@@ -137,12 +137,7 @@ impl Target {
         if range.is_fixed() {
             return range.low;
         }
-        let mut shifted = Vec::with_capacity(self.data.len());
-        let mut attempt = |delay: f64| {
-            shifted.clear();
-            shifted.extend(self.delayed(output, delay));
-            (self.best_line(&shifted).2, delay)
-        };
+        let attempt = |delay: f64| (self.best_line(&self.delayed(output, delay)).2, delay);
         let better = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
 
         let spacing = (self.times[self.times.len() - 1] - self.times[0]) / self.times.len() as f64;

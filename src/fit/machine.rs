@@ -376,7 +376,8 @@ impl Fit {
         let mean = without_one.iter().sum::<f64>() / parts;
         let cost_se =
             ((parts - 1.0) / parts * without_one.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>()).sqrt();
-        let prediction_se = self.target.delayed(&error, alignment.delay).map(|error| alignment.scale * error).collect();
+        let prediction_se =
+            self.target.delayed(&error, alignment.delay).iter().map(|error| alignment.scale * error).collect();
         points.truncate(self.model.parameters.len());
         Some(Measured { x: points, cost, cost_se, alignment, prediction, prediction_se, events })
     }

@@ -173,10 +173,10 @@ impl Model {
             Kind::Filament(filament) => filament.simulate(points, sampling, launch, interrupt, &mut simulation)?,
             Kind::User(user) => user.simulate(points, sampling, launch, interrupt, &mut simulation)?,
         }
+        simulation.blot_out_failures();
         if launch.means_only {
             Runtime::get().spares().keep(std::mem::take(&mut simulation.variance));
         }
-        simulation.blot_out_failures();
         Ok(simulation)
     }
 }

@@ -40,11 +40,16 @@ impl Span {
     pub fn input(&self, ticks_left: f32) -> f32 {
         (-ticks_left).mul_add(self.slope, self.level)
     }
+
+    /// While `end` is still its length.
+    fn first_level(&self) -> f32 {
+        self.input(self.end as f32)
+    }
 }
 
 /// Spans in a row over which the input stays between two parallel lines.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Epoch {
     pub ticks: u32,
     /// The lines at the end, and their slope for one tick.
@@ -98,7 +103,8 @@ impl Schedule {
     }
 
     fn of(spans: Vec<Span>) -> Self {
-        Self { peak: spans.iter().map(|span| level_range(span).1).fold(0.0, f32::max), spans, epochs: Vec::new() }
+        let peak = spans.iter().map(|span| span.first_level().max(span.level)).fold(0.0, f32::max);
+        Self { peak, spans, epochs: Vec::new() }
     }
 
     /// Levels of the input that each stand for the same share of the record, the lowest first.
@@ -154,19 +160,13 @@ fn cut_into_spans(input: &Series, output_times: &[f64], ticks_a_ms: f64, max_tic
     spans
 }
 
-/// The least and the most input of a span whose `end` is its length.
-fn level_range(span: &Span) -> (f32, f32) {
-    let start = span.input(span.end as f32).max(0.0);
-    (start.min(span.level), start.max(span.level))
-}
-
 /// The lines are parallel to the chord. Each span's `end` is its length.
 fn epoch_of(spans: &[Span]) -> Option<Epoch> {
     let ticks: u64 = spans.iter().map(|span| u64::from(span.end)).sum();
     if ticks > MAX_EPOCH_TICKS {
         return None;
     }
-    let (start, end) = (spans[0].input(spans[0].end as f32), spans[spans.len() - 1].level);
+    let (start, end) = (spans[0].first_level(), spans[spans.len() - 1].level);
     let (ticks, slope) = (ticks as u32, (end - start) / ticks as f32);
     let span_density = u32::try_from(((spans.len() as u64) << 32) / u64::from(ticks)).unwrap_or(u32::MAX);
     let mut epoch = Epoch { ticks, low: end, high: end, slope, top: start, ahead: end, first_span: 0, span_density };
@@ -179,7 +179,7 @@ fn epoch_of(spans: &[Span]) -> Option<Epoch> {
     for (index, span) in spans.iter().enumerate() {
         // Two samples within a tick make the input jump between spans.
         if index > 0 {
-            cover(span.input(span.end as f32), left);
+            cover(span.first_level(), left);
         }
         left -= span.end;
         cover(span.level, left);

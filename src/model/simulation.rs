@@ -165,11 +165,7 @@ impl Simulation {
     pub(super) fn blot_out_failures(&mut self) {
         for (particle, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
             self.mean[particle * self.outputs..][..self.outputs].fill(f64::NAN);
-            self.variance
-                .iter_mut()
-                .skip(particle * self.outputs)
-                .take(self.outputs)
-                .for_each(|value| *value = f64::NAN);
+            self.variance[particle * self.outputs..][..self.outputs].fill(f64::NAN);
         }
     }
 

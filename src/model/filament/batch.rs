@@ -1,5 +1,7 @@
 //! Turns parameter sets into tables, runs them on a back end, and marks the particles that fail.
 
+use bytemuck::Zeroable;
+
 use super::chain::{Particle, Table};
 use super::exact::Exact;
 use super::rates::{PARAMETER_COUNT, Point, Rates};
@@ -9,7 +11,7 @@ use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::{CountKernel, Sharing};
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
-use crate::error::Result;
+use crate::error::{Result, try_filled};
 use crate::model::{Failure, Sampling, Simulation};
 
 /// For each ms. Sums of such rates stay far from the end of single precision.
@@ -52,7 +54,7 @@ impl Filament {
     }
 
     /// In proportion to a particle's events, as if the filament kept up with these levels of calcium.
-    pub(super) fn expected_work(&self, point: &[f64], rates: &Rates, levels: [f32; TYPICAL_LEVELS]) -> f32 {
+    fn expected_work(&self, point: &[f64], rates: &Rates, levels: [f32; TYPICAL_LEVELS]) -> f32 {
         let (point, units) = (Point::new(point), self.settings.units);
         let changes: f64 = levels.iter().map(|&level| changes_in_the_middle(&point, rates, level.into(), units)).sum();
         // A particle stops at its limit. A NaN gives the limit too.
@@ -68,20 +70,21 @@ impl Filament {
         interrupt: Interrupt,
         simulation: &mut Simulation,
     ) -> Result<()> {
-        let (outputs, mut tables) = (simulation.outputs, Vec::with_capacity(simulation.particles()));
+        let (outputs, mut tables) = (simulation.outputs, try_filled(Particle::zeroed(), simulation.particles())?);
         let (mut runnable, mut expected_work) = (Vec::new(), Vec::new());
         let plans_ahead = simulation.backend == Backend::Gpu && self.settings.method == Method::Exact;
         let levels = plans_ahead.then(|| self.schedule.typical_levels());
         for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
             match self.particle(point) {
                 Ok((table, rates)) => {
-                    tables.push(table);
+                    tables[runnable.len()] = table;
                     runnable.push(particle);
                     expected_work.push(levels.map_or(1.0, |levels| self.expected_work(point, &rates, levels)));
                 }
                 Err(failure) => simulation.failures[particle] = failure,
             }
         }
+        tables.truncate(runnable.len());
         if runnable.is_empty() {
             return Ok(());
         }

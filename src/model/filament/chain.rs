@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::rates::RATE_WORDS;
+use super::rates::{RATE_WORDS, Rates};
 use super::settings::MAX_UNITS;
 use super::steady::SteadyState;
 use crate::backend::cpu::lanes::LookupTable;
@@ -58,8 +58,7 @@ impl Table {
         };
         for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
-            let high = left.max(right);
-            let pair = 3 + 5 * (high * (high + 1) / 2 + left.min(right));
+            let pair = Rates::first_between(left, right);
             let (position, bound) = (class % 8 / 2, class % 2);
             let (up, down) =
                 [(rate(pair + 1 - bound), 0.0), (rate(pair + 3), rate(pair + 2)), (0.0, rate(pair + 4))][position];

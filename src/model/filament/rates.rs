@@ -105,8 +105,13 @@ impl Rates {
 
     /// The five rates of a unit whose neighbours have these positions.
     pub fn between(&self, left: usize, right: usize) -> [f64; 5] {
+        std::array::from_fn(|step| self.0[Self::first_between(left, right) + step])
+    }
+
+    /// Where those five start.
+    pub fn first_between(left: usize, right: usize) -> usize {
         let high = left.max(right);
-        self.0[3..].as_chunks().0[high * (high + 1) / 2 + left.min(right)]
+        3 + 5 * (high * (high + 1) / 2 + left.min(right))
     }
 
     /// The greatest rate at which a unit leaves its state, at this calcium level. Infinite on overflow.
