@@ -95,14 +95,15 @@ fn exactly<'a, const N: usize>(
 
 type Command = for<'a> fn(&Call<'a>, &'a [Value<'a>]) -> Result<Reply>;
 
-/// Each with its most outputs.
-const COMMANDS: [(&str, Command, usize); 16] = [
+/// Each with its name and its most outputs.
+type Commands = &'static [(&'static str, Command, usize)];
+
+const COMMANDS: Commands = &[
     ("filament", filament::new, 1),
     ("model", user_model::new, 1),
     ("profile", study::profile, 3),
     ("resolution", study::resolution, 3),
     ("simulate", simulate::simulate, 3),
-    ("readtrace", trace::read, 2),
     ("info", system::info, 2),
     ("selftest", system::selftest, 2),
     ("release", system::release, 0),
@@ -118,7 +119,8 @@ const COMMANDS: [(&str, Command, usize); 16] = [
 pub fn run(call: &Call) -> Result<Reply> {
     let named = match call.arguments {
         [Value::Text(name), rest @ ..] => {
-            COMMANDS.iter().find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
+            let mut commands = [COMMANDS, trace::COMMANDS].into_iter().flatten();
+            commands.find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
         }
         _ => None,
     };

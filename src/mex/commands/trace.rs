@@ -1,11 +1,13 @@
 //! `swarmfit.readtrace`.
 
-use super::{Call, Reply, leading};
+use super::{Call, Commands, Reply, leading};
 use crate::error::{Result, Status};
 use crate::mex::argument::Argument;
 use crate::mex::options::Catalogue;
 use crate::mex::value::Value;
 use crate::trace::{self, Column, ReadOptions, TimeUnit};
+
+pub const COMMANDS: Commands = &[("readtrace", read, 2)];
 
 static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.readtrace",
@@ -13,7 +15,7 @@ static OPTIONS: Catalogue = Catalogue {
     later: &["Sweep", "Sheet", "SampleRate", "Calibration"],
 };
 
-pub fn read<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn read<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([file], rest) = leading(OPTIONS.function, ["file"], arguments)?;
     let (path, options) = (file.path()?, OPTIONS.parse(rest)?);
     let time_unit = options
