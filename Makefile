@@ -29,7 +29,7 @@ LINK_C = $(CC) -std=c99 -Wall -Wextra -Wpedantic $(CFLAGS) -Iinclude $< -o $@ -L
 .PHONY: all programs demo test bench setup header clean FORCE
 
 all: $(COPIES)
-programs: all build/fit_twitch build/test_api
+programs: all build/fit_twitch $(patsubst tests/c/%.c,build/%,$(wildcard tests/c/test_*.c))
 
 $(RELEASE)/$(LIBRARY): FORCE
 	@command -v $(CARGO) >/dev/null || { echo "Rust is missing: install version 1.89 or later from rustup.rs." >&2; exit 1; }
@@ -43,7 +43,7 @@ $(COPIES): $(RELEASE)/$(LIBRARY)
 build/fit_twitch: examples/c/fit_twitch.c include/swarmfit.h build/$(LIBRARY)
 	$(LINK_C)
 
-build/test_api: tests/c/test_api.c include/swarmfit.h build/$(LIBRARY)
+build/test_%: tests/c/test_%.c tests/c/check.h include/swarmfit.h build/$(LIBRARY)
 	$(LINK_C)
 
 setup:

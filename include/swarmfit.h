@@ -5,7 +5,7 @@
 // Handles   What a _new call makes, its _free call frees. Freeing NULL is allowed. Inputs are copied.
 // Options   Fill them with their _init call and sizeof, then change what you need. NULL gives the defaults.
 // Views     Pass their sizeof. Their pointers belong to the handle, and live as long as it unless they say otherwise.
-// Threads   Any thread may call. One fit or swarm serves one thread at a time.
+// Threads   Any thread may call. One fit or optimizer serves one thread at a time.
 
 #ifndef SWARMFIT_H
 #define SWARMFIT_H
@@ -35,8 +35,11 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_MODEL_COMPILE = 26,
   SWARMFIT_STATUS_NO_COMPILER = 27,
   SWARMFIT_STATUS_MODEL_INDEX = 28,
+  SWARMFIT_STATUS_BAD_OBJECTIVE = 29,
   SWARMFIT_STATUS_FILE_ACCESS = 40,
   SWARMFIT_STATUS_TRACE_FORMAT = 41,
+  SWARMFIT_STATUS_CHECKPOINT_DAMAGED = 42,
+  SWARMFIT_STATUS_CHECKPOINT_MISMATCH = 43,
   SWARMFIT_STATUS_NO_DRIVER = 60,
   SWARMFIT_STATUS_NO_DEVICE = 61,
   SWARMFIT_STATUS_GPU_TOO_OLD = 62,
@@ -132,11 +135,90 @@ typedef enum swarmfit_precision {
   SWARMFIT_PRECISION_DOUBLE = 1,
 } swarmfit_precision;
 
+// The function whose defaults, names and exit flags apply.
+typedef enum swarmfit_solver {
+  SWARMFIT_SOLVER_MINIMIZE = 0,
+  SWARMFIT_SOLVER_PARTICLESWARM = 1,
+  SWARMFIT_SOLVER_GA = 2,
+} swarmfit_solver;
+
+typedef enum swarmfit_search_method {
+  // A portfolio of the others.
+  SWARMFIT_SEARCH_METHOD_AUTO = 0,
+  SWARMFIT_SEARCH_METHOD_PSO = 1,
+  SWARMFIT_SEARCH_METHOD_CMAES = 2,
+  SWARMFIT_SEARCH_METHOD_DE = 3,
+  SWARMFIT_SEARCH_METHOD_GA = 4,
+  // Local, for a smooth objective.
+  SWARMFIT_SEARCH_METHOD_SQP = 5,
+  // Local, for any objective without noise.
+  SWARMFIT_SEARCH_METHOD_PATTERN = 6,
+} swarmfit_search_method;
+
+// A set of defaults for the rule.
+typedef enum swarmfit_variant {
+  // MATLAB's: the neighbourhood and the inertia follow the swarm's success.
+  SWARMFIT_VARIANT_ADAPTIVE = 1,
+  // That of Eberhart and Shi (Proc. CEC 2000).
+  SWARMFIT_VARIANT_CONSTRICTED = 2,
+  // Draws its random factors along the principal axes of the best points, so that it follows a slanting valley.
+  SWARMFIT_VARIANT_ROTATING = 3,
+} swarmfit_variant;
+
+// Whose best point a particle follows.
+typedef enum swarmfit_neighborhood {
+  // The best of some others, drawn anew for each move. There are more of them while the swarm finds nothing.
+  SWARMFIT_NEIGHBORHOOD_ADAPTIVE = 1,
+  SWARMFIT_NEIGHBORHOOD_GLOBAL = 2,
+  // The best of itself and the two beside it.
+  SWARMFIT_NEIGHBORHOOD_RING = 3,
+} swarmfit_neighborhood;
+
+// The first two give the member of rank r a share in proportion to 1 / sqrt(r).
+typedef enum swarmfit_selection {
+  // Evenly spaced pointers, so that each member gets its share to within one child.
+  SWARMFIT_SELECTION_STOCHASTIC_UNIFORM = 0,
+  SWARMFIT_SELECTION_ROULETTE = 1,
+  // The best of four.
+  SWARMFIT_SELECTION_TOURNAMENT = 2,
+} swarmfit_selection;
+
+typedef enum swarmfit_crossover {
+  // By turns `Scattered`, a point in the parents' box enlarged by half, and one on their line past the better.
+  SWARMFIT_CROSSOVER_BLEND = 0,
+  // Each gene is from either parent.
+  SWARMFIT_CROSSOVER_SCATTERED = 1,
+  SWARMFIT_CROSSOVER_SINGLE_POINT = 2,
+  SWARMFIT_CROSSOVER_TWO_POINT = 3,
+  // A point in the parents' box.
+  SWARMFIT_CROSSOVER_INTERMEDIATE = 4,
+  // A point on the line between the parents.
+  SWARMFIT_CROSSOVER_ARITHMETIC = 5,
+} swarmfit_crossover;
+
+typedef enum swarmfit_mutation {
+  // Normal steps: as wide as the population in all genes, or of any size up to the starting range in a few.
+  SWARMFIT_MUTATION_ADAPTIVE = 0,
+  // Normal steps in all genes, which shrink from the starting range to nothing over the run.
+  SWARMFIT_MUTATION_GAUSSIAN = 1,
+  // One gene in a hundred is drawn anew.
+  SWARMFIT_MUTATION_UNIFORM = 2,
+} swarmfit_mutation;
+
+// Counts of `u64::MAX` and infinite times set no limit.
+typedef struct Limits Limits;
+
+// Neither number is NaN. A failed point has an infinite cost.
+typedef struct Score Score;
+
 // A fit. Run it whole, step it, or ask, simulate and tell yourself.
 typedef struct swarmfit_fit swarmfit_fit;
 
 // A model. Several threads may use one at once.
 typedef struct swarmfit_model swarmfit_model;
+
+// A search: ask for points, evaluate them, tell their costs, and repeat until it asks for none.
+typedef struct swarmfit_optimizer swarmfit_optimizer;
 
 // A model's speed in several launch shapes.
 typedef struct swarmfit_profile swarmfit_profile;
@@ -147,9 +229,6 @@ typedef struct swarmfit_resolution swarmfit_resolution;
 // The results of a batch.
 typedef struct swarmfit_simulation swarmfit_simulation;
 
-// A search: ask for points, evaluate them, tell their costs, and repeat.
-typedef struct swarmfit_swarm swarmfit_swarm;
-
 // A recording.
 typedef struct swarmfit_trace swarmfit_trace;
 
@@ -157,21 +236,36 @@ typedef struct swarmfit_trace swarmfit_trace;
 typedef double (*swarmfit_cost_callback)(const double *prediction, const double *data, uint64_t count, void *context);
 
 // Each move is v = constriction * (inertia * v + self_weight * r1 * (own best - x) + social_weight * r2 * (best - x)).
+// NaN, or 0 in an integer, leaves a field to the variant.
 typedef struct swarmfit_swarm_options {
   size_t size;
-  // 0 gives the default, which in a fit suits the problem and the device.
-  uint64_t swarm_size;
-  // Times that the whole swarm is evaluated. 0 gives the default likewise.
-  uint64_t iterations;
+  // A swarmfit_variant. 0 leaves it to the solver.
+  int32_t variant;
+  // A swarmfit_neighborhood.
+  int32_t neighborhood;
+  double min_neighbors_fraction;
   double constriction;
-  // The inertia falls linearly from the first move to the last.
-  double first_inertia;
-  double last_inertia;
+  // At the first move and at the last, or after `inertia_iterations`; linear in between.
+  double inertia[2];
+  uint64_t inertia_iterations;
+  // In place of `inertia`: the ends between which it adapts.
+  double inertia_range[2];
   double self_weight;
   double social_weight;
-  // As a share of each parameter's range.
+  // As a share of each parameter's starting range.
   double velocity_limit;
 } swarmfit_swarm_options;
+
+typedef struct swarmfit_ga_options {
+  size_t size;
+  // A negative count gives a twentieth of the population.
+  int64_t elite_count;
+  double crossover_fraction;
+  // A swarmfit_selection, a swarmfit_crossover and a swarmfit_mutation.
+  int32_t selection;
+  int32_t crossover;
+  int32_t mutation;
+} swarmfit_ga_options;
 
 // Polled on the calling thread during long work. Nonzero stops it with SWARMFIT_STATUS_INTERRUPTED.
 // It must not call swarmfit.
@@ -193,8 +287,14 @@ typedef struct swarmfit_fit_options {
   double delay[2];
   // NULL gives the RMS of the residuals.
   swarmfit_cost_callback cost;
-  // NULL gives the defaults.
+  // A swarmfit_search_method with a population.
+  int32_t method;
+  // 0 gives each of these two its default for the problem and the device.
+  uint64_t swarm_size;
+  uint64_t max_iterations;
+  // NULL gives each of these two its defaults.
   const struct swarmfit_swarm_options *swarm;
+  const struct swarmfit_ga_options *ga;
   // The share of the swarm whose best points are scored again in each iteration.
   double rescore;
   // 0 gives each of these two its default for the device.
@@ -212,6 +312,9 @@ typedef struct swarmfit_fit_options {
   uint64_t threads;
   // NULL, or a file to which each particle of each iteration is appended.
   const char *log;
+  // NULL, or a file that is resumed if it exists, and updated at most this often, in seconds.
+  const char *checkpoint;
+  double checkpoint_interval;
   swarmfit_interrupt_callback interrupted;
   // Passed to both callbacks. It must live as long as the fit.
   void *context;
@@ -320,6 +423,94 @@ typedef struct swarmfit_model_view {
   const double *times;
   uint64_t channels;
 } swarmfit_model_view;
+
+typedef struct swarmfit_problem {
+  size_t size;
+  uint64_t parameters;
+  // These four are NULL, or have a value for each parameter. Bounds may be infinite, and equal ones fix it.
+  const double *lower;
+  const double *upper;
+  const uint8_t *log10;
+  const uint8_t *integer;
+  // a x <= b and aeq x = beq. The matrices lie row after row.
+  uint64_t inequalities;
+  const double *a;
+  const double *b;
+  uint64_t equalities;
+  const double *aeq;
+  const double *beq;
+  // Nonzero if you have constraints of your own, for swarmfit_optimizer_tell_constrained.
+  int32_t nonlinear;
+  // NULL, or a name for the objective. A checkpoint with another is refused.
+  const char *label;
+} swarmfit_problem;
+
+// The options of swarmfit.minimize, swarmfit.particleswarm and swarmfit.ga. In a limit, UINT64_MAX means none.
+typedef struct swarmfit_optimizer_options {
+  size_t size;
+  // The swarmfit_solver whose defaults and exit flags apply, as given to the _init call.
+  int32_t solver;
+  // A swarmfit_search_method. Only SWARMFIT_SOLVER_MINIMIZE may change it.
+  int32_t method;
+  // NULL draws one from the operating system, or takes the checkpoint's.
+  const uint64_t *seed;
+  // 0 gives each of these three its default for the problem.
+  uint64_t population;
+  uint64_t max_iterations;
+  uint64_t max_evaluations;
+  uint64_t max_stall_iterations;
+  double function_tolerance;
+  double tolerance_floor;
+  double constraint_tolerance;
+  double objective_limit;
+  // In seconds.
+  double max_time;
+  double max_stall_time;
+  // A negative count gives the method's default.
+  int64_t restarts;
+  int32_t noisy;
+  double rescore;
+  // End to end.
+  const double *initial_points;
+  uint64_t initial_count;
+  // The width of the starting range where a bound is infinite.
+  double initial_span;
+  // NULL, or a low and a high end for each parameter in turn, in place of the bounds and the span.
+  const double *initial_range;
+  // NULL gives each of these two its defaults.
+  const struct swarmfit_swarm_options *swarm;
+  const struct swarmfit_ga_options *ga;
+  // NULL, or a file that is resumed if it exists, and updated in tell at most this often, in seconds.
+  const char *checkpoint;
+  double checkpoint_interval;
+  // Nonzero keeps the best cost of each iteration.
+  int32_t history;
+} swarmfit_optimizer_options;
+
+// It is valid until the next call with this optimizer.
+typedef struct swarmfit_optimizer_state {
+  size_t size;
+  // Nonzero once it asks for nothing more. Only then do the exit flag and the message mean anything.
+  int32_t finished;
+  int32_t exit_flag;
+  const char *message;
+  // The best point so far. While none has had a finite cost, it is NaN and its cost infinite.
+  const double *x;
+  double cost;
+  // Of a noisy cost at the end; otherwise NaN.
+  double cost_se;
+  // The most by which it breaks a constraint.
+  double violation;
+  // The first batch is iteration 0.
+  uint64_t iteration;
+  uint64_t stalled_iterations;
+  uint64_t evaluations;
+  uint64_t runs;
+  uint64_t seed;
+  // If it was asked for: the evaluations and the best cost, for each iteration in turn.
+  const double *history;
+  uint64_t history_length;
+} swarmfit_optimizer_state;
 
 // The options of swarmfit.profile. A NULL list, or 0 particles, takes its default for the device.
 typedef struct swarmfit_profile_options {
@@ -584,6 +775,10 @@ enum swarmfit_status swarmfit_fit_free(struct swarmfit_fit *fit);
 
 enum swarmfit_status swarmfit_fit_options_init(struct swarmfit_fit_options *options, size_t size);
 
+enum swarmfit_status swarmfit_swarm_options_init(struct swarmfit_swarm_options *options, size_t size);
+
+enum swarmfit_status swarmfit_ga_options_init(struct swarmfit_ga_options *options, size_t size);
+
 enum swarmfit_status swarmfit_filament_options_init(struct swarmfit_filament_options *options, size_t size);
 
 // The cardiac thin filament. It can warn.
@@ -595,6 +790,42 @@ enum swarmfit_status swarmfit_model_describe(const struct swarmfit_model *model,
                                              size_t size);
 
 enum swarmfit_status swarmfit_model_free(struct swarmfit_model *model);
+
+// NULL options give those of swarmfit.minimize. Bounds or linear constraints that leave no point are
+// SWARMFIT_STATUS_CROSSED_BOUNDS.
+enum swarmfit_status swarmfit_optimizer_new(const struct swarmfit_problem *problem,
+                                            const struct swarmfit_optimizer_options *options,
+                                            struct swarmfit_optimizer **optimizer);
+
+// Gives the points to evaluate, end to end, until the next tell. Their count varies, and is 0 at the end.
+enum swarmfit_status swarmfit_optimizer_ask(const struct swarmfit_optimizer *optimizer,
+                                            const double **points,
+                                            uint64_t *count);
+
+// Takes a cost for each point. One that is not finite ranks last. It can warn.
+enum swarmfit_status swarmfit_optimizer_tell(struct swarmfit_optimizer *optimizer, const double *costs, uint64_t count);
+
+// Also takes, point after point, `inequalities` values that must be at most 0 and `equalities` that must be 0.
+enum swarmfit_status swarmfit_optimizer_tell_constrained(struct swarmfit_optimizer *optimizer,
+                                                         const double *costs,
+                                                         uint64_t count,
+                                                         const double *c,
+                                                         uint64_t inequalities,
+                                                         const double *ceq,
+                                                         uint64_t equalities);
+
+enum swarmfit_status swarmfit_optimizer_describe(struct swarmfit_optimizer *optimizer,
+                                                 struct swarmfit_optimizer_state *state,
+                                                 size_t size);
+
+enum swarmfit_status swarmfit_optimizer_free(struct swarmfit_optimizer *optimizer);
+
+enum swarmfit_status swarmfit_problem_init(struct swarmfit_problem *problem, size_t size);
+
+// `solver` is a swarmfit_solver.
+enum swarmfit_status swarmfit_optimizer_options_init(struct swarmfit_optimizer_options *options,
+                                                     size_t size,
+                                                     int32_t solver);
 
 enum swarmfit_status swarmfit_profile_options_init(struct swarmfit_profile_options *options, size_t size);
 
@@ -640,29 +871,6 @@ enum swarmfit_status swarmfit_simulation_free(struct swarmfit_simulation *simula
 
 // A swarmfit_failure in words; "" for none, or for an unknown number.
 const char *swarmfit_failure_reason(int32_t failure);
-
-enum swarmfit_status swarmfit_swarm_options_init(struct swarmfit_swarm_options *options, size_t size);
-
-// Bounds must be finite, and equal ones fix a parameter. `log10` is NULL, or nonzero for each
-// parameter that is to be searched on a logarithmic scale.
-enum swarmfit_status swarmfit_swarm_new(const double *lower,
-                                        const double *upper,
-                                        const uint8_t *log10,
-                                        uint64_t parameters,
-                                        uint64_t seed,
-                                        const struct swarmfit_swarm_options *options,
-                                        struct swarmfit_swarm **swarm);
-
-// Gives the points to evaluate, end to end, until the next tell. `particles` is 0 at the end.
-enum swarmfit_status swarmfit_swarm_ask(const struct swarmfit_swarm *swarm, const double **points, uint64_t *particles);
-
-// Takes a cost for each point. NaN ranks last.
-enum swarmfit_status swarmfit_swarm_tell(struct swarmfit_swarm *swarm, const double *costs, uint64_t particles);
-
-// Writes the best point so far and its cost: NaN and infinity while there is none.
-enum swarmfit_status swarmfit_swarm_best(const struct swarmfit_swarm *swarm, double *point, double *cost);
-
-enum swarmfit_status swarmfit_swarm_free(struct swarmfit_swarm *swarm);
 
 // Such as "0.1.0".
 const char *swarmfit_version(void);

@@ -27,8 +27,11 @@ pub enum Status {
     ModelCompile = 26,
     NoCompiler = 27,
     ModelIndex = 28,
+    BadObjective = 29,
     FileAccess = 40,
     TraceFormat = 41,
+    CheckpointDamaged = 42,
+    CheckpointMismatch = 43,
     NoDriver = 60,
     NoDevice = 61,
     GpuTooOld = 62,
@@ -64,8 +67,11 @@ impl Status {
             Self::ModelCompile => c"swarmfit:model:compile",
             Self::NoCompiler => c"swarmfit:model:noCompiler",
             Self::ModelIndex => c"swarmfit:model:index",
+            Self::BadObjective => c"swarmfit:optimize:objective",
             Self::FileAccess => c"swarmfit:file:access",
             Self::TraceFormat => c"swarmfit:trace:format",
+            Self::CheckpointDamaged => c"swarmfit:checkpoint:damaged",
+            Self::CheckpointMismatch => c"swarmfit:checkpoint:mismatch",
             Self::NoDriver => c"swarmfit:gpu:noDriver",
             Self::NoDevice => c"swarmfit:gpu:noDevice",
             Self::GpuTooOld => c"swarmfit:gpu:tooOld",
@@ -137,6 +143,13 @@ pub fn check_within(argument: &str, value: f64, range: RangeInclusive<f64>) -> R
     }
     let expected = format!("from {} to {}", exact(*range.start()), exact(*range.end()));
     Err(Status::BadValue.expected(argument, expected, exact(value)))
+}
+
+pub fn check_finite<'a>(argument: &str, values: impl IntoIterator<Item = &'a f64>) -> Result<()> {
+    match values.into_iter().find(|value| !value.is_finite()) {
+        Some(&value) => Err(Status::BadValue.expected(argument, "finite", exact(value))),
+        None => Ok(()),
+    }
 }
 
 /// Accepts a count in a closed range.

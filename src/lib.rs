@@ -5,6 +5,7 @@
 
 pub mod backend;
 mod capi;
+pub mod checkpoint;
 pub mod error;
 pub mod fit;
 mod mex;

@@ -157,7 +157,8 @@ fn a_lucky_cost_loses_the_lead_only_if_it_is_scored_again(backend: Backend) {
             fit.step(NEVER).unwrap();
             fit.score(&costs).unwrap();
         }
-        Some(fit.ask().unwrap().points[G]) == lucky
+        // The middle of the leaders comes first on the shortlist.
+        Some(fit.ask().unwrap().points[12 + G]) == lucky
     };
     assert!(luck_leads(0.0) && !luck_leads(0.25));
 }

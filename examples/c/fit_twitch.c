@@ -24,7 +24,6 @@ typedef struct {
   const char *files[2];
   double time_units[2];
   uint64_t seed;
-  swarmfit_swarm_options swarm;
   swarmfit_fit_options fit;
 } Settings;
 
@@ -75,8 +74,8 @@ static void read_arguments(char **next, Settings *settings) {
     else if (!strcmp(name, "--delay")) fit->delay[1] = number(value), fit->delay[0] = -fit->delay[1];
     else if (!strcmp(name, "--device")) fit->device = device(value);
     else if (!strcmp(name, "--seed")) settings->seed = whole_number(value), fit->seed = &settings->seed;
-    else if (!strcmp(name, "--particles")) settings->swarm.swarm_size = whole_number(value);
-    else if (!strcmp(name, "--iterations")) settings->swarm.iterations = whole_number(value);
+    else if (!strcmp(name, "--particles")) settings->fit.swarm_size = whole_number(value);
+    else if (!strcmp(name, "--iterations")) settings->fit.max_iterations = whole_number(value);
     else if (!strcmp(name, "--repetitions")) fit->repetitions = whole_number(value);
     else refuse(name);
   }
@@ -149,9 +148,7 @@ static swarmfit_fit *fit_of_a_simulated_twitch(const Settings *settings) {
 
 int main(int argc, char **argv) {
   Settings settings = {0};
-  check(swarmfit_swarm_options_init(&settings.swarm, sizeof settings.swarm));
   check(swarmfit_fit_options_init(&settings.fit, sizeof settings.fit));
-  settings.fit.swarm = &settings.swarm;
   settings.fit.scale[0] = settings.fit.offset[0] = -INFINITY;
   settings.fit.scale[1] = settings.fit.offset[1] = INFINITY;
   if (argc > 1) read_arguments(argv + 1, &settings);

@@ -68,7 +68,8 @@ function result = fit(varargin)
 
     job = pso_mex('fit_new', varargin{:});
     handle = job.handle;
-    cleanup = onCleanup(@() pso_mex('fit_free', handle));
+    is_shown = job.options.summary;
+    cleanup = onCleanup(@() swarmfit.internal.end_run('fit_free', handle, is_shown));
     progress = swarmfit.internal.ProgressLine(job);
     picture = swarmfit.internal.LivePlot(job);
 

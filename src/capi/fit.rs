@@ -14,6 +14,8 @@ use crate::error::{Result, Status};
 use crate::fit::{Fit, Progress};
 use crate::model::Failure;
 
+type CostFunction = unsafe extern "C" fn(*const f64, *const f64, u64, *mut c_void) -> f64;
+
 /// A fit. Run it whole, step it, or ask, simulate and tell yourself.
 pub struct swarmfit_fit {
     fit: Fit,
@@ -40,7 +42,15 @@ impl swarmfit_fit {
     /// # Safety
     /// As for `step`.
     unsafe fn score(&mut self) -> Result<()> {
-        let Some(cost) = self.cost else { return Ok(()) };
+        // SAFETY: the caller's promise.
+        self.cost.map_or(Ok(()), |cost| unsafe { self.score_by(cost) })?;
+        set_warnings(self.fit.take_warning());
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for `step`.
+    unsafe fn score_by(&mut self, cost: CostFunction) -> Result<()> {
         let data = self.fit.data();
         // SAFETY: both arrays have this length; the rest is the caller's promise.
         let cost_of =

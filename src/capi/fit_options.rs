@@ -3,13 +3,15 @@
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
-use super::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback};
+use super::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
+use super::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
 use super::simulation::launch_of;
-use super::swarm::swarmfit_swarm_options;
 use crate::backend::Device;
+use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status};
 use crate::fit::{FitOptions, Nuisance};
 use crate::model::Model;
+use crate::optimize::{SearchMethod, SearchSettings};
 use crate::rng::fresh_seed;
 
 /// The cost of one prediction, after scale, offset and delay. It must not use the fit that calls it.
@@ -34,8 +36,14 @@ pub struct swarmfit_fit_options {
     pub delay: [f64; 2],
     /// NULL gives the RMS of the residuals.
     pub cost: swarmfit_cost_callback,
-    /// NULL gives the defaults.
+    /// A swarmfit_search_method with a population.
+    pub method: i32,
+    /// 0 gives each of these two its default for the problem and the device.
+    pub swarm_size: u64,
+    pub max_iterations: u64,
+    /// NULL gives each of these two its defaults.
     pub swarm: *const swarmfit_swarm_options,
+    pub ga: *const swarmfit_ga_options,
     /// The share of the swarm whose best points are scored again in each iteration.
     pub rescore: f64,
     /// 0 gives each of these two its default for the device.
@@ -53,6 +61,9 @@ pub struct swarmfit_fit_options {
     pub threads: u64,
     /// NULL, or a file to which each particle of each iteration is appended.
     pub log: *const c_char,
+    /// NULL, or a file that is resumed if it exists, and updated at most this often, in seconds.
+    pub checkpoint: *const c_char,
+    pub checkpoint_interval: f64,
     pub interrupted: swarmfit_interrupt_callback,
     /// Passed to both callbacks. It must live as long as the fit.
     pub context: *mut c_void,
@@ -71,8 +82,12 @@ pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     offset: [0.0; 2],
     delay: [0.0; 2],
     cost: None,
+    method: SearchMethod::Pso as i32,
+    swarm_size: 0,
+    max_iterations: 0,
     swarm: null(),
-    rescore: FitOptions::DEFAULT_RESCORE,
+    ga: null(),
+    rescore: SearchSettings::DEFAULT_RESCORE,
     repetitions: 0,
     final_repetitions: 0,
     first_repetition: 0,
@@ -83,6 +98,8 @@ pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     streams: 0,
     threads: 0,
     log: null(),
+    checkpoint: null(),
+    checkpoint_interval: Checkpoint::DEFAULT_INTERVAL,
     interrupted: None,
     context: null_mut(),
 };
@@ -104,7 +121,6 @@ impl swarmfit_fit_options {
         // SAFETY: the caller's promise.
         unsafe {
             let defaults = FitOptions::new(model, self.seed.as_ref().copied().unwrap_or_else(fresh_seed));
-            let swarm = swarmfit_swarm_options::default().overlaid_with(self.swarm)?;
             Ok(FitOptions {
                 lower: optional_array(self.lower, count, "lower")?.map_or(defaults.lower, Vec::from),
                 upper: optional_array(self.upper, count, "upper")?.map_or(defaults.upper, Vec::from),
@@ -115,9 +131,11 @@ impl swarmfit_fit_options {
                 offset: nuisance(self.offset),
                 delay: nuisance(self.delay),
                 custom_cost: self.cost.is_some(),
-                swarm_size: nonzero(swarm.swarm_size),
-                max_iterations: nonzero(swarm.iterations),
-                swarm: swarm.settings(),
+                method: variant(self.method, &SearchMethod::NAMED, "method")?.1,
+                swarm_size: nonzero(self.swarm_size),
+                max_iterations: nonzero(self.max_iterations),
+                swarm: read_swarm(self.swarm, defaults.swarm.variant)?,
+                genetic: read_ga(self.ga)?,
                 rescore: self.rescore,
                 repetitions: nonzero(self.repetitions),
                 final_repetitions: nonzero(self.final_repetitions),
@@ -126,6 +144,9 @@ impl swarmfit_fit_options {
                 seed: defaults.seed,
                 launch: launch_of(self.device, self.block_size, self.streams, self.threads)?,
                 log: (!self.log.is_null()).then(|| path(self.log, "log")).transpose()?,
+                is_seed_given: !self.seed.is_null(),
+                checkpoint: (!self.checkpoint.is_null()).then(|| path(self.checkpoint, "checkpoint")).transpose()?,
+                checkpoint_interval: self.checkpoint_interval,
             })
         }
     }

@@ -5,11 +5,13 @@
 mod boundary;
 mod fit;
 mod fit_options;
+mod method_options;
 mod model;
+mod optimizer;
+mod optimizer_options;
 mod profile;
 mod resolution;
 mod simulation;
-mod swarm;
 mod system;
 mod trace;
 mod user_model;

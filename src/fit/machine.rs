@@ -1,11 +1,12 @@
 //! The fit as an ask/tell machine.
 //!
-//! It searches with the swarm, compares the best points again with more repetitions, and then
+//! It searches with a population, compares the best points again with more repetitions, and then
 //! measures the winner. Each step has seeds of its own, so luck in one does not flatter the next.
 
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::alignment::{Alignment, Target};
 use super::delay_grid::delay_grid;
@@ -15,9 +16,10 @@ use super::progress::Clock;
 use super::result::Measured;
 use super::{Exit, FitOptions, FitResult, Progress};
 use crate::backend::{Backend, Interrupt, Launch, Runtime, cpu};
-use crate::error::{Result, Status};
+use crate::checkpoint::{Checkpoint, Identity};
+use crate::error::{Result, Status, Warning};
 use crate::model::{Failure, Model, Sampling, Simulation};
-use crate::optimize::Swarm;
+use crate::optimize::{Recognition, Score, Search, SearchState};
 use crate::rng::derive_seed;
 
 /// What a derived seed is for.
@@ -33,6 +35,8 @@ pub struct Request {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
+    /// Simulates a checkpoint's first batch again.
+    Recognize,
     Search,
     Shortlist,
     Final,
@@ -54,31 +58,42 @@ struct Told {
     noise: Option<(Vec<f64>, f64)>,
 }
 
+/// What a checkpoint holds beside the search. The stages after the search are made again.
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    seeds_used: u64,
+    /// The first batch and its scores.
+    first: (Vec<f64>, Vec<Score>),
+    history: Vec<f64>,
+    best_prediction: Vec<f64>,
+    /// Counts of the search's new points.
+    evaluated: u64,
+    failed: u64,
+    step_too_long: u64,
+}
+
 pub struct Fit {
     model: Model,
     target: Target,
     options: FitOptions,
     effort: Effort,
     backend: Backend,
-    swarm: Swarm,
+    search: Search,
+    checkpoint: Option<Checkpoint>,
+    recognition: Recognition,
+    warning: Option<Warning>,
     log: Option<Log>,
     clock: Clock,
 
     stage: Stage,
     /// `None` once there is a result.
     request: Option<Request>,
-    seeds_used: u64,
-    /// The particles whose best points follow the swarm in a search request.
-    rescored: Vec<usize>,
     told: Option<Told>,
     /// The swarm's best points that no shortlist has had yet, and the last shortlist's, best first.
     reserves: VecDeque<Vec<f64>>,
     finalists: VecDeque<Vec<f64>>,
 
-    history: Vec<f64>,
-    best_prediction: Vec<f64>,
-    failed: u64,
-    step_too_long: u64,
+    record: Record,
     result: Option<FitResult>,
 }
 
@@ -97,15 +112,19 @@ impl Fit {
         options.launch.check()?;
         let backend = Runtime::get().settle(options.launch.device)?;
         options.launch.device = backend.into();
-        let effort = options.effort(space.dimensions(), backend)?;
+        let effort = options.effort(space.free_parameters(), backend)?;
         model.check_batch(
-            effort.swarm.size.saturating_add(effort.rescored).max(FINAL_PARTS),
+            effort.size.saturating_add(effort.rescored).max(FINAL_PARTS),
             "SwarmSize, with the points scored again,",
         )?;
+        let search_seed = derive_seed(options.seed, SWARM_SEED, 0);
         let mut fit = Self {
-            swarm: Swarm::new(space, effort.swarm, derive_seed(options.seed, SWARM_SEED, 0))?,
+            search: Search::new(space, options.search_settings(&effort), search_seed, "SwarmSize")?,
+            checkpoint: None,
+            recognition: Recognition::default(),
+            warning: None,
             log: options.log.as_deref().map(Log::open).transpose()?,
-            best_prediction: vec![f64::NAN; data.len()],
+            record: Record { best_prediction: vec![f64::NAN; data.len()], ..Record::default() },
             model,
             target,
             options,
@@ -114,18 +133,52 @@ impl Fit {
             clock: Clock::start(),
             stage: Stage::Search,
             request: None,
-            seeds_used: 0,
-            rescored: Vec::new(),
             told: None,
             reserves: VecDeque::new(),
             finalists: VecDeque::new(),
-            history: Vec::new(),
-            failed: 0,
-            step_too_long: 0,
             result: None,
         };
-        fit.continue_search();
+        fit.open_checkpoint()?;
+        if fit.record.first.1.is_empty() {
+            fit.continue_search();
+        } else {
+            fit.request = Some(fit.request_for(fit.record.first.0.clone(), 0..1, effort.repetitions));
+            fit.stage = Stage::Recognize;
+        }
         Ok(fit)
+    }
+
+    /// Takes up the checkpoint, or makes it.
+    fn open_checkpoint(&mut self) -> Result<()> {
+        let Some(path) = &self.options.checkpoint else { return Ok(()) };
+        let mut identity = Identity::default();
+        self.search.settings().identify(self.search.space(), &mut identity);
+        self.options.identify(&self.effort, &mut identity);
+        identity.numbers("data", self.target.times.iter().chain(&self.target.data).copied());
+        identity.text("Device", self.backend.name());
+        let mut file = Checkpoint::new(path, self.options.checkpoint_interval, "fit", identity)?;
+        match file.read::<(SearchState, Record)>(self.options.is_seed_given.then_some(self.options.seed))? {
+            Some(stored) => {
+                (self.options.seed, self.record) = (stored.seed, stored.state.1);
+                self.search.restore(stored.state.0);
+            }
+            None => file.create(self.options.seed, &[], (self.search.state(), &self.record))?,
+        }
+        self.checkpoint = Some(file);
+        Ok(())
+    }
+
+    /// That the checkpoint could not be updated, once.
+    pub fn take_warning(&mut self) -> Option<Warning> {
+        self.warning.take()
+    }
+
+    /// The best point so far and its cost, which luck flatters until there is a result. Without one the cost is NaN.
+    pub fn best(&self) -> (Vec<f64>, f64) {
+        match (&self.result, self.search.best()) {
+            (Some(result), _) => (result.best.x.clone(), result.best.cost),
+            (None, best) => (best.points, best.scores.first().map_or(f64::NAN, |score| score.cost)),
+        }
     }
 
     /// The model that requests are for. With a delay, its outputs are not at the data's times.
@@ -212,6 +265,12 @@ impl Fit {
         let cost_of = |curve: &Option<Curve>| curve.as_ref().and_then(|_| given.next()).filter(|cost| cost.is_finite());
         let costs: Vec<f64> = told.curves.iter().map(cost_of).map(|cost| cost.unwrap_or(f64::INFINITY)).collect();
         match self.stage {
+            Stage::Recognize => {
+                let file = self.checkpoint.as_ref().expect("the checkpoint that is being resumed");
+                if self.recognition.accepts(&self.record.first.1, &scores_of(&costs), file)? {
+                    self.continue_search();
+                }
+            }
             Stage::Search => self.end_iteration(&points, told, &costs)?,
             Stage::Shortlist => {
                 let mut ranked: Vec<_> = points
@@ -240,22 +299,24 @@ impl Fit {
     }
 
     pub fn progress(&self) -> Progress {
-        let Effort { swarm, rescored, repetitions, shortlist, shortlist_repetitions, final_repetitions } = self.effort;
-        let in_iterations =
-            |filaments: f64| self.clock.pace * filaments / ((swarm.size + rescored) * repetitions) as f64;
+        let Effort { size, iterations, rescored, repetitions, shortlist, shortlist_repetitions, final_repetitions } =
+            self.effort;
+        let in_iterations = |filaments: f64| self.clock.pace * filaments / ((size + rescored) * repetitions) as f64;
         let finish = in_iterations((FINAL_PARTS * final_repetitions) as f64);
-        let shortlist = in_iterations((swarm.size.min(shortlist as u64) * shortlist_repetitions) as f64);
-        let search = self.clock.pace * (swarm.iterations - self.swarm.iterations()) as f64;
+        let shortlist = in_iterations((size.min(shortlist as u64) * shortlist_repetitions) as f64);
+        let search = self.clock.pace * iterations.saturating_sub(self.search.iterations()) as f64;
         let seconds = self.clock.seconds();
         let seconds_left = match self.stage {
             _ if self.result.is_some() => 0.0,
-            Stage::Search => search.min((self.options.max_time - seconds).max(0.0)) + shortlist + finish,
+            Stage::Recognize | Stage::Search => {
+                search.min((self.options.max_time - seconds).max(0.0)) + shortlist + finish
+            }
             Stage::Shortlist => shortlist + finish,
             Stage::Final => finish,
         };
         Progress {
-            iteration: self.swarm.iterations(),
-            iterations: swarm.iterations,
+            iteration: self.search.iterations(),
+            iterations,
             best_cost: self.lowest_cost(),
             seconds,
             seconds_left,
@@ -264,12 +325,12 @@ impl Fit {
 
     /// The lowest cost seen up to each iteration.
     pub fn history(&self) -> &[f64] {
-        &self.history
+        &self.record.history
     }
 
     /// That of the best point so far; NaN while there is none.
     pub fn best_prediction(&self) -> &[f64] {
-        self.result.as_ref().map_or(&self.best_prediction, |result| &result.best.prediction)
+        self.result.as_ref().map_or(&self.record.best_prediction, |result| &result.best.prediction)
     }
 
     pub fn result(&self) -> Result<&FitResult> {
@@ -279,7 +340,7 @@ impl Fit {
     }
 
     fn lowest_cost(&self) -> f64 {
-        self.history.last().copied().unwrap_or(f64::INFINITY)
+        self.record.history.last().copied().unwrap_or(f64::INFINITY)
     }
 
     fn pending_request(&self) -> Result<&Request> {
@@ -301,55 +362,62 @@ impl Fit {
         Ok(Runtime::get().pool(threads)?.install(|| outputs.into_par_iter().with_min_len(share).map(align).collect()))
     }
 
+    fn request_for(&self, points: Vec<f64>, seeds: std::ops::Range<u64>, repetitions: u64) -> Request {
+        let seeds = seeds.map(|index| derive_seed(self.options.seed, SIMULATION_SEED, index)).collect();
+        Request { points, sampling: Sampling { seeds, first_repetition: self.options.first_repetition, repetitions } }
+    }
+
     /// Asks for `points`, under `seeds` seeds that have not been used before.
     fn ask_for(&mut self, stage: Stage, points: Vec<f64>, seeds: u64, repetitions: u64) {
-        let first = self.seeds_used;
-        self.seeds_used += seeds;
-        let seeds =
-            (first..self.seeds_used).map(|index| derive_seed(self.options.seed, SIMULATION_SEED, index)).collect();
-        self.stage = stage;
-        self.request = Some(Request {
-            points,
-            sampling: Sampling { seeds, first_repetition: self.options.first_repetition, repetitions },
-        });
+        let first = self.record.seeds_used;
+        self.record.seeds_used += seeds;
+        (self.stage, self.request) = (stage, Some(self.request_for(points, first..first + seeds, repetitions)));
     }
 
     fn end_iteration(&mut self, points: &[f64], mut told: Told, costs: &[f64]) -> Result<()> {
-        let (iteration, size) = (self.swarm.iterations() + 1, self.effort.swarm.size as usize);
-        let (swarm_costs, fresh_costs) = costs.split_at(size);
+        let (iteration, size) = (self.search.iterations() + 1, self.search.fresh_count());
         if let Some(log) = &mut self.log {
-            log.write(iteration, &points[..size * self.model.parameters.len()], swarm_costs)?;
+            log.write(iteration, &points[..size * self.model.parameters.len()], &costs[..size])?;
         }
-        self.rescored.iter().zip(fresh_costs).for_each(|(&particle, &cost)| self.swarm.revise(particle, cost));
-        self.swarm.tell(swarm_costs)?;
+        self.search.tell(costs)?;
 
-        let lowest = swarm_costs.iter().copied().fold(self.lowest_cost(), f64::min);
-        let record = swarm_costs.iter().position(|&cost| cost == lowest && cost < self.lowest_cost());
-        if let Some(curve) = record.and_then(|particle| told.curves[particle].take()) {
-            self.best_prediction = curve.prediction;
+        let before = self.lowest_cost();
+        let lowest = costs[..size].iter().copied().fold(before, f64::min);
+        let leader = costs[..size].iter().position(|&cost| cost == lowest && cost < before);
+        if let Some(curve) = leader.and_then(|particle| told.curves[particle].take()) {
+            self.record.best_prediction = curve.prediction;
         }
-        self.history.push(lowest);
+        self.record.history.push(lowest);
+        self.record.evaluated += size as u64;
         for &failure in &told.failures[..size] {
-            self.failed += u64::from(failure != Failure::None);
-            self.step_too_long += u64::from(failure == Failure::StepTooLong);
+            self.record.failed += u64::from(failure != Failure::None);
+            self.record.step_too_long += u64::from(failure == Failure::StepTooLong);
         }
-        self.clock.lap(iteration);
+        self.clock.lap();
+        let is_last = !self.may_search();
+        if let Some(file) = &mut self.checkpoint {
+            if iteration == 1 {
+                self.record.first = (points.into(), scores_of(costs));
+            }
+            if is_last || file.is_due() {
+                let unsaved = file.update(self.options.seed, &[], (self.search.state(), &self.record));
+                self.warning = self.warning.take().or(unsaved);
+            }
+        }
         self.continue_search();
         Ok(())
     }
 
+    fn may_search(&self) -> bool {
+        let done = self.search.iterations();
+        done == 0 || (done < self.effort.iterations && self.clock.seconds() < self.options.max_time)
+    }
+
     fn continue_search(&mut self) {
-        let has_time = self.history.is_empty() || self.clock.seconds() < self.options.max_time;
-        let mut ranking = self.swarm.ranking();
-        if let Some(points) = self.swarm.ask().filter(|_| has_time) {
-            // Without a second look, a lucky cost would lead the swarm for good, and towards noise.
-            ranking.truncate(self.effort.rescored as usize);
-            let leaders = ranking.iter().flat_map(|&particle| self.swarm.best_point_of(particle));
-            let points = points.iter().copied().chain(leaders).collect();
-            self.rescored = ranking;
-            return self.ask_for(Stage::Search, points, 1, self.effort.repetitions);
+        if self.may_search() {
+            return self.ask_for(Stage::Search, self.search.ask().into(), 1, self.effort.repetitions);
         }
-        self.reserves = ranking.into_iter().map(|particle| self.swarm.best_point_of(particle)).collect();
+        self.reserves = self.search.candidates().into();
         self.try_next_candidate();
     }
 
@@ -383,32 +451,37 @@ impl Fit {
     }
 
     fn finish(&mut self, best: Measured) {
-        let exit = match self.swarm.ask() {
+        let exit = match self.search.iterations() {
             _ if best.cost.is_nan() => Exit::NoFiniteCost,
-            _ if self.swarm.space().dimensions() == 0 => Exit::NothingToSearch,
-            Some(_) => Exit::MaxTime,
-            None => Exit::MaxIterations,
+            _ if self.search.space().free_parameters() == 0 => Exit::NothingToSearch,
+            done if done < self.effort.iterations => Exit::MaxTime,
+            _ => Exit::MaxIterations,
         };
-        let evaluations = (self.swarm.iterations() * self.effort.swarm.size) as f64;
+        let evaluations = self.record.evaluated as f64;
         self.request = None;
         self.result = Some(FitResult {
             best,
             names: self.model.parameters.names.clone(),
-            axes: self.swarm.space().axes().into(),
+            axes: self.search.space().axes().into(),
             nuisance_ranges: self.target.ranges,
             exit,
-            history: self.history.clone(),
-            swarm_size: self.effort.swarm.size,
+            history: self.record.history.clone(),
+            method: self.options.method,
+            swarm_size: self.effort.size,
             repetitions: self.effort.repetitions,
             final_repetitions: FINAL_PARTS * self.effort.final_repetitions,
-            failed_fraction: self.failed as f64 / evaluations,
-            step_too_long_fraction: self.step_too_long as f64 / evaluations,
+            failed_fraction: self.record.failed as f64 / evaluations,
+            step_too_long_fraction: self.record.step_too_long as f64 / evaluations,
             max_events: self.model.max_events(),
             seed: self.options.seed,
             backend: self.backend,
             seconds: self.clock.seconds(),
         });
     }
+}
+
+fn scores_of(costs: &[f64]) -> Vec<Score> {
+    costs.iter().map(|&cost| Score::new(cost, 0.0)).collect()
 }
 
 /// For independent runs of one point: the mean of all, followed by the means that leave out one run

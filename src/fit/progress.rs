@@ -42,6 +42,7 @@ pub fn duration(seconds: f64) -> String {
 /// Iterations change in length as the swarm moves, so the pace follows the recent ones.
 pub struct Clock {
     start: Instant,
+    laps: u64,
     last_lap: f64,
     /// Seconds an iteration; NaN before the first.
     pub pace: f64,
@@ -49,18 +50,19 @@ pub struct Clock {
 
 impl Clock {
     pub fn start() -> Self {
-        Self { start: Instant::now(), last_lap: 0.0, pace: f64::NAN }
+        Self { start: Instant::now(), laps: 0, last_lap: 0.0, pace: f64::NAN }
     }
 
     pub fn seconds(&self) -> f64 {
         self.start.elapsed().as_secs_f64()
     }
 
-    /// `iteration` counts from 1. The first one includes compiling, so the second replaces it.
-    pub fn lap(&mut self, iteration: u64) {
+    /// The first lap includes compiling, so the second replaces it.
+    pub fn lap(&mut self) {
+        self.laps += 1;
         let now = self.seconds();
         let lap = now - std::mem::replace(&mut self.last_lap, now);
-        self.pace = if iteration <= 2 { lap } else { 0.8 * self.pace + 0.2 * lap };
+        self.pace = if self.laps <= 2 { lap } else { 0.8 * self.pace + 0.2 * lap };
     }
 }
 

@@ -7,7 +7,7 @@ use super::alignment::Range;
 use super::progress::duration;
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
-use crate::optimize::Axis;
+use crate::optimize::{Axis, SearchMethod};
 
 /// A value within this share of its range from a bound counts as on it.
 const NEAR_BOUND: f64 = 0.01;
@@ -78,6 +78,7 @@ pub struct FitResult {
     pub exit: Exit,
     /// The lowest cost seen up to each iteration.
     pub history: Vec<f64>,
+    pub method: SearchMethod,
     pub swarm_size: u64,
     pub repetitions: u64,
     pub final_repetitions: u64,
@@ -129,9 +130,7 @@ impl FitResult {
             ["Scale", "Offset", "Delay (ms)"].into_iter().zip([scale, offset, delay]).zip(self.nuisance_ranges);
         let nuisances =
             fitted.zip([1.0, 0.0, 0.0]).filter(|(((_, value), range), default)| !range.is_fixed() || value != default);
-        let nuisances = nuisances.map(|(((name, value), range), _)| {
-            (name, value, Axis { lower: range.low, upper: range.high, log10: false })
-        });
+        let nuisances = nuisances.map(|(((name, value), range), _)| (name, value, Axis::new(range.low, range.high)));
         let parameters = self
             .names
             .iter()

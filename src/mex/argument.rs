@@ -96,6 +96,21 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// True, false, 'on' or 'off'.
+    pub fn switch(&self) -> Result<bool> {
+        let found = self.choice(&[("on", true), ("off", false)]).or_else(|error| match self.value {
+            Value::Text(_) => Err(error),
+            _ => self.flags(1).map(|flags| flags[0]),
+        });
+        found.map_err(|error| self.refuse(error.status, "true, false, 'on' or 'off'"))
+    }
+
+    /// One number stands for both.
+    pub fn one_or_two(&self, expected: &str) -> Result<[f64; 2]> {
+        let (_, values) = self.numbers(expected, |[rows, columns]| (1..=2).contains(&(rows * columns)))?;
+        Ok([values[0], values[values.len() - 1]])
+    }
+
     pub fn text(&self) -> Result<&'a str> {
         match self.value {
             Value::Text(text) => Ok(text),

@@ -7,6 +7,7 @@
 mod argument;
 mod commands;
 mod convert;
+mod handles;
 mod host;
 mod options;
 mod value;

@@ -46,11 +46,11 @@ impl Catalogue {
         }
     }
 
-    fn names(&self) -> impl Iterator<Item = &'static str> {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.supported.iter().copied().flatten().copied()
     }
 
-    fn look_up(&self, name: &str) -> Result<&'static str> {
+    pub fn look_up(&self, name: &str) -> Result<&'static str> {
         self.names().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| self.refuse(name))
     }
 
@@ -72,6 +72,19 @@ impl<'a> Options<'a> {
         assert!(self.catalogue.names().any(|known| known == name), "{name} is not in the catalogue");
         let (_, value) = self.given.iter().rfind(|(given, _)| *given == name)?;
         (!value.is_empty()).then(|| Argument::new(name, value))
+    }
+
+    /// For code that serves several functions, of which only some have the option.
+    pub fn get_if_known(&self, name: &'static str) -> Option<Argument<'a>> {
+        self.catalogue.names().any(|known| known == name).then(|| self.get(name)).flatten()
+    }
+
+    pub fn read_if_known<T>(
+        &self,
+        name: &'static str,
+        reader: impl FnOnce(&Argument<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get_if_known(name).as_ref().map(reader).transpose()
     }
 
     pub fn read<T>(&self, name: &'static str, reader: impl FnOnce(&Argument<'a>) -> Result<T>) -> Result<Option<T>> {

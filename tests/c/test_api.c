@@ -183,25 +183,6 @@ static void a_fit_is_the_same_run_whole_with_an_interrupt_or_by_hand(int32_t dev
   for (int i = 0; i < 2; i++) OK(swarmfit_fit_free(fits[i]));
 }
 
-static void a_swarm_minimizes_any_function(void) {
-  const double lower[] = {-5, 1e-6}, upper[] = {5, 1}, *points;
-  const uint8_t log10[] = {0, 1};
-  swarmfit_swarm *swarm;
-  OK(swarmfit_swarm_new(lower, upper, log10, 2, SEED, NULL, &swarm));
-  for (uint64_t particles;;) {
-    OK(swarmfit_swarm_ask(swarm, &points, &particles));
-    if (!particles) break;
-    double costs[40];
-    EXPECT(particles == 40);
-    for (int i = 0; i < 40; i++) costs[i] = pow(points[2 * i] - 2, 2) + pow(log(points[2 * i + 1] / 1e-4), 2);
-    OK(swarmfit_swarm_tell(swarm, costs, particles));
-  }
-  double best[2], cost;
-  OK(swarmfit_swarm_best(swarm, best, &cost));
-  EXPECT(cost < 1e-12 && fabs(best[0] - 2) < 1e-6 && fabs(best[1] - 1e-4) < 1e-10);
-  OK(swarmfit_swarm_free(swarm));
-}
-
 static void a_trace_is_read(void) {
   swarmfit_trace *trace;
   swarmfit_trace_view view;
@@ -288,7 +269,6 @@ int main(void) {
   RUN_ON_BOTH(a_fit_is_the_same_run_whole_with_an_interrupt_or_by_hand);
   RUN_ON_BOTH(an_own_model_is_simulated_profiled_and_studied);
   RUN(an_own_model_takes_an_input_and_data);
-  RUN(a_swarm_minimizes_any_function);
   RUN(a_trace_is_read);
   RUN(the_self_test_passes);
   swarmfit_model_free(model);

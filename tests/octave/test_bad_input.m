@@ -139,7 +139,7 @@ function planned_options_are_refused_and_not_ignored()
     for name = {'pCa', 'Normalize', 'Period', 'Beats'}
         assert_error(@() swarmfit.filament(name{1}, 1), 'option:unsupported', name{1});
     end
-    for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Checkpoint', 'Devices'}
+    for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Devices'}
         assert_error(@() swarmfit.fit(model, data, name{1}, 1), 'option:unsupported', name{1});
     end
     for name = {'Sweep', 'Sheet', 'SampleRate', 'Calibration'}
@@ -147,7 +147,6 @@ function planned_options_are_refused_and_not_ignored()
     end
     assert_error(@() swarmfit.simulate(model, model.defaults, 'Devices', 1), 'option:unsupported', 'Devices');
     assert_error(@() swarmfit.filament('Protocol', 'ktr'), 'option:unsupported', 'ktr');
-    assert_error(@() swarmfit.fit(model, data, 'Method', 'cmaes'), 'option:unsupported', 'cmaes');
     assert_error(@() swarmfit.fit(model, data, 'Scale', 'shared'), 'option:unsupported', 'shared');
     assert_error(@() swarmfit.fit({model, model}, {data, data}), 'option:unsupported', 'one model');
 end

@@ -1,43 +1,40 @@
-//! The steps of the loop in `swarmfit.fit`. A script holds a fit by a number that is never reused.
+//! The steps of the loop in `swarmfit.fit`.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::fit_options::{OPTIONS, for_machine, for_script};
-use super::{Call, Reply, exactly, leading, model};
-use crate::error::{Result, Status};
+use super::optimize::remember_best;
+use super::{Call, Commands, Reply, exactly, leading, model};
+use crate::error::Result;
 use crate::fit::{Fit, FitResult};
 use crate::mex::argument::Argument;
+use crate::mex::handles::Handles;
 use crate::mex::value::Value;
 use crate::model::{Kind, Model};
 
 const RESULT_FORMAT: &str = "swarmfit.result";
 const RESULT_FORMAT_VERSION: u64 = 1;
 
-fn fits() -> MutexGuard<'static, BTreeMap<u64, Fit>> {
-    // Only the host's thread comes here, so no fork can find this locked.
-    static FITS: Mutex<BTreeMap<u64, Fit>> = Mutex::new(BTreeMap::new());
-    FITS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub const COMMANDS: Commands = &[
+    ("fit_new", new, 1),
+    ("fit_ask", ask, 1),
+    ("fit_step", step, 1),
+    ("fit_score", score, 0),
+    ("fit_progress", progress, 3),
+    ("fit_result", result, 2),
+    ("fit_free", free, 1),
+];
 
-fn with_fit(handle: &Argument, work: impl FnOnce(&mut Fit) -> Result<Reply>) -> Result<Reply> {
-    let number = handle.whole_number(Status::BadValue)?;
-    work(fits().get_mut(&number).ok_or_else(|| handle.refuse(Status::CallOrder, "that of a fit under way"))?)
-}
+static FITS: Handles<Fit> = Handles::new();
 
-pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
-    static LAST_HANDLE: AtomicU64 = AtomicU64::new(0);
+fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([model, data], rest) = leading(OPTIONS.function, ["model", "data"], arguments)?;
     let model = model::from_struct(&model)?;
     let (data, options) = (read_data(&data, &model)?, OPTIONS.parse(rest)?);
     let script_options = for_script(&options)?;
     let fit = Fit::new(&model, &data, for_machine(call, &options, &model)?)?;
-    let handle = LAST_HANDLE.fetch_add(1, Ordering::Relaxed) + 1;
-    fits().insert(handle, fit);
     Ok(Reply::of([Value::record([
-        ("handle", handle.into()),
+        ("handle", FITS.insert(fit).into()),
         ("options", script_options),
         ("time", Value::column(model.times())),
         ("data", Value::columns(model.times().len(), &data)),
@@ -59,31 +56,31 @@ fn read_data<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
 }
 
 /// Whether the fit asks for more.
-pub fn ask<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn ask<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_ask", ["handle"], arguments)?;
-    with_fit(&handle, |fit| Ok(Reply::of([fit.ask().is_some().into()])))
+    FITS.with(&handle, |fit| Ok(Reply::of([fit.ask().is_some().into()])))
 }
 
 /// Simulates what the fit asks for, and tells it. The curves stay here, since the GPU would wait while they were
 /// copied to the script and back. Returns the predictions that wait for the user's cost function, one in each column.
-pub fn step<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn step<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_step", ["handle"], arguments)?;
-    with_fit(&handle, |fit| {
+    FITS.with(&handle, |fit| {
         fit.step(&|| call.interrupted())?;
         let waiting: Vec<&[f64]> = fit.unscored().collect();
-        Ok(Reply::of([Value::matrix([fit.data().len(), waiting.len()], waiting.concat())]))
+        Ok(Reply::of([Value::matrix([fit.data().len(), waiting.len()], waiting.concat())]).warning(fit.take_warning()))
     })
 }
 
-pub fn score<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn score<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle, costs] = exactly("fit_score", ["handle", "costs"], arguments)?;
-    with_fit(&handle, |fit| fit.score(&costs.vector()?).map(|()| Reply::default()))
+    FITS.with(&handle, |fit| fit.score(&costs.vector()?).map(|()| Reply::default().warning(fit.take_warning())))
 }
 
 /// The progress, and on request the best prediction and the history.
-pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_progress", ["handle"], arguments)?;
-    with_fit(&handle, |fit| {
+    FITS.with(&handle, |fit| {
         let progress = fit.progress();
         let state = Value::record([
             ("line", Value::Text(progress.to_string())),
@@ -98,18 +95,22 @@ pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
 }
 
 /// The result and its summary.
-pub fn result<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+fn result<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_result", ["handle"], arguments)?;
-    with_fit(&handle, |fit| {
+    FITS.with(&handle, |fit| {
         let result = fit.result()?;
         Ok(Reply::of([to_struct(result, fit), Value::Text(result.to_string())]).warning(result.warnings()))
     })
 }
 
-pub fn free<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+/// Says whether the fit was cut short with a best point, which `swarmfit.best` then has.
+fn free<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_free", ["handle"], arguments)?;
-    fits().remove(&handle.whole_number(Status::BadValue)?);
-    Ok(Reply::default())
+    let was_cut_short = FITS.remove(&handle)?.is_some_and(|fit| {
+        let (point, cost) = fit.best();
+        remember_best(&point, cost) && fit.ask().is_some()
+    });
+    Ok(Reply::of([was_cut_short.into()]))
 }
 
 fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
@@ -145,6 +146,7 @@ fn to_struct(result: &FitResult, fit: &Fit) -> Value<'static> {
         ("failedFraction", result.failed_fraction.into()),
         ("history", Value::column(&result.history)),
         ("iterations", (result.history.len() as u64).into()),
+        ("method", result.method.name().into()),
         ("swarmSize", result.swarm_size.into()),
         ("repetitions", result.repetitions.into()),
         ("finalRepetitions", result.final_repetitions.into()),

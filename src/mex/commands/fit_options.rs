@@ -4,6 +4,8 @@ use std::io::IsTerminal;
 
 use super::Call;
 use super::model::overwrite_by_name;
+use super::optimize::names::{CHECKPOINT, GENETIC, SWARM_RULE};
+use super::optimize::options::read_method_options;
 use super::simulate::{SIMULATION_OPTIONS, read_launch};
 use crate::error::{Result, Status};
 use crate::fit::{FitOptions, Nuisance};
@@ -11,17 +13,20 @@ use crate::mex::argument::Argument;
 use crate::mex::options::{Catalogue, Options};
 use crate::mex::value::Value;
 use crate::model::Model;
+use crate::optimize::SearchMethod;
 
 pub static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.fit",
     supported: &[
         &["Lower", "Upper", "Fixed", "Log10", "Scale", "Offset", "Delay", "Cost"],
         &["Method", "SwarmSize", "MaxIterations", "MaxTime", "Rescore", "FinalRepetitions"],
-        &["Constriction", "Inertia", "SelfAdjustmentWeight", "SocialAdjustmentWeight", "VelocityLimit"],
+        SWARM_RULE,
+        GENETIC,
+        CHECKPOINT,
         &["Plot", "Display", "Log"],
         SIMULATION_OPTIONS,
     ],
-    later: &["Sigma", "Group", "Separate", "Screen", "Checkpoint", "Devices"],
+    later: &["Sigma", "Group", "Separate", "Screen", "Devices"],
 };
 
 /// Those that the machine acts on.
@@ -36,23 +41,21 @@ pub fn for_machine(call: &Call, options: &Options, model: &Model) -> Result<FitO
     options.update("Delay", &mut fit.delay, read_nuisance)?;
     fit.custom_cost = options.get("Cost").is_some();
 
-    options.read("Method", |method| method.choice_so_far(&[("pso", ())], &["auto", "cmaes", "de", "ga"]))?;
+    options.update("Method", &mut fit.method, |method| method.choice(&SearchMethod::NAMED))?;
+    read_method_options(options, fit.method, &mut fit.swarm, &mut fit.genetic)?;
     fit.swarm_size = options.whole_number("SwarmSize", Status::BadValue)?;
     fit.max_iterations = options.whole_number("MaxIterations", Status::BadValue)?;
     options.update("MaxTime", &mut fit.max_time, Argument::number)?;
     options.update("Rescore", &mut fit.rescore, Argument::number)?;
-    options.update("Constriction", &mut fit.swarm.constriction, Argument::number)?;
-    options.update("SelfAdjustmentWeight", &mut fit.swarm.self_weight, Argument::number)?;
-    options.update("SocialAdjustmentWeight", &mut fit.swarm.social_weight, Argument::number)?;
-    options.update("VelocityLimit", &mut fit.swarm.velocity_limit, Argument::number)?;
-    options.update("Inertia", &mut fit.swarm.inertia, |inertia| one_or_two(inertia, "a number or [first last]"))?;
 
     fit.repetitions = options.whole_number("Repetitions", Status::LaunchSize)?;
     fit.final_repetitions = options.whole_number("FinalRepetitions", Status::LaunchSize)?;
     fit.first_repetition = options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0);
     fit.launch = read_launch(options)?;
     fit.log = options.read("Log", Argument::path)?;
-    fit.seed = call.seed(options)?;
+    fit.checkpoint = options.read("Checkpoint", Argument::path)?;
+    options.update("CheckpointInterval", &mut fit.checkpoint_interval, Argument::number)?;
+    (fit.seed, fit.is_seed_given) = (call.seed(options)?, options.get("Seed").is_some());
     Ok(fit)
 }
 
@@ -95,11 +98,6 @@ pub fn read_plot<'a>(plot: &Argument<'a>) -> Result<(bool, &'a str)> {
     }
 }
 
-fn one_or_two(argument: &Argument, expected: &str) -> Result<[f64; 2]> {
-    let (_, values) = argument.numbers(expected, |[rows, columns]| (1..=2).contains(&(rows * columns)))?;
-    Ok([values[0], values[values.len() - 1]])
-}
-
 fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
     let expected = "a number, 'fit' or [low high]";
     match argument.value {
@@ -109,6 +107,6 @@ fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
                 status => argument.refuse(status, expected),
             })
         }
-        _ => one_or_two(argument, expected).map(|[low, high]| Nuisance::Within(low, high)),
+        _ => argument.one_or_two(expected).map(|[low, high]| Nuisance::Within(low, high)),
     }
 }

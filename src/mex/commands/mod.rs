@@ -4,6 +4,7 @@ mod filament;
 mod fit;
 mod fit_options;
 mod model;
+mod optimize;
 mod simulate;
 mod study;
 mod system;
@@ -107,19 +108,12 @@ const COMMANDS: Commands = &[
     ("info", system::info, 2),
     ("selftest", system::selftest, 2),
     ("release", system::release, 0),
-    ("fit_new", fit::new, 1),
-    ("fit_ask", fit::ask, 1),
-    ("fit_step", fit::step, 1),
-    ("fit_score", fit::score, 0),
-    ("fit_progress", fit::progress, 3),
-    ("fit_result", fit::result, 2),
-    ("fit_free", fit::free, 0),
 ];
 
 pub fn run(call: &Call) -> Result<Reply> {
     let named = match call.arguments {
         [Value::Text(name), rest @ ..] => {
-            let mut commands = [COMMANDS, trace::COMMANDS].into_iter().flatten();
+            let mut commands = [COMMANDS, fit::COMMANDS, optimize::COMMANDS, trace::COMMANDS].into_iter().flatten();
             commands.find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
         }
         _ => None,

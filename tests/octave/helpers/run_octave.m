@@ -1,7 +1,11 @@
-function printed = run_octave(code, prefix)
-    % RUN_OCTAVE Runs code in a fresh Octave, which must end cleanly. PREFIX starts the command line.
+function printed = run_octave(code, prefix, expected_status)
+    % RUN_OCTAVE Runs code in a fresh Octave, which must end cleanly or with EXPECTED_STATUS.
+    %   PREFIX starts the command line.
     if nargin < 2
         prefix = '';
+    end
+    if nargin < 3
+        expected_status = 0;
     end
     program = getenv('OCTAVE');
     if isempty(program)
@@ -11,5 +15,5 @@ function printed = run_octave(code, prefix)
     write_text(fullfile(folder, 'child.m'), code);
     paths = sprintf('--path "%s/%s" ', pwd(), 'matlab', pwd(), 'matlab/examples', pwd(), 'tests/octave/helpers');
     [status, printed] = system(sprintf('cd "%s" && timeout 600 %s %s %s child.m 2>&1', folder, prefix, program, paths));
-    assert(status == 0, 'Octave ended with status %d: %s', status, printed);
+    assert(status == expected_status, 'Octave ended with status %d: %s', status, printed);
 end

@@ -1,0 +1,235 @@
+//! A real-coded genetic algorithm. Each generation is an elite, children of two parents, and mutants of one.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Members, Strategy, Told};
+use crate::error::{Result, Status, check_count, check_within};
+use crate::optimize::random::Random;
+
+/// The first two give the member of rank r a share in proportion to 1 / sqrt(r).
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Evenly spaced pointers, so that each member gets its share to within one child.
+    StochasticUniform = 0,
+    Roulette = 1,
+    /// The best of four.
+    Tournament = 2,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crossover {
+    /// By turns `Scattered`, a point in the parents' box enlarged by half, and one on their line past the better.
+    Blend = 0,
+    /// Each gene is from either parent.
+    Scattered = 1,
+    SinglePoint = 2,
+    TwoPoint = 3,
+    /// A point in the parents' box.
+    Intermediate = 4,
+    /// A point on the line between the parents.
+    Arithmetic = 5,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mutation {
+    /// Normal steps: as wide as the population in all genes, or of any size up to the starting range in a few.
+    Adaptive = 0,
+    /// Normal steps in all genes, which shrink from the starting range to nothing over the run.
+    Gaussian = 1,
+    /// One gene in a hundred is drawn anew.
+    Uniform = 2,
+}
+
+impl Selection {
+    pub const NAMED: [(&str, Self); 3] = [
+        ("selectionstochunif", Self::StochasticUniform),
+        ("selectionroulette", Self::Roulette),
+        ("selectiontournament", Self::Tournament),
+    ];
+}
+
+impl Crossover {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("crossoverblend", Self::Blend),
+        ("crossoverscattered", Self::Scattered),
+        ("crossoversinglepoint", Self::SinglePoint),
+        ("crossovertwopoint", Self::TwoPoint),
+        ("crossoverintermediate", Self::Intermediate),
+        ("crossoverarithmetic", Self::Arithmetic),
+    ];
+}
+
+impl Mutation {
+    pub const NAMED: [(&str, Self); 3] = [
+        ("mutationadaptfeasible", Self::Adaptive),
+        ("mutationgaussian", Self::Gaussian),
+        ("mutationuniform", Self::Uniform),
+    ];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GeneticOptions {
+    /// By default a twentieth of the population.
+    pub elite_count: Option<u64>,
+    /// Of the members that are not elite.
+    pub crossover_fraction: f64,
+    pub selection: Selection,
+    pub crossover: Crossover,
+    pub mutation: Mutation,
+}
+
+impl Default for GeneticOptions {
+    fn default() -> Self {
+        Self {
+            elite_count: None,
+            crossover_fraction: 0.8,
+            selection: Selection::StochasticUniform,
+            crossover: Crossover::Blend,
+            mutation: Mutation::Adaptive,
+        }
+    }
+}
+
+impl GeneticOptions {
+    pub fn check(&self, size: u64) -> Result<()> {
+        check_count(Status::BadValue, "EliteCount", self.elite_count.unwrap_or(0), 0..=size - 1)?;
+        check_within("CrossoverFraction", self.crossover_fraction, 0.0..=1.0)
+    }
+
+    fn elite(&self, size: usize) -> usize {
+        self.elite_count.map_or(size.div_ceil(20), |count| count as usize).min(size - 1)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Genetic {
+    pub population: Members,
+}
+
+impl Genetic {
+    pub fn start(context: &mut Context, size: usize, batch: &mut Vec<f64>) -> Self {
+        context.scatter(batch, size);
+        Self { population: Members::default() }
+    }
+}
+
+impl Strategy for Genetic {
+    fn learn(&mut self, context: &mut Context, told: &Told) {
+        let elite = self.population.len().saturating_sub(told.scores.len());
+        self.population = self.population.select(&context.order.ranking(&self.population.scores)[..elite]);
+        self.population.append(Members::of(told));
+    }
+
+    fn propose(&mut self, context: &mut Context, batch: &mut Vec<f64>) {
+        let (options, size) = (&context.settings.genetic, self.population.len());
+        let young = size - options.elite(size);
+        let crossed = (options.crossover_fraction * young as f64).round() as usize;
+        let ranks = select(options.selection, size, young + crossed, &mut context.random);
+        let (ranking, spread) = (context.order.ranking(&self.population.scores), self.population.spread());
+        let ranked = |rank: usize| self.population.point(ranking[rank]);
+        batch.clear();
+        for pair in ranks[..2 * crossed].chunks_exact(2) {
+            let (better, worse) = (ranked(pair[0].min(pair[1])), ranked(pair[0].max(pair[1])));
+            batch.extend(cross(options.crossover, better, worse, &mut context.random));
+        }
+        for &rank in &ranks[2 * crossed..] {
+            batch.extend(mutate(options.mutation, ranked(rank), &spread, context));
+        }
+    }
+
+    fn members(&mut self) -> &mut Members {
+        &mut self.population
+    }
+}
+
+/// The ranks of `count` parents, in random order.
+fn select(selection: Selection, size: usize, count: usize, random: &mut Random) -> Vec<usize> {
+    let mut total = 0.0;
+    let ends: Vec<f64> = (1..=size)
+        .map(|rank| {
+            total += (rank as f64).sqrt().recip();
+            total
+        })
+        .collect();
+    let (rank_at, offset) =
+        (|share: f64| ends[..size - 1].partition_point(|&end| end <= share * total), random.uniform());
+    let mut ranks: Vec<usize> = (0..count)
+        .map(|parent| match selection {
+            Selection::StochasticUniform => rank_at((parent as f64 + offset) / count as f64),
+            Selection::Roulette => rank_at(random.uniform()),
+            Selection::Tournament => (0..4).map(|_| random.below(size)).fold(size, usize::min),
+        })
+        .collect();
+    (1..count).for_each(|index| ranks.swap(index, random.below(index + 1)));
+    ranks
+}
+
+fn cross(crossover: Crossover, better: &[f64], worse: &[f64], random: &mut Random) -> Vec<f64> {
+    let genes = better.len();
+    let (cuts, along, turn) = ([random.below(genes), random.below(genes)], random.uniform(), random.below(3));
+    let child = |gene: usize| {
+        let either = |is_betters: bool| if is_betters { better[gene] } else { worse[gene] };
+        let towards_worse = |share: f64| better[gene] + share * (worse[gene] - better[gene]);
+        match (crossover, turn) {
+            (Crossover::Scattered, _) | (Crossover::Blend, 0) => either(random.chance(0.5)),
+            (Crossover::Blend, 1) => towards_worse(2.0 * random.uniform() - 0.5),
+            (Crossover::Blend, _) => towards_worse(0.3 - 1.5 * along),
+            (Crossover::SinglePoint, _) => either((gene <= cuts[0]) == (along < 0.5)),
+            (Crossover::TwoPoint, _) => either(((gene <= cuts[0]) == (gene <= cuts[1])) == (along < 0.5)),
+            (Crossover::Intermediate, _) => towards_worse(random.uniform()),
+            (Crossover::Arithmetic, _) => towards_worse(along),
+        }
+    };
+    (0..genes).map(child).collect()
+}
+
+fn mutate(mutation: Mutation, parent: &[f64], spread: &[f64], context: &mut Context) -> Vec<f64> {
+    let (space, random) = (context.space, &mut context.random);
+    let (forced, reach, is_sparse) = (random.below(parent.len()), random.uniform(), random.chance(0.6));
+    let mutant = |(gene, &x): (usize, &f64)| {
+        let span = space.span[gene];
+        match mutation {
+            Mutation::Adaptive if !is_sparse => x + reach * spread[gene] * random.normal(),
+            Mutation::Adaptive if gene == forced || random.chance(0.5 / parent.len() as f64) => {
+                let least = spread[gene].max(space.integer_step(gene, x)).max(1e-12 * span);
+                x + least * (0.5 * span / least).powf(reach.sqrt()) * random.normal()
+            }
+            Mutation::Gaussian => x + span * (1.0 - context.progress).max(0.0) * random.normal(),
+            Mutation::Uniform if random.chance(0.01) => space.start[gene] + span * random.uniform(),
+            Mutation::Adaptive | Mutation::Uniform => x,
+        }
+    };
+    parent.iter().enumerate().map(mutant).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stochastic_uniform_selection_gives_each_rank_its_share() {
+        let ranks = select(Selection::StochasticUniform, 4, 1000, &mut Random::new(1, 0));
+        for (rank, share) in [0.35914, 0.25395, 0.20735, 0.17957].into_iter().enumerate() {
+            assert!((ranks.iter().filter(|&&drawn| drawn == rank).count() as f64 - 1000.0 * share).abs() < 1.0);
+        }
+        assert!(!ranks.is_sorted());
+    }
+
+    #[test]
+    fn each_named_crossover_makes_its_kind_of_child() {
+        let mut random = Random::new(2, 0);
+        let mut most_changes = |crossover, is_gene: fn(f64) -> bool| {
+            let children: Vec<Vec<f64>> =
+                (0..200).map(|_| cross(crossover, &[0.0; 6], &[1.0; 6], &mut random)).collect();
+            assert!(children.iter().flatten().all(|&gene| is_gene(gene)));
+            children.iter().map(|child| child.windows(2).filter(|pair| pair[0] != pair[1]).count()).max().unwrap()
+        };
+        let inherited = [Crossover::SinglePoint, Crossover::TwoPoint, Crossover::Scattered];
+        assert_eq!(inherited.map(|kind| most_changes(kind, |gene| gene == 0.0 || gene == 1.0)), [1, 2, 5]);
+        let between = [Crossover::Arithmetic, Crossover::Intermediate];
+        assert_eq!(between.map(|kind| most_changes(kind, |gene| gene > 0.0 && gene < 1.0)), [0, 5]);
+    }
+}

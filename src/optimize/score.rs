@@ -1,0 +1,102 @@
+//! What is known of an evaluated point, and which of two is better.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+/// Neither number is NaN. A failed point has an infinite cost.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub cost: f64,
+    /// The most by which a constraint is broken.
+    pub violation: f64,
+}
+
+impl Score {
+    pub const WORST: Self = Self { cost: f64::INFINITY, violation: f64::INFINITY };
+
+    /// A cost that is not finite fails the point, whatever its sign.
+    pub fn new(cost: f64, violation: f64) -> Self {
+        match (cost.is_finite(), violation.is_finite()) {
+            (_, false) => Self::WORST,
+            (false, true) => Self { cost: f64::INFINITY, violation },
+            (true, true) => Self { cost: cost + 0.0, violation },
+        }
+    }
+
+    pub fn has_failed(self) -> bool {
+        self.cost == f64::INFINITY
+    }
+}
+
+/// Failed points come last. Before them come those whose violation passes `allowance`, by violation, and first the
+/// others, by cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub allowance: f64,
+}
+
+impl Order {
+    pub fn admits(self, score: Score) -> bool {
+        !score.has_failed() && score.violation <= self.allowance
+    }
+
+    /// The number by which a point ranks among its own kind.
+    pub fn measure(self, score: Score) -> f64 {
+        if self.admits(score) { score.cost } else { score.violation }
+    }
+
+    /// Sorts as the points do.
+    fn key(self, score: Score) -> (u8, i64) {
+        let bits = self.measure(score).to_bits() as i64;
+        (u8::from(score.has_failed()) + u8::from(!self.admits(score)), bits ^ ((bits >> 63) & i64::MAX))
+    }
+
+    pub fn compare(self, a: Score, b: Score) -> Ordering {
+        self.key(a).cmp(&self.key(b))
+    }
+
+    pub fn prefers(self, a: Score, b: Score) -> bool {
+        self.compare(a, b).is_lt()
+    }
+
+    /// Indices, best first. Ties keep their order.
+    pub fn ranking(self, scores: &[Score]) -> Vec<usize> {
+        // One integer sorts several times as fast as a tuple.
+        let packed = |(index, &score): (usize, &Score)| {
+            let (kind, measure) = self.key(score);
+            (i128::from(kind) << 96) + (i128::from(measure) << 32) + index as i128
+        };
+        let mut keys: Vec<i128> = scores.iter().enumerate().map(packed).collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|key| key as u32 as usize).collect()
+    }
+
+    /// The index of the first of the best. There must be a score.
+    pub fn leader(self, scores: &[Score]) -> usize {
+        (0..scores.len()).min_by_key(|&index| self.key(scores[index])).expect("a score")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn feasible_points_come_first_and_failed_ones_last() {
+        let (nan, infinity) = (f64::NAN, f64::INFINITY);
+        let pairs = [
+            (nan, 2.0),
+            (-9.0, 3.0),
+            (-infinity, 0.0),
+            (1e308, 0.1),
+            (5.0, 2.0),
+            (-1e308, 0.0),
+            (0.0, nan),
+            (-1.0, 0.0),
+        ];
+        let scores = pairs.map(|(cost, violation)| Score::new(cost, violation));
+        assert_eq!(Order { allowance: 0.1 }.ranking(&scores), [5, 7, 3, 4, 1, 2, 0, 6]);
+        assert_eq!(Order { allowance: 0.1 }.leader(&scores), 5);
+    }
+}

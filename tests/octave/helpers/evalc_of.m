@@ -1,0 +1,4 @@
+function printed = evalc_of(action) %#ok<INUSD>
+    % EVALC_OF What ACTION prints.
+    printed = evalc('action();');
+end

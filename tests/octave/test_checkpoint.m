@@ -1,0 +1,78 @@
+function tests = test_checkpoint()
+    tests = localfunctions();
+end
+
+function a_killed_search_ends_with_the_same_bits()
+    % The costs use the host's generator, and the seed is drawn from it. Each pause stands for a slow objective.
+    start = ['cellfun(@(name) feval(name, ''state'', 5), swarmfit.internal.Generators.OCTAVE_NAMES); ' ...
+             'cost = @(x) bowl(x) + 1e-3 * randn(size(x, 1), 1) + 0 * numel(evalc(''pause(0.01)'')); ' ...
+             'o = quiet(''Seed'', [], ''UseVectorized'', true, ''History'', true, ''CheckpointInterval'', 0, more{:}); '];
+    searches = {['outcome = nthargout(1:5, @swarmfit.particleswarm, cost, 3, -9, 9, ' ...
+                 'swarmfit.options(o, ''MaxIterations'', 60, ''TolFun'', 0));']
+                ['outcome = nthargout(1:6, @swarmfit.ga, cost, 3, [1, 1, 1], 4, [], [], -9, 9, [], 2, ' ...
+                 'swarmfit.options(o, ''MaxGenerations'', 60));']
+                'outcome = nthargout(1:4, @swarmfit.minimize, cost, -9, [9, 9, 9], o, ''MaxEvaluations'', 600);'};
+    for k = 1:numel(searches)
+        more = {}; %#ok<NASGU>
+        eval([start, searches{k}]);
+        [resumed, kills] = killed_until_done(['more = {''Checkpoint'', ''run''}; ', start, searches{k}], k);
+        assert(isequaln(resumed, outcome) && kills >= 3, 'Search %d differs after %d kills.', k, kills);
+    end
+end
+
+function a_killed_fit_ends_with_the_same_bits()
+    code = ['cost = @(y, data) norm(y - data) + 0 * numel(evalc(''pause(0.002)'')); ' ...
+            'outcome = rmfield(quick_fit(0.1 * ones(31, 1), ''Method'', ''de'', ''MaxIterations'', 40, ' ...
+            '''Cost'', cost, ''Device'', ''cpu'', more{:}), ''seconds'');'];
+    more = {}; %#ok<NASGU>
+    eval(code);
+    [resumed, kills] = killed_until_done(['more = {''Checkpoint'', ''run'', ''CheckpointInterval'', 0}; ', code], 1);
+    assert(isequaln(resumed, outcome) && kills >= 3);
+end
+
+function a_stopped_search_goes_on_without_repeating_its_work()
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    kept = {'Checkpoint', fullfile(folder, 'my run.checkpoint'), 'CheckpointInterval', 0};
+    search = @(fun, varargin) nthargout(1:3, @swarmfit.particleswarm, fun, 2, -5, 5, quiet('MaxIter', 12, varargin{:}));
+    [first, second] = deal(Recorder(), Recorder());
+    search(first.around(@bowl), kept{:}, 'OutputFcn', @(values, ~) values.iteration == 9);
+    assert(isequal(search(second.around(@bowl), kept{:}), search(@bowl)));
+    % One swarm recognises the objective, and iterations 9 to 12 follow.
+    assert(numel(first.calls) == 200 && numel(second.calls) == 100);
+end
+
+function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    file = fullfile(folder, 'run');
+    options = quiet('Checkpoint', file, 'MaxIterations', 2);
+    shifted = @(data) @(x) bowl(x - data);
+    swarmfit.particleswarm(shifted(1), 2, -5, 5, options);
+    stored = fileread(file);
+    assert_error(@() swarmfit.particleswarm(shifted(2), 2, -5, 5, options), 'checkpoint:mismatch', 'whose cost was');
+    assert_error(@() swarmfit.particleswarm(@bowl, 2, -5, 5, options), 'checkpoint:mismatch', 'objective');
+    assert_error(@() swarmfit.particleswarm(shifted(1), 3, -5, 5, options), 'checkpoint:mismatch', 'bounds');
+    assert_error(@() quick_fit(ones(31, 1), 'Checkpoint', file), 'checkpoint:mismatch', 'particleswarm wrote it');
+    assert(strcmp(fileread(file), stored));
+    write_text(file, 'my notes');
+    assert_error(@() swarmfit.particleswarm(shifted(1), 2, -5, 5, options), 'checkpoint:damaged', 'untouched');
+    assert(strcmp(fileread(file), 'my notes'));
+
+    delete(file);
+    quick_fit(ones(31, 1), 'Checkpoint', file);
+    assert_error(@() quick_fit(zeros(31, 1), 'Checkpoint', file), 'checkpoint:mismatch', 'data');
+    assert_error(@() quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', @(y, ~) y(9)), 'checkpoint:mismatch', 'cost was');
+end
+
+function ctrl_c_leaves_the_best_point_within_reach()
+    searches = {'swarmfit.minimize(@bowl, [-5, -5], 5, ''MaxEvaluations'', Inf)', 'fval == bowl(x) && fval < 1e-6'
+                'quick_fit(zeros(31, 1), ''MaxIterations'', 1e7, ''Display'', ''final'')', 'numel(x) == 12 && fval < 1'};
+    for k = 1:size(searches, 1)
+        code = {'swarmfit.info(); system(sprintf(''(sleep 3; kill -INT %d) &'', getpid()));'
+                'unwind_protect'
+                [searches{k, 1} ';']
+                'unwind_protect_cleanup'
+                ['[x, fval] = swarmfit.best(); exit(~(' searches{k, 2} '));']
+                'end_unwind_protect'};
+        assert(has_text(run_octave(strjoin(code, newline())), 'swarmfit.best()'));
+    end
+end
