@@ -13,6 +13,7 @@ pub mod optimize;
 pub mod rng;
 pub mod selftest;
 pub mod study;
+mod text;
 pub mod trace;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Result, Status};
+use crate::text;
 
 pub const MAX_FILES: usize = 256;
 pub const MAX_BYTES: usize = 4 << 20;
@@ -88,7 +89,6 @@ pub fn check_size(files: &[SourceFile]) -> Result<()> {
     Err(Status::TooLarge.expected("A model's source", expected, format!("{} of {bytes} bytes or more", files.len())))
 }
 
-/// UTF-8 or UTF-16, or else Latin-1, with any line ends.
 fn read_text(path: &Path) -> Result<String> {
     let refuse = |status: Status, expected: &str, reason: &dyn std::fmt::Display| {
         status.expected("The model's file", expected, format!("'{}': {reason}", path.display()))
@@ -104,19 +104,7 @@ fn read_text(path: &Path) -> Result<String> {
     if bytes.len() > MAX_BYTES {
         return Err(refuse(Status::TooLarge, &format!("at most {} MiB", MAX_BYTES >> 20), &"it is larger"));
     }
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match (bytes.as_slice(), std::str::from_utf8(&bytes)) {
-        ([0xFF, 0xFE, ..], _) => wide(u16::from_le_bytes),
-        ([0xFE, 0xFF, ..], _) => wide(u16::from_be_bytes),
-        (_, Ok(text)) => text.into(),
-        _ => bytes.iter().copied().map(char::from).collect(),
-    };
-    if text.contains('\0') {
-        return Err(refuse(Status::BadValue, "CUDA C text", &"it is binary"));
-    }
-    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
+    text::decode(&bytes).ok_or_else(|| refuse(Status::BadValue, "CUDA C text", &"it is binary"))
 }
 
 #[cfg(test)]
