@@ -142,9 +142,6 @@ function planned_options_are_refused_and_not_ignored()
     for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Checkpoint', 'Devices'}
         assert_error(@() swarmfit.fit(model, data, name{1}, 1), 'option:unsupported', name{1});
     end
-    for name = {'Sweep', 'Sheet', 'SampleRate', 'Calibration'}
-        assert_error(@() swarmfit.readtrace('file', name{1}, 1), 'option:unsupported', name{1});
-    end
     assert_error(@() swarmfit.simulate(model, model.defaults, 'Devices', 1), 'option:unsupported', 'Devices');
     assert_error(@() swarmfit.filament('Protocol', 'ktr'), 'option:unsupported', 'ktr');
     assert_error(@() swarmfit.fit(model, data, 'Method', 'cmaes'), 'option:unsupported', 'cmaes');

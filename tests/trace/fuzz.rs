@@ -1,0 +1,151 @@
+//! Seeded random input. Each call must give a sound result or an error, and never panic.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use swarmfit::error::Result;
+use swarmfit::trace::{Calibration, Column, Trace, beats, hill, twitch};
+
+use crate::instruments::{ASI_600A, ATF, DMC, ION_WIZARD, LAB_CHART};
+use crate::text::SPELLINGS;
+use crate::workbook::{rows_of, workbook};
+use crate::{plain, read_with, seeded};
+
+const PIECES: &[&str] = &[
+    "",
+    "\n",
+    "\n\n",
+    "\r",
+    "\t",
+    ",",
+    ";",
+    " ",
+    "\"",
+    "#",
+    ".",
+    "-",
+    ":",
+    "(",
+    ")",
+    "=",
+    "0",
+    "7",
+    "1e308",
+    "1e-320",
+    "NaN",
+    "\u{b5}",
+    "\u{130}",
+    "\u{feff}",
+    "Time",
+    "Ca (M)",
+    "Sample",
+    "Interval=",
+    "99999999999",
+];
+
+/// A separator and a decimal mark.
+const DIALECTS: &[(&str, &str)] =
+    &[(",", "."), (";", "."), ("\t", "."), (" ", "."), (";", ","), ("\t", ","), ("  ", ",")];
+
+type Edit = (Index, usize, &'static str);
+
+fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    prop::collection::vec((any::<Index>(), prop_oneof![0..3usize, 0..40usize], select(PIECES)), 1..6)
+}
+
+fn edited(mut bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
+    for (place, length, piece) in edits {
+        let start = place.index(bytes.len() + 1);
+        bytes.splice(start..bytes.len().min(start + length), piece.bytes());
+    }
+    bytes
+}
+
+fn is_sound(outcome: Result<Trace>) -> bool {
+    let Ok(Trace { columns, names, .. }) = outcome else { return true };
+    let times = &columns[0];
+    let is_whole = |column: &Vec<f64>| column.len() == times.len() && !column.iter().any(|value| value.is_infinite());
+    (columns.len() >= 2 && columns.iter().all(is_whole) && [0, columns.len()].contains(&names.len()))
+        && (!times.is_empty() && times.iter().all(|time| time.is_finite()) && times.is_sorted_by(|a, b| a < b))
+}
+
+fn odd_number() -> impl Strategy<Value = f64> {
+    prop_oneof![20 => -3.0..3.0, 8 => select(&[0.0, 1.0][..]), 1 => select(&[f64::NAN, 1e99, -1e99, 1e-300][..])]
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn edited_files_are_read_or_refused(
+        text in prop_oneof![select(SPELLINGS), select(&[DMC, ASI_600A, LAB_CHART, ATF, ION_WIZARD][..])],
+        edits in edits(),
+        option in 0..8,
+    ) {
+        let outcome = read_with(edited(text.into(), &edits), |options| match option {
+            0 => options.sample_rate = Some(30.0),
+            1 | 2 => options.sweep = Some(option as u64),
+            3 => options.columns = vec![Column::Number(3), Column::Number(2)],
+            4 => options.calibration = Calibration::new(0.1, 9.0, 0.2, 5.0).ok(),
+            _ => {}
+        });
+        prop_assert!(is_sound(outcome));
+    }
+
+    #[test]
+    fn any_run_of_pieces_is_read_or_refused(pieces in prop::collection::vec(select(PIECES), 0..30)) {
+        prop_assert!(is_sound(plain(pieces.concat())));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn edited_workbooks_are_read_or_refused(edits in edits(), is_inside: bool) {
+        let rows = rows_of(ION_WIZARD);
+        let file = match is_inside {
+            true => workbook(&[("Data", String::from_utf8_lossy(&edited(rows.into(), &edits)).into())]),
+            false => edited(workbook(&[("Data", rows)]), &edits),
+        };
+        prop_assert!(is_sound(plain(file)));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn printed_numbers_read_back_exactly(
+        values in prop::collection::vec(prop::num::f64::NORMAL, 1..8),
+        (mark, decimal) in select(DIALECTS),
+        header in select(&["", "Cell 3\n\n", "# note\n", "Time|Force\nms|mN\n"][..]),
+        end in select(&["\n", "\r\n", "\r", "\n\n"][..]),
+    ) {
+        let rows: String = values.iter().enumerate().map(|(row, value)| format!("{row}|{value:e}\n")).collect();
+        let text = (header.to_owned() + &rows).replace('.', decimal).replace('|', mark).replace('\n', end);
+        prop_assert_eq!(&plain(text).unwrap().columns[1..], [values]);
+    }
+
+    #[test]
+    fn any_samples_are_measured_or_refused(
+        rows in prop::collection::vec((prop_oneof![30 => Just(1.0), 1 => 1e-9..30.0], odd_number()), 0..120),
+        period in prop::option::of(3.0..40.0),
+        threshold in prop::option::of(0.1..3.0),
+    ) {
+        let times: Vec<f64> = rows.iter().scan(0.0, |time, (step, _)| { *time += step; Some(*time) }).collect();
+        let values: Vec<f64> = rows.iter().map(|row| row.1).collect();
+        let options = beats::Options { stimulus: period.map(beats::Stimulus::Period), threshold, ..Default::default() };
+        if let Ok(beats) = beats::average(&times, &values, &options) {
+            prop_assert_eq!(beats.each.len(), beats.times.len() * beats.zeros.len());
+            prop_assert!(beats.each.iter().chain(&beats.times).all(|value| value.is_finite()));
+        }
+        let few = rows.len() / 10;
+        if let Ok(twitch) = twitch::measure(&times[..few], &values[..few], &Default::default()) {
+            prop_assert!(twitch.amplitude > 0.0);
+        }
+        let pcas: Vec<f64> = times[..few].iter().map(|time| time % 9.0).collect();
+        if let Ok(curve) = hill::fit(&pcas, &values[..few], &Default::default()) {
+            prop_assert!(curve.pca50.is_finite() && curve.slope >= 0.0);
+        }
+    }
+}
