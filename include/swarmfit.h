@@ -66,6 +66,13 @@ typedef enum swarmfit_sweep {
   SWARMFIT_SWEEP_PICKED = 4,
 } swarmfit_sweep;
 
+// Which way beats point.
+typedef enum swarmfit_polarity {
+  SWARMFIT_POLARITY_AUTO = 0,
+  SWARMFIT_POLARITY_UP = 1,
+  SWARMFIT_POLARITY_DOWN = 2,
+} swarmfit_polarity;
+
 typedef enum swarmfit_device {
   // The GPU if it is usable.
   SWARMFIT_DEVICE_AUTO = 0,
@@ -210,6 +217,9 @@ typedef struct Limits Limits;
 
 // Neither number is NaN. A failed point has an infinite cost.
 typedef struct Score Score;
+
+// The beats of a train, and their mean.
+typedef struct swarmfit_beats swarmfit_beats;
 
 // A fit. Run it whole, step it, or ask, simulate and tell yourself.
 typedef struct swarmfit_fit swarmfit_fit;
@@ -672,11 +682,110 @@ typedef struct swarmfit_machine {
   const char *text;
 } swarmfit_machine;
 
-// The options of swarmfit.readtrace.
+// The options of swarmfit.beats. Times are in ms.
+typedef struct swarmfit_beats_options {
+  size_t size;
+  // The times of the stimuli, or else their period. With neither, time 0 is each beat's half rise.
+  const double *stimuli;
+  uint64_t stimulus_count;
+  double period;
+  // Its start and end. Two zeros give one interval between beats.
+  double window[2];
+  // The least height of a beat. 0 finds it.
+  double threshold;
+  // A swarmfit_polarity.
+  int32_t polarity;
+  // Nonzero leaves the baseline's drift in.
+  int32_t keep_drift;
+} swarmfit_beats_options;
+
+// Beats point up: those of a train that points down are negated.
+typedef struct swarmfit_beats_view {
+  size_t size;
+  // The length of the next three.
+  uint64_t samples;
+  // In ms from each beat's time 0.
+  const double *times;
+  const double *mean;
+  // NaN for a single beat.
+  const double *standard_error;
+  // Those that were averaged.
+  uint64_t beats;
+  // The single beats, end to end.
+  const double *each;
+  // The recording's time at each one's time 0.
+  const double *beat_times;
+  // Beats that the record's ends or a gap cut short.
+  uint64_t left_out;
+  // The median interval in ms, or NaN.
+  double period;
+  // Of the train: up or down.
+  enum swarmfit_polarity polarity;
+} swarmfit_beats_view;
+
+// The options of swarmfit.metrics. What is NaN is found from the data.
+typedef struct swarmfit_metrics_options {
+  size_t size;
+  double baseline;
+  // Of a force-pCa curve.
+  double maximum;
+  // The time from which a twitch's time to peak counts.
+  double stimulus;
+  // A twitch's swarmfit_polarity.
+  int32_t polarity;
+} swarmfit_metrics_options;
+
+// Times are in ms. One that the trace does not reach is NaN.
+typedef struct swarmfit_twitch_metrics {
+  size_t size;
+  double baseline;
+  // The value at the peak.
+  double peak;
+  // The distance between those two.
+  double amplitude;
+  double onset;
+  double peak_time;
+  // From the stimulus, or else from the onset.
+  double time_to_peak;
+  // From the peak until 50% and 90% of the amplitude are gone.
+  double rt50;
+  double rt90;
+} swarmfit_twitch_metrics;
+
+// force = baseline + (maximum - baseline) / (1 + 10^(hill (pCa - pca50))).
+typedef struct swarmfit_pca_metrics {
+  size_t size;
+  double pca50;
+  double hill;
+  double baseline;
+  double maximum;
+  // Standard errors, from the scatter about the curve.
+  double pca50_error;
+  double hill_error;
+} swarmfit_pca_metrics;
+
+// The options of swarmfit.readtrace. What is 0 or NULL is found from the file. Numbers count from 1.
 typedef struct swarmfit_trace_options {
   size_t size;
-  // The ms in one of the file's units, such as 1000 for seconds. 0 takes it from the header, or else is 1.
+  // The ms in one of the file's units, such as 1000 for seconds.
   double time_unit;
+  // In Hz. It replaces any times in the file.
+  double sample_rate;
+  uint64_t time_column;
+  // The values to keep: `column_count` of the file's column numbers, or else as many titles.
+  const uint64_t *columns;
+  const char *const *column_names;
+  uint64_t column_count;
+  uint64_t sweep;
+  // A workbook's sheet, by number or else by name.
+  uint64_t sheet;
+  const char *sheet_name;
+  // "." or ",".
+  const char *decimal;
+  // "nM", "uM", "mM" or "M".
+  const char *calcium_unit;
+  // Four numbers that turn a dye's ratio into calcium: Rmin, Rmax, Kd in micromolar, and Beta.
+  const double *calibration;
 } swarmfit_trace_options;
 
 typedef struct swarmfit_trace_view {
@@ -693,6 +802,8 @@ typedef struct swarmfit_trace_view {
   const char *name;
   // The ms in one of the file's units.
   double time_unit;
+  // How many the file holds.
+  uint64_t sweeps;
 } swarmfit_trace_view;
 
 // The options of swarmfit.model. The parameters' names and the outputs have no default.
@@ -884,9 +995,42 @@ enum swarmfit_status swarmfit_selftest(const char **text);
 // Frees the GPU and stops the worker threads. Handles stay valid, and the next call starts both again.
 enum swarmfit_status swarmfit_release(void);
 
+enum swarmfit_status swarmfit_beats_options_init(struct swarmfit_beats_options *options, size_t size);
+
+// Finds and averages the beats in `samples` times and values. NaN is a missing value. It can warn.
+enum swarmfit_status swarmfit_beats_new(const double *times,
+                                        const double *values,
+                                        uint64_t samples,
+                                        const struct swarmfit_beats_options *options,
+                                        struct swarmfit_beats **beats);
+
+enum swarmfit_status swarmfit_beats_describe(const struct swarmfit_beats *beats,
+                                             struct swarmfit_beats_view *view,
+                                             size_t size);
+
+enum swarmfit_status swarmfit_beats_free(struct swarmfit_beats *beats);
+
+enum swarmfit_status swarmfit_metrics_options_init(struct swarmfit_metrics_options *options, size_t size);
+
+// Measures one twitch. NaN is a missing value. It can warn.
+enum swarmfit_status swarmfit_metrics_twitch(const double *times,
+                                             const double *values,
+                                             uint64_t samples,
+                                             const struct swarmfit_metrics_options *options,
+                                             struct swarmfit_twitch_metrics *metrics,
+                                             size_t size);
+
+// Fits the Hill equation to `count` forces, in any order of pCa. NaN is a missing force. It can warn.
+enum swarmfit_status swarmfit_metrics_pca(const double *pcas,
+                                          const double *forces,
+                                          uint64_t count,
+                                          const struct swarmfit_metrics_options *options,
+                                          struct swarmfit_pca_metrics *metrics,
+                                          size_t size);
+
 enum swarmfit_status swarmfit_trace_options_init(struct swarmfit_trace_options *options, size_t size);
 
-// Reads a delimited text file. It can warn.
+// Reads delimited text, an instrument's export or an xlsx workbook. It can warn.
 enum swarmfit_status swarmfit_trace_new(const char *file,
                                         const struct swarmfit_trace_options *options,
                                         struct swarmfit_trace **trace);

@@ -1,16 +1,5 @@
 // Reading, averaging and measuring simulated recordings, through the header alone.
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "swarmfit.h"
-
-// A test gives the line that failed, or 0.
-#define CHECK(condition) \
-  if (!(condition)) return __LINE__
-#define SUCCEEDS(call) CHECK((call) == SWARMFIT_STATUS_OK)
-#define FAILS(call, status, words) CHECK((call) == SWARMFIT_STATUS_##status && strstr(swarmfit_last_error(), words))
-#define NEAR(found, truth, tolerance) CHECK(fabs((found) - (truth)) <= (tolerance))
+#include "check.h"
 
 static const char *const FILE_NAME = "build/test_recordings.csv";
 static const double PI = 3.14159265358979323846;
@@ -124,23 +113,11 @@ static int a_hill_curve_is_fitted(void) {
   return 0;
 }
 
-static int passed, failed;
-
-static void run(const char *name, int (*test)(void)) {
-  const int line = test();
-  printf("test %s ... %s\n", name, line ? "FAILED" : "ok");
-  if (line) printf("  line %d; last error: %s\n", line, swarmfit_last_error());
-  ++*(line ? &failed : &passed);
-}
-
-#define RUN(test) run(#test, test)
-
 int main(void) {
   RUN(a_file_is_read_with_its_options);
   RUN(options_of_the_first_size_still_work);
   RUN(a_train_is_averaged_and_its_beat_measured);
   RUN(a_hill_curve_is_fitted);
   remove(FILE_NAME);
-  printf("C: %d passed, %d failed, 0 skipped\n", passed, failed);
-  return failed > 0;
+  return summary();
 }
