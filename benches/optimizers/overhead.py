@@ -2,15 +2,16 @@
 
 import statistics
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Array, Optimizer, lib, verdict
+from library import Array, Optimizer, ffi, lib, verdict
 from peers import new_pyswarms
 
 PARTICLES, DIMENSIONS, ITERATIONS = 1000, 30, 300
 LOWER, UPPER = np.full(DIMENSIONS, -5.0), np.full(DIMENSIONS, 5.0)
+ffi.cdef("struct heap { size_t a, b, c, d, mapped, e, f, small, g, h; }; struct heap mallinfo2(void);")
+LIBC = ffi.dlopen(None)
 
 
 class Sphere:
@@ -48,8 +49,10 @@ def microseconds(variant: int | None, seed: int) -> float:
     return 1e6 * seconds / ITERATIONS
 
 
-def resident_kib() -> int:
-    return 4 * int(Path("/proc/self/statm").read_text().split()[1])
+def heap_kib() -> int:
+    """What glibc's malloc has handed out."""
+    heap = LIBC.mallinfo2()
+    return int(heap.small + heap.mapped) // 1024
 
 
 def growth_kib(optimizer: Optimizer, iterations: int) -> int:
@@ -58,8 +61,8 @@ def growth_kib(optimizer: Optimizer, iterations: int) -> int:
     for iteration in range(iterations):
         optimizer.tell(random.random(len(optimizer.ask())) - iteration)
         if iteration == 1000:
-            before = resident_kib()
-    return resident_kib() - before
+            before = heap_kib()
+    return heap_kib() - before
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import statistics
 import sys
 import time
 
-import torch  # type: ignore[import-not-found, unused-ignore]
+import torch
 
 
 def job(particles: int, repetitions: int, outputs: int, steps: int) -> tuple[float, float, float]:

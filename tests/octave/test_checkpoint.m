@@ -6,16 +6,17 @@ function a_killed_search_ends_with_the_same_bits()
     % The costs use the host's generator, and the seed is drawn from it. Each pause stands for a slow objective.
     start = ['cellfun(@(name) feval(name, ''state'', 5), swarmfit.internal.Generators.OCTAVE_NAMES); ' ...
              'cost = @(x) bowl(x) + 1e-3 * randn(size(x, 1), 1) + 0 * numel(evalc(''pause(0.01)'')); ' ...
-             'o = quiet(''Seed'', [], ''UseVectorized'', true, ''History'', true, ''CheckpointInterval'', 0, more{:}); '];
+             'o = quiet(''Seed'', [], ''UseVectorized'', true, ''History'', true, ' ...
+             '''CheckpointInterval'', 0, kept{:}); '];
     searches = {['outcome = nthargout(1:5, @swarmfit.particleswarm, cost, 3, -9, 9, ' ...
                  'swarmfit.options(o, ''MaxIterations'', 60, ''TolFun'', 0));']
                 ['outcome = nthargout(1:6, @swarmfit.ga, cost, 3, [1, 1, 1], 4, [], [], -9, 9, [], 2, ' ...
                  'swarmfit.options(o, ''MaxGenerations'', 60));']
                 'outcome = nthargout(1:4, @swarmfit.minimize, cost, -9, [9, 9, 9], o, ''MaxEvaluations'', 600);'};
     for k = 1:numel(searches)
-        more = {}; %#ok<NASGU>
+        kept = {}; %#ok<NASGU>
         eval([start, searches{k}]);
-        [resumed, kills] = killed_until_done(['more = {''Checkpoint'', ''run''}; ', start, searches{k}], k);
+        [resumed, kills] = killed_until_done(['kept = {''Checkpoint'', ''run''}; ', start, searches{k}], k);
         assert(isequaln(resumed, outcome) && kills >= 3, 'Search %d differs after %d kills.', k, kills);
     end
 end
@@ -23,10 +24,10 @@ end
 function a_killed_fit_ends_with_the_same_bits()
     code = ['cost = @(y, data) norm(y - data) + 0 * numel(evalc(''pause(0.002)'')); ' ...
             'outcome = rmfield(quick_fit(0.1 * ones(31, 1), ''Method'', ''de'', ''MaxIterations'', 40, ' ...
-            '''Cost'', cost, ''Device'', ''cpu'', more{:}), ''seconds'');'];
-    more = {}; %#ok<NASGU>
+            '''Cost'', cost, ''Device'', ''cpu'', kept{:}), ''seconds'');'];
+    kept = {}; %#ok<NASGU>
     eval(code);
-    [resumed, kills] = killed_until_done(['more = {''Checkpoint'', ''run'', ''CheckpointInterval'', 0}; ', code], 1);
+    [resumed, kills] = killed_until_done(['kept = {''Checkpoint'', ''run'', ''CheckpointInterval'', 0}; ', code], 1);
     assert(isequaln(resumed, outcome) && kills >= 3);
 end
 
@@ -60,12 +61,13 @@ function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()
     delete(file);
     quick_fit(ones(31, 1), 'Checkpoint', file);
     assert_error(@() quick_fit(zeros(31, 1), 'Checkpoint', file), 'checkpoint:mismatch', 'data');
-    assert_error(@() quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', @(y, ~) y(9)), 'checkpoint:mismatch', 'cost was');
+    assert_error(@() quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', @(y, ~) y(9)), ...
+                 'checkpoint:mismatch', 'cost was');
 end
 
 function ctrl_c_leaves_the_best_point_within_reach()
     searches = {'swarmfit.minimize(@bowl, [-5, -5], 5, ''MaxEvaluations'', Inf)', 'fval == bowl(x) && fval < 1e-6'
-                'quick_fit(zeros(31, 1), ''MaxIterations'', 1e7, ''Display'', ''final'')', 'numel(x) == 12 && fval < 1'};
+                'quick_fit(zeros(31, 1), ''MaxIterations'', 1e7, ''Display'', ''final'')', 'x(1) > 0 && fval < 1'};
     for k = 1:size(searches, 1)
         code = {'swarmfit.info(); system(sprintf(''(sleep 3; kill -INT %d) &'', getpid()));'
                 'unwind_protect'

@@ -3,9 +3,10 @@ function tests = test_ga()
 end
 
 function bounds_are_kept_in_every_call_form()
-    [x, fval, exitflag, output, population, scores] = swarmfit.ga(@bowl, 2, [], [], [], [], [5, 5], [6, 6], [], quiet());
+    [x, fval, exitflag, output, population, scores] = swarmfit.ga(@bowl, 2, [], [], [], [], 5, 6, [], quiet());
     assert(isequal(x, [5, 5]) && fval == 25 && exitflag == 1 && output.maxconstraint == 0);
-    assert(isequal(scores, bowl(population)) && isequal(size(population), [50, 2]) && all(abs(population(:) - 5.5) <= 0.5));
+    assert(isequal(scores, bowl(population)) && isequal(size(population), [50, 2]));
+    assert(all(abs(population(:) - 5.5) <= 0.5));
     assert(output.funccount == 50 + 47 * output.generations && strcmp(output.problemtype, 'boundconstraints'));
 
     x = swarmfit.ga(@bowl, 3, [], [], [], [], [], [], [], [], quiet());
@@ -48,7 +49,8 @@ function each_exit_flag_has_its_cause()
     assert(isequal(flags, [0, 5, -1, -4, -5]));
     [x, ~, exitflag] = swarmfit.ga(@raise, 1, 1, -1, [], [], 0, 1, [], quiet());
     assert(isempty(x) && exitflag == -2);
-    assert_warning(@() swarmfit.ga(@bowl, 1, [], [], [], [], 0, 1, @(x) deal(1, []), quiet()), 'optimize:infeasible', 'met');
+    assert_warning(@() swarmfit.ga(@bowl, 1, [], [], [], [], 0, 1, @(x) deal(1, []), quiet()), ...
+                   'optimize:infeasible', 'met');
 end
 
 function callbacks_get_the_state_of_each_generation()
@@ -61,7 +63,8 @@ function callbacks_get_the_state_of_each_generation()
     assert(isequal([states.Generation], [0:4, 4]) && isequal([states.FunEval], 50 + 43 * [0:4, 4]));
     assert(isequal(states(end).Best, min([states(2:5).Score])) && states(end).Best(end) == fval);
     assert(isequal(states(1).Population(1, :), [9, 9]) && all(all(abs(states(1).Population(2:end, :) - 3.5) <= 0.5)));
-    assert(strcmp(seen.calls{1}{3}, 'init') && strcmp(seen.calls{end}{3}, 'done') && seen.calls{1}{1}.PopulationSize == 50);
+    assert(strcmp(seen.calls{1}{3}, 'init') && strcmp(seen.calls{end}{3}, 'done'));
+    assert(seen.calls{1}{1}.PopulationSize == 50);
     assert_own_error(@() swarmfit.ga(@bowl, 1, [], [], [], [], 0, 1, @raise, quiet()));
 end
 

@@ -17,7 +17,8 @@ end
 function a_local_method_starts_from_the_initial_point()
     two_wells = @(x) (x^2 - 1)^2 + 0.1 * x;
     for method = {'sqp', 'pattern'}
-        [x, ~, exitflag, output] = swarmfit.minimize(two_wells, 0.2, [], quiet(), 'Method', method{1}, 'InitialPoints', 2);
+        options = quiet('Method', method{1}, 'InitialPoints', 2);
+        [x, ~, exitflag, output] = swarmfit.minimize(two_wells, 0.2, [], options);
         assert(abs(4 * x * (x^2 - 1) + 0.1) < 1e-5 && exitflag == 1 && output.runs == 1 && output.funccount < 400);
     end
     assert_near(swarmfit.minimize(@(x) bowl(x / 1e6), [], [], quiet('InitialPoints', [3e6, 3e6])), [1e6, 2e6], 1);

@@ -56,7 +56,7 @@ end
 
 function the_start_follows_the_bounds_the_span_and_the_given_points()
     first_swarm = @(varargin) nthargout(5, @swarmfit.particleswarm, @bowl, 4, [-Inf, 5, -Inf, 2], [Inf, Inf, 7, 2], ...
-                                        quiet('MaxIterations', 0, 'SwarmSize', 3000, 'UseVectorized', true, varargin{:}));
+                                        quiet('MaxIter', 0, 'SwarmSize', 3000, 'UseVectorized', true, varargin{:}));
     points = first_swarm();
     assert_near([min(points.X); max(points.X)], [-1000, 5, -1993, 2; 1000, 2005, 7, 2], 5);
     points = first_swarm('InitialSwarmSpan', [2, 4, 6, 8]);
@@ -119,8 +119,8 @@ end
 
 function the_hosts_own_hybrid_is_used_and_a_worse_point_is_not()
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
-    write_text(fullfile(folder, 'fmincon.m'), ['function [x, f, flag, output] = fmincon(fun, x, A, b, Aeq, beq, lb, ' ...
-                                               'ub, c, o), f = fun([NaN, Inf]); x = o.x; flag = lb(1); ' ...
+    write_text(fullfile(folder, 'fmincon.m'), ['function [x, f, flag, output] = fmincon(fun, x, A, b, Aeq, beq, ' ...
+                                               'lb, ub, c, o), f = fun([NaN, Inf]); x = o.x; flag = lb(1); ' ...
                                                'output.funcCount = 1; end']);
     addpath(folder);
     restore = onCleanup(@() rmpath(folder));
@@ -152,7 +152,7 @@ function each_option_of_the_rule_changes_the_run()
                {'Inertia', [0.9, 0.4], 'InertiaIterations', 9}, {'Constriction', 0.9}, {'VelocityLimit', 0.1}, ...
                {'SelfAdjustmentWeight', 1}, {'SocialAdjustmentWeight', 1}, {'MinNeighborsFraction', 0.5}};
     costs = cellfun(@(change) nthargout(2, @swarmfit.particleswarm, @bowl, 2, -5, 5, quiet(change{:})), changes);
-    assert(numel(unique(costs)) == numel(changes) && all(costs < 0.1), mat2str(costs));
+    assert(numel(unique(costs)) == numel(changes) && all(costs < 0.01), mat2str(costs));
 end
 
 function parallel_workers_give_the_same_run_and_the_users_errors()
@@ -189,8 +189,8 @@ function bad_input_is_refused_by_name()
              @() swarmfit.particleswarm(struct('solver', 'ga')), 'input:value', 'problem.solver'
              @() swarmfit.particleswarm(@(x) x, 2, 0, 1), 'optimize:objective', 'one real number; got a 1x2 double'
              @() swarmfit.particleswarm(@(x) 1i, 2, 0, 1), 'optimize:objective', 'complex'
-             @() swarmfit.particleswarm(@(x) sum(x(:)), 2, 0, 1, quiet('UseVectorized', true)), 'optimize:objective', ...
-             '20 real numbers, one for each row of its 20x2 argument; got a 1x1'
+             @() swarmfit.particleswarm(@(x) sum(x(:)), 2, 0, 1, quiet('UseVectorized', true)), ...
+             'optimize:objective', '20 real numbers, one for each row of its 20x2 argument; got a 1x1'
              @() swarmfit.particleswarm(@(x) NaN, 2, 0, 1, quiet('FunValCheck', 'on')), 'optimize:objective', 'NaN'
              @() search('SwarmSize', 1), 'input:value', 'SwarmSize'
              @() search('SwarmSize', 1e9), 'input:value', 'SwarmSize'

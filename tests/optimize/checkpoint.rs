@@ -72,7 +72,8 @@ fn a_run_that_is_dropped_after_any_iteration_ends_with_the_same_bits() {
 fn many_calls_of_one_iteration_equal_one_call_of_many() {
     let (swarm, (file, _folder)) = (mixed((Solver::Particleswarm, SearchMethod::Pso), false), scratch());
     let until = |iterations| swarm.clone().with(|options| options.limits.iterations = iterations);
-    let last = (0..=12).map(|iterations| kept_in(until(iterations), &file).run(rastrigin)).last().unwrap();
+    (0..12).for_each(|iterations| drop(kept_in(until(iterations), &file).run(rastrigin)));
+    let last = kept_in(until(12), &file).run(rastrigin);
     assert_eq!((outcome(&last), last.ending()), (outcome(&until(12).run(rastrigin)), Some(Stop::MaxIterations)));
 }
 

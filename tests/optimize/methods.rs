@@ -1,6 +1,6 @@
 //! Each method finds what it should, on each kind of parameter, and stops when it should.
 
-use swarmfit::optimize::{Crossover, Limits, Mutation, Selection, Stop};
+use swarmfit::optimize::{Crossover, Limits, Mutation, Selection, StartRange, Stop};
 
 use super::*;
 
@@ -18,6 +18,16 @@ fn every_kind_finds_a_shifted_minimum_with_either_shape_of_population() {
             answer.score.cost < 0.01 * dimensions as f64 && answer.score.cost == bowl(&answer.point),
             "{kind:?}: {answer:?}"
         );
+    }
+}
+
+#[test]
+fn the_default_swarm_does_not_stall_while_it_flies_apart() {
+    for (dimensions, seed) in [2, 5, 10].into_iter().flat_map(|dimensions| (0..20).map(move |seed| (dimensions, seed)))
+    {
+        let open = Axis { start: StartRange::Span(2000.0), ..Axis::new(f64::NEG_INFINITY, f64::INFINITY) };
+        let found = Setup::new((Solver::Particleswarm, SearchMethod::Pso), &vec![open; dimensions], seed).run(sphere);
+        assert!(found.answer().score.cost < 1e-4, "{dimensions}, {seed}: {:?}", found.answer());
     }
 }
 

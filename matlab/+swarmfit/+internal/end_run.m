@@ -3,6 +3,7 @@ function end_run(free_command, handle, is_shown)
     was_cut_short = pso_mex(free_command, handle);
     if was_cut_short && is_shown
         [~, fval] = pso_mex('best');
-        fprintf('\nThe search was cut short at a cost of %g. [x, fval] = swarmfit.best() gives its best point.\n', fval);
+        fprintf('\nThe search was cut short at a cost of %g. [x, fval] = swarmfit.best() gives its best point.\n', ...
+                fval);
     end
 end

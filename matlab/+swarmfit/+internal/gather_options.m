@@ -19,7 +19,7 @@ function [options, all_names] = gather_options(solver, given)
         elseif isempty(item) && isnumeric(item)
             % [] stands for no options.
         elseif isempty(swarmfit.internal.function_name(item)) || isa(item, 'function_handle')
-            error('swarmfit:input:class', 'Options must be a struct, an options object or names with values; got %s.', ...
+            error('swarmfit:input:class', 'Options must be a struct, an object or names with values; got %s.', ...
                   swarmfit.internal.describe(item));
         elseif k == numel(given)
             name = pso_mex('option_names', solver, {item});

@@ -51,11 +51,11 @@ impl Swarm {
 
     fn adapt(&mut self, rule: &Rule, has_improved: bool) {
         let (size, fewest) = (self.bests.len(), fewest_neighbors(rule, self.bests.len()));
-        if !has_improved {
-            (self.misses, self.neighbors) = (self.misses + 1, (self.neighbors + fewest).min(size));
-            return;
-        }
-        (self.misses, self.neighbors) = (self.misses.saturating_sub(1), fewest);
+        (self.misses, self.neighbors) = match has_improved {
+            true => (self.misses.saturating_sub(1), fewest),
+            false => (self.misses + 1, (self.neighbors + fewest).min(size)),
+        };
+        // After a miss too. Above 1 the swarm flies apart, so it would wait in vain for a gain to slow it down.
         if let Inertia::Adaptive([a, b]) = rule.inertia {
             let factor = match self.misses {
                 ..2 => 2.0,

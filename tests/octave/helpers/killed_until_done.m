@@ -6,9 +6,9 @@ function [outcome, kills] = killed_until_done(code, seed)
     for kills = 0:200
         % The clock starts inside Octave, and the moments grow later, so that a slow machine ends too.
         moment = rand() * (0.25 + 0.02 * kills);
-        printed = run_octave(sprintf(['cd(''%s''); system(sprintf(''(sleep %f; kill -KILL %%d) >/dev/null 2>&1 &'', ' ...
-                                     'getpid()));\n%s\nsave(''-binary'', ''saving'', ''outcome''); ' ...
-                                     'rename(''saving'', ''outcome''); pause(60);'], folder, moment, code), '', 137);
+        killer = sprintf('system(sprintf(''(sleep %f; kill -KILL %%d) >/dev/null 2>&1 &'', getpid()));', moment);
+        ending = 'save(''-binary'', ''saving'', ''outcome''); rename(''saving'', ''outcome''); pause(60);';
+        printed = run_octave(strjoin({['cd(''' folder ''');'], killer, code, ending}, newline()), '', 128 + 9);
         if exist(fullfile(folder, 'outcome'), 'file')
             outcome = getfield(load(fullfile(folder, 'outcome')), 'outcome'); %#ok<GFLD>
             return

@@ -77,11 +77,11 @@ fn the_neighbourhood_and_the_inertia_follow_success() {
     };
     assert_eq!(after(&[false]), (3, 1.1));
     assert_eq!(after(&[false; 2]), (9, 1.1));
-    assert_eq!(after(&[false; 9]), (13, 1.1));
-    // The count of misses falls from 11: past 5 the inertia halves, and under 2 it doubles.
-    assert_eq!(after(&[true; 2]), (3, 0.275));
-    assert_eq!(after(&[true; 7]), (3, 0.1));
-    assert_eq!(after(&[true]), (3, 0.2));
+    // Past 5 misses the inertia halves, and under 2 it doubles.
+    assert_eq!(after(&[false; 3]), (13, 1.1));
+    assert_eq!(after(&[false; 2]), (13, 0.275));
+    assert_eq!(after(&[true; 5]), (3, 0.1375));
+    assert_eq!(after(&[true]), (3, 0.275));
     assert_eq!(after(&[true; 3]), (3, 1.1));
 }
 
