@@ -9,7 +9,7 @@ mod methods;
 mod optimizer;
 mod options;
 mod portfolio;
-mod quadratic;
+pub mod quadratic;
 mod random;
 mod recognition;
 mod run;

@@ -69,6 +69,17 @@ impl Axis {
         self.lower.is_finite() && self.upper.is_finite()
     }
 
+    /// The value a `share` of the way from the lower bound to the upper, both finite. Always within them.
+    pub fn at(&self, share: f64) -> f64 {
+        // A blend, since the width itself may overflow.
+        let blend = self.warp(self.lower) * (1.0 - share) + self.warp(self.upper) * share;
+        match share {
+            ..=0.0 => self.lower,
+            1.0.. => self.upper,
+            _ => self.hold(if self.log10 { blend.exp() } else { blend }),
+        }
+    }
+
     /// How far `value` lies from the lower bound to the upper, for a bounded axis that is not fixed.
     pub fn share_of(&self, value: f64) -> f64 {
         let scaled = |value: f64| if self.log10 { value.ln() } else { value / 2.0 };
