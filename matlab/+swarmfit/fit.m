@@ -66,43 +66,5 @@ function result = fit(varargin)
     %
     %   See also swarmfit.filament, swarmfit.model, swarmfit.readtrace, swarmfit.simulate.
 
-    job = pso_mex('fit_new', varargin{:});
-    handle = job.handle;
-    is_shown = job.options.summary;
-    cleanup = onCleanup(@() swarmfit.internal.end_run('fit_free', handle, is_shown));
-    progress = swarmfit.internal.ProgressLine(job);
-    picture = swarmfit.internal.LivePlot(job);
-
-    while pso_mex('fit_ask', handle)
-        predictions = pso_mex('fit_step', handle);
-        if ~isempty(job.options.cost)
-            pso_mex('fit_score', handle, user_costs(job.options.cost, predictions, job.data));
-        end
-        state = pso_mex('fit_progress', handle);
-        progress.update(state);
-        picture.update(state);
-    end
-
-    progress.finish();
-    [result, summary] = pso_mex('fit_result', handle);
-    if job.options.summary
-        fprintf('%s', summary);
-    end
-    picture.finish();
-end
-
-function costs = user_costs(cost_function, predictions, data)
-    costs = zeros(1, size(predictions, 2));
-    for k = 1:numel(costs)
-        cost = cost_function(reshape(predictions(:, k), size(data)), data);
-        if ~(isnumeric(cost) && isreal(cost) && isscalar(cost))
-            kind = class(cost);
-            if isnumeric(cost) && ~isreal(cost)
-                kind = ['complex ' kind];
-            end
-            error('swarmfit:fit:cost', 'Cost must return one real number; got a %s of size %s.', ...
-                  kind, mat2str(size(cost)));
-        end
-        costs(k) = full(double(cost));
-    end
+    result = swarmfit.internal.drive('fit_new', varargin);
 end

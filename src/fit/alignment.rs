@@ -1,62 +1,14 @@
-//! Lays a model's output over the data: data(t) = scale * y(t - delay) + offset.
+//! Lays models' outputs over the data: data(t) = scale * y(t - delay) + offset.
 //!
-//! None of the three changes the simulation, so each particle gets its own best values by least
-//! squares, and the swarm has three dimensions fewer to search.
+//! None of the three changes a simulation, so each point gets its own best values by least squares, and the search
+//! has fewer dimensions.
 
-use crate::error::{Result, Status, check_within, exact};
+use super::target::{Moments, Range, Target};
 
-/// Squares of larger numbers would overflow.
-const MAX_MAGNITUDE: f64 = 1e100;
 /// A delay is scanned at the data's spacing, but no finer than this many ms, and then refined.
 const FINEST_SCAN: f64 = 5.0;
 const MAX_SCAN_STEPS: f64 = 512.0;
-const HALVINGS: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Nuisance {
-    Fixed(f64),
-    /// Any scale from 0, any offset, or a delay within a quarter of the data's duration.
-    Fit,
-    Within(f64, f64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Range {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Range {
-    fn new(name: &str, nuisance: Nuisance, least: f64, free: Self) -> Result<Self> {
-        let (low, high) = match nuisance {
-            Nuisance::Fit => return Ok(free),
-            Nuisance::Fixed(value) => (value, value),
-            Nuisance::Within(low, high) => (low, high),
-        };
-        // An end may be infinite where the free range's is.
-        for (end, free_end) in [(low, free.low), (high, free.high)] {
-            if !(low < high && end == free_end) {
-                check_within(name, end, least..=MAX_MAGNITUDE)?;
-            }
-        }
-        if low > high {
-            return Err(Status::CrossedBounds.expected(
-                name,
-                "[low high] in order",
-                format!("[{} {}]", exact(low), exact(high)),
-            ));
-        }
-        Ok(Self { low, high })
-    }
-
-    pub fn is_fixed(self) -> bool {
-        self.low == self.high
-    }
-
-    fn nearest(self, value: f64) -> f64 {
-        value.clamp(self.low, self.high)
-    }
-}
+const REFINEMENTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alignment {
@@ -66,206 +18,144 @@ pub struct Alignment {
     pub delay: f64,
 }
 
-/// The data, and the freedom that a model's output has to meet them.
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub times: Vec<f64>,
-    /// One channel after another, which share one alignment. NaN is a missing value.
-    pub data: Vec<f64>,
-    /// Of the scale, the offset and the delay.
-    pub ranges: [Range; 3],
-    /// The times of the model's outputs, where a delay makes them differ from the data's.
-    pub grid: Option<Vec<f64>>,
-}
+/// A scale and an offset.
+type Line = [f64; 2];
 
-impl Target {
-    /// `grid` gives the times at which the model runs if there is a delay.
-    pub fn new(
-        times: &[f64],
-        data: &[f64],
-        [scale, offset, delay]: [Nuisance; 3],
-        grid: impl FnOnce() -> Vec<f64>,
-    ) -> Result<Self> {
-        if let Some(row) = data.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
-            check_within(&format!("Value {} of data", row + 1), data[row], -MAX_MAGNITUDE..=MAX_MAGNITUDE)?;
-        }
-        if data.iter().all(|value| value.is_nan()) {
-            return Err(Status::BadValue.expected("data", "at least one number", "only NaN"));
-        }
-        let quarter = (times[times.len() - 1] - times[0]) / 4.0;
-        let ranges = [
-            Range::new("Scale", scale, 0.0, Range { low: 0.0, high: f64::INFINITY })?,
-            Range::new("Offset", offset, -MAX_MAGNITUDE, Range { low: f64::NEG_INFINITY, high: f64::INFINITY })?,
-            Range::new("Delay", delay, -MAX_MAGNITUDE, Range { low: -quarter, high: quarter })?,
-        ];
-        let grid = (ranges[2] != Range { low: 0.0, high: 0.0 }).then(grid);
-        Ok(Self { times: times.into(), data: data.into(), ranges, grid })
+impl Moments {
+    fn squares(&self, [scale, offset]: Line) -> f64 {
+        let gap = self.d_mean - scale * self.y_mean - offset;
+        self.dd - 2.0 * scale * self.yd + scale * scale * self.yy + self.weight * gap * gap
     }
 
-    /// The least-squares alignment of a model's output, and the prediction that it gives.
-    pub fn align(&self, output: &[f64]) -> (Alignment, Vec<f64>) {
-        let delay = self.best_delay(output);
-        let mut prediction = self.delayed(output, delay);
-        let (scale, offset, _) = self.best_line(&prediction);
-        prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
-        (Alignment { scale, offset, delay }, prediction)
-    }
-
-    /// The root mean square of the residuals, over the values that are present.
-    pub fn rms(&self, prediction: &[f64]) -> f64 {
-        let (count, sum) =
-            self.present(prediction).fold((0.0, 0.0), |(count, sum), (y, d)| (count + 1.0, sum + (y - d) * (y - d)));
-        (sum / count).sqrt()
-    }
-
-    /// `output` at the data's times less `delay`, holding its end values.
-    pub fn delayed(&self, output: &[f64], delay: f64) -> Vec<f64> {
-        let Some(grid) = &self.grid else { return output.to_vec() };
-        let mut values = Vec::with_capacity(self.data.len());
-        for channel in output.chunks(grid.len()) {
-            values.extend(self.times.iter().map(|time| interpolate(grid, channel, time - delay)));
-        }
-        values
-    }
-
-    fn present<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = (f64, f64)> + 'a {
-        values.iter().copied().zip(self.data.iter().copied()).filter(|(_, data)| !data.is_nan())
-    }
-
-    fn best_delay(&self, output: &[f64]) -> f64 {
-        let range = self.ranges[2];
-        if range.is_fixed() {
-            return range.low;
-        }
-        let attempt = |delay: f64| (self.best_line(&self.delayed(output, delay)).2, delay);
-        let better = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
-
-        let spacing = (self.times[self.times.len() - 1] - self.times[0]) / self.times.len() as f64;
-        let steps = ((range.high - range.low) / spacing.max(FINEST_SCAN)).ceil().clamp(8.0, MAX_SCAN_STEPS);
-        let mut step = (range.high - range.low) / steps;
-        let mut best = attempt(range.nearest(0.0));
-        for index in 0..=steps as u32 {
-            best = better(best, attempt(range.nearest(range.low + step * f64::from(index))));
-        }
-        for _ in 0..HALVINGS {
-            step /= 2.0;
-            let around = [best.1 - step, best.1 + step].map(|delay| attempt(range.nearest(delay)));
-            best = better(best, better(around[0], around[1]));
-        }
-        best.1
-    }
-
-    /// The scale and offset within their ranges that give the least sum of squares, and that sum.
-    fn best_line(&self, values: &[f64]) -> (f64, f64, f64) {
-        let [scales, offsets, _] = self.ranges;
-        // Sums about the first pair, so that a constant output has a spread of exactly 0.
-        let (y0, d0) = self.present(values).next().unwrap_or_default();
-        let (n, y_sum, d_sum) = self
-            .present(values)
-            .fold((0.0, 0.0, 0.0), |sums, (y, d)| (sums.0 + 1.0, sums.1 + (y - y0), sums.2 + (d - d0)));
-        let (y_mean, d_mean) = (y0 + y_sum / n, d0 + d_sum / n);
-        let centred = self.present(values).map(|(y, d)| (y - y_mean, d - d_mean));
-        let (yy, yd, dd) =
-            centred.fold((0.0, 0.0, 0.0), |sums, (y, d)| (sums.0 + y * y, sums.1 + y * d, sums.2 + d * d));
-
+    fn best_line(&self, scales: Range, offsets: Range) -> Line {
+        let Self { weight, y_mean, d_mean, yy, yd, .. } = *self;
         let slope = |cross: f64, square: f64| scales.nearest(if square > 0.0 { cross / square } else { 0.0 });
-        let mut scale = slope(yd, yy);
-        let free_offset = d_mean - scale * y_mean;
-        let offset = offsets.nearest(free_offset);
-        if offset != free_offset {
+        let free_offset = d_mean - slope(yd, yy) * y_mean;
+        match offsets.nearest(free_offset) {
+            offset if offset == free_offset => [slope(yd, yy), offset],
             // The problem is convex, so the best offset is the bound that the free one passed.
-            scale = slope(yd + n * y_mean * (d_mean - offset), yy + n * y_mean * y_mean);
+            offset => [slope(yd + weight * y_mean * (d_mean - offset), yy + weight * y_mean * y_mean), offset],
         }
-        let gap = d_mean - scale * y_mean - offset;
-        (scale, offset, dd - 2.0 * scale * yd + scale * scale * yy + n * gap * gap)
+    }
+
+    fn joined(self, other: Self) -> Self {
+        let weight = self.weight + other.weight;
+        let (share, y_gap, d_gap) = (other.weight / weight, other.y_mean - self.y_mean, other.d_mean - self.d_mean);
+        let cross = self.weight * share;
+        Self {
+            weight,
+            y_mean: self.y_mean + share * y_gap,
+            d_mean: self.d_mean + share * d_gap,
+            yy: self.yy + other.yy + cross * y_gap * y_gap,
+            yd: self.yd + other.yd + cross * y_gap * d_gap,
+            dd: self.dd + other.dd + cross * d_gap * d_gap,
+        }
     }
 }
 
-/// Linear between the samples, and constant beyond the ends.
-fn interpolate(times: &[f64], values: &[f64], time: f64) -> f64 {
-    let last = times.len() - 1;
-    if time <= times[0] || time >= times[last] {
-        return if time <= times[0] { values[0] } else { values[last] };
+/// The lowest point of a convex function.
+pub fn lowest_between(mut low: f64, mut high: f64, height: impl Fn(f64) -> f64) -> f64 {
+    for _ in 0..40 {
+        let (left, right) = (low + 0.48 * (high - low), high - 0.48 * (high - low));
+        (low, high) = if height(left) <= height(right) { (low, right) } else { (left, high) };
     }
-    // Samples are usually evenly spaced, and then this guess is right.
-    let mut before = (((time - times[0]) / (times[last] - times[0]) * last as f64) as usize).min(last - 1);
-    if !(times[before]..=times[before + 1]).contains(&time) {
-        before = times.partition_point(|&sample| sample <= time) - 1;
+    (low + high) / 2.0
+}
+
+/// Experiments that share both their scale and their offset must be the same ones.
+fn best_lines(targets: &[Target], moments: &[Moments]) -> Vec<Line> {
+    let line_of = |index: usize, pinned: Option<(usize, f64)>| {
+        let mut ranges = targets[index].ranges;
+        if let Some((which, value)) = pinned {
+            (ranges[which].low, ranges[which].high) = (value, value);
+        }
+        moments[index].best_line(ranges[0], ranges[1])
+    };
+    let mut lines: Vec<Line> = (0..targets.len()).map(|index| line_of(index, None)).collect();
+    let sharing = |which: usize| (0..targets.len()).filter(move |&index| targets[index].ranges[which].is_shared);
+    match [0, 1].map(|which| sharing(which).next()) {
+        [Some(first), Some(_)] => {
+            let (all, ranges) = (sharing(0).map(|index| moments[index]).reduce(Moments::joined), targets[first].ranges);
+            sharing(0).for_each(|index| lines[index] = all.unwrap_or_default().best_line(ranges[0], ranges[1]));
+        }
+        [None, None] => {}
+        [scale, _] => {
+            // The shared value lies between the experiments' own.
+            let which = usize::from(scale.is_none());
+            let own = || sharing(which).map(|index| lines[index][which]);
+            let squares = |value| sharing(which).map(|index| moments[index].squares(line_of(index, Some((which, value))))).sum();
+            let best = lowest_between(own().fold(f64::MAX, f64::min), own().fold(f64::MIN, f64::max), squares);
+            sharing(which).for_each(|index| lines[index] = line_of(index, Some((which, best))));
+        }
     }
-    values[before]
-        + (values[before + 1] - values[before]) * (time - times[before]) / (times[before + 1] - times[before])
+    lines
+}
+
+/// Each round tries a step either way and the parabola's lowest point, and quarters the step.
+fn refined(range: Range, mut delay: f64, mut step: f64, squares: &mut impl FnMut(f64) -> f64) -> f64 {
+    let mut lowest = squares(delay);
+    for _ in 0..REFINEMENTS {
+        let beside = [delay - step, delay + step].map(|other| range.nearest(other)).map(|other| (other, squares(other)));
+        let bend = beside[0].1 + beside[1].1 - 2.0 * lowest;
+        let shift = if bend > 0.0 { ((beside[0].1 - beside[1].1) / (2.0 * bend)).clamp(-1.0, 1.0) } else { 0.0 };
+        let vertex = range.nearest(delay + shift * step);
+        for (other, height) in [beside[0], beside[1], (vertex, squares(vertex))] {
+            if height < lowest {
+                (delay, lowest) = (other, height);
+            }
+        }
+        step /= 4.0;
+    }
+    delay
+}
+
+/// The least-squares alignment of each experiment's output, and the prediction that it gives.
+pub fn align(targets: &[Target], outputs: &[&[f64]]) -> Vec<(Alignment, Vec<f64>)> {
+    let moments_at = |index: usize, delay: f64| targets[index].moments(&targets[index].delayed(outputs[index], delay));
+    let mut delays: Vec<f64> = targets.iter().map(|target| target.ranges[2].nearest(0.0)).collect();
+    let (shared, own): (Vec<usize>, Vec<usize>) = (0..targets.len())
+        .filter(|&index| !targets[index].ranges[2].is_fixed())
+        .partition(|&index| targets[index].ranges[2].is_shared);
+    let sets: Vec<&[usize]> = own.chunks(1).chain(shared.chunks(shared.len().max(1))).collect();
+
+    // At first each experiment has a line of its own.
+    let mut steps = Vec::new();
+    for set in &sets {
+        let mut squares = |delay: f64| {
+            let alone = |&index: &usize| {
+                let (moments, [scales, offsets, _]) = (moments_at(index, delay), targets[index].ranges);
+                moments.squares(moments.best_line(scales, offsets))
+            };
+            set.iter().map(alone).sum::<f64>()
+        };
+        let Target { times, ranges: [.., range], .. } = &targets[set[0]];
+        let (spacing, width) = ((times[times.len() - 1] - times[0]) / times.len() as f64, range.high - range.low);
+        let count = (width / spacing.max(FINEST_SCAN.min(width / 32.0))).ceil().clamp(8.0, MAX_SCAN_STEPS);
+        let scanned = (0..=count as u32).map(|index| range.nearest(range.low + width / count * f64::from(index)));
+        let heights = [delays[set[0]]].into_iter().chain(scanned).map(|delay| (squares(delay), delay));
+        let nearest = heights.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, delay)| delay);
+        let delay = refined(*range, nearest, width / count / 2.0, &mut squares);
+        set.iter().for_each(|&index| delays[index] = delay);
+        steps.push(width / count);
+    }
+    let mut moments: Vec<Moments> = (0..targets.len()).map(|index| moments_at(index, delays[index])).collect();
+    if targets.iter().any(|target| target.ranges[0].is_shared || target.ranges[1].is_shared) {
+        for (set, step) in sets.iter().zip(steps) {
+            let mut squares = |delay: f64| {
+                set.iter().for_each(|&index| moments[index] = moments_at(index, delay));
+                moments.iter().zip(best_lines(targets, &moments)).map(|(moments, line)| moments.squares(line)).sum()
+            };
+            let delay = refined(targets[set[0]].ranges[2], delays[set[0]], step, &mut squares);
+            set.iter().for_each(|&index| (delays[index], moments[index]) = (delay, moments_at(index, delay)));
+        }
+    }
+    let lay = |(index, [scale, offset]): (usize, Line)| {
+        let mut prediction = targets[index].delayed(outputs[index], delays[index]);
+        prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
+        (Alignment { scale, offset, delay: delays[index] }, prediction)
+    };
+    best_lines(targets, &moments).into_iter().enumerate().map(lay).collect()
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    fn bump(time: f64) -> f64 {
-        (-((time - 200.0) / 60.0).powi(2)).exp()
-    }
-
-    #[test]
-    fn a_known_scale_offset_and_delay_are_recovered_past_missing_values() {
-        let grid: Vec<f64> = (0..1200).map(|k| f64::from(k) / 2.0 + 0.1 * f64::from(k % 3)).collect();
-        let times: Vec<f64> = (0..60).map(|k| f64::from(k) * 10.0).collect();
-        let mut data: Vec<f64> = times.iter().map(|time| 3e4 * bump(time - 47.3) - 1e5).collect();
-        data[20] = f64::NAN;
-        let target = Target::new(&times, &data, [Nuisance::Fit; 3], || grid.clone()).unwrap();
-        let (found, prediction) = target.align(&grid.iter().map(|&time| bump(time)).collect::<Vec<_>>());
-        assert!(
-            (found.delay - 47.3).abs() < 0.01 && (found.scale - 3e4).abs() < 3.0 && (found.offset + 1e5).abs() < 1.0,
-            "{found:?}"
-        );
-        assert!(target.rms(&prediction) < 2.0 && prediction[20].is_finite());
-    }
-
-    #[test]
-    fn a_delay_holds_the_end_values() {
-        let fixed = |delay| [1.0, 0.0, delay].map(Nuisance::Fixed);
-        let times = [0.0, 1.0, 2.0];
-        let predict = |delay| {
-            let target = Target::new(&times, &[0.0; 3], fixed(delay), || times.into()).unwrap();
-            let output: Vec<f64> = target.grid.iter().flatten().map(|time| 4.0 + 2.0 * time).collect();
-            target.align(&output).1
-        };
-        assert_eq!(predict(1.5), [4.0, 4.0, 5.0]);
-        assert_eq!(predict(-1.5), [7.0, 8.0, 8.0]);
-    }
-
-    #[test]
-    fn a_flat_output_gets_no_scale() {
-        let times = [0.0, 1.0, 2.0];
-        let target =
-            Target::new(&times, &[1.0, 2.0, 6.0], [Nuisance::Fit, Nuisance::Fit, Nuisance::Fixed(0.0)], Vec::new)
-                .unwrap();
-        assert_eq!(target.align(&[0.1; 3]).0, Alignment { scale: 0.0, offset: 3.0, delay: 0.0 });
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn no_point_of_a_grid_beats_the_bounded_line(
-            pairs in prop::collection::vec((-1.0..1.0, -3.0..3.0), 2..12),
-            (least_scale, scale_width, least_offset, offset_width) in (0.0..2.0, 0.0..2.0, -2.0..2.0, 0.0..2.0f64),
-        ) {
-            let (output, data): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-            let times: Vec<f64> = (0..data.len()).map(|k| k as f64).collect();
-            let free = [
-                Nuisance::Within(least_scale, least_scale + scale_width),
-                Nuisance::Within(least_offset, least_offset + offset_width),
-                Nuisance::Fixed(0.0),
-            ];
-            let target = Target::new(&times, &data, free, Vec::new).unwrap();
-            let (found, prediction) = target.align(&output);
-            prop_assert!(found.scale == target.ranges[0].nearest(found.scale) && found.offset == target.ranges[1].nearest(found.offset));
-            for (i, j) in (0..=20).flat_map(|i| (0..=20).map(move |j| (f64::from(i) / 20.0, f64::from(j) / 20.0))) {
-                let other: Vec<f64> = output.iter().map(|y| (least_scale + i * scale_width) * y + least_offset + j * offset_width).collect();
-                prop_assert!(target.rms(&prediction) <= target.rms(&other) + 1e-12);
-            }
-        }
-    }
-}
+mod tests;

@@ -19,8 +19,8 @@ impl Log {
     }
 
     /// An iteration reaches the file whole, before the next begins.
-    pub fn write(&mut self, iteration: u64, points: &[f64], costs: &[f64]) -> Result<()> {
-        let particles = points.chunks(points.len() / costs.len()).zip(costs).enumerate();
+    pub fn write<'a>(&mut self, iteration: u64, points: impl Iterator<Item = &'a [f64]>, costs: &[f64]) -> Result<()> {
+        let particles = points.zip(costs).enumerate();
         let text: String = particles.map(|(index, (point, &cost))| entry(index + 1, iteration, cost, point)).collect();
         self.file.write_all(text.as_bytes()).map_err(|error| cannot_write(&self.path, &error))
     }

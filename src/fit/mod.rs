@@ -1,15 +1,47 @@
-//! Fitting a model to data: the machine that a script or a C program drives.
+//! Fitting models to data: the machine that a script or a C program drives.
+//!
+//! The work is written as plain async functions over a `Lab`, which suspends them whenever it needs a simulation.
+//! `Machine` turns that into ask and tell.
 
 mod alignment;
+mod bootstrap;
+mod compare;
+mod course;
 mod delay_grid;
+mod descent;
+mod experiment;
+mod explore;
+mod lab;
+mod layout;
+mod linear;
 mod log;
 mod machine;
+mod measure;
+mod noise;
 mod options;
+mod problem;
+mod profile;
 mod progress;
+mod race;
 mod result;
+mod screen;
+mod summary;
+mod target;
+mod uncertainty;
+mod weights;
 
-pub use alignment::{Alignment, Nuisance};
-pub use machine::{Fit, Request};
+pub use alignment::Alignment;
+pub use bootstrap::Bootstrap;
+pub use compare::{Candidate, Comparison, Verdict};
+pub use experiment::{Experiment, Nuisance, Sigma};
+pub use machine::{Fit, Outcome, Request};
 pub use options::FitOptions;
+pub use problem::{Problem, shared_parameters};
+pub use profile::ParameterProfile;
 pub use progress::Progress;
-pub use result::{Exit, FitResult};
+pub use result::{Exit, FitResult, GoodSet};
+pub use uncertainty::{Standing, Uncertainty};
+
+pub fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(format!("T_{name}")).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
+}

@@ -1,19 +1,22 @@
-//! What the user may choose about a fit, and the defaults for each kind of back end.
+//! What the user may choose about a fit, and the effort that follows for each kind of back end.
 
 use std::path::PathBuf;
 
-use super::Nuisance;
+use super::tune;
 use crate::backend::{Backend, Launch};
-use crate::checkpoint::{Checkpoint, Identity};
+use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status, check_count, check_within};
-use crate::model::{MAX_REPETITIONS, Model};
-use crate::optimize::{Axis, GeneticOptions, SearchMethod, SearchSettings, SearchSpace, SwarmOptions, Variant};
+use crate::model::{MAX_REPETITIONS, Parameters};
+use crate::optimize::{Axis, GeneticOptions, SearchMethod, SearchSettings, SwarmOptions, Variant};
 
 /// The final cost is measured in this many independent parts, whose spread gives its standard error.
 pub const FINAL_PARTS: u64 = 32;
+/// Past this many free parameters there are no Jacobians, and so no least-squares steps and no intervals.
+pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
 const MAX_ITERATIONS: u64 = 10_000_000;
+const MAX_BOOTSTRAP: u64 = 10_000;
 
-/// What is `None` takes its default. Vectors have an entry for each of the model's parameters.
+/// What is `None` takes its default. Vectors have an entry for each of the shared parameters.
 #[derive(Clone, Debug)]
 pub struct FitOptions {
     pub lower: Vec<f64>,
@@ -22,23 +25,31 @@ pub struct FitOptions {
     pub fixed: Vec<f64>,
     /// By default the model's choice, except where a lower bound of 0 rules it out.
     pub log10: Option<Vec<bool>>,
-    pub scale: Nuisance,
-    pub offset: Nuisance,
-    pub delay: Nuisance,
+    /// Those that may differ between groups.
+    pub separate: Vec<bool>,
     /// The driver supplies the costs, through `Fit::unscored` and `Fit::score`.
     pub custom_cost: bool,
     pub method: SearchMethod,
+    /// For `SearchMethod::Auto`: the most repetitions of each experiment, without profiles and the bootstrap.
+    pub budget: Option<u64>,
     pub swarm_size: Option<u64>,
     pub max_iterations: Option<u64>,
     pub swarm: SwarmOptions,
     pub genetic: GeneticOptions,
-    /// The share of the swarm whose best points are scored again in each iteration, from the top.
+    /// The share of the population whose best points are scored again in each iteration, from the top.
     pub rescore: f64,
+    /// By default only `SearchMethod::Auto` screens.
+    pub screen: Option<bool>,
     pub repetitions: Option<u64>,
     pub final_repetitions: Option<u64>,
     pub first_repetition: u64,
     /// In seconds.
     pub max_time: f64,
+    pub intervals: bool,
+    /// Those that get a profile.
+    pub profile: Vec<bool>,
+    /// The number of resamples.
+    pub bootstrap: u64,
     pub seed: u64,
     /// A drawn seed gives way to a checkpoint's.
     pub is_seed_given: bool,
@@ -53,135 +64,167 @@ pub struct FitOptions {
 /// How much a fit simulates. It depends only on the problem, the options and the kind of back end.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
+    /// Repetitions: in all, and for the search.
+    pub budget: u64,
+    pub search: u64,
+    /// Of the population.
     pub size: u64,
-    /// The first, random one included.
-    pub iterations: u64,
-    /// Best points that are scored again in each iteration.
-    pub rescored: u64,
     pub repetitions: u64,
+    /// Of the whole search, the first, random one included.
+    pub iterations: u64,
     /// After the search, this many of the best points are compared again.
     pub shortlist: usize,
     pub shortlist_repetitions: u64,
     /// For each of the `FINAL_PARTS`.
     pub final_repetitions: u64,
+    /// For the Jacobian of the intervals, in all.
+    pub for_intervals: u64,
 }
 
 impl FitOptions {
-    pub fn new(model: &Model, seed: u64) -> Self {
+    pub fn new(parameters: &Parameters, seed: u64) -> Self {
         Self {
-            lower: model.parameters.lower.clone(),
-            upper: model.parameters.upper.clone(),
-            fixed: vec![f64::NAN; model.parameters.len()],
+            lower: parameters.lower.clone(),
+            upper: parameters.upper.clone(),
+            fixed: vec![f64::NAN; parameters.len()],
             log10: None,
-            scale: Nuisance::Fixed(1.0),
-            offset: Nuisance::Fixed(0.0),
-            delay: Nuisance::Fixed(0.0),
+            separate: vec![false; parameters.len()],
             custom_cost: false,
-            method: SearchMethod::Pso,
+            method: SearchMethod::Auto,
+            budget: None,
             swarm_size: None,
             max_iterations: None,
             swarm: SwarmOptions::new(Variant::Constricted),
             genetic: GeneticOptions::default(),
             rescore: SearchSettings::DEFAULT_RESCORE,
+            screen: None,
             repetitions: None,
             final_repetitions: None,
             first_repetition: 0,
             max_time: f64::INFINITY,
+            intervals: true,
+            profile: vec![false; parameters.len()],
+            bootstrap: 0,
             seed,
+            is_seed_given: true,
             launch: Launch::default(),
             log: None,
-            is_seed_given: true,
             checkpoint: None,
             checkpoint_interval: Checkpoint::DEFAULT_INTERVAL,
         }
     }
 
-    pub(super) fn search_space(&self, model: &Model) -> Result<SearchSpace> {
-        let parameters = &model.parameters;
-        let axis = |index: usize| match self.fixed[index] {
-            fixed if !fixed.is_nan() => Axis::new(fixed, fixed),
-            _ => Axis {
-                log10: self
-                    .log10
-                    .as_ref()
-                    .map_or(parameters.log10[index] && self.lower[index] > 0.0, |log10| log10[index]),
-                ..Axis::new(self.lower[index], self.upper[index])
-            },
-        };
-        let axes: Vec<Axis> = (0..parameters.len()).map(axis).collect();
-        for (index, axis) in axes.iter().enumerate() {
-            let is_free = self.fixed[index].is_nan();
-            if is_free && (axis.lower, axis.upper) == (f64::NEG_INFINITY, f64::INFINITY) {
-                let name = &parameters.names[index];
-                return Err(
-                    Status::BadValue.error(format!("{name} has no bounds to search. Give Lower and Upper, or Fixed."))
-                );
-            }
-            model.check_value(index, axis.lower, if is_free { "Lower" } else { "Fixed" })?;
-            model.check_value(index, axis.upper, "Upper")?;
+    pub(super) fn axis(&self, parameters: &Parameters, index: usize) -> Result<Axis> {
+        let (lower, upper, fixed, name) = (self.lower[index], self.upper[index], self.fixed[index], &parameters.names[index]);
+        if !fixed.is_nan() {
+            return Ok(Axis::new(fixed, fixed));
+        } else if lower.is_infinite() || upper.is_infinite() {
+            let message = format!("{name} has no bounds to search. Give a finite Lower and Upper, or Fixed.");
+            return Err(Status::BadValue.error(message));
         }
-        SearchSpace::new(&axes, |index| parameters.names[index].clone())
+        let log10 = self.log10.as_ref().map_or(parameters.log10[index] && lower > 0.0, |log10| log10[index]);
+        Ok(Axis { log10, ..Axis::new(lower, upper) })
     }
 
-    pub(super) fn search_settings(&self, effort: &Effort) -> SearchSettings {
+    pub(super) fn screens(&self) -> bool {
+        self.screen.unwrap_or(self.method == SearchMethod::Auto) && !self.custom_cost
+    }
+
+    /// For a population that makes this many iterations.
+    pub(super) fn search_settings(&self, method: SearchMethod, size: u64, iterations: u64) -> SearchSettings {
         let mut swarm = self.swarm;
         if swarm.variant == Variant::Constricted && swarm.inertia_range.is_none() {
             swarm.inertia = swarm.inertia.or(Some([1.0, 0.6]));
         }
         SearchSettings {
-            size: Some(effort.size),
+            size: Some(size),
             swarm,
             genetic: self.genetic,
             noisy: true,
             rescore: self.rescore,
-            evaluations: Some(effort.size.saturating_mul(effort.iterations)),
-            moves: Some(effort.iterations - 1),
-            ..SearchSettings::new(self.method)
+            evaluations: Some(size.saturating_mul(iterations)),
+            moves: Some(iterations - 1),
+            ..SearchSettings::new(method)
         }
     }
 
-    /// What a checkpoint must agree on, beside the search. The model and any cost function prove themselves.
-    pub(super) fn identify(&self, effort: &Effort, identity: &mut Identity) {
-        for (name, nuisance) in [("Scale", self.scale), ("Offset", self.offset), ("Delay", self.delay)] {
-            identity.numbers(
-                name,
-                match nuisance {
-                    Nuisance::Fixed(value) => [value; 2],
-                    Nuisance::Within(low, high) => [low, high],
-                    Nuisance::Fit => [f64::NAN; 2],
-                },
-            );
-        }
-        identity.numbers("Repetitions", [effort.repetitions as f64]);
-        identity.numbers("FirstRepetition", [self.first_repetition as f64]);
-    }
-
-    pub(super) fn effort(&self, dimensions: usize, backend: Backend) -> Result<Effort> {
-        let dimensions = dimensions as u64;
-        // A GPU needs hundreds of particles to be full, and a CPU pays for each one.
-        let (size, iterations, repetitions, shortlist, boost) = match backend {
-            _ if dimensions == 0 => (1, 1, 1024, 1, 1),
-            Backend::Gpu => ((32 * dimensions).min(256), (20 + 15 * dimensions).min(200), 512, 16, 8),
-            Backend::Cpu => ((8 + 4 * dimensions).min(40), (15 + 5 * dimensions).min(60), 256, 8, 2),
-        };
-        let (size, iterations) = (self.swarm_size.unwrap_or(size), self.max_iterations.unwrap_or(iterations));
-        check_count(Status::BadValue, "MaxIterations", iterations, 1..=MAX_ITERATIONS)?;
-        let repetitions = self.repetitions.unwrap_or(repetitions);
-        check_count(Status::LaunchSize, "Repetitions", repetitions, 1..=MAX_REPETITIONS)?;
-        let boosted = |factor: u64| (factor * repetitions).min(MAX_REPETITIONS);
-        let final_repetitions = self.final_repetitions.unwrap_or(boosted(FINAL_PARTS * boost));
-        check_count(Status::LaunchSize, "FinalRepetitions", final_repetitions, 1..=MAX_REPETITIONS)?;
+    fn check(&self) -> Result<()> {
+        let count = |status, name, count: Option<u64>, most| check_count(status, name, count.unwrap_or(1), 1..=most);
+        count(Status::BadValue, "MaxIterations", self.max_iterations, MAX_ITERATIONS)?;
+        count(Status::LaunchSize, "Repetitions", self.repetitions, MAX_REPETITIONS)?;
+        count(Status::LaunchSize, "FinalRepetitions", self.final_repetitions, MAX_REPETITIONS)?;
+        check_count(Status::BadValue, "Budget", self.budget.unwrap_or(1000), 1000..=1 << 50)?;
+        check_count(Status::BadValue, "Bootstrap", self.bootstrap, 0..=MAX_BOOTSTRAP)?;
         check_count(Status::LaunchSize, "FirstRepetition", self.first_repetition, 0..=u64::MAX - MAX_REPETITIONS)?;
         check_within("MaxTime", self.max_time, 0.0..=f64::INFINITY)?;
         check_within("Rescore", self.rescore, 0.0..=1.0)?;
-        Ok(Effort {
-            rescored: (self.rescore * size as f64).ceil() as u64,
+        let refusal = if self.budget.is_some() && self.method != SearchMethod::Auto {
+            "The option Budget applies only with Method 'auto'."
+        } else if (self.bootstrap > 0 || self.profile.contains(&true)) && (self.custom_cost || !self.intervals) {
+            "Profile and Bootstrap need the intervals, which Cost turns off."
+        } else if self.screen == Some(true) && self.custom_cost {
+            "Screen needs the default cost, and so cannot go with Cost."
+        } else {
+            return self.launch.check();
+        };
+        Err(Status::UnsupportedOption.error(refusal))
+    }
+
+    pub(super) fn effort(&self, dimensions: usize, backend: Backend) -> Result<Effort> {
+        self.check()?;
+        let d = dimensions as u64;
+        // A GPU needs hundreds of particles to be full, and a CPU pays for each one.
+        let (size, iterations, repetitions, shortlist, boost) = match backend {
+            _ if d == 0 => (1, 1, 1024, 1, 1),
+            Backend::Gpu => ((32 * d).min(256), (20 + 15 * d).min(200), 512, 16, 8),
+            Backend::Cpu => ((8 + 4 * d).min(40), (15 + 5 * d).min(60), 256, 8, 2),
+        };
+        let (size, iterations) = (self.swarm_size.unwrap_or(size), self.max_iterations.unwrap_or(iterations));
+        let repetitions = self.repetitions.unwrap_or(repetitions);
+        let boosted = |factor: u64| (factor * repetitions).min(MAX_REPETITIONS);
+        let search = (size.saturating_mul(iterations).saturating_mul(repetitions) as f64 * (1.0 + self.rescore)) as u64;
+        let mut effort = Effort {
+            budget: 0,
+            search: search.min(1 << 50),
             size,
-            iterations,
             repetitions,
+            iterations,
             shortlist,
             shortlist_repetitions: boosted(2 * boost),
-            final_repetitions: final_repetitions.div_ceil(FINAL_PARTS),
-        })
+            final_repetitions: boosted(FINAL_PARTS * boost),
+            for_intervals: (search / 8).min(1 << 40),
+        };
+        if self.method == SearchMethod::Auto && d > 0 {
+            let is_sized = self.swarm_size.or(self.max_iterations).or(self.repetitions).is_some();
+            let usual = d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { tune("GB", 300_000.0) as u64 } else { 12_000 };
+            effort = self.automatic_effort(self.budget.unwrap_or(if is_sized { effort.search } else { usual }), d);
+        }
+        effort.final_repetitions = self.final_repetitions.unwrap_or(effort.final_repetitions).div_ceil(FINAL_PARTS);
+        let finish = effort.shortlist as u64 * effort.shortlist_repetitions + FINAL_PARTS * effort.final_repetitions;
+        Ok(Effort { budget: effort.search + finish + effort.for_intervals, ..effort })
     }
+
+    fn automatic_effort(&self, budget: u64, dimensions: u64) -> Effort {
+        let share = |share: f64| (share * budget as f64) as u64;
+        let growth = (budget as f64 / 2e6).powf(0.33);
+        let size = (tune("NP", 6.0) * dimensions.clamp(3, 40) as f64 * growth) as u64;
+        let for_intervals = if self.intervals && !self.custom_cost { share(0.07) } else { 0 };
+        Effort {
+            budget,
+            search: share(0.94) - for_intervals,
+            size: self.swarm_size.unwrap_or(size.clamp(12, 2000)),
+            repetitions: self.repetitions.unwrap_or(whole_warps(tune("ER", 64.0) * growth)),
+            iterations: self.max_iterations.unwrap_or(MAX_ITERATIONS),
+            shortlist: 16,
+            shortlist_repetitions: whole_warps(share(0.03) as f64 / 16.0),
+            final_repetitions: FINAL_PARTS * whole_warps(share(0.03) as f64 / FINAL_PARTS as f64),
+            for_intervals,
+        }
+    }
+}
+
+/// Rounds repetitions down to a multiple of 32, which is what a GPU runs at once, but to no fewer than 8.
+pub fn whole_warps(repetitions: f64) -> u64 {
+    let count = (repetitions as u64).clamp(8, MAX_REPETITIONS);
+    if count < 32 { count } else { count / 32 * 32 }
 }

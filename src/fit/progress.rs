@@ -3,30 +3,28 @@
 use std::fmt;
 use std::time::Instant;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::brief;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub iteration: u64,
-    pub iterations: u64,
+    /// Of the planned repetitions. A fit may end before it reaches 1.
+    pub share_done: f64,
     /// The lowest seen. Luck flatters it, so the result's cost is measured afresh.
     pub best_cost: f64,
     pub seconds: f64,
-    /// NaN before the first iteration has ended.
+    /// NaN until there is a pace to go by.
     pub seconds_left: f64,
 }
 
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "Iteration {} of {}, best cost {}, {} gone",
-            self.iteration,
-            self.iterations,
-            brief(self.best_cost),
-            duration(self.seconds)
-        )?;
-        if self.seconds_left.is_nan() { Ok(()) } else { write!(f, ", about {} left", duration(self.seconds_left)) }
+        let Self { iteration, share_done, best_cost, seconds, seconds_left } = *self;
+        let (percent, cost, gone) = (100.0 * share_done, brief(best_cost), duration(seconds));
+        write!(f, "Iteration {iteration} ({percent:.0}%), best cost {cost}, {gone} gone")?;
+        if seconds_left.is_nan() { Ok(()) } else { write!(f, ", about {} left", duration(seconds_left)) }
     }
 }
 
@@ -39,30 +37,75 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
-/// Iterations change in length as the swarm moves, so the pace follows the recent ones.
-pub struct Clock {
-    start: Instant,
-    laps: u64,
-    last_lap: f64,
-    /// Seconds an iteration; NaN before the first.
-    pub pace: f64,
+/// The best of a search so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Seen {
+    /// The lowest cost up to each iteration.
+    pub history: Vec<f64>,
+    pub point: Vec<f64>,
+    /// For each experiment.
+    pub predictions: Vec<Vec<f64>>,
 }
 
-impl Clock {
-    pub fn start() -> Self {
-        Self { start: Instant::now(), laps: 0, last_lap: 0.0, pace: f64::NAN }
+impl Seen {
+    pub fn lowest(&self) -> f64 {
+        self.history.last().copied().unwrap_or(f64::INFINITY)
     }
+}
 
+/// What a driver may look at while the work is suspended.
+pub struct Watch {
+    pub seen: Seen,
+    /// Repetitions: those planned in all, those of them that follow the search, and those spent.
+    pub planned: u64,
+    pub after_search: u64,
+    spent: u64,
+    pub max_time: f64,
+    started: Instant,
+    last_batch: Option<Instant>,
+    /// Seconds and repetitions of the recent batches. Points change in cost as a search moves.
+    pace: [f64; 2],
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self {
+            seen: Seen::default(),
+            planned: 1,
+            after_search: 0,
+            spent: 0,
+            max_time: f64::INFINITY,
+            started: Instant::now(),
+            last_batch: None,
+            pace: [0.0; 2],
+        }
+    }
+}
+
+impl Watch {
     pub fn seconds(&self) -> f64 {
-        self.start.elapsed().as_secs_f64()
+        self.started.elapsed().as_secs_f64()
     }
 
-    /// The first lap includes compiling, so the second replaces it.
-    pub fn lap(&mut self) {
-        self.laps += 1;
-        let now = self.seconds();
-        let lap = now - std::mem::replace(&mut self.last_lap, now);
-        self.pace = if self.laps <= 2 { lap } else { 0.8 * self.pace + 0.2 * lap };
+    /// The first batch includes compiling, so it sets no pace.
+    pub fn note_spent(&mut self, spent: u64) {
+        if let Some(last) = self.last_batch.replace(Instant::now()) {
+            let latest = [last.elapsed().as_secs_f64(), spent.saturating_sub(self.spent) as f64];
+            self.pace = [0, 1].map(|index| 0.9 * self.pace[index] + latest[index]);
+        }
+        self.spent = spent;
+    }
+
+    pub fn progress(&self, has_ended: bool) -> Progress {
+        let (seconds, pace) = (self.seconds(), self.pace[0] / self.pace[1]);
+        let in_time = (self.max_time - seconds).max(0.0) + pace * self.after_search as f64;
+        Progress {
+            iteration: self.seen.history.len() as u64,
+            share_done: if has_ended { 1.0 } else { (self.spent as f64 / self.planned as f64).min(1.0) },
+            best_cost: self.seen.lowest(),
+            seconds,
+            seconds_left: if has_ended { 0.0 } else { in_time.min(pace * self.planned.saturating_sub(self.spent) as f64) },
+        }
     }
 }
 
@@ -73,8 +116,8 @@ mod tests {
     #[test]
     fn the_line_gives_the_time_left_once_it_is_known() {
         let progress =
-            Progress { iteration: 3, iterations: 60, best_cost: 0.0123456, seconds: 4.26, seconds_left: 185.0 };
-        assert_eq!(progress.to_string(), "Iteration 3 of 60, best cost 0.012346, 4.3 s gone, about 3 min 5 s left");
+            Progress { iteration: 3, share_done: 0.05, best_cost: 0.0123456, seconds: 4.26, seconds_left: 185.0 };
+        assert_eq!(progress.to_string(), "Iteration 3 (5%), best cost 0.012346, 4.3 s gone, about 3 min 5 s left");
         assert!(
             Progress { seconds: 7500.0, seconds_left: f64::NAN, ..progress }.to_string().ends_with("2 h 5 min gone")
         );

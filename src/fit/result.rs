@@ -1,23 +1,28 @@
-//! What a fit returns, and its summary in words.
+//! What a fit returns.
 
-use std::fmt;
+use std::sync::Arc;
 
-use super::Alignment;
-use super::alignment::Range;
-use super::progress::duration;
+use super::lab::{Lab, Ledger, Level};
+use super::measure::Measured;
+use super::options::{Effort, FINAL_PARTS};
+use super::{Bootstrap, ParameterProfile, Problem, Standing, Uncertainty};
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
-use crate::optimize::{Axis, SearchMethod};
+use crate::optimize::SearchMethod;
 
-/// A value within this share of its range from a bound counts as on it.
-const NEAR_BOUND: f64 = 0.01;
 /// The share of MaxEvents above which the limit has probably shaped the search.
 const NEAR_WORK_LIMIT: f64 = 0.8;
+/// Another set is a good one while its cost is within this share of the best, or within the noise.
+const GOOD_ENOUGH: f64 = 0.25;
 
 /// Why a fit ended. The numbers are its exit flag.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
+    /// The search spent its budget.
+    Budget = 3,
+    /// More search would gain less than the noise.
+    Converged = 2,
     /// All parameters were fixed, so the one point was measured.
     NothingToSearch = 1,
     MaxIterations = 0,
@@ -29,6 +34,8 @@ pub enum Exit {
 impl Exit {
     pub fn message(self) -> &'static str {
         match self {
+            Self::Budget => "The search spent its Budget.",
+            Self::Converged => "The search converged: more of it would gain less than the noise.",
             Self::NothingToSearch => "All parameters are fixed, so that one point was measured.",
             Self::MaxIterations => "The search ran for MaxIterations.",
             Self::NoFiniteCost => {
@@ -39,155 +46,114 @@ impl Exit {
     }
 }
 
-/// The answer, measured with seeds that played no part in choosing it.
+/// Another parameter set that the search ended with.
 #[derive(Clone, Debug)]
-pub struct Measured {
-    pub x: Vec<f64>,
+pub struct GoodSet {
+    pub values: Vec<f64>,
+    /// From fewer repetitions than the best's, less what their noise adds.
     pub cost: f64,
-    /// From the simulation's noise alone.
-    pub cost_se: f64,
-    pub alignment: Alignment,
-    /// At the data's times and in its units.
-    pub prediction: Vec<f64>,
-    pub prediction_se: Vec<f64>,
-    /// The work that MaxEvents limits.
-    pub events: f64,
-}
-
-impl Measured {
-    pub(super) fn nothing(parameters: usize, samples: usize) -> Self {
-        let nan = f64::NAN;
-        Self {
-            x: vec![nan; parameters],
-            cost: nan,
-            cost_se: nan,
-            alignment: Alignment { scale: nan, offset: nan, delay: nan },
-            prediction: vec![nan; samples],
-            prediction_se: vec![nan; samples],
-            events: nan,
-        }
-    }
+    pub(super) level: Level,
 }
 
 #[derive(Clone, Debug)]
 pub struct FitResult {
+    pub problem: Arc<Problem>,
     pub best: Measured,
-    pub names: Vec<String>,
-    pub axes: Vec<Axis>,
-    pub(super) nuisance_ranges: [Range; 3],
+    /// The best first.
+    pub others: Vec<GoodSet>,
+    pub uncertainty: Option<Uncertainty>,
+    pub profiles: Vec<ParameterProfile>,
+    pub bootstrap: Option<Bootstrap>,
     pub exit: Exit,
     /// The lowest cost seen up to each iteration.
     pub history: Vec<f64>,
     pub method: SearchMethod,
-    pub swarm_size: u64,
-    pub repetitions: u64,
-    pub final_repetitions: u64,
-    /// The share of the search's particles that failed.
-    pub failed_fraction: f64,
-    /// The share that failed because a rate times the fixed step passed 1.
-    pub(super) step_too_long_fraction: f64,
-    /// The work limit, and what it counts.
-    pub(super) max_events: (f64, &'static str),
+    pub effort: Effort,
+    pub ledger: Ledger,
     pub seed: u64,
     pub backend: Backend,
     pub seconds: f64,
 }
 
 impl FitResult {
+    pub(super) fn new(lab: &Lab, exit: Exit, best: Measured, mut others: Vec<GoodSet>) -> Self {
+        let is_good = |other: &GoodSet| {
+            let clear = (other.level.squares - other.level.error()).max(0.0).sqrt();
+            (if lab.options.custom_cost { other.cost } else { clear }) <= best.cost + GOOD_ENOUGH * best.cost.abs()
+        };
+        others.retain(is_good);
+        others.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let watch = &lab.mailbox.open().watch;
+        Self {
+            problem: lab.problem.clone(),
+            best,
+            others,
+            uncertainty: None,
+            profiles: Vec::new(),
+            bootstrap: None,
+            exit,
+            history: watch.seen.history.clone(),
+            method: lab.options.method,
+            effort: lab.effort,
+            ledger: lab.ledger.clone(),
+            seed: lab.options.seed,
+            backend: lab.backend,
+            seconds: watch.seconds(),
+        }
+    }
+
+    /// Brings the accounts up to date.
+    pub(super) fn close(&mut self, lab: &Lab) {
+        (self.ledger, self.seconds) = (lab.ledger.clone(), lab.mailbox.open().watch.seconds());
+    }
+
+    pub fn final_repetitions(&self) -> u64 {
+        FINAL_PARTS * self.effort.final_repetitions
+    }
+
+    /// The share of the search's simulated points that failed.
+    pub fn failed_fraction(&self) -> f64 {
+        self.ledger.failed as f64 / self.ledger.evaluated as f64
+    }
+
+    /// For each slot: what the data say of it, and its 95% interval, which is NaN in a fit without intervals.
+    pub fn standings(&self) -> Vec<(Standing, [f64; 2])> {
+        let of_slot = |slot: usize| match (&self.uncertainty, self.problem.slots[slot].axis) {
+            (Some(known), _) => (known.standings[slot], known.intervals[slot]),
+            (None, axis) if axis.is_fixed() => (Standing::Fixed, [axis.lower; 2]),
+            (None, _) => (Standing::Unknown, [f64::NAN; 2]),
+        };
+        (0..self.problem.slots.len()).map(of_slot).collect()
+    }
+
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = Vec::new();
+        let mut warnings: Vec<Warning> = self.problem.warning().into_iter().chain(self.best.notices.clone()).collect();
         let mut warn = |identifier, message: String| warnings.push(Warning { identifier, message });
         if self.exit == Exit::NoFiniteCost {
             warn(c"swarmfit:fit:noFiniteCost", self.exit.message().into());
         }
-        let (limit, counted) = self.max_events;
-        if self.best.events > NEAR_WORK_LIMIT * limit {
-            let (events, limit) = (brief(self.best.events.round()), brief(limit));
+        let limits = self.problem.rigs.iter().map(|rig| rig.model.max_events()).zip(&self.best.events);
+        if let Some(((limit, counted), events)) = limits.into_iter().find(|((limit, _), events)| **events > NEAR_WORK_LIMIT * limit) {
+            let (events, limit) = (brief(events.round()), brief(limit));
             let message = format!(
                 "The fit has {events} {counted}, near MaxEvents ({limit}). A better one may lie past that limit."
             );
             warn(c"swarmfit:fit:nearWorkLimit", message);
         }
-        if self.step_too_long_fraction > 0.0 {
-            let percent = brief(100.0 * self.step_too_long_fraction);
+        if self.ledger.step_too_long > 0 {
+            let percent = brief(100.0 * self.ledger.step_too_long as f64 / self.ledger.evaluated as f64);
             let message = format!(
                 "{percent}% of the particles failed because a rate times Step passes 1. Shorten Step or use the exact method."
             );
             warn(c"swarmfit:fit:stepTooLong", message);
         }
-        if self.best.alignment.scale == 0.0 && !self.nuisance_ranges[0].is_fixed() {
+        let mut scales = self.best.curves.iter().zip(&self.problem.targets);
+        if scales.any(|(curve, target)| curve.alignment.scale == 0.0 && !target.ranges[0].is_fixed()) {
             warn(
                 c"swarmfit:fit:zeroScale",
                 "The fitted Scale is 0, so the model explains nothing. If the data point downward, negate them.".into(),
             );
         }
         warnings
-    }
-
-    fn write_parameters(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Alignment { scale, offset, delay } = self.best.alignment;
-        let fitted =
-            ["Scale", "Offset", "Delay (ms)"].into_iter().zip([scale, offset, delay]).zip(self.nuisance_ranges);
-        let nuisances =
-            fitted.zip([1.0, 0.0, 0.0]).filter(|(((_, value), range), default)| !range.is_fixed() || value != default);
-        let nuisances = nuisances.map(|(((name, value), range), _)| (name, value, Axis::new(range.low, range.high)));
-        let parameters = self
-            .names
-            .iter()
-            .zip(&self.best.x)
-            .zip(&self.axes)
-            .map(|((name, &value), &axis)| (name.as_str(), value, axis));
-        let rows: Vec<_> = parameters.chain(nuisances).collect();
-
-        let width = rows.iter().map(|row| row.0.chars().count()).fold("Parameter".len(), usize::max);
-        writeln!(f, "  {:width$}  {:>11}  Searched", "Parameter", "Value")?;
-        for (name, value, axis) in rows {
-            let share = if (axis.upper - axis.lower).is_finite() { axis.share_of(value) } else { 0.5 };
-            let note = match share {
-                _ if axis.is_fixed() => "",
-                _ if value == axis.lower || share < NEAR_BOUND => ", at the lower bound",
-                _ if value == axis.upper || share > 1.0 - NEAR_BOUND => ", at the upper bound",
-                _ => "",
-            };
-            let searched = if axis.is_fixed() {
-                "fixed".into()
-            } else {
-                format!("{} to {}", brief(axis.lower), brief(axis.upper))
-            };
-            writeln!(f, "  {name:width$}  {:>11}  {searched}{note}", brief(value))?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for FitResult {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{}", self.exit.message())?;
-        writeln!(
-            f,
-            "{} iterations of {} particles at {} repetitions took {} on the {}, with seed {}.",
-            self.history.len(),
-            self.swarm_size,
-            self.repetitions,
-            duration(self.seconds),
-            self.backend.name().to_uppercase(),
-            self.seed
-        )?;
-        writeln!(f, "{:.1}% of the particles failed.", 100.0 * self.failed_fraction)?;
-        if self.exit == Exit::NoFiniteCost {
-            return Ok(());
-        }
-        let (cost, error) = (brief(self.best.cost), brief(self.best.cost_se));
-        writeln!(
-            f,
-            "Cost {cost}, with a standard error of {error}, from {} fresh repetitions.\n",
-            self.final_repetitions
-        )?;
-        self.write_parameters(f)?;
-        if self.axes.iter().filter(|axis| !axis.is_fixed()).count() > 1 {
-            writeln!(f, "\nVery different parameters can give the same curve. Repeat the fit with other seeds")?;
-            writeln!(f, "before you read meaning into these values.")?;
-        }
-        Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 mod filament;
 mod fit;
-mod fit_options;
 mod model;
 mod optimize;
 mod simulate;

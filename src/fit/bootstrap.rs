@@ -1,0 +1,95 @@
+//! Fits the means of beats or preparations that are drawn with replacement. It assumes nothing of their noise.
+
+use super::descent::{Descent, converge, iteration_cost, settle};
+use super::lab::{Lab, Purpose};
+use super::noise::{SIGNIFICANCE, multiple_for};
+use super::options::whole_warps;
+use super::{Experiment, Problem, Standing, Uncertainty};
+use crate::error::{Result, Status, check_count};
+use crate::rng::Philox;
+
+const ITERATIONS: u64 = 5;
+/// Resamples times the data's values.
+const MAX_VALUES: u64 = 1 << 25;
+
+#[derive(Clone, Debug)]
+pub struct Bootstrap {
+    /// The slots' values for each resample that could be fitted, end to end.
+    pub samples: Vec<f64>,
+    /// For each slot: of 95%, and the whole range unless it is determined.
+    pub intervals: Vec<[f64; 2]>,
+}
+
+impl Experiment {
+    fn replicate_count(&self) -> usize {
+        self.replicates.len() / self.data.len()
+    }
+
+    /// The data, moved by as much as a resample's mean differs from that of all.
+    fn resampled(&self, random: &mut Philox) -> Vec<f64> {
+        let (length, count) = (self.data.len(), self.replicate_count());
+        let drawn: Vec<usize> = (0..count).map(|_| ((u64::from(random.bits()) * count as u64) >> 32) as usize).collect();
+        let mean_at = |index: usize, chosen: &mut dyn Iterator<Item = usize>| {
+            let present = chosen.map(|replicate| self.replicates[replicate * length + index]).filter(|value| !value.is_nan());
+            let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+            sum / count
+        };
+        let shift = |index: usize| mean_at(index, &mut drawn.iter().copied()) - mean_at(index, &mut (0..count));
+        (0..length).map(|index| self.data[index] + Some(shift(index)).filter(|shift| shift.is_finite()).unwrap_or(0.0)).collect()
+    }
+}
+
+/// Before any work is done.
+pub fn check(problem: &Problem, resamples: u64) -> Result<()> {
+    for one in &problem.experiments {
+        let (length, given) = (one.data.len(), one.replicates.len());
+        if (resamples > 0 || given > 0) && (!given.is_multiple_of(length) || given < 3 * length) {
+            let expected = format!("3 or more beats or preparations of {length} values each, for every experiment");
+            return Err(Status::WrongCount.expected("Replicates", expected, format!("{given} values")));
+        } else if given > 0 && resamples == 0 {
+            return Err(Status::UnsupportedOption.error("The option Replicates applies only with Bootstrap."));
+        }
+    }
+    let most = MAX_VALUES / problem.experiments.iter().map(|one| one.data.len() as u64).sum::<u64>();
+    check_count(Status::TooLarge, "Bootstrap, for this many values,", resamples, 0..=most)
+}
+
+pub async fn bootstrap(lab: &mut Lab, winner: &Descent, uncertainty: &Uncertainty) -> Result<Option<Bootstrap>> {
+    let (problem, count) = (lab.problem.clone(), lab.options.bootstrap);
+    if count == 0 {
+        return Ok(None);
+    }
+    for resample in 0..count {
+        let mut random = Philox::new(lab.seed(Purpose::Bootstrap, resample), 0, 0);
+        let targets = problem.targets.iter().zip(&problem.experiments);
+        lab.resamples.push(targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect());
+    }
+    let start = |resample| {
+        let mut descent = Descent::new(&problem, winner.layout.clone(), &winner.values(&problem));
+        (descent.resample, descent.curvature) = (Some(resample), winner.curvature.clone());
+        descent
+    };
+    let mut descents: Vec<Descent> = (0..count as usize).map(start).collect();
+    let (each, enough) = (lab.effort.search / 50, winner.enough_repetitions(&problem));
+    let for_cloud = each as f64 / (2 * ITERATIONS * iteration_cost(winner.centre.len())) as f64;
+    lab.mailbox.open().watch.planned += count * each;
+    converge(lab, &mut descents, whole_warps(for_cloud.min(enough)), ITERATIONS).await?;
+    settle(lab, &mut descents, (each / 2).min((100.0 * enough) as u64)).await?;
+    descents.retain(|descent| descent.level.squares.is_finite());
+
+    // Few replicates spread less than the truth, and their spread is itself uncertain.
+    let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;
+    let stretch = (fewest / (fewest - 1.0)).sqrt() * multiple_for(SIGNIFICANCE, fewest - 1.0) / multiple_for(SIGNIFICANCE, f64::INFINITY);
+    let interval = |slot: usize| match winner.layout.coordinate_of(slot) {
+        Some(coordinate) if uncertainty.standings[slot] == Standing::Determined && descents.len() > 1 => {
+            let mut shares: Vec<f64> = descents.iter().map(|descent| descent.centre[coordinate]).collect();
+            shares.sort_by(f64::total_cmp);
+            let (at, last) = (winner.centre[coordinate], shares.len() - 1);
+            let tail = (SIGNIFICANCE / 2.0 * last as f64) as usize;
+            [shares[tail].min(at), shares[last - tail].max(at)].map(|end| problem.slots[slot].axis.at(at + stretch * (end - at)))
+        }
+        _ => [problem.slots[slot].axis.lower, problem.slots[slot].axis.upper],
+    };
+    let intervals = (0..problem.slots.len()).map(interval).collect();
+    Ok(Some(Bootstrap { samples: descents.iter().flat_map(|descent| descent.values(&problem)).collect(), intervals }))
+}

@@ -1,0 +1,167 @@
+//! From the fits of each hypothesis to a ranking and a verdict.
+
+use std::fmt;
+
+use super::Tested;
+use crate::backend::Backend;
+use crate::error::{Warning, brief};
+use crate::fit::Problem;
+use crate::fit::lab::Lab;
+use crate::fit::linear::Inference;
+use crate::fit::noise::{SIGNIFICANCE, chance_of, multiple_for};
+use crate::fit::uncertainty::WIDEST_INTERVAL;
+
+/// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
+const STRICT: f64 = 0.01;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The data show no difference that a candidate explains.
+    None = 0,
+    /// The first candidate explains the difference, and no other does.
+    First = 1,
+    CannotTell = 2,
+}
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub name: String,
+    /// In chi-square, when it alone differs, and the standard error from the simulation. NaN if its fit failed.
+    pub gain: f64,
+    pub gain_se: f64,
+    /// For each group after the first: its value over the first's, and the ends of a 95% interval.
+    pub ratios: Vec<[f64; 3]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// The largest gain first.
+    pub candidates: Vec<Candidate>,
+    pub verdict: Verdict,
+    pub message: String,
+    pub groups: Vec<String>,
+    /// The gain that a candidate needs, and the gain when all candidates differ.
+    pub threshold: f64,
+    pub full_gain: f64,
+    /// What the sums of squares were divided by. With a right Sigma and independent noise it is 1.
+    pub inflation: f64,
+    pub seed: u64,
+    pub backend: Backend,
+    pub seconds: f64,
+    pub warnings: Vec<Warning>,
+}
+
+/// By the delta method, on the logarithm of the ratio.
+fn ratios(problem: &Problem, parameter: usize, inference: &Inference, tested: &Tested) -> Vec<[f64; 3]> {
+    let first = problem.slots.iter().position(|slot| slot.parameter == parameter).expect("a slot for each parameter");
+    let (axis, values, multiple) = (problem.slots[first].axis, &tested.measured.x, multiple_for(SIGNIFICANCE, inference.freedom));
+    let pace = |slot: usize| if axis.log10 { (axis.upper / axis.lower).ln() } else { (axis.upper - axis.lower) / values[slot] };
+    let ratio_of = |other: usize| {
+        let [a, b] = [first, other].map(|slot| tested.descent.layout.coordinate_of(slot).expect("a free candidate"));
+        let covariance = |i, j| inference.covariance[(i, j)];
+        let reach = |p: f64, q: f64| multiple * (p * p * covariance(a, a) - 2.0 * p * q * covariance(a, b) + q * q * covariance(b, b)).max(0.0).sqrt();
+        let (ratio, factor) = (values[other] / values[first], reach(pace(first), pace(other)).exp());
+        let is_on_bound = [a, b].iter().any(|&coordinate| !(1e-6..1.0 - 1e-6).contains(&tested.descent.centre[coordinate]));
+        match 2.0 * reach(1.0, 1.0) <= WIDEST_INTERVAL && factor.is_finite() && ratio > 0.0 && !is_on_bound {
+            true => [ratio, ratio / factor, ratio * factor],
+            false => [ratio, if axis.lower < 0.0 { f64::NEG_INFINITY } else { 0.0 }, f64::INFINITY],
+        }
+    };
+    (first + 1..first + problem.groups.len()).map(ratio_of).collect()
+}
+
+impl Comparison {
+    /// `fits` has each candidate's, and then, unless there is only one, that in which all differ.
+    pub(super) fn new(lab: &Lab, parameters: &[usize], shared: &Tested, fits: &[Option<(Inference, Tested)>]) -> Option<Self> {
+        let problem = &lab.problem;
+        // Whatever differs, the fullest fit's residuals are the least spoilt by it.
+        let lowest = fits.iter().flatten().min_by(|a, b| a.1.squares()[0].total_cmp(&b.1.squares()[0]))?;
+        let (noise, full) = fits.last()?.as_ref().unwrap_or(lowest);
+        let gain_of = |tested: &Tested| {
+            let ([before, _], [after, error]) = (shared.squares(), tested.squares());
+            [(before - after).max(0.0), error].map(|squares| squares / noise.inflation)
+        };
+        let candidate = |(&parameter, fit): (&usize, &Option<(Inference, Tested)>)| {
+            let [gain, gain_se] = fit.as_ref().map_or([f64::NAN; 2], |(_, tested)| gain_of(tested));
+            let unknown = vec![[f64::NAN; 3]; problem.groups.len() - 1];
+            let ratios = fit.as_ref().map_or(unknown, |(inference, tested)| ratios(problem, parameter, inference, tested));
+            Candidate { name: problem.parameters.names[parameter].clone(), gain, gain_se, ratios }
+        };
+        let mut candidates: Vec<Candidate> = parameters.iter().zip(fits).map(candidate).collect();
+        candidates.sort_by(|a, b| b.gain.max(-1.0).total_cmp(&a.gain.max(-1.0)));
+
+        // Thresholds of chi-square, raised where the noise's own size is uncertain.
+        let contrasts = (problem.groups.len() - 1) as f64;
+        let needed = |chance: f64, freedom: f64| {
+            let plain = (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chance_of(gain, freedom).gt(&chance));
+            plain.unwrap_or(f64::INFINITY) * (multiple_for(chance, noise.freedom) / multiple_for(chance, f64::INFINITY)).powi(2)
+        };
+        let threshold = needed(SIGNIFICANCE / candidates.len() as f64, contrasts);
+        let (first, [full_gain, full_se], shared_se) = (&candidates[0], gain_of(full), shared.squares()[1] / noise.inflation);
+        let clears = |gain: f64, errors: [f64; 2], threshold: f64| gain - 2.0 * errors[0].hypot(errors[1]) > threshold;
+        let is_rival = |other: &&Candidate| !clears(first.gain - other.gain, [first.gain_se, other.gain_se], needed(STRICT, 1.0));
+        let rivals: Vec<&str> = candidates[1..].iter().filter(is_rival).map(|other| other.name.as_str()).collect();
+        let further = (contrasts * (candidates.len() - 1) as f64).min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
+        let leaves_more = candidates.len() > 1 && clears(full_gain - first.gain, [full_se, first.gain_se], needed(STRICT, further));
+
+        let name = &first.name;
+        let (verdict, message) = if leaves_more {
+            (Verdict::CannotTell, format!("No single parameter explains the difference: {name} does best, but letting all differ fits clearly better. More than one may have changed."))
+        } else if !clears(first.gain, [first.gain_se, shared_se], threshold) {
+            (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())
+        } else if !rivals.is_empty() {
+            (Verdict::CannotTell, format!("The groups differ, but the data cannot tell {name} from {}.", rivals.join(", ")))
+        } else {
+            (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
+        };
+        let misfit = full.squares()[0] - 2.0 * full.squares()[1];
+        let are_known = problem.targets.iter().all(|target| target.weights.are_known);
+        let lacks_fit = are_known && chance_of(misfit, problem.count() as f64 - noise.rank as f64) < STRICT;
+        let doubt = lacks_fit.then(|| Warning {
+            identifier: c"swarmfit:compare:lackOfFit",
+            message: "Even with all candidates free to differ, the model does not fit within Sigma. The gains are scaled down for that, but the verdict is only as good as the model.".into(),
+        });
+        Some(Self {
+            verdict,
+            message,
+            groups: problem.groups.clone(),
+            threshold,
+            full_gain,
+            inflation: noise.inflation,
+            seed: lab.options.seed,
+            backend: lab.backend,
+            seconds: lab.mailbox.open().watch.seconds(),
+            warnings: problem.warning().into_iter().chain(doubt).collect(),
+            candidates,
+        })
+    }
+
+    /// A candidate's name, "none" or "cannot tell".
+    pub fn word(&self) -> &str {
+        match self.verdict {
+            Verdict::None => "none",
+            Verdict::First => &self.candidates[0].name,
+            Verdict::CannotTell => "cannot tell",
+        }
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let width = self.candidates.iter().map(|one| one.name.chars().count()).fold("Parameter".len(), usize::max);
+        write!(f, "  {:width$}  {:>11}", "Parameter", "Gain")?;
+        for group in &self.groups[1..] {
+            write!(f, "  {:32}", format!("{group} / {}, with 95% interval", self.groups[0]))?;
+        }
+        for Candidate { name, gain, ratios, .. } in &self.candidates {
+            write!(f, "\n  {name:width$}  {gain:11.1}")?;
+            for ratio in ratios {
+                let [ratio, low, high] = ratio.map(|value| brief(format!("{value:.2e}").parse().unwrap_or(value)));
+                write!(f, "  {:32}", format!("{ratio} ({low} to {high})"))?;
+            }
+        }
+        writeln!(f, "\n\nThe gain is in chi-square, when that parameter alone differs. It takes {:.1} to count.", self.threshold)?;
+        writeln!(f, "Verdict: {}. {}", self.word(), self.message)
+    }
+}

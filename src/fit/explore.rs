@@ -1,0 +1,66 @@
+//! The search by a population, which needs only costs.
+
+use super::lab::{Lab, Point, Purpose};
+use super::layout::Layout;
+use super::tune;
+use crate::error::Result;
+use crate::optimize::{Search, SearchMethod};
+use crate::rng::Philox;
+
+/// A screened start is the best of this many draws for each member.
+const DRAWS: usize = 24;
+
+/// A search from the screen's choice of points, or else from random ones. `round` picks its random numbers.
+pub fn start(lab: &Lab, method: SearchMethod, [size, iterations]: [u64; 2], round: u64, from: &[f64]) -> Result<Search> {
+    let mut settings = lab.options.search_settings(method, size, iterations);
+    settings.initial_points = from.into();
+    if from.is_empty() && lab.options.screens() && lab.problem.can_be_screened() {
+        settings.initial_points = promising_points(lab, size as usize, round)?;
+    }
+    Search::new(lab.problem.space()?, settings, lab.seed(Purpose::Search, round), "SwarmSize")
+}
+
+fn promising_points(lab: &Lab, count: usize, round: u64) -> Result<Vec<f64>> {
+    let (problem, layout) = (&*lab.problem, Layout::free(&lab.problem));
+    let (seed, flat) = (lab.seed(Purpose::Draws, round), problem.flat_squares().max(f64::MIN_POSITIVE));
+    let draws = (tune("DRAWS", DRAWS as f64) as usize * count).min(20_000).max(count);
+    let mut drawn = lab.for_all((0..draws as u64).collect(), true, |index| {
+        let mut random = Philox::new(seed, index, 0);
+        let shares: Vec<f64> = (0..layout.dimensions()).map(|_| random.uniform_double()).collect();
+        let values = layout.values(problem, &shares);
+        let outlook = problem.outlook(&values);
+        (outlook.floor / flat + 0.1 * outlook.doubt, values)
+    })?;
+    // Ties keep their order, so the points that nothing speaks against are a uniform sample.
+    drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(drawn.into_iter().take(count).flat_map(|(_, values)| values).collect())
+}
+
+/// The floor above which a point is not simulated. It lies well above the best cost seen, so a point that fits as
+/// well as that one is never rejected.
+pub fn screen_limit(lowest_cost: f64, members: &mut [f64]) -> f64 {
+    members.sort_by(f64::total_cmp);
+    (1.5 * lowest_cost).powi(2).max(members.get(3 * members.len() / 4).copied().unwrap_or(f64::INFINITY))
+}
+
+/// One iteration. Points are ranked by their mean square less the simulation's bias.
+pub async fn iterate(lab: &mut Lab, search: &mut Search, repetitions: u64) -> Result<()> {
+    let asked: Vec<Point> = search.ask().chunks(lab.problem.slots.len()).map(|values| values.to_vec().into()).collect();
+    let (fresh, mut costs, mut limit) = (search.fresh_count(), vec![f64::NEG_INFINITY; asked.len()], f64::INFINITY);
+    if lab.options.screens() && lab.problem.can_be_screened() {
+        let mut members: Vec<f64> = search.population().scores.iter().map(|score| score.cost).collect();
+        limit = screen_limit(lab.mailbox.open().watch.seen.lowest(), &mut members);
+        let floors = lab.for_all(asked[..fresh].iter().collect(), true, |point| lab.problem.outlook(&point.values).floor)?;
+        costs[..fresh].copy_from_slice(&floors);
+    }
+    let passed: Vec<usize> = (0..asked.len()).filter(|&index| costs[index] <= limit).collect();
+    let points: Vec<Point> = passed.iter().map(|&index| asked[index].clone()).collect();
+    let trials = lab.evaluate(&points, points.len(), repetitions).await?;
+    for (&index, trial) in passed.iter().zip(&trials) {
+        costs[index] = trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.squares + tune("KEEPB", 0.0) * trial.level.noise);
+    }
+    lab.ledger.screened += (asked.len() - passed.len()) as u64;
+    let new = passed.partition_point(|&index| index < fresh);
+    lab.end_iteration(&points[..new], &trials[..new])?;
+    search.tell(&costs)
+}

@@ -1,0 +1,196 @@
+//! The covariance of a fit's coordinates, from a Jacobian that is itself noisy.
+
+use nalgebra::{DMatrix, DVector, SymmetricEigen};
+
+use super::Problem;
+use super::descent::{Cloud, Descent, evaluate_each};
+use super::lab::{Curve, Lab};
+use super::measure::Measured;
+use super::noise::Noise;
+use super::options::whole_warps;
+use super::target::Target;
+use crate::error::Result;
+
+/// A direction counts only where its squared slope is this many times its noise's. Noise that passed for slope would
+/// make a parameter look determined.
+const CLEAR_OF_NOISE: f64 = 12.0;
+/// The shares of the budget that two passes spend on finding the cloud's shape, and each of two on the Jacobian.
+const PASSES: [f64; 4] = [0.06, 0.14, 0.4, 0.4];
+
+/// The Jacobian of the residuals at each descent's measured centre, without what cannot be told from noise.
+pub async fn measure_jacobians(
+    lab: &mut Lab,
+    mut subjects: Vec<(&mut Descent, &Measured)>,
+    budget: u64,
+) -> Result<Vec<DMatrix<f64>>> {
+    let count = lab.problem.count() as f64;
+    let points = 2 * subjects.iter().map(|(descent, _)| descent.centre.len()).sum::<usize>();
+    if points == 0 {
+        return Ok(subjects.iter().map(|_| DMatrix::zeros(count as usize, 0)).collect());
+    }
+    let (are_known, flat) = (lab.problem.targets.iter().all(|target| target.weights.are_known), lab.problem.flat_squares());
+    let (mut clouds, mut passes) = (Vec::new(), Vec::new());
+    for (pass, share) in PASSES.into_iter().enumerate() {
+        // What one standard error of a parameter does to the RMS of the residuals.
+        let effect = |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
+        let enough = subjects.iter().map(|(_, at)| 100.0 * at.variance / effect(at).powi(2)).fold(32.0, f64::max);
+        let repetitions = whole_warps((share * budget as f64 / points as f64).min(enough));
+        if pass < 3 {
+            let cloud_of = |(descent, at): &(&mut Descent, &Measured)| {
+                let noise = (at.variance / repetitions as f64).sqrt();
+                let widest = (0.5 * noise / effect(at)).clamp(1e-3, 0.12);
+                Cloud::new(&descent.centre, &descent.curvature, (8.0 * noise).max(0.5 * effect(at)), widest)
+            };
+            (clouds, passes) = (subjects.iter().map(cloud_of).collect::<Vec<_>>(), Vec::new());
+        }
+        let sets = subjects.iter().zip(&clouds).map(|((descent, _), cloud)| (&**descent, &cloud.points[..])).collect();
+        let trials = evaluate_each(lab, sets, 2, repetitions).await?;
+        let mut changes = Vec::new();
+        for (((descent, at), cloud), trials) in subjects.iter_mut().zip(&clouds).zip(trials) {
+            let own = cloud.changes((&descent.centre, &at.trial()), &trials);
+            let jacobian = cloud.jacobian(&own);
+            descent.curvature = jacobian.tr_mul(&jacobian).as_slice().into();
+            changes.push(own);
+        }
+        passes.push(changes);
+    }
+    let denoised = |(cloud, (first, second)): (&Cloud, (&DMatrix<f64>, &DMatrix<f64>))| {
+        let (signal, noise) = ((first + second) / 2.0, (first - second) / 2.0);
+        let mut shape = SymmetricEigen::new(signal.tr_mul(&signal));
+        let floor = CLEAR_OF_NOISE * noise.norm_squared() / noise.ncols() as f64 + 1e-9 * shape.eigenvalues.max();
+        shape.eigenvalues.apply(|square| *square = f64::from(*square > floor));
+        cloud.jacobian(&(signal * shape.recompose())) * count.sqrt()
+    };
+    Ok(clouds.iter().zip(passes[0].iter().zip(&passes[1])).map(denoised).collect())
+}
+
+/// One trace's part of the residuals.
+pub struct Series {
+    pub experiment: usize,
+    pub rows: std::ops::Range<usize>,
+    pub noise: Noise,
+    /// Orthonormal columns for what its scale, offset and delay can follow.
+    pub nuisances: DMatrix<f64>,
+    /// The degrees of freedom that the fit took from it.
+    pub leverage: f64,
+}
+
+pub struct Inference {
+    pub jacobian: DMatrix<f64>,
+    /// From the measurement and the simulation together. A direction that the data leave open has a variance of 1,
+    /// which is wider than the bounds.
+    pub covariance: DMatrix<f64>,
+    pub series: Vec<Series>,
+    /// The noise's variance as the parameters feel it. A gain in the sum of squares, over this, is one in chi-square.
+    pub inflation: f64,
+    /// The degrees of freedom with which that is known.
+    pub freedom: f64,
+    /// The directions that the data determine.
+    pub rank: usize,
+}
+
+/// The inverse of a curvature plus a ridge.
+fn damped_inverse(curvature: &DMatrix<f64>, ridge: f64) -> DMatrix<f64> {
+    if curvature.is_empty() {
+        return curvature.clone();
+    }
+    let mut shape = SymmetricEigen::new(curvature.clone());
+    shape.eigenvalues.apply(|value| *value = (value.max(0.0) + ridge).recip());
+    shape.recompose()
+}
+
+/// Orthonormal columns for the directions along which `columns` are at least this long.
+fn strong_directions(columns: &DMatrix<f64>, least: f64) -> DMatrix<f64> {
+    if columns.is_empty() {
+        return DMatrix::zeros(columns.nrows(), 0);
+    }
+    let shape = SymmetricEigen::new(columns.tr_mul(columns));
+    let strong: Vec<usize> = (0..columns.ncols()).filter(|&index| shape.eigenvalues[index] > least * least).collect();
+    let mut directions = columns * shape.eigenvectors.select_columns(&strong);
+    directions.column_iter_mut().for_each(|mut column| _ = column.normalize_mut());
+    directions
+}
+
+/// Unit columns for what the fitted ones of a scale, an offset and a delay do to the residuals.
+fn nuisance_columns(target: &Target, Curve { alignment, prediction }: &Curve) -> DMatrix<f64> {
+    let length = target.times.len();
+    let slope = |index: usize| {
+        let (first, sample) = (index - index % length, index % length);
+        let (before, after) = (sample.saturating_sub(1), (sample + 1).min(length - 1));
+        (prediction[first + after] - prediction[first + before]) / (target.times[after] - target.times[before])
+    };
+    let effects: [&dyn Fn(usize) -> f64; 3] = [&|index| prediction[index] - alignment.offset, &|_| 1.0, &slope];
+    let fitted = effects.into_iter().zip(target.ranges).filter(|(_, range)| !range.is_fixed());
+    let columns = fitted.map(|(effect, _)| DVector::from_vec(target.whitened(effect)).normalize());
+    let columns: Vec<_> = columns.filter(|column| column.iter().all(|value| value.is_finite())).collect();
+    DMatrix::from_fn(target.present.len(), columns.len(), |row, column| columns[column][row])
+}
+
+impl Inference {
+    pub fn new(problem: &Problem, at: &Measured, jacobian: DMatrix<f64>, centre: &[f64]) -> Self {
+        let (curvature, size) = (jacobian.tr_mul(&jacobian), jacobian.ncols());
+        let least_ridge = (1e-13 * curvature.trace()).max(1e-200);
+        let first_guess = (at.level.squares + at.level.noise).max(least_ridge);
+        let inverse = damped_inverse(&curvature, first_guess);
+        let followed = match inverse.clone().cholesky() {
+            Some(factor) => &jacobian * factor.unpack(),
+            None => DMatrix::zeros(jacobian.nrows(), size),
+        };
+        let series = Self::series_of(problem, at, &followed);
+
+        let parts: Vec<DMatrix<f64>> =
+            series.iter().map(|one| one.noise.covariance_along(&jacobian.rows_range(one.rows.clone()).into())).collect();
+        let scatter = parts.iter().fold(DMatrix::zeros(size, size), |sum, part| sum + part);
+        // Each determined direction counts once, however stiff.
+        let weights: Vec<f64> = parts.iter().map(|part| (&inverse * part).trace().max(0.0)).collect();
+        let (total, directions) = (weights.iter().sum::<f64>(), followed.norm_squared());
+        let inflation = if directions > 1e-6 { total / directions } else { first_guess }.max(least_ridge);
+        let doubts = weights.iter().zip(&series).map(|(weight, one)| (weight / total).powi(2) / one.noise.freedom.max(0.0));
+        let freedom = if total > 0.0 { doubts.filter(|doubt| !doubt.is_nan()).sum::<f64>().recip() } else { 0.0 };
+        let freedom = if total == 0.0 && series.iter().all(|one| one.noise.freedom >= 1.0) { f64::INFINITY } else { freedom };
+
+        let inverse = damped_inverse(&curvature, inflation);
+        let mut covariance = &inverse * (scatter + DMatrix::from_diagonal_element(size, size, inflation.powi(2))) * &inverse;
+        covariance += Self::search_error(at, &jacobian, centre, inflation);
+        let rank = strong_directions(&followed, 0.5f64.sqrt()).ncols();
+        Self { jacobian, covariance, series, inflation, freedom, rank }
+    }
+
+    fn series_of(problem: &Problem, at: &Measured, followed: &DMatrix<f64>) -> Vec<Series> {
+        let mut series = Vec::new();
+        for (experiment, (target, part)) in problem.parts().enumerate() {
+            let (columns, channels) = (nuisance_columns(target, &at.curves[experiment]), target.channels().count());
+            for own in target.channels() {
+                let rows = part.start + own.start..part.start + own.end;
+                let nuisances = strong_directions(&columns.rows_range(own).into(), 1e-4);
+                let (followed, width) = (followed.rows_range(rows.clone()), nuisances.ncols());
+                let mut both = nuisances.clone().resize_horizontally(width + followed.ncols(), 0.0);
+                both.columns_range_mut(width..).copy_from(&followed);
+                let leverage = followed.norm_squared() + width as f64 / channels as f64;
+                let (absorbed, are_known) = (strong_directions(&both, 0.45), target.weights.are_known);
+                let noise = Noise::new(&at.residuals[rows.clone()], &absorbed, leverage, are_known, target.is_timed);
+                series.push(Series { experiment, rows, noise, nuisances, leverage });
+            }
+        }
+        series
+    }
+
+    /// How far the search's point may lie from the true least-squares one: the step that the final residuals still
+    /// call for, and that step's own noise. A coordinate on a bound stays there.
+    fn search_error(at: &Measured, jacobian: &DMatrix<f64>, centre: &[f64], ridge: f64) -> DMatrix<f64> {
+        let mut free = jacobian.clone();
+        for (index, _) in centre.iter().enumerate().filter(|(_, share)| !(1e-3..=1.0 - 1e-3).contains(*share)) {
+            free.column_mut(index).fill(0.0);
+        }
+        // The stronger ridge keeps a step along an open direction from passing for an error in the others.
+        let inverse = damped_inverse(&free.tr_mul(&free), 100.0 * ridge);
+        let step_for = |residuals: &[f64]| &inverse * free.tr_mul(&DVector::from_column_slice(residuals));
+        let (step, parts) = (step_for(&at.residuals), at.partial_residuals.len() as f64);
+        let deviations = at.partial_residuals.iter().map(|residuals| step_for(residuals) - &step);
+        deviations.fold(&step * step.transpose(), |sum, off| sum + (parts - 1.0) / parts * &off * off.transpose())
+    }
+
+    pub fn standard_error(&self, coordinate: usize) -> f64 {
+        self.covariance[(coordinate, coordinate)].max(0.0).sqrt()
+    }
+}

@@ -1,0 +1,205 @@
+//! Experiments that are fitted together, and the parameters that they share.
+
+use std::ops::Range;
+
+use super::target::Target;
+use super::{Experiment, FitOptions};
+use crate::error::{Error, Result, Status, Warning, check_count};
+use crate::model::{Model, Parameters};
+use crate::optimize::{Axis, SearchSpace};
+
+const MAX_EXPERIMENTS: u64 = 256;
+
+/// One value that a fit reports: a parameter, or one group's copy of it.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// Among the shared parameters.
+    pub parameter: usize,
+    pub group: Option<usize>,
+    /// `g`, or `wt.g`.
+    pub name: String,
+    pub axis: Axis,
+}
+
+/// One experiment's model, as it is run.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    /// With a delay, its outputs are not at the data's times.
+    pub model: Model,
+    /// The slot of each of its parameters.
+    pub slots: Vec<usize>,
+    /// Its place within its group. Experiments in the same place share random numbers, so that the difference between
+    /// groups is as free of noise as can be.
+    pub place: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub experiments: Vec<Experiment>,
+    /// All the models' parameters, by name.
+    pub parameters: Parameters,
+    /// The labels, in the order of their first experiment.
+    pub groups: Vec<String>,
+    pub slots: Vec<Slot>,
+    pub rigs: Vec<Rig>,
+    pub(super) targets: Vec<Target>,
+}
+
+/// Each name once. Its defaults are those of the first model that has it.
+pub fn shared_parameters<'a>(models: impl IntoIterator<Item = &'a Model>) -> Result<Parameters> {
+    let models: Vec<&Model> = models.into_iter().collect();
+    check_count(Status::WrongCount, "The number of experiments", models.len() as u64, 1..=MAX_EXPERIMENTS)?;
+    let mut all = models[0].parameters.clone();
+    for own in models[1..].iter().map(|model| &model.parameters) {
+        for index in 0..own.len() {
+            if !all.names.contains(&own.names[index]) {
+                all.names.push(own.names[index].clone());
+                all.defaults.push(own.defaults[index]);
+                all.lower.push(own.lower[index]);
+                all.upper.push(own.upper[index]);
+                all.log10.push(own.log10[index]);
+            }
+        }
+    }
+    Ok(all)
+}
+
+impl Problem {
+    /// `separate` marks the shared parameters that have a slot for each group.
+    pub fn new(experiments: Vec<Experiment>, options: &FitOptions, separate: &[bool]) -> Result<Self> {
+        let parameters = shared_parameters(experiments.iter().map(|experiment| &experiment.model))?;
+        let groups = groups_of(&experiments, separate.contains(&true))?;
+        let mut problem =
+            Self { experiments, parameters, groups, slots: Vec::new(), rigs: Vec::new(), targets: Vec::new() };
+        for (index, &is_separate) in separate.iter().enumerate() {
+            problem.add_slots(index, options.axis(&problem.parameters, index)?, is_separate)?;
+        }
+        problem.space()?;
+        for index in 0..problem.experiments.len() {
+            let is_alone = problem.experiments.len() == 1;
+            problem.add_rig(index).map_err(|Error { status, message }| match is_alone {
+                true => status.error(message),
+                false => status.error(format!("Experiment {}: {message}", index + 1)),
+            })?;
+        }
+        problem.share_ranges()?;
+        Ok(problem)
+    }
+
+    fn add_slots(&mut self, parameter: usize, axis: Axis, is_separate: bool) -> Result<()> {
+        let name = &self.parameters.names[parameter];
+        if !is_separate {
+            self.slots.push(Slot { parameter, group: None, name: name.clone(), axis });
+            return Ok(());
+        }
+        let has_it = |label: &String| {
+            self.experiments.iter().any(|other| other.group == *label && other.model.parameters.names.contains(name))
+        };
+        if axis.is_fixed() || !self.groups.iter().all(has_it) {
+            let got = if axis.is_fixed() { "is fixed" } else { "is not in every group's models" };
+            return Err(Status::BadValue.error(format!("{name} cannot differ between groups, since it {got}.")));
+        }
+        for (group, label) in self.groups.iter().enumerate() {
+            self.slots.push(Slot { parameter, group: Some(group), name: format!("{label}.{name}"), axis });
+        }
+        Ok(())
+    }
+
+    fn add_rig(&mut self, index: usize) -> Result<()> {
+        let (experiment, target) = (&self.experiments[index], Target::new(&self.experiments[index])?);
+        let Experiment { model, group, .. } = experiment;
+        let slot_of = |name: &String| {
+            let is_it = |slot: &Slot| {
+                self.parameters.names[slot.parameter] == *name && slot.group.is_none_or(|own| self.groups[own] == *group)
+            };
+            self.slots.iter().position(is_it).expect("a slot for each name")
+        };
+        let slots: Vec<usize> = model.parameters.names.iter().map(slot_of).collect();
+        for (own, axis) in slots.iter().map(|&slot| self.slots[slot].axis).enumerate() {
+            model.check_value(own, axis.lower, if axis.is_fixed() { "Fixed" } else { "Lower" })?;
+            model.check_value(own, axis.upper, "Upper")?;
+        }
+        let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
+        let place = self.experiments[..index].iter().filter(|other| other.group == *group).count() as u64;
+        self.rigs.push(Rig { model, slots, place });
+        self.targets.push(target);
+        Ok(())
+    }
+
+    fn share_ranges(&mut self) -> Result<()> {
+        let sharing = |which: usize| self.targets.iter().map(move |target| target.ranges[which].is_shared);
+        if sharing(0).any(|is| is) && sharing(1).any(|is| is) && !sharing(0).eq(sharing(1)) {
+            let expected = "'shared' in the same experiments, where both are";
+            return Err(Status::BadValue.expected("Scale and Offset", expected, "different ones"));
+        }
+        let delays = self.targets.iter_mut().map(|target| &mut target.ranges[2]).filter(|range| range.is_shared);
+        let mut delays: Vec<_> = delays.collect();
+        let shortest = delays.iter().map(|range| range.high).fold(f64::INFINITY, f64::min);
+        delays.iter_mut().for_each(|range| (range.low, range.high) = (-shortest, shortest));
+        Ok(())
+    }
+
+    pub(super) fn space(&self) -> Result<SearchSpace> {
+        let axes: Vec<Axis> = self.slots.iter().map(|slot| slot.axis).collect();
+        SearchSpace::new(&axes, |index| self.slots[index].name.clone())
+    }
+
+    /// The number of residuals.
+    pub fn count(&self) -> usize {
+        self.targets.iter().map(|target| target.present.len()).sum()
+    }
+
+    /// Each experiment's part of the residuals.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&Target, Range<usize>)> {
+        self.targets.iter().scan(0, |end, target| {
+            *end += target.present.len();
+            Some((target, *end - target.present.len()..*end))
+        })
+    }
+
+    /// The numbers that one point's simulations return.
+    pub(super) fn outputs(&self) -> usize {
+        self.rigs.iter().map(|rig| rig.model.values()).sum()
+    }
+
+    /// A scale or a delay that each trace chooses for itself takes up just the difference that is being looked for.
+    pub fn warning(&self) -> Option<Warning> {
+        let is_own = |which: usize| {
+            self.targets.iter().any(|target| !target.ranges[which].is_fixed() && !target.ranges[which].is_shared)
+        };
+        let (name, hidden) = match (is_own(0), is_own(2)) {
+            _ if self.groups.len() < 2 => return None,
+            (true, true) => ("Scale and Delay", "size or timing"),
+            (true, false) => ("Scale", "size"),
+            (false, true) => ("Delay", "timing"),
+            (false, false) => return None,
+        };
+        let message = format!(
+            "Each trace has its own {name}, which hides any difference in {hidden} between the groups. \
+             Use 'shared' if the recordings allow it."
+        );
+        Some(Warning { identifier: c"swarmfit:fit:hiddenDifference", message })
+    }
+}
+
+fn groups_of(experiments: &[Experiment], are_needed: bool) -> Result<Vec<String>> {
+    let mut groups: Vec<String> = Vec::new();
+    for label in experiments.iter().map(|experiment| &experiment.group) {
+        // It becomes a field's name.
+        let is_name = label.starts_with(|c: char| c.is_ascii_alphabetic())
+            && label.len() <= 63
+            && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_taken = experiments.iter().any(|other| other.model.parameters.names.contains(label));
+        if (!is_name || is_taken) && experiments.iter().any(|other| !other.group.is_empty()) {
+            let expected = "a letter and then up to 62 letters, digits or underscores, and no parameter's name";
+            return Err(Status::BadValue.expected("Each label of Group", expected, format!("'{}'", label.escape_debug())));
+        }
+        if is_name && !groups.contains(label) {
+            groups.push(label.clone());
+        }
+    }
+    if are_needed && groups.len() < 2 {
+        return Err(Status::BadValue.expected("Group", "two labels or more, for parameters to differ", groups.len()));
+    }
+    Ok(groups)
+}

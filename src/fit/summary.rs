@@ -1,0 +1,97 @@
+//! A fit's result in words.
+
+use std::fmt;
+
+use super::progress::duration;
+use super::{Alignment, Exit, FitResult, Standing};
+use crate::error::brief;
+
+const LINE_WIDTH: usize = 100;
+
+/// The value's name, the value, and what else is to be said of it.
+type Row = (String, f64, String);
+
+impl FitResult {
+    fn parameter_rows(&self) -> impl Iterator<Item = Row> {
+        self.problem.slots.iter().zip(&self.best.x).zip(self.standings()).map(|((slot, &value), (standing, [low, high]))| {
+            let range = format!("{} to {}", brief(slot.axis.lower), brief(slot.axis.upper));
+            let share = slot.axis.share_of(value);
+            let place = match share {
+                ..0.01 => ", at the lower bound",
+                0.99.. => ", at the upper bound",
+                _ => "",
+            };
+            let remark = match standing {
+                Standing::Fixed => "fixed".into(),
+                Standing::Determined => format!("{} to {}", brief(low), brief(high)),
+                Standing::OnBound => format!("not determined{place} of {range}"),
+                Standing::Undetermined => format!("not determined within {range}{place}"),
+                Standing::Unknown => format!("searched from {range}{place}"),
+            };
+            (slot.name.clone(), value, remark)
+        })
+    }
+
+    fn nuisance_rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (index, (curve, target)) in self.best.curves.iter().zip(&self.problem.targets).enumerate() {
+            let Alignment { scale, offset, delay } = curve.alignment;
+            let number = if self.best.curves.len() > 1 { format!(" {}", index + 1) } else { String::new() };
+            let named = [("Scale", "", scale, 1.0), ("Offset", "", offset, 0.0), ("Delay", " (ms)", delay, 0.0)];
+            for ((name, unit, value, usual), range) in named.into_iter().zip(target.ranges) {
+                let remark = match range.is_shared {
+                    _ if range.is_fixed() => "fixed",
+                    _ if value == range.low => "fitted, at the lower bound",
+                    _ if value == range.high => "fitted, at the upper bound",
+                    true => "fitted, shared",
+                    false => "fitted",
+                };
+                if !range.is_fixed() || value != usual {
+                    rows.push((format!("{name}{number}{unit}"), value, remark.into()));
+                }
+            }
+        }
+        rows
+    }
+}
+
+fn write_wrapped(f: &mut fmt::Formatter, text: &str) -> fmt::Result {
+    let mut used = 0;
+    for word in text.split(' ') {
+        let gap = if used == 0 || used + word.len() >= LINE_WIDTH { "\n" } else { " " };
+        used = word.len() + if gap == "\n" { 0 } else { used + 1 };
+        write!(f, "{gap}{word}")?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for FitResult {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (iterations, spent, took) = (self.history.len(), self.ledger.spent, duration(self.seconds));
+        let (device, seed) = (self.backend.name().to_uppercase(), self.seed);
+        writeln!(f, "{}", self.exit.message())?;
+        writeln!(f, "{iterations} iterations and {spent} repetitions took {took} on the {device}, with seed {seed}.")?;
+        writeln!(f, "{:.1}% of the particles failed.", 100.0 * self.failed_fraction())?;
+        if self.exit == Exit::NoFiniteCost {
+            return Ok(());
+        }
+        let (cost, error, fresh) = (brief(self.best.cost), brief(self.best.cost_se), self.final_repetitions());
+        writeln!(f, "Cost {cost}, with a standard error of {error}, from {fresh} fresh repetitions.")?;
+        if let Some(goodness) = self.uncertainty.as_ref().and_then(|known| known.goodness) {
+            let (chi_square, freedom, chance) = (brief(goodness.chi_square), goodness.freedom, goodness.chance);
+            writeln!(f, "Chi-square {chi_square} for {freedom} degrees of freedom, p = {chance:.3}.")?;
+        }
+
+        let rows: Vec<Row> = self.parameter_rows().chain(self.nuisance_rows()).collect();
+        let width = rows.iter().map(|row| row.0.chars().count()).fold("Parameter".len(), usize::max);
+        let title = if self.uncertainty.is_some() { "  95% interval" } else { "" };
+        writeln!(f, "\n  {:width$}  {:>11}{title}", "Parameter", "Value")?;
+        for (name, value, remark) in rows {
+            writeln!(f, "  {name:width$}  {:>11}  {remark}", brief(value))?;
+        }
+        let unchecked = ["This fit has no intervals. Very different parameters can give the same curve.".to_string()];
+        let notes = self.uncertainty.as_ref().map_or(&unchecked[..], |known| &known.notes);
+        notes.iter().try_for_each(|note| write_wrapped(f, note))?;
+        if notes.is_empty() { Ok(()) } else { writeln!(f) }
+    }
+}

@@ -1,0 +1,204 @@
+//! What the data say of each parameter, and how far that can be trusted.
+
+use nalgebra::{DMatrix, SymmetricEigen};
+
+use super::Problem;
+use super::descent::Descent;
+use super::linear::Inference;
+use super::measure::Measured;
+use super::noise::{SIGNIFICANCE, chance_of, multiple_for};
+use super::result::GoodSet;
+use crate::error::brief;
+
+/// An interval that spans more than this share of its range says nothing that the bounds did not.
+pub const WIDEST_INTERVAL: f64 = 0.6;
+/// A value within this share of its range from a bound, and within a standard error, is on it.
+const NEAR_BOUND: f64 = 0.01;
+/// With fewer degrees of freedom, the size of the noise is a guess.
+const FEWEST_FREEDOM: f64 = 3.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Determined = 0,
+    /// Other values, far apart, fit as well.
+    Undetermined = 1,
+    OnBound = 2,
+    Fixed = 3,
+    /// The fit has no intervals.
+    Unknown = 4,
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        ["determined", "not determined", "on a bound", "fixed", "unknown"][self as usize]
+    }
+}
+
+/// Of the experiments that have a Sigma.
+#[derive(Clone, Copy, Debug)]
+pub struct Goodness {
+    pub chi_square: f64,
+    pub freedom: f64,
+    /// The chance of a worse fit, if the model and Sigma are right.
+    pub chance: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Uncertainty {
+    /// These two are for each slot. An interval is of 95%, and is the whole range unless the slot is determined.
+    pub standings: Vec<Standing>,
+    pub intervals: Vec<[f64; 2]>,
+    /// Of the slots, on the scales on which they are searched, row after row. NaN for a fixed one.
+    pub correlations: Vec<f64>,
+    /// The combinations of the free values that the data determine.
+    pub rank: usize,
+    /// These two are for each experiment: the half-width of the prediction's 95% band, and the strongest correlation
+    /// of a residual with the next.
+    pub bands: Vec<Vec<f64>>,
+    pub autocorrelations: Vec<f64>,
+    pub goodness: Option<Goodness>,
+    pub lacks_fit: bool,
+    pub is_correlated: bool,
+    pub is_reliable: bool,
+    /// What a reader of the intervals must know, a sentence or two each.
+    pub notes: Vec<String>,
+}
+
+impl Uncertainty {
+    pub(super) fn new(problem: &Problem, winner: &Descent, best: &Measured, inference: &Inference, others: &[GoodSet]) -> Self {
+        let multiple = multiple_for(SIGNIFICANCE, inference.freedom);
+        let gain = multiple.min(1e3).powi(2) * inference.inflation / problem.count() as f64;
+        let judge = |slot: usize| {
+            let axis = problem.slots[slot].axis;
+            let Some(coordinate) = winner.layout.coordinate_of(slot) else { return (Standing::Fixed, [axis.lower; 2]) };
+            let (at, error) = (winner.centre[coordinate], inference.standard_error(coordinate));
+            let reach = multiple * error;
+            // The covariance sees only this minimum. Another that fits as well may lie far outside it.
+            let is_rival = |other: &GoodSet| {
+                let distance = (axis.share_of(other.values[slot]) - at).abs();
+                let doubt = other.level.error() * if distance > 0.2 { 1.0 } else { -2.0 };
+                distance > 2.0 * reach + 0.01 && other.level.squares < best.level.squares.max(0.0) + gain + doubt
+            };
+            let whole = [axis.lower, axis.upper];
+            match at.min(1.0 - at) {
+                _ if !(2.0 * reach).le(&WIDEST_INTERVAL) || others.iter().any(is_rival) => (Standing::Undetermined, whole),
+                gap if gap <= NEAR_BOUND.min(error) + 1e-9 => (Standing::OnBound, whole),
+                _ => (Standing::Determined, [axis.at(at - reach), axis.at(at + reach)]),
+            }
+        };
+        let (standings, intervals) = (0..problem.slots.len()).map(judge).unzip();
+        let correlation = |(a, b): (usize, usize)| {
+            let pair = winner.layout.coordinate_of(a).zip(winner.layout.coordinate_of(b));
+            let of = |(a, b)| inference.covariance[(a, b)] / (inference.standard_error(a) * inference.standard_error(b));
+            pair.map_or(f64::NAN, of).clamp(-1.0, 1.0)
+        };
+        let slots = 0..problem.slots.len();
+        let goodness = goodness(problem, best, inference);
+        let of_experiment = |experiment| inference.series.iter().filter(move |one| one.experiment == experiment);
+        let mut found = Self {
+            standings,
+            intervals,
+            correlations: slots.clone().flat_map(|a| slots.clone().map(move |b| (a, b))).map(correlation).collect(),
+            rank: inference.rank,
+            bands: bands(problem, best, inference, multiple),
+            autocorrelations: (0..problem.targets.len())
+                .map(|experiment| of_experiment(experiment).map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max))
+                .collect(),
+            lacks_fit: goodness.is_some_and(|goodness| goodness.chance < SIGNIFICANCE),
+            goodness,
+            is_correlated: inference.series.iter().any(|one| one.noise.is_correlated),
+            is_reliable: true,
+            notes: Vec::new(),
+        };
+        found.add_notes(problem, best, inference);
+        found
+    }
+
+    fn add_notes(&mut self, problem: &Problem, best: &Measured, inference: &Inference) {
+        let count = |standing: Standing| self.standings.iter().filter(|&&found| found == standing).count();
+        let (free, open, bound) = (self.standings.len() - count(Standing::Fixed), count(Standing::Undetermined), count(Standing::OnBound));
+        let mut note = |spoils: bool, text: String| {
+            self.is_reliable &= !spoils;
+            self.notes.push(text);
+        };
+        if open > 0 {
+            let rank = inference.rank;
+            note(false, format!(
+                "{open} of the {free} free parameters are not determined: very different values fit as well. The data \
+                 constrain {rank} combinations of them. Fix some, or add another kind of experiment."
+            ));
+        }
+        if bound > 0 {
+            note(true, "A parameter on a bound may want to go further, which makes the others' intervals unreliable.".into());
+        }
+        if let Some(Goodness { chi_square, freedom, chance }) = self.goodness.filter(|_| self.lacks_fit) {
+            note(true, format!(
+                "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals are \
+                 widened to match, but are unreliable if it is the model that is wrong and not Sigma.",
+                brief(chi_square)
+            ));
+        }
+        let is_ours = best.level.squares < 2.0 * best.level.noise;
+        if self.is_correlated && is_ours {
+            note(false, "The residuals are mostly the simulation's own noise. A larger Budget would narrow them.".into());
+        } else if self.is_correlated {
+            let strongest = self.autocorrelations.iter().copied().fold(f64::NAN, f64::max);
+            let is_untested = problem.targets.iter().any(|target| !target.weights.are_known);
+            note(is_untested, format!(
+                "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
+                 correlated noise{}",
+                if is_untested { ", but are unreliable if this is lack of fit. Give Sigma to test that." } else { "." }
+            ));
+        }
+        if inference.freedom < FEWEST_FREEDOM && free > 0 {
+            note(true, "There are too few independent values to judge the noise by, so the intervals are unreliable.".into());
+        }
+        let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
+        if problem.targets.len() > 1 && known < problem.targets.len() {
+            note(false, "An experiment without Sigma weighs by the size of its numbers.".into());
+        }
+    }
+}
+
+fn goodness(problem: &Problem, best: &Measured, inference: &Inference) -> Option<Goodness> {
+    let (mut chi_square, mut freedom) = (0.0, 0.0);
+    let known = inference.series.iter().filter(|one| problem.targets[one.experiment].weights.are_known);
+    let rows: usize = known.clone().map(|one| one.rows.len()).sum();
+    for one in known {
+        chi_square += best.residuals[one.rows.clone()].iter().map(|residual| residual * residual).sum::<f64>();
+        freedom += one.rows.len() as f64 - one.leverage;
+    }
+    // The simulation's own noise is no fault of the model's.
+    let own = if rows == problem.count() { rows as f64 * best.level.noise } else { 0.0 };
+    let (chi_square, freedom) = ((chi_square - own).max(0.0), f64::round(freedom));
+    (freedom >= 1.0).then(|| Goodness { chi_square, freedom, chance: chance_of(chi_square - 2.0 * own, freedom) })
+}
+
+fn bands(problem: &Problem, best: &Measured, inference: &Inference, multiple: f64) -> Vec<Vec<f64>> {
+    let mut effects = inference.jacobian.clone();
+    if !effects.is_empty() {
+        let shape = SymmetricEigen::new(inference.covariance.clone());
+        effects *= shape.eigenvectors * DMatrix::from_diagonal(&shape.eigenvalues.map(|value| value.max(0.0).sqrt()));
+    }
+    let band_of = |(experiment, (target, part)): (usize, (&super::target::Target, std::ops::Range<usize>))| {
+        let own = effects.rows_range(part.clone());
+        let mut columns: Vec<Vec<f64>> = own.column_iter().map(|column| column.iter().copied().collect()).collect();
+        for one in inference.series.iter().filter(|one| one.experiment == experiment) {
+            for direction in one.nuisances.column_iter() {
+                let mut column = vec![0.0; part.len()];
+                let scaled = direction * one.noise.slow_level().sqrt();
+                column[one.rows.start - part.start..][..scaled.len()].copy_from_slice(scaled.as_slice());
+                columns.push(column);
+            }
+        }
+        columns.iter_mut().for_each(|column| target.weights.colour(column));
+        let mut band = vec![f64::NAN; target.data.len()];
+        for (row, &index) in target.present.iter().enumerate() {
+            let variance: f64 = columns.iter().map(|column| column[row].powi(2)).sum();
+            band[index] = multiple * (variance + best.prediction_se[experiment][index].powi(2)).sqrt();
+        }
+        band
+    };
+    problem.parts().enumerate().map(band_of).collect()
+}
