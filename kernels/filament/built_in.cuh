@@ -13,6 +13,7 @@ struct Particle {
   float rates[33];  // see filament::rates::Rates
   int units;
   double weights[6], bond[3][3];  // of its start, as in filament::steady
+  u64 detaches;                   // 1 if each M of the start becomes C before the run
 };
 
 struct BuiltIn : FilamentUnits {
@@ -33,6 +34,7 @@ __shared__ RateTable<BuiltIn> table;
 
 // For each unit and left neighbour, running sums of the chances of its first state, out of 2^31.
 __shared__ u32 start_thresholds[SWARMFIT_SIZE(UNITS, 128)][3][5];
+__shared__ int start_detaches;
 
 __device__ inline const Particle& particle_of(const Worker& worker) { return *(const Particle*)worker.table(); }
 
@@ -66,17 +68,21 @@ __device__ inline void fill_start_thresholds(const Particle& particle, int unit)
 __device__ inline void fill_tables(const Particle& particle) {
   for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, particle.rates);
   for (int unit = threadIdx.x; unit < particle.units; unit += blockDim.x) fill_start_thresholds(particle, unit);
+  if (threadIdx.x == 0) start_detaches = (int)particle.detaches;
 }
 
-// Draws each unit given its left neighbour, from a random word each. Returns the first block that it left.
+// Draws each unit given its left neighbour as that was drawn, from a random word each.
+// Returns the first block that it left.
 __device__ __forceinline__ u64 draw_units(const Worker& worker, Chain<BuiltIn>& chain) {
   u64 seed = worker.seed();
   uint4 draws = {};
-  chain.fill([&](int unit, int left) {
+  int left = BuiltIn::B;
+  chain.fill([&](int unit, int) {
     draws = unit % 4 ? make_uint4(draws.y, draws.z, draws.w, 0) : philox_block(seed, worker.subsequence(), unit / 4);
     int state = 0;
     for (int i = 0; i < 5; i++) state += draws.x / 2 >= start_thresholds[unit][left][i];
-    return state;
+    left = BuiltIn::face(state);
+    return start_detaches && left == BuiltIn::M ? state - 2 : state;
   });
   return (chain.sites() + 3) / 4;
 }

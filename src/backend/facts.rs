@@ -30,4 +30,12 @@ impl RunFacts {
     pub fn of<Loaded>(build: &Build<Loaded>) -> Self {
         Self { variant: Some(build.variant), compile_seconds: build.compile_seconds, ..Self::default() }
     }
+
+    /// Of a call with several launches, the first is described, and all compiling counts.
+    pub fn take_in(&mut self, launch: Self) {
+        match self.variant {
+            None => *self = launch,
+            Some(_) => self.compile_seconds += launch.compile_seconds,
+        }
+    }
 }

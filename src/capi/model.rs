@@ -1,14 +1,15 @@
 //! Models.
 
 use std::ffi::{CString, c_char};
+use std::mem::offset_of;
 use std::ptr::null;
 
 use super::boundary::{
-    Versioned, array, borrow, c_string, guarded, hand_over, optional_array, set_warnings, take_back, variant,
+    Versioned, array, borrow, c_string, guarded, hand_over, nonzero, optional_array, set_warnings, take_back, variant,
 };
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
-use crate::model::filament::{Filament, Method, Settings, Start};
+use crate::model::filament::{Filament, Method, Protocol, Settings, Start};
 use crate::model::{Model, Series};
 
 /// A model. Several threads may use one at once.
@@ -50,10 +51,22 @@ pub struct swarmfit_filament_options {
     pub max_events: f64,
     /// A swarmfit_compile.
     pub compile: i32,
+    /// pCa values in any order: none for a twitch, one for a restretch.
+    pub pca: *const f64,
+    pub pca_count: u64,
+    /// Force is divided by the steady force at this pCa. NaN leaves it as it is.
+    pub normalize: f64,
+    /// Either of these two paces a twitch. 0 for the other gives the transient's length, or 10 beats.
+    pub period: f64,
+    pub beats: u64,
+    /// A swarmfit_protocol. The options that it does not use must keep their defaults.
+    pub protocol: i32,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_filament_options {}
+unsafe impl Versioned for swarmfit_filament_options {
+    const FIRST_SIZE: usize = offset_of!(Self, pca);
+}
 
 impl Default for swarmfit_filament_options {
     fn default() -> Self {
@@ -71,6 +84,12 @@ impl Default for swarmfit_filament_options {
             step,
             max_events,
             compile: Compile::Default as i32,
+            pca: null(),
+            pca_count: 0,
+            normalize: f64::NAN,
+            period: 0.0,
+            beats: 0,
+            protocol: Protocol::Twitch as i32,
         }
     }
 }
@@ -94,7 +113,21 @@ pub unsafe extern "C" fn swarmfit_filament_new(
     guarded(|| unsafe {
         hand_over(model, "model", || {
             let given = swarmfit_filament_options::default().overlaid_with(options)?;
+            let protocol = variant(given.protocol, &Protocol::NAMED.map(|named| named.1), "protocol")?;
+            let defaults = Settings::default();
+            let chosen = [
+                ("Calcium", !(given.calcium_times.is_null() && given.calcium_levels.is_null())),
+                ("Step", given.step != defaults.step),
+                ("MaxEvents", given.max_events != defaults.max_events),
+                ("Compile", given.compile != defaults.compile as i32),
+            ];
+            chosen.iter().filter(|option| option.1).try_for_each(|option| protocol.check_option(option.0))?;
             let mut settings = Settings {
+                protocol,
+                pca: array(given.pca, given.pca_count, "pca")?.into(),
+                normalize: Some(given.normalize).filter(|pca| !pca.is_nan()),
+                period: Some(given.period).filter(|&period| period != 0.0),
+                beats: nonzero(given.beats),
                 times: optional_array(given.times, given.time_count, "times")?.map(Vec::from),
                 units: given.units as usize,
                 start: variant(given.start, &[Start::Steady, Start::Blocked], "start")?,
@@ -102,7 +135,7 @@ pub unsafe extern "C" fn swarmfit_filament_new(
                 step: given.step,
                 max_events: given.max_events,
                 compile: compile_of(given.compile)?,
-                ..Settings::default()
+                ..defaults
             };
             if !(given.calcium_times.is_null() && given.calcium_levels.is_null()) {
                 let times = array(given.calcium_times, given.calcium_count, "calcium_times")?;
@@ -110,7 +143,7 @@ pub unsafe extern "C" fn swarmfit_filament_new(
                     Series::new("Calcium", times, array(given.calcium_levels, given.calcium_count, "calcium_levels")?)?;
             }
             let filament = Filament::new(settings)?;
-            set_warnings(filament.warning());
+            set_warnings(filament.warnings());
             Ok(swarmfit_model::new(Model::new(filament)))
         })
     })
@@ -130,6 +163,7 @@ pub struct swarmfit_model_view {
     pub log10: *const u8,
     /// The length of times.
     pub outputs: u64,
+    /// For the protocols pca and ktr, the pCa values.
     pub times: *const f64,
     pub channels: u64,
 }

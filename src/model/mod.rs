@@ -13,11 +13,11 @@ pub use simulation::{Failure, MAX_REPETITIONS, Sampling, Simulation};
 
 use std::fmt::Display;
 
-use filament::Filament;
+use filament::{Filament, Protocol};
 use user::UserModel;
 
 use crate::backend::compile::Compile;
-use crate::backend::{Device, Interrupt, Launch, RunFacts, Runtime};
+use crate::backend::{Backend, Device, Interrupt, Launch, RunFacts, Runtime};
 use crate::error::{Result, Status};
 
 const MAX_PARTICLES: u64 = 1_000_000;
@@ -46,7 +46,17 @@ impl Model {
         Ok(Self { kind: Kind::User(UserModel::new(settings, parameters.len())?), parameters })
     }
 
-    /// The times of the outputs, in ms.
+    /// Whether the outputs lie at times, and not at pCa values.
+    pub fn is_timed(&self) -> bool {
+        !matches!(&self.kind, Kind::Filament(filament) if !filament.settings().protocol.is_timed())
+    }
+
+    /// Whether the outputs are worked out and not simulated, so that they have no noise and need no device.
+    pub fn is_exact(&self) -> bool {
+        matches!(&self.kind, Kind::Filament(filament) if filament.settings().protocol == Protocol::Pca)
+    }
+
+    /// Where the outputs lie: rising times in ms or, unless `is_timed`, pCa values in any order.
     pub fn times(&self) -> &[f64] {
         match &self.kind {
             Kind::Filament(filament) => filament.times(),
@@ -66,10 +76,10 @@ impl Model {
         self.times().len() * self.channels()
     }
 
-    /// The channels of what drives the model, all at the same times. The filament's one is calcium.
+    /// The channels of what drives the model, all at the same times. A twitch's one is calcium.
     pub fn input(&self) -> &[Series] {
         match &self.kind {
-            Kind::Filament(filament) => std::slice::from_ref(&filament.settings().calcium),
+            Kind::Filament(filament) => filament.transient().map_or(&[], std::slice::from_ref),
             Kind::User(user) => &user.settings().input,
         }
     }
@@ -89,23 +99,27 @@ impl Model {
         }
     }
 
-    /// The same model with its outputs at other times.
+    /// The same model with its outputs at other times. It must be timed.
     pub fn at_times(&self, times: &[f64]) -> Result<Self> {
-        self.rebuilt(times, self.compile())
+        self.rebuilt(Some(times), self.compile())
     }
 
     pub fn compiled_as(&self, compile: Compile) -> Result<Self> {
-        self.rebuilt(self.times(), compile)
+        self.rebuilt(None, compile)
     }
 
-    fn rebuilt(&self, times: &[f64], compile: Compile) -> Result<Self> {
-        let (parameters, times) = (self.parameters.clone(), times.to_vec());
+    fn rebuilt(&self, times: Option<&[f64]>, compile: Compile) -> Result<Self> {
+        let (parameters, times) = (self.parameters.clone(), times.map(Vec::from));
         match &self.kind {
             Kind::Filament(filament) => {
-                let settings = filament::Settings { times: Some(times), compile, ..filament.settings().clone() };
+                let times = times.or_else(|| filament.settings().times.clone());
+                let settings = filament::Settings { times, compile, ..filament.settings().clone() };
                 Ok(Self { parameters, kind: Kind::Filament(Filament::new(settings)?) })
             }
-            Kind::User(user) => Self::of_user(user::Settings { times, compile, ..user.settings().clone() }, parameters),
+            Kind::User(user) => {
+                let times = times.unwrap_or_else(|| self.times().into());
+                Self::of_user(user::Settings { times, compile, ..user.settings().clone() }, parameters)
+            }
         }
     }
 
@@ -167,7 +181,10 @@ impl Model {
         for (index, point) in points.chunks(self.parameters.len()).enumerate() {
             self.check_point(point, format_args!("particle {}", index + 1))?;
         }
-        let backend = Runtime::get().settle(launch.device)?;
+        let backend = match launch.device {
+            Device::Auto if self.is_exact() => Backend::Cpu,
+            device => Runtime::get().settle(device)?,
+        };
         let mut simulation = Simulation::blank(particles, self.values(), sampling.repetitions, backend)?;
         match &self.kind {
             Kind::Filament(filament) => filament.simulate(points, sampling, launch, interrupt, &mut simulation)?,

@@ -65,7 +65,7 @@ pub struct Epoch {
     pub span_density: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Schedule {
     pub spans: Vec<Span>,
     /// Empty for the fixed step.

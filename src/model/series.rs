@@ -2,7 +2,7 @@
 
 use crate::error::{Result, Status, exact};
 
-const MAX_SAMPLES: usize = 1_000_000;
+pub(super) const MAX_SAMPLES: usize = 1_000_000;
 
 /// Accepts from 1 to a million finite times that increase.
 pub fn check_times(argument: &str, times: &[f64]) -> Result<()> {

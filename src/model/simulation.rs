@@ -66,10 +66,14 @@ pub enum Failure {
     BadLattice = 7,
     /// An integer was divided by zero. Only the CPU notices.
     DivisionByZero = 8,
+    /// At some pCa, force does not recover to half of its steady value within 2 s.
+    NoRecovery = 9,
+    /// There is no steady force at the pCa of Normalize to divide by.
+    NoReferenceForce = 10,
 }
 
 impl Failure {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 11] = [
         Self::None,
         Self::WorkLimit,
         Self::StepTooLong,
@@ -79,6 +83,8 @@ impl Failure {
         Self::BadDraw,
         Self::BadLattice,
         Self::DivisionByZero,
+        Self::NoRecovery,
+        Self::NoReferenceForce,
     ];
 
     pub fn from_code(code: i64) -> Result<Self> {
@@ -104,6 +110,10 @@ impl Failure {
             }
             Self::NotFinite => (c"swarmfit:simulate:notFinite", c"a repetition recorded NaN or Inf"),
             Self::DivisionByZero => (c"swarmfit:simulate:divisionByZero", c"an integer was divided by zero"),
+            Self::NoRecovery => (c"swarmfit:simulate:noRecovery", c"at some pCa there is no half recovery within 2 s"),
+            Self::NoReferenceForce => {
+                (c"swarmfit:simulate:noReferenceForce", c"there is no steady force at the pCa of Normalize")
+            }
             Self::BadDraw => (
                 c"swarmfit:simulate:badDraw",
                 c"a sampler's rate, mean, count or chance is negative, not a number or too large",
@@ -129,11 +139,13 @@ pub struct Simulation {
     pub outputs: usize,
     pub repetitions: u64,
     pub mean: Vec<f64>,
-    /// Of one repetition. Empty after `Launch::means_only`.
+    /// Of one repetition: over the repetitions, it is the squared standard error. Empty after `Launch::means_only`.
     pub variance: Vec<f64>,
     pub failures: Vec<Failure>,
     /// The work that MaxEvents limits, as a mean over the repetitions.
     pub events: Vec<f64>,
+    /// Doubts about particles that did not fail.
+    pub notices: Vec<Warning>,
     pub backend: Backend,
     pub facts: RunFacts,
 }
@@ -157,6 +169,7 @@ impl Simulation {
             variance: spares.take(particles * outputs)?,
             failures: vec![Failure::None; particles],
             events: vec![f64::NAN; particles],
+            notices: Vec::new(),
             backend,
             facts: RunFacts::default(),
         })
@@ -192,7 +205,7 @@ impl Simulation {
         std::mem::take(&mut self.variance)
     }
 
-    /// A warning for each kind of failure that occurred and that `wanted` accepts.
+    /// A warning for each kind of failure that occurred and that `wanted` accepts, and then the notices.
     pub fn warnings(&self, wanted: impl Fn(Failure) -> bool) -> Vec<Warning> {
         let warning = |failure: Failure| {
             let first = self.failures.iter().position(|&found| found == failure)?;
@@ -207,6 +220,7 @@ impl Simulation {
                 ),
             })
         };
-        Failure::ALL[1..].iter().copied().filter(|&failure| wanted(failure)).filter_map(warning).collect()
+        let failures = Failure::ALL[1..].iter().copied().filter(|&failure| wanted(failure));
+        failures.filter_map(warning).chain(self.notices.iter().cloned()).collect()
     }
 }

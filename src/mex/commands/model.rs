@@ -42,7 +42,7 @@ pub fn to_struct(model: &Model) -> Value<'static> {
         ("lower", Value::row(&parameters.lower)),
         ("upper", Value::row(&parameters.upper)),
         ("log10", Value::Logical([1, parameters.len()], parameters.log10.clone())),
-        ("time", Value::column(model.times())),
+        ("time", if model.is_timed() { Value::column(model.times()) } else { Value::EMPTY }),
         ("maxEvents", model.max_events().0.into()),
         ("compile", model.compile().name().into()),
     ];
@@ -63,8 +63,8 @@ pub fn from_struct(model: &Argument) -> Result<Model> {
         return Err(field("version")?
             .refuse(Status::BadModel, &format!("{FORMAT_VERSION}, the newest that this swarmfit reads")));
     }
-    // A filament of this version may lack the one field that cannot change a result.
-    let find = |_, name| if name == "compile" { Ok(field(name).ok()) } else { field(name).map(Some) };
+    let find =
+        |_, name| if filament::OPTIONAL_FIELDS.contains(&name) { Ok(field(name).ok()) } else { field(name).map(Some) };
     let mut built = match field("kind")?.choice(&[("filament", true), ("user", false)])? {
         true => Model::new(filament::read(&find)?),
         false => user_model::from_fields(&field("files")?, &find)?,

@@ -5,13 +5,14 @@ use bytemuck::Zeroable;
 use super::chain::{Particle, Table};
 use super::exact::Exact;
 use super::rates::{PARAMETER_COUNT, Point, Rates};
-use super::steady::{SteadyState, changes_in_the_middle};
-use super::{Filament, Method, Start, fixed_step};
+use super::steady::{Middle, SteadyState};
+use super::{Filament, Method, Protocol, Start, fixed_step};
 use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::{CountKernel, Sharing};
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, RunFacts, Runtime, cpu};
 use crate::error::{Result, try_filled};
+use crate::model::schedule::Schedule;
 use crate::model::{Failure, Sampling, Simulation};
 
 /// For each ms. Sums of such rates stay far from the end of single precision.
@@ -20,6 +21,33 @@ const MAX_RATE: f64 = 1e12;
 const MAX_BINDING_RATE: f64 = 1e5;
 /// Of calcium, from which a particle's work is foreseen.
 const TYPICAL_LEVELS: usize = 3;
+
+/// How a call's repetitions are to run.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub sampling: &'a Sampling,
+    pub launch: &'a Launch,
+    pub backend: Backend,
+    pub interrupt: Interrupt<'a>,
+}
+
+impl Run<'_> {
+    /// Simulated by all repetitions of so many ms.
+    pub fn seconds(&self, duration: f64) -> f64 {
+        self.sampling.repetitions as f64 * duration / 1000.0
+    }
+}
+
+/// Tables that share a timetable, and so a launch.
+pub(super) struct Rows<'a> {
+    pub schedule: &'a Schedule,
+    pub outputs: usize,
+    /// In ms. It sets the work limit.
+    pub duration: f64,
+    pub tables: Vec<Particle>,
+    pub seeds: Vec<u64>,
+    pub expected_work: Vec<f32>,
+}
 
 impl Filament {
     /// The kernel that this filament runs on the GPU.
@@ -31,34 +59,38 @@ impl Filament {
         Program::built_in(file, entry, vec![("UNITS", self.settings.units as u32)])
     }
 
+    /// Whether the method can follow these rates up to this calcium.
+    pub(super) fn check_rates(&self, rates: &Rates, peak: f64) -> std::result::Result<(), Failure> {
+        if rates.fastest_exit(peak.max(1.0)) > MAX_RATE || rates.0[0] * peak > MAX_BINDING_RATE {
+            Err(Failure::RateOverflow)
+        } else if self.settings.method == Method::FixedStep && rates.fastest_exit(peak) * self.settings.step > 1.0 {
+            Err(Failure::StepTooLong)
+        } else {
+            Ok(())
+        }
+    }
+
     /// What the back ends need of a particle, and its rates.
     pub(super) fn particle(&self, point: &[f64]) -> std::result::Result<(Particle, Rates), Failure> {
         let (settings, point) = (&self.settings, Point::new(point));
         let rates = Rates::new(&point);
-        let peak = f64::from(self.schedule.peak);
-        if rates.fastest_exit(peak.max(1.0)) > MAX_RATE || point.ca_on * peak > MAX_BINDING_RATE {
-            return Err(Failure::RateOverflow);
-        }
-        let scale = match settings.method {
-            Method::Exact => 1.0,
-            Method::FixedStep if rates.fastest_exit(peak) * settings.step > 1.0 => return Err(Failure::StepTooLong),
-            Method::FixedStep => settings.step * (1u64 << 32) as f64,
-        };
+        self.check_rates(&rates, self.schedule.peak.into())?;
         let start = match settings.start {
             Start::Blocked => SteadyState::BLOCKED,
             Start::Steady => {
-                SteadyState::new(&point, settings.calcium.values()[0], settings.units).ok_or(Failure::NoSteadyState)?
+                SteadyState::new(&point, settings.first_level(), settings.units).ok_or(Failure::NoSteadyState)?
             }
         };
-        Ok((Particle { rates: rates.0.map(|rate| (rate * scale) as f32), units: settings.units as u32, start }, rates))
+        Ok((Particle::new(settings, &rates, 1.0, start), rates))
     }
 
     /// In proportion to a particle's events, as if the filament kept up with these levels of calcium.
     fn expected_work(&self, point: &[f64], rates: &Rates, levels: [f32; TYPICAL_LEVELS]) -> f32 {
         let (point, units) = (Point::new(point), self.settings.units);
-        let changes: f64 = levels.iter().map(|&level| changes_in_the_middle(&point, rates, level.into(), units)).sum();
+        let events: f64 =
+            levels.iter().map(|&level| Middle::new(&point, rates, level.into(), units).events(units)).sum();
         // A particle stops at its limit. A NaN gives the limit too.
-        (1000.0 * units as f64 * changes / TYPICAL_LEVELS as f64).min(self.settings.max_events) as f32
+        (events / TYPICAL_LEVELS as f64).min(self.settings.max_events) as f32
     }
 
     /// Fills a blank `simulation`. The arguments have been checked.
@@ -70,10 +102,37 @@ impl Filament {
         interrupt: Interrupt,
         simulation: &mut Simulation,
     ) -> Result<()> {
-        let (outputs, mut tables) = (simulation.outputs, try_filled(Particle::zeroed(), simulation.particles())?);
+        let run = &Run { sampling, launch, backend: simulation.backend, interrupt };
+        match (self.settings.protocol, &self.train) {
+            (Protocol::Pca, _) => self.fill_steady_forces(points, interrupt, simulation)?,
+            (Protocol::Ktr, _) => self.simulate_ktr(points, run, simulation)?,
+            (_, None) => self.simulate_force(points, run, simulation)?,
+            (_, Some(train)) => {
+                let (particles, outputs) = (simulation.particles(), train.times.len());
+                let mut whole = Simulation::blank(particles, outputs, sampling.repetitions, run.backend)?;
+                let launch = &Launch { means_only: false, ..*launch };
+                self.simulate_force(points, &Run { launch, ..*run }, &mut whole)?;
+                train.report_last_beat(&mut whole, simulation);
+            }
+        }
+        if let Some(pca) = self.settings.normalize {
+            self.normalize(points, pca, simulation);
+        }
+        Ok(())
+    }
+
+    /// Of a row that lasts so many ms, over all its repetitions.
+    pub(super) fn work_limit(&self, run: &Run, duration: f64) -> u64 {
+        ((self.settings.max_events * run.seconds(duration)) as u64).min(Ensemble::MAX_WORK_LIMIT)
+    }
+
+    /// At the outputs of the timetable.
+    fn simulate_force(&self, points: &[f64], run: &Run, simulation: &mut Simulation) -> Result<()> {
+        let (schedule, outputs, duration) = (&self.schedule, simulation.outputs, self.duration);
+        let mut tables = try_filled(Particle::zeroed(), simulation.particles())?;
         let (mut runnable, mut expected_work) = (Vec::new(), Vec::new());
-        let plans_ahead = simulation.backend == Backend::Gpu && self.settings.method == Method::Exact;
-        let levels = plans_ahead.then(|| self.schedule.typical_levels());
+        let plans_ahead = run.backend == Backend::Gpu && self.settings.method == Method::Exact;
+        let levels = plans_ahead.then(|| schedule.typical_levels());
         for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
             match self.particle(point) {
                 Ok((table, rates)) => {
@@ -89,15 +148,8 @@ impl Filament {
             return Ok(());
         }
 
-        let seconds = sampling.repetitions as f64 * self.settings.duration() / 1000.0;
-        let ensemble = Ensemble {
-            seeds: &runnable.iter().map(|&particle| sampling.seed_of(particle)).collect::<Vec<_>>(),
-            first_repetition: sampling.first_repetition,
-            repetitions: sampling.repetitions as u32,
-            outputs,
-            full_count: self.settings.units as u32,
-            work_limit: ((self.settings.max_events * seconds) as u64).min(Ensemble::MAX_WORK_LIMIT),
-        };
+        let seeds = runnable.iter().map(|&particle| run.sampling.seed_of(particle)).collect();
+        let rows = Rows { schedule, outputs, duration, tables, seeds, expected_work };
         let mut work = vec![0; runnable.len()];
         let values = runnable.len() * outputs;
         let moments = Moments {
@@ -105,16 +157,12 @@ impl Filament {
             variance: &mut simulation.variance[..values],
             work: &mut work,
         };
-        match simulation.backend {
-            Backend::Cpu => self.run_on_cpu(&tables, &ensemble, launch, interrupt, moments)?,
-            Backend::Gpu => {
-                simulation.facts = self.run_on_gpu(&tables, &expected_work, &ensemble, launch, interrupt, moments)?
-            }
-        }
+        simulation.facts = self.run_rows(&rows, run, moments)?;
 
+        let (seconds, work_limit) = (run.seconds(duration), self.work_limit(run, duration));
         // The results lie at the front. From the back, each moves to its own particle's row.
         for (row, &particle) in runnable.iter().enumerate().rev() {
-            if work[row] > ensemble.work_limit {
+            if work[row] > work_limit {
                 simulation.failures[particle] = Failure::WorkLimit;
                 continue;
             }
@@ -127,17 +175,25 @@ impl Filament {
         Ok(())
     }
 
-    fn run_on_cpu(
-        &self,
-        tables: &[Particle],
-        ensemble: &Ensemble,
-        launch: &Launch,
-        interrupt: Interrupt,
-        moments: Moments,
-    ) -> Result<()> {
-        let (schedule, instructions) = (&self.schedule, launch.instructions.map_or_else(Instructions::allowed, Ok)?);
-        cpu::run(ensemble, launch.cpu_threads(), interrupt, moments, |particle, share| {
-            let table = &Table::new(&tables[particle]);
+    pub(super) fn run_rows(&self, rows: &Rows, run: &Run, moments: Moments) -> Result<RunFacts> {
+        let ensemble = Ensemble {
+            seeds: &rows.seeds,
+            first_repetition: run.sampling.first_repetition,
+            repetitions: run.sampling.repetitions as u32,
+            outputs: rows.outputs,
+            full_count: self.settings.units as u32,
+            work_limit: self.work_limit(run, rows.duration),
+        };
+        match run.backend {
+            Backend::Cpu => self.run_on_cpu(rows, &ensemble, run, moments).map(|()| RunFacts::default()),
+            Backend::Gpu => self.run_on_gpu(rows, &ensemble, run, moments),
+        }
+    }
+
+    fn run_on_cpu(&self, rows: &Rows, ensemble: &Ensemble, run: &Run, moments: Moments) -> Result<()> {
+        let (schedule, instructions) = (rows.schedule, run.launch.instructions.map_or_else(Instructions::allowed, Ok)?);
+        cpu::run(ensemble, run.launch.cpu_threads(), run.interrupt, moments, |particle, share| {
+            let table = &Table::new(&rows.tables[particle]);
             let seed = ensemble.seeds[particle];
             match self.settings.method {
                 Method::Exact => instructions.run(Exact { table, schedule, seed, share }),
@@ -149,23 +205,15 @@ impl Filament {
         })
     }
 
-    fn run_on_gpu(
-        &self,
-        tables: &[Particle],
-        expected_work: &[f32],
-        ensemble: &Ensemble,
-        launch: &Launch,
-        interrupt: Interrupt,
-        moments: Moments,
-    ) -> Result<RunFacts> {
+    fn run_on_gpu(&self, rows: &Rows, ensemble: &Ensemble, run: &Run, moments: Moments) -> Result<RunFacts> {
         let kernel = CountKernel {
             program: self.program(),
-            constants: &self.schedule.to_words(),
-            tables: bytemuck::cast_slice(tables),
-            expected_work,
+            constants: &rows.schedule.to_words(),
+            tables: bytemuck::cast_slice(&rows.tables),
+            expected_work: &rows.expected_work,
             compile: self.settings.compile,
             sharing: if self.settings.method == Method::Exact { Sharing::Halves } else { Sharing::Blocks },
         };
-        Runtime::get().with_gpu(|gpu| gpu.run(&kernel, ensemble, launch, interrupt, moments))
+        Runtime::get().with_gpu(|gpu| gpu.run(&kernel, ensemble, run.launch, run.interrupt, moments))
     }
 }

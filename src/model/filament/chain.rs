@@ -5,8 +5,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::protocol::Protocol;
 use super::rates::{RATE_WORDS, Rates};
-use super::settings::MAX_UNITS;
+use super::settings::{MAX_UNITS, Method, Settings};
 use super::steady::SteadyState;
 use crate::backend::cpu::lanes::LookupTable;
 use crate::rng;
@@ -30,6 +31,17 @@ pub struct Particle {
     pub rates: [f32; RATE_WORDS],
     pub units: u32,
     pub start: SteadyState,
+    /// 1 if each M of the start becomes C before the run.
+    pub detaches: u64,
+}
+
+impl Particle {
+    /// It runs `speed` times as fast as its rates say.
+    pub fn new(settings: &Settings, rates: &Rates, speed: f64, start: SteadyState) -> Self {
+        let scale = if settings.method == Method::Exact { speed } else { speed * settings.step * (1u64 << 32) as f64 };
+        let detaches = matches!(settings.protocol, Protocol::Restretch | Protocol::Ktr).into();
+        Self { rates: rates.0.map(|rate| (rate * scale) as f32), units: settings.units as u32, start, detaches }
+    }
 }
 
 /// A particle, expanded for the CPU.
@@ -43,6 +55,7 @@ pub struct Table {
     /// The total again, but above 0 for all that are not inert.
     pub bound: LookupTable,
     thresholds: Vec<[[u32; 5]; 3]>,
+    detaches: bool,
 }
 
 impl Table {
@@ -55,6 +68,7 @@ impl Table {
             total: [0; 256],
             bound: [0; 256],
             thresholds: particle.start.thresholds(particle.units as usize),
+            detaches: particle.detaches != 0,
         };
         for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));
@@ -111,13 +125,15 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Draws each unit given its left neighbour, using one random block for each group.
+    /// Draws each unit given its left neighbour as that was drawn, using one random block for each group.
     pub fn draw(table: &Table, seed: u64, subsequence: u64) -> Self {
         let mut classes = [INERT; 4 * (MAX_GROUPS + 2)];
         let (mut stream, mut left, mut force) = (rng::Philox::new(seed, subsequence, 0), 0, 0);
+        let mut drawn = 0;
         for (unit, rows) in table.thresholds.iter().enumerate() {
             let draw = stream.bits() / 2;
-            let state = rows[usize::from(left)].iter().filter(|&&threshold| draw >= threshold).count() as u8;
+            drawn = rows[drawn / 2].iter().filter(|&&threshold| draw >= threshold).count();
+            let state = if table.detaches && drawn >= 4 { drawn - 2 } else { drawn } as u8;
             classes[unit + 4] = state + LEFT * left;
             left = state / 2;
             classes[unit + 3] += RIGHT * left;

@@ -67,6 +67,17 @@ pub struct Point {
 }
 
 impl Point {
+    pub fn checked(values: &[f64]) -> Result<Self> {
+        if values.len() != PARAMETER_COUNT {
+            let name = "The number of values in the particle";
+            return Err(Status::WrongCount.expected(name, PARAMETER_COUNT, values.len()));
+        }
+        for (index, &value) in values.iter().enumerate() {
+            check_value(index, value, format_args!("{} of the particle", TABLE[index].0))?;
+        }
+        Ok(Self::new(values))
+    }
+
     /// `values` must have been checked.
     pub fn new(values: &[f64]) -> Self {
         let [ca_on, ca_off, b_on, b_off, f, g, lambda, gamma_b, gamma_m, mu_m, q, r] =
@@ -100,6 +111,13 @@ impl Rates {
                 p.g * binding_r / binding,
             ]);
         }
+        Self(rates)
+    }
+
+    /// Those that do under a calcium level of 1 what these do under `calcium`.
+    pub fn with_calcium(&self, calcium: f64) -> Self {
+        let mut rates = self.0;
+        rates[0] *= calcium;
         Self(rates)
     }
 

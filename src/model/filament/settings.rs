@@ -1,5 +1,6 @@
 //! What the user chooses about a filament, and the limits of each choice.
 
+use super::protocol::{Protocol, calcium_at};
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status, brief, check_count, check_within, exact};
 use crate::model::schedule::Schedule;
@@ -9,6 +10,12 @@ use crate::model::{Series, check_times};
 pub const MAX_UNITS: usize = 128;
 const MAX_STEPS: f64 = 1e9;
 const MAX_EVENTS_LIMIT: f64 = 1e9;
+const MAX_PCA_VALUES: u64 = 10_000;
+const PCA_RANGE: std::ops::RangeInclusive<f64> = 0.0..=12.0;
+const MAX_BEATS: u64 = 1000;
+const DEFAULT_BEATS: u64 = 10;
+/// By default a restretch has an output each ms up to this.
+const RESTRETCH_LENGTH: u32 = 500;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,10 +36,18 @@ pub enum Method {
 /// Times are in ms and calcium in micromolar.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The simulation starts at its first sample.
+    pub protocol: Protocol,
+    /// Of a twitch, which starts at its first sample. The other protocols ignore it.
     pub calcium: Series,
     /// Of the outputs; `None` means the calcium's own.
     pub times: Option<Vec<f64>>,
+    /// In any order. A twitch has none, and a restretch one.
+    pub pca: Vec<f64>,
+    /// Force is divided by the steady force at this pCa.
+    pub normalize: Option<f64>,
+    /// Either of these two paces a twitch. The period's default is the transient's length.
+    pub period: Option<f64>,
+    pub beats: Option<u64>,
     /// Those that move, between two blocked ends.
     pub units: usize,
     pub start: Start,
@@ -62,8 +77,13 @@ impl Settings {
     /// The defaults, under this transient.
     pub fn new(calcium: Series) -> Self {
         Self {
+            protocol: Protocol::Twitch,
             calcium,
             times: None,
+            pca: Vec::new(),
+            normalize: None,
+            period: None,
+            beats: None,
             units: 24,
             start: Start::Steady,
             method: Method::Exact,
@@ -73,22 +93,72 @@ impl Settings {
         }
     }
 
+    /// Where the outputs lie: times, or pCa values.
     pub fn output_times(&self) -> &[f64] {
-        self.times.as_deref().unwrap_or(self.calcium.times())
+        if self.protocol.is_timed() { self.times.as_deref().unwrap_or(self.calcium.times()) } else { &self.pca }
     }
 
-    /// From the first calcium sample to the last output, in ms.
-    pub fn duration(&self) -> f64 {
-        self.output_times().last().map_or(0.0, |last| (last - self.calcium.times()[0]).max(0.0))
+    /// Of calcium, at the start of a twitch or a restretch.
+    pub(super) fn first_level(&self) -> f64 {
+        self.pca.first().map_or(self.calcium.values()[0], |&pca| calcium_at(pca))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        check_times("Time", self.output_times())?;
-        Schedule::check(&self.calcium, self.output_times(), |row| format!("Level {row} of Calcium, in micromolar,"))?;
+    pub(super) fn schedule(&self, calcium: &Series, times: &[f64]) -> Schedule {
+        match self.method {
+            Method::Exact => Schedule::in_epochs(calcium, times),
+            Method::FixedStep => Schedule::in_steps(calcium, times, self.step),
+        }
+    }
+
+    /// Checked, and with the defaults that depend on other settings.
+    pub(super) fn completed(mut self) -> Result<Self> {
+        self.check_protocol()?;
+        if self.period.is_some() || self.beats.is_some() {
+            let samples = self.calcium.times();
+            let period = *self.period.get_or_insert(samples[samples.len() - 1] - samples[0]);
+            check_within("Period, in ms,", period, 1e-3..=1e7)?;
+            check_count(Status::BadValue, "Beats", *self.beats.get_or_insert(DEFAULT_BEATS), 1..=MAX_BEATS)?;
+            let within = samples.partition_point(|time| time - samples[0] <= period);
+            self.times.get_or_insert_with(|| samples[..within].into());
+        } else if self.protocol == Protocol::Restretch {
+            self.times.get_or_insert_with(|| (0..=RESTRETCH_LENGTH).map(f64::from).collect());
+        }
+        if self.protocol.is_timed() {
+            check_times("Time", self.output_times())?;
+        }
         check_count(Status::BadValue, "Units", self.units as u64, 1..=MAX_UNITS as u64)?;
         check_within("Step", self.step, 1e-9..=1e3)?;
         check_within("MaxEvents", self.max_events, 1.0..=MAX_EVENTS_LIMIT)?;
-        let steps = self.duration() / self.step;
+        Ok(self)
+    }
+
+    fn check_protocol(&self) -> Result<()> {
+        let chosen = [
+            ("Time", self.times.is_some()),
+            ("pCa", !self.pca.is_empty()),
+            ("Normalize", self.normalize.is_some()),
+            ("Period", self.period.is_some()),
+            ("Beats", self.beats.is_some()),
+            ("Start", self.start != Start::Steady),
+            ("Method", self.method != Method::Exact),
+        ];
+        chosen.iter().filter(|option| option.1).try_for_each(|option| self.protocol.check_option(option.0))?;
+        let count = self.pca.len() as u64;
+        match self.protocol {
+            Protocol::Twitch => {}
+            Protocol::Restretch if count == 1 => {}
+            Protocol::Restretch => return Err(Status::WrongCount.expected("pCa", "one value for a restretch", count)),
+            _ => check_count(Status::WrongCount, "The number of values in pCa", count, 1..=MAX_PCA_VALUES)?,
+        }
+        if let Some(index) = self.pca.iter().position(|pca| !PCA_RANGE.contains(pca)) {
+            check_within(&format!("Value {} of pCa", index + 1), self.pca[index], PCA_RANGE)?;
+        }
+        self.normalize.map_or(Ok(()), |pca| check_within("Normalize, a pCa,", pca, PCA_RANGE))
+    }
+
+    /// Refuses a run of so many ms that has too many fixed steps.
+    pub(super) fn check_steps(&self, duration: f64) -> Result<()> {
+        let steps = duration / self.step;
         if self.method == Method::FixedStep && steps > MAX_STEPS {
             return Err(Status::TooLarge.expected(
                 "The record over Step",

@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use super::{Filament, Method, Settings, Start, parameters};
+use super::{Filament, Method, Protocol, Settings, Start, parameters};
 use crate::backend::gpu::KernelBatch;
 use crate::backend::{Device, Ensemble, Launch, NEVER};
 use crate::model::{Model, Sampling, Series};
@@ -85,7 +85,11 @@ fn assert_twins(method: Method, units: usize, start: Start, coupling: [f64; 6]) 
     let calcium = Series::new("Calcium", &[-2.0, 0.5, 7.0, 7.1, 31.0, 140.0], &[0.8, 0.0, 3.0, 2.9, 2.5, 0.3]).unwrap();
     let times = Some(vec![-5.0, 0.0, 3.3, 7.05, 20.0, 20.01, 60.0, 150.0]);
     let settings = Settings { times, units, start, method, step: 0.004, max_events: 1e9, ..Settings::new(calcium) };
-    let filament = Filament::new(settings).unwrap();
+    assert_same_bits(settings, coupling);
+}
+
+fn assert_same_bits(settings: Settings, coupling: [f64; 6]) {
+    let (units, filament) = (settings.units, Filament::new(settings).unwrap());
     let model = Model::new(filament.clone());
     let mut point = parameters().defaults;
     point[2..8].copy_from_slice(&coupling);
@@ -100,7 +104,7 @@ fn assert_twins(method: Method, units: usize, start: Start, coupling: [f64; 6]) 
             twin.mean.iter().copied().zip(twin.variance.iter().copied()).collect::<Vec<_>>(),
             "{units} units"
         );
-        assert_eq!(work, (twin.events[0] * f64::from(REPETITIONS) * 0.152).round() as u64);
+        assert_eq!(work, (twin.events[0] * f64::from(REPETITIONS) * filament.duration / 1000.0).round() as u64);
     }
 }
 
@@ -111,6 +115,15 @@ fn the_exact_kernel_and_its_twin_give_the_same_bits() {
     }
     // Rates that lie far apart make the weights change their scale.
     assert_twins(Method::Exact, 6, Start::Blocked, [2e4, 0.5, 0.3, 0.2, 1e-5, 1e3]);
+}
+
+#[test]
+fn both_kernels_detach_myosin_as_their_twins_do() {
+    for method in [Method::Exact, Method::FixedStep] {
+        let (protocol, pca, times) = (Protocol::Restretch, vec![5.5], Some(vec![0.0, 0.7, 3.0, 20.0]));
+        let settings = Settings { protocol, pca, times, method, step: 0.004, max_events: 1e9, ..Settings::default() };
+        assert_same_bits(settings, MILD);
+    }
 }
 
 #[test]

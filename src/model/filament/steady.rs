@@ -63,14 +63,17 @@ impl SteadyState {
 
     /// The mean share of the units that are in M.
     pub fn force(&self, units: usize) -> f64 {
-        let (mut left, mut sum) = ([1.0, 0.0, 0.0], 0.0);
-        for unit in self.chances(units) {
-            left = std::array::from_fn(|position| {
-                unit.iter().zip(left).map(|(row, chance)| chance * (row[2 * position] + row[2 * position + 1])).sum()
-            });
-            sum += left[2];
+        // By the position of the latest unit: the weight of all lines so far, and that times their units in M.
+        let of_position = [0, 1, 2].map(|position| self.weights[2 * position] + self.weights[2 * position + 1]);
+        let towards = |line: [f64; 3], own: usize| (0..3).map(|left| line[left] * self.bond[left][own]).sum::<f64>();
+        let (mut weight, mut count) = ([1.0, 0.0, 0.0], [0.0; 3]);
+        for _ in 0..units {
+            [weight, count] = [weight, count].map(|line| [0, 1, 2].map(|own| of_position[own] * towards(line, own)));
+            count[2] += weight[2];
+            let scale = 1.0 / weight.iter().sum::<f64>();
+            [weight, count] = [weight, count].map(|line| line.map(|value| value * scale));
         }
-        sum / units as f64
+        towards(count, 0) / (towards(weight, 0) * units as f64)
     }
 
     /// For each unit and left neighbour, five running sums of the chances, out of 2^31.
@@ -86,34 +89,51 @@ impl SteadyState {
     }
 }
 
-/// The middle unit's changes of state for each ms, in the steady state. NaN where there is none.
-pub fn changes_in_the_middle(p: &Point, rates: &Rates, calcium: f64, units: usize) -> f64 {
-    let SteadyState { weights, bond } = SteadyState::unchecked(p, calcium);
-    let all: f64 = weights.iter().sum();
-    let weights = weights.map(|weight| weight / all);
-    let of_position = [0, 1, 2].map(|position| weights[2 * position] + weights[2 * position + 1]);
-    // The weight of a neighbour in each position, with all that lies beyond it.
-    let mut side = [1.0, 0.0, 0.0];
-    for _ in 0..units / 2 {
-        side = [0, 1, 2].map(|own| of_position[own] * (0..3).map(|next| bond[own][next] * side[next]).sum::<f64>());
+/// What the middle unit does in the steady state, from which a run is planned. NaN where there is none.
+pub struct Middle {
+    /// Of state, for each ms.
+    changes: f64,
+    /// The ms in which its force would return after a restretch, if it kept its starting speed.
+    pub recovery_time: f64,
+}
+
+impl Middle {
+    /// For each second, in a filament of such units.
+    pub fn events(&self, units: usize) -> f64 {
+        1000.0 * units as f64 * self.changes
     }
-    // By detailed balance each step up has as many steps down.
-    let (mut total, mut steps_up) = (0.0, 0.0);
-    for (left, right) in (0..9).map(|sides| (sides / 3, sides % 3)) {
-        let [b, c, m] = [0, 1, 2].map(|own| side[left] * bond[left][own] * bond[own][right] * side[right]);
-        let [open, open_without_calcium, _, attach, _] = rates.between(left, right);
-        total += b * of_position[0] + c * of_position[1] + m * of_position[2];
-        steps_up += p.ca_on * calcium * (b * weights[0] + c * weights[2] + m * weights[4])
-            + b * (weights[0] * open_without_calcium + weights[1] * open)
-            + c * of_position[1] * attach;
+
+    pub fn new(p: &Point, rates: &Rates, calcium: f64, units: usize) -> Self {
+        let SteadyState { weights, bond } = SteadyState::unchecked(p, calcium);
+        let all: f64 = weights.iter().sum();
+        let weights = weights.map(|weight| weight / all);
+        let of_position = [0, 1, 2].map(|position| weights[2 * position] + weights[2 * position + 1]);
+        // The weight of a neighbour in each position, with all that lies beyond it.
+        let mut side = [1.0, 0.0, 0.0];
+        for _ in 0..units / 2 {
+            side = [0, 1, 2].map(|own| of_position[own] * (0..3).map(|next| bond[own][next] * side[next]).sum::<f64>());
+            let scale = 1.0 / side.iter().sum::<f64>();
+            side = side.map(|weight| weight * scale);
+        }
+        // By detailed balance each step up has as many steps down.
+        let (mut total, mut steps_up, mut force, mut regain) = (0.0, 0.0, 0.0, 0.0);
+        for (left, right) in (0..9).map(|sides| (sides / 3, sides % 3)) {
+            let [b, c, m] = [0, 1, 2].map(|own| side[left] * bond[left][own] * bond[own][right] * side[right]);
+            let [open, open_without_calcium, _, attach, _] = rates.between(left, right);
+            total += b * of_position[0] + c * of_position[1] + m * of_position[2];
+            steps_up += p.ca_on * calcium * (b * weights[0] + c * weights[2] + m * weights[4])
+                + b * (weights[0] * open_without_calcium + weights[1] * open)
+                + c * of_position[1] * attach;
+            force += m * of_position[2];
+            regain += (c * of_position[1] + m * of_position[2]) * rates.between(left.min(1), right.min(1))[3];
+        }
+        Self { changes: 2.0 * steps_up / total, recovery_time: force / regain }
     }
-    2.0 * steps_up / total
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::{Filament, Settings, parameters};
-    use super::*;
     use crate::backend::{Device, Launch, NEVER};
     use crate::model::{Model, Sampling, Series};
 
@@ -122,7 +142,8 @@ mod tests {
         let mut point = parameters().defaults;
         point[2..9].copy_from_slice(&[3.0, 0.5, 0.3, 0.2, 0.1, 2.0, 1.5]);
         let calcium = Series::new("Calcium", &[0.0, 1000.0], &[2.0; 2]).unwrap();
-        let model = Model::new(Filament::new(Settings { units: 1, ..Settings::new(calcium) }).unwrap());
+        let filament = Filament::new(Settings { units: 1, ..Settings::new(calcium) }).unwrap();
+        let model = Model::new(filament.clone());
         let launch = Launch { device: Device::Cpu, ..Launch::default() };
         let found = model
             .simulate(
@@ -134,8 +155,7 @@ mod tests {
             .unwrap();
         let mean = found.events.iter().sum::<f64>() / 20.0;
         let error = (found.events.iter().map(|events| (events - mean).powi(2)).sum::<f64>() / (19.0 * 20.0)).sqrt();
-        let point = Point::new(&point);
-        let foreseen = 1000.0 * changes_in_the_middle(&point, &Rates::new(&point), 2.0, 1);
+        let foreseen = filament.steady_events(&point, 2.0);
         assert!((mean - foreseen).abs() < 4.5 * error, "{mean} and {foreseen}, with an error of {error}");
     }
 }
