@@ -229,7 +229,9 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
 
         #[test]
         fn the_input_keeps_between_each_epochs_lines(
@@ -237,8 +239,13 @@ mod tests {
             roughness in 0.0..3.0f64,
             stretch in prop::sample::select(vec![0.01, 1.0, 100.0]),
         ) {
-            let times: Vec<f64> = steps.iter().scan(0.0, |time, step| { *time += if step.0 < 1e-6 { step.0 } else { stretch * step.0 }; Some(*time) }).collect();
-            let level = |(time, step): (&f64, &(f64, f64))| (1.0 + (time / 30.0).sin() + roughness.powi(4) * step.1).max(0.0);
+            let times: Vec<f64> = steps.iter().scan(0.0, |time, step| {
+                *time += if step.0 < 1e-6 { step.0 } else { stretch * step.0 };
+                Some(*time)
+            }).collect();
+            let level = |(time, step): (&f64, &(f64, f64))| {
+                (1.0 + (time / 30.0).sin() + roughness.powi(4) * step.1).max(0.0)
+            };
             let levels: Vec<f64> = times.iter().zip(&steps).map(level).collect();
             let input = Series::new("Input", &times, &levels).unwrap();
             let schedule = Schedule::in_epochs(&input, &times[times.len() - 1..]);
@@ -249,10 +256,12 @@ mod tests {
                 while now < epoch.ticks {
                     let span = schedule.spans[spans_seen as usize];
                     for at in [now, span.end] {
-                        let (level, rise) = (span.input((span.end - at) as f32), epoch.slope * (epoch.ticks - at) as f32);
+                        let level = span.input((span.end - at) as f32);
+                        let rise = epoch.slope * (epoch.ticks - at) as f32;
                         prop_assert!(epoch.low - rise - slack <= level && level <= epoch.high - rise + slack);
                         // The ceiling that a lane would take now must hold to the epoch's end.
-                        let ceiling = (epoch.high - epoch.slope * (epoch.ticks - now) as f32).min(epoch.top).max(epoch.ahead);
+                        let line = epoch.high - epoch.slope * (epoch.ticks - now) as f32;
+                        let ceiling = line.min(epoch.top).max(epoch.ahead);
                         prop_assert!(level <= ceiling + slack && level <= epoch.top + slack);
                     }
                     (now, spans_seen) = (span.end, spans_seen + 1);

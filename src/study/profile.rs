@@ -99,6 +99,13 @@ fn doubling_to(last: u64) -> Vec<u64> {
 
 impl Profile {
     pub fn measure(model: &Model, point: &[f64], options: &ProfileOptions, interrupt: Interrupt) -> Result<Self> {
+        if model.is_exact() {
+            return Err(Status::BadValue.expected(
+                "model",
+                "one that is simulated",
+                "the Protocol 'pca', which is exact",
+            ));
+        }
         let backend = Runtime::get().settle(options.device)?;
         let (on_gpu, cores) = (backend == Backend::Gpu, cpu::cores() as u64);
         let sizes = |name, given: &Option<Vec<u64>>, default: Vec<u64>, most| {

@@ -80,6 +80,16 @@ impl MasterEquation {
         }
     }
 
+    /// Every M becomes C.
+    pub fn detach(&mut self) {
+        for state in 0..self.chances.len() - 1 {
+            let attached = (0..self.units).filter(|&index| unit_of(state, index).0 == 2);
+            let to = state - attached.map(|index| 6usize.pow(index)).sum::<usize>();
+            let chance = std::mem::take(&mut self.chances[state]);
+            self.chances[to] += chance;
+        }
+    }
+
     /// The mean of (force - centre) to this power.
     pub fn moment(&self, centre: f64, power: i32) -> f64 {
         let force = |state| {

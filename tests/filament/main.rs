@@ -5,8 +5,10 @@ mod accuracy;
 mod common;
 mod failures;
 mod instructions;
+mod ktr;
 #[path = "../common/master.rs"]
 mod master;
+mod protocols;
 mod repeatability;
 
 use swarmfit::backend::Backend;
@@ -15,6 +17,7 @@ fn main() {
     common::Suite::default()
         .once(named![
             accuracy::the_steady_force_is_exact,
+            protocols::a_filament_describes_its_protocol,
             instructions::portable_code_is_exact_and_has_the_same_bits,
             instructions::avx2_is_exact_and_has_the_same_bits,
             instructions::avx512_is_exact_and_has_the_same_bits
@@ -37,6 +40,19 @@ fn main() {
             failures::a_step_that_is_too_long_is_reported,
             failures::rates_of_zero_give_the_obvious_force,
             failures::one_repetition_has_no_standard_error,
+            protocols::force_against_pca_is_exact_in_any_order,
+            protocols::force_against_pca_fails_where_it_has_no_meaning,
+            protocols::restretch_reproduces_the_four_unit_table,
+            protocols::a_normalized_restretch_scales_its_errors_too,
+            protocols::the_last_beat_matches_the_master_equation,
+            protocols::pacing_warns_until_it_has_settled,
+            ktr::ktr_matches_the_master_equation,
+            ktr::ktr_is_exact_on_any_time_scale_up_to_its_limit,
+            ktr::ktr_is_the_half_time_of_a_restretch,
+            ktr::ktr_has_honest_errors_and_little_bias,
+            ktr::a_tiny_force_is_noisy_but_does_not_fail,
+            ktr::the_work_limit_of_ktr_is_sharp,
+            ktr::ktr_depends_on_neither_the_batch_nor_the_launch,
         ])
         .on(
             &[Backend::Gpu],

@@ -103,15 +103,16 @@ impl Filament {
         simulation: &mut Simulation,
     ) -> Result<()> {
         let run = &Run { sampling, launch, backend: simulation.backend, interrupt };
+        // Both ktr and pacing read the variances themselves.
+        let with_variances = &Run { launch: &Launch { means_only: false, ..*launch }, ..*run };
         match (self.settings.protocol, &self.train) {
             (Protocol::Pca, _) => self.fill_steady_forces(points, interrupt, simulation)?,
-            (Protocol::Ktr, _) => self.simulate_ktr(points, run, simulation)?,
+            (Protocol::Ktr, _) => self.simulate_ktr(points, with_variances, simulation)?,
             (_, None) => self.simulate_force(points, run, simulation)?,
             (_, Some(train)) => {
                 let (particles, outputs) = (simulation.particles(), train.times.len());
                 let mut whole = Simulation::blank(particles, outputs, sampling.repetitions, run.backend)?;
-                let launch = &Launch { means_only: false, ..*launch };
-                self.simulate_force(points, &Run { launch, ..*run }, &mut whole)?;
+                self.simulate_force(points, with_variances, &mut whole)?;
                 train.report_last_beat(&mut whole, simulation);
             }
         }

@@ -9,7 +9,7 @@ use std::f64::consts::LN_2;
 pub const WINDOW: f64 = 1.5;
 /// Steepness is d ln(curve) / d ln(time) at the crossing. A single exponential has ln 2 at half its end, and a
 /// filament's lies about this far from that.
-const STEEPNESS_SPREAD: f64 = 0.25;
+const STEEPNESS_SPREAD: f64 = 0.3;
 const LEAST_STEEPNESS: f64 = 0.05;
 
 /// Samples at the times 1, 2 and so on, of a curve that starts from 0 and is straight between them.

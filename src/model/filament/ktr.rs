@@ -188,8 +188,8 @@ impl Recovery<'_> {
         *events = (work as f64 / self.run.seconds(row.horizon)).max(*events);
 
         let Some(sample) = force.time_below(row.half_force) else {
-            let is_near = force.0[self.samples - 1] > 0.8 * row.half_force;
-            let longer = self.horizon_near(row.horizon * if is_near { 2.0 } else { 4.0 });
+            let has_crossed = force.0[self.samples - 1] >= row.half_force;
+            let longer = self.horizon_near(row.horizon * if has_crossed { 2.0 } else { 4.0 });
             return match (row.is_refining, longer > row.horizon) {
                 (true, _) => Ok(None),
                 (false, true) => Ok(Some(longer)),
@@ -201,9 +201,11 @@ impl Recovery<'_> {
             return Err(Failure::NoRecovery);
         }
         let (rate, repetitions) = (1000.0 * LN_2 / (share * row.horizon), simulation.repetitions as f64);
-        simulation.mean[row.output] = rate;
-        simulation.variance[row.output] =
-            rate * rate * force.relative_variance(variance, row.half_force, sample, repetitions);
+        let spread = force.relative_variance(variance, row.half_force, sample, repetitions);
+        // The inverse of a noisy time is too large by the time's relative variance, as long as that is small. A curve
+        // that bends as ln(time) does, as a recovery roughly does, makes the time late by half as much.
+        let bias = if spread.is_nan() { 0.0 } else { (0.5 * spread / repetitions).min(1.0) };
+        (simulation.mean[row.output], simulation.variance[row.output]) = (rate / (1.0 + bias), rate * rate * spread);
         Ok(Some(self.horizon_near(row.horizon / 4.0)).filter(|&next| share < EARLIEST_SHARE && next < row.horizon))
     }
 }
