@@ -24,6 +24,9 @@ function [y, se, info] = simulate(varargin)
     %   particle failed, reason and events (the work that MaxEvents limits). Its build is
     %   'generic', 'specialized' or 'built in', and compileSeconds is this call's wait.
     %
+    %   The outputs of the filament's protocols 'pca' and 'ktr' lie at its pCa values,
+    %   which INFO.time then holds. Pacing that has not settled always brings a warning.
+    %
     %   Example:
     %     model = swarmfit.filament('Time', 0:10:300);
     %     [y, se] = swarmfit.simulate(model, model.defaults, 'Seed', 1);

@@ -136,14 +136,10 @@ end
 function planned_options_are_refused_and_not_ignored()
     model = small_filament();
     data = ones(31, 1);
-    for name = {'pCa', 'Normalize', 'Period', 'Beats'}
-        assert_error(@() swarmfit.filament(name{1}, 1), 'option:unsupported', name{1});
-    end
     for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Devices'}
         assert_error(@() swarmfit.fit(model, data, name{1}, 1), 'option:unsupported', name{1});
     end
     assert_error(@() swarmfit.simulate(model, model.defaults, 'Devices', 1), 'option:unsupported', 'Devices');
-    assert_error(@() swarmfit.filament('Protocol', 'ktr'), 'option:unsupported', 'ktr');
     assert_error(@() swarmfit.fit(model, data, 'Scale', 'shared'), 'option:unsupported', 'shared');
     assert_error(@() swarmfit.fit({model, model}, {data, data}), 'option:unsupported', 'one model');
 end
