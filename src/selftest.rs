@@ -5,7 +5,7 @@ use std::fmt;
 use crate::backend::compile::{Precision, SourceFile, UserCode};
 use crate::backend::{Backend, Interrupt, Launch, Runtime};
 use crate::error::{Result, Status};
-use crate::fit::{Fit, FitOptions};
+use crate::fit::{Experiment, Fit, FitOptions};
 use crate::model::filament::{Filament, Method, Settings, test_transient};
 use crate::model::{Model, Parameters, Sampling, Series, Simulation, user};
 use crate::rng::{Draws, Philox};
@@ -137,9 +137,9 @@ fn small_fit(launch: &Launch, interrupt: Interrupt) -> Result<()> {
     let model = short_filament(Method::Exact, &TWITCH_TIMES)?;
     let detachment = model.parameters.index_of("g", "the self-test")?;
     let mut options =
-        FitOptions { fixed: model.parameters.defaults.clone(), launch: *launch, ..FitOptions::new(&model, 1) };
+        FitOptions { fixed: model.parameters.defaults.clone(), launch: *launch, ..FitOptions::new(&model.parameters, 1) };
     options.fixed[detachment] = f64::NAN;
-    let mut fit = Fit::new(&model, &TWITCH_FORCE, options)?;
+    let mut fit = Fit::new(vec![Experiment::new(model.clone(), TWITCH_FORCE.into())], options)?;
     while fit.ask().is_some() {
         fit.step(interrupt)?;
     }

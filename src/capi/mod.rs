@@ -4,7 +4,6 @@
 
 mod boundary;
 mod fit;
-mod fit_options;
 mod method_options;
 mod model;
 mod optimizer;

@@ -65,7 +65,7 @@ fn keep_best(descents: &mut Vec<Descent>) {
     let mut best: Vec<Descent> = Vec::new();
     for descent in descents.drain(..) {
         match best.iter_mut().find(|known| known.layout == descent.layout) {
-            Some(known) if descent.level.squares < known.level.squares => *known = descent,
+            Some(known) if descent.level.rank() < known.level.rank() => *known = descent,
             Some(_) => {}
             None => best.push(descent),
         }
@@ -74,7 +74,7 @@ fn keep_best(descents: &mut Vec<Descent>) {
 }
 
 fn leader(descents: &[Descent]) -> &Descent {
-    descents.iter().min_by(|a, b| a.level.squares.total_cmp(&b.level.squares)).expect("a hypothesis")
+    descents.iter().min_by(|a, b| a.level.rank().total_cmp(&b.level.rank())).expect("a hypothesis")
 }
 
 /// The best parameter sets that all groups share, as values of the full problem's slots.

@@ -107,7 +107,7 @@ async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measur
         let key = |&(at, level): &(usize, Level)| match (found.is_settled && index == 0, at) {
             (true, 0) => level.squares - 3.0 * level.error(),
             (true, _) => level.squares + 3.0 * level.error(),
-            (false, _) => level.squares,
+            (false, _) => level.rank(),
         };
         ranked.sort_by(|a, b| key(a).total_cmp(&key(b)));
         for (rank, &(at, _)) in ranked.iter().enumerate() {

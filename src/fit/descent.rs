@@ -193,8 +193,8 @@ impl Descent {
             self.idle += 1;
             return false;
         };
-        let margin = if self.level.squares.is_finite() { level.error().hypot(self.level.error()) } else { 0.0 };
-        let gain = self.level.squares - level.squares;
+        let margin = if self.level.squares.is_finite() { 1.4 * self.level.error() } else { 0.0 };
+        let gain = self.level.rank() - level.rank();
         self.idle = if gain > 0.3 * margin + 1e-7 * level.squares.abs() { 0 } else { self.idle + 1 };
         if gain < -tune("REV", 1.0) * margin && !is_again {
             (self.next, self.radius) = (self.centre.clone(), self.radius / 2.0);
@@ -222,10 +222,11 @@ impl Descent {
             let promised = (&residuals + &slope.jacobian * &correction).norm_squared();
             let trust = tune("TRUST", 0.7);
             let squares = trial.level.squares + trust * (promised - residuals.norm_squared());
+            let squares = Level { squares, ..trial.level }.rank();
             Some((squares, index, moved(from, &correction)))
         };
         let best = (0..STEPS.len()).filter_map(corrected).min_by(|a, b| a.0.total_cmp(&b.0));
-        match best.filter(|(squares, ..)| *squares < self.level.squares + tune("STAY", 0.5) * self.level.error()) {
+        match best.filter(|(squares, ..)| *squares < self.level.rank() + tune("STAY", 0.5) * self.level.error()) {
             Some((_, index, point)) => (self.next, self.radius) = (point, self.radius * STEPS[index].powf(0.7)),
             None => self.radius *= STEPS[0],
         }

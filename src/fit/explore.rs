@@ -57,7 +57,7 @@ pub async fn iterate(lab: &mut Lab, search: &mut Search, repetitions: u64) -> Re
     let points: Vec<Point> = passed.iter().map(|&index| asked[index].clone()).collect();
     let trials = lab.evaluate(&points, points.len(), repetitions).await?;
     for (&index, trial) in passed.iter().zip(&trials) {
-        costs[index] = trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.squares + tune("KEEPB", 0.0) * trial.level.noise);
+        costs[index] = trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.rank());
     }
     lab.ledger.screened += (asked.len() - passed.len()) as u64;
     let new = passed.partition_point(|&index| index < fresh);

@@ -13,9 +13,12 @@ use crate::error::Result;
 
 /// A direction counts only where its squared slope is this many times its noise's. Noise that passed for slope would
 /// make a parameter look determined.
-const CLEAR_OF_NOISE: f64 = 12.0;
-/// The shares of the budget that two passes spend on finding the cloud's shape, and each of two on the Jacobian.
-const PASSES: [f64; 4] = [0.06, 0.14, 0.4, 0.4];
+const CLEAR_OF_NOISE: f64 = 10.0;
+/// The same for the slope along one coordinate. Noise there would tie the others to a parameter that does nothing.
+const COLUMN_CLEAR_OF_NOISE: f64 = 5.0;
+/// The shares of the budget for each pass. The first two find the cloud's shape, and the others the Jacobian.
+const PASSES: [f64; 6] = [0.06, 0.14, 0.2, 0.2, 0.2, 0.2];
+const SHAPING_PASSES: usize = 2;
 
 /// The Jacobian of the residuals at each descent's measured centre, without what cannot be told from noise.
 pub async fn measure_jacobians(
@@ -29,39 +32,52 @@ pub async fn measure_jacobians(
         return Ok(subjects.iter().map(|_| DMatrix::zeros(count as usize, 0)).collect());
     }
     let (are_known, flat) = (lab.problem.targets.iter().all(|target| target.weights.are_known), lab.problem.flat_squares());
-    let (mut clouds, mut passes) = (Vec::new(), Vec::new());
+    // What one standard error of a parameter does to the RMS of the residuals.
+    let effect = |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
+    let mut variances: Vec<f64> = subjects.iter().map(|(_, at)| at.variance).collect();
+    let (mut clouds, mut estimates) = (Vec::new(), Vec::new());
     for (pass, share) in PASSES.into_iter().enumerate() {
-        // What one standard error of a parameter does to the RMS of the residuals.
-        let effect = |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
-        let enough = subjects.iter().map(|(_, at)| 100.0 * at.variance / effect(at).powi(2)).fold(32.0, f64::max);
-        let repetitions = whole_warps((share * budget as f64 / points as f64).min(enough));
-        if pass < 3 {
-            let cloud_of = |(descent, at): &(&mut Descent, &Measured)| {
-                let noise = (at.variance / repetitions as f64).sqrt();
-                let widest = (0.5 * noise / effect(at)).clamp(1e-3, 0.12);
-                Cloud::new(&descent.centre, &descent.curvature, (8.0 * noise).max(0.5 * effect(at)), widest)
+        let is_noisy = variances.iter().any(|&variance| variance > 0.0);
+        let repetitions = if is_noisy { whole_warps(share * budget as f64 / points as f64) } else { 32 };
+        if pass <= SHAPING_PASSES {
+            let cloud_of = |((descent, at), &variance): (&(&mut Descent, &Measured), &f64)| {
+                let reach = (8.0 * (variance / repetitions as f64).sqrt()).max(effect(at));
+                Cloud::new(&descent.centre, &descent.curvature, reach, if variance > 0.0 { 0.12 } else { 1e-3 })
             };
-            (clouds, passes) = (subjects.iter().map(cloud_of).collect::<Vec<_>>(), Vec::new());
+            (clouds, estimates) = (subjects.iter().zip(&variances).map(cloud_of).collect(), vec![Vec::new(); subjects.len()]);
         }
         let sets = subjects.iter().zip(&clouds).map(|((descent, _), cloud)| (&**descent, &cloud.points[..])).collect();
-        let trials = evaluate_each(lab, sets, 2, repetitions).await?;
-        let mut changes = Vec::new();
-        for (((descent, at), cloud), trials) in subjects.iter_mut().zip(&clouds).zip(trials) {
-            let own = cloud.changes((&descent.centre, &at.trial()), &trials);
-            let jacobian = cloud.jacobian(&own);
+        for (index, trials) in evaluate_each(lab, sets, 2, repetitions).await?.into_iter().enumerate() {
+            let ((descent, at), cloud) = (&mut subjects[index], &clouds[index]);
+            let jacobian = cloud.jacobian(&cloud.changes((&descent.centre, &at.trial()), &trials));
             descent.curvature = jacobian.tr_mul(&jacobian).as_slice().into();
-            changes.push(own);
+            estimates[index].push(jacobian);
+            // The centre may be quiet where its surroundings are not.
+            let noise: f64 = trials.iter().flatten().map(|trial| trial.level.noise / trials.len() as f64).sum();
+            variances[index] = if at.variance > 0.0 { at.variance } else { noise * repetitions as f64 };
         }
-        passes.push(changes);
     }
-    let denoised = |(cloud, (first, second)): (&Cloud, (&DMatrix<f64>, &DMatrix<f64>))| {
-        let (signal, noise) = ((first + second) / 2.0, (first - second) / 2.0);
-        let mut shape = SymmetricEigen::new(signal.tr_mul(&signal));
-        let floor = CLEAR_OF_NOISE * noise.norm_squared() / noise.ncols() as f64 + 1e-9 * shape.eigenvalues.max();
-        shape.eigenvalues.apply(|square| *square = f64::from(*square > floor));
-        cloud.jacobian(&(signal * shape.recompose())) * count.sqrt()
-    };
-    Ok(clouds.iter().zip(passes[0].iter().zip(&passes[1])).map(denoised).collect())
+    Ok(clouds.iter().zip(&estimates).map(|(cloud, own)| denoised(cloud, own) * count.sqrt()).collect())
+}
+
+/// The mean of independent estimates, without the coordinates and then the directions in which they disagree.
+fn denoised(cloud: &Cloud, estimates: &[DMatrix<f64>]) -> DMatrix<f64> {
+    let count = estimates.len() as f64;
+    let mut mean = estimates[1..].iter().fold(estimates[0].clone(), |sum, one| sum + one) / count;
+    let mut errors: Vec<_> = estimates.iter().map(|one| (one - &mean) / (count * (count - 1.0)).sqrt()).collect();
+    for column in 0..mean.ncols() {
+        let noise: f64 = errors.iter().map(|error| error.column(column).norm_squared()).sum();
+        if mean.column(column).norm_squared() < COLUMN_CLEAR_OF_NOISE * noise {
+            [&mut mean].into_iter().chain(&mut errors).for_each(|matrix| matrix.column_mut(column).fill(0.0));
+        }
+    }
+    let (signal, kept) = (&mean * &cloud.axes, mean.column_iter().map(|column| f64::from(column.amax() > 0.0)));
+    let kept = DMatrix::from_diagonal(&DVector::from_iterator(mean.ncols(), kept));
+    let noise = errors.iter().map(|error| (error * &cloud.axes).norm_squared()).sum::<f64>() / mean.ncols() as f64;
+    let mut shape = SymmetricEigen::new(signal.tr_mul(&signal));
+    let floor = CLEAR_OF_NOISE * noise + 1e-9 * shape.eigenvalues.max();
+    shape.eigenvalues.apply(|square| *square = f64::from(*square > floor));
+    cloud.jacobian(&(signal * shape.recompose())) * kept
 }
 
 /// One trace's part of the residuals.

@@ -69,7 +69,7 @@ pub async fn profiles(
         settle(lab, &mut descents, (each / 2).min((100.0 * enough) as u64)).await?;
         for (descent, (walk, share)) in descents.iter().zip(owners).filter(|(descent, _)| descent.level.squares.is_finite()) {
             reached[walk] = winner.layout.coordinates(&problem, &descent.values(&problem));
-            found[walk / 2].push((share, descent.level.squares * problem.count() as f64 / inference.inflation));
+            found[walk / 2].push((share, descent.level.rank() * problem.count() as f64 / inference.inflation));
         }
     }
     let profile = |((slot, _), mut points): ((usize, usize), Vec<(f64, f64)>)| {

@@ -52,9 +52,7 @@ fn heat_iterations(heat: u32) -> u32 {
 }
 
 fn by_cost(descents: &mut [Descent]) {
-    // A noisy cost is ranked with caution, or the noisiest descents would win by luck.
-    let key = |descent: &Descent| descent.level.squares.max(0.0) + tune("CAUT", 0.5) * descent.level.error().min(f64::MAX);
-    descents.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    descents.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
 }
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {
@@ -183,7 +181,11 @@ impl Race {
     fn end_heat(&mut self, lab: &Lab, heat: u32) {
         self.running.retain(|descent| descent.level.squares.is_finite());
         by_cost(&mut self.running);
-        let agreeing = self.running.iter().take_while(|other| distance(&other.centre, &self.running[0].centre) < SAME_PLACE);
+        let agrees = |other: &&Descent| {
+            let (best, unknown) = (&self.running[0], self.running[0].level.squares / lab.problem.count() as f64);
+            distance(&other.centre, &best.centre) < SAME_PLACE || other.level.rank() - best.level.squares < unknown
+        };
+        let agreeing = self.running.iter().filter(agrees);
         self.has_converged |= agreeing.count() >= self.running.len().div_ceil(2).max(3);
         let heats_left = heats() - heat - 1;
         let finalists = tune("FINAL", 1.5).min(self.running.len() as f64);

@@ -23,6 +23,12 @@ impl Level {
     pub fn error(self) -> f64 {
         0.7 * (self.squares.max(0.0) * self.noise).sqrt() + 0.7 * self.noise
     }
+
+    /// What points are ranked by. Of many noisy ones some look perfect by luck, so doubt counts against them.
+    pub fn rank(self) -> f64 {
+        let is_blurred = self.noise > 0.0 && self.squares.is_finite();
+        if is_blurred { self.squares.max(0.0) + crate::fit::tune("CAUT", 0.7) * self.error() } else { self.squares }
+    }
 }
 
 #[derive(Clone, Debug)]

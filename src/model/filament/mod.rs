@@ -93,6 +93,12 @@ impl Filament {
         protocol == Protocol::Twitch && start == Start::Steady && beats.unwrap_or(1) == 1
     }
 
+    /// Whether more calcium can only raise the mean force at every later time. It holds where neighbours cooperate and
+    /// calcium favours opening, since every rate then keeps the order of two filaments that share their random numbers.
+    pub fn is_monotone(point: &[f64]) -> bool {
+        Point::checked(point).is_ok_and(|p| p.gamma_b.min(p.gamma_m).min(p.mu_m) >= 1.0 && p.lambda <= 1.0)
+    }
+
     /// The exact steady force at a constant calcium level, or NaN where there is no single steady state.
     pub fn steady_force(&self, point: &[f64], calcium: f64) -> Result<f64> {
         Ok(self.force_at(&Point::checked(point)?, calcium).unwrap_or(f64::NAN))

@@ -16,4 +16,5 @@ function problem = tissue_problem()
 
     problem.data = (beat - min(beat)) / (max(beat) - min(beat));
     problem.model = swarmfit.filament('Calcium', calcium(1:901, :), 'Time', 0:10:690);
+    problem.options = {'Scale', 'fit', 'Offset', 'fit', 'Delay', [-150, 150]};
 end

@@ -1,4 +1,8 @@
-//! Driving a fit.
+//! Driving a fit, or a comparison of groups.
+
+mod experiment;
+mod options;
+mod views;
 
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::null;
@@ -7,28 +11,53 @@ use super::boundary::{
     Versioned, array, borrow, borrow_mut, c_string, guarded, hand_over, poller, set_warnings,
     swarmfit_interrupt_callback, take_back,
 };
-use super::fit_options::{DEFAULTS, swarmfit_cost_callback, swarmfit_fit_options};
 use super::model::swarmfit_model;
 use crate::backend::Device;
 use crate::error::{Result, Status};
-use crate::fit::{Fit, Progress};
+use crate::fit::{Experiment, Fit, FitOptions, Progress, shared_parameters};
 use crate::model::Failure;
+use experiment::{BLANK, read_all, swarmfit_experiment};
+use options::{DEFAULTS, flags, swarmfit_cost_callback, swarmfit_fit_options};
+use views::{Shelf, swarmfit_comparison_view, swarmfit_fit_view};
 
-type CostFunction = unsafe extern "C" fn(*const f64, *const f64, u64, *mut c_void) -> f64;
-
-/// A fit. Run it whole, step it, or ask, simulate and tell yourself.
+/// A fit or a comparison. Run it whole, step it, or ask, simulate and tell yourself.
 pub struct swarmfit_fit {
     fit: Fit,
-    model: swarmfit_model,
+    /// For each experiment.
+    models: Vec<swarmfit_model>,
     cost: swarmfit_cost_callback,
     interrupted: swarmfit_interrupt_callback,
     context: *mut c_void,
     line: CString,
-    /// The message and the summary, once there is a result.
-    ending: Option<[CString; 2]>,
+    shelf: Shelf,
+    result_view: Option<swarmfit_fit_view>,
+    comparison_view: Option<swarmfit_comparison_view>,
 }
 
 impl swarmfit_fit {
+    /// # Safety
+    /// The pointers in `given` must follow the header's rules.
+    unsafe fn new(
+        experiments: Vec<Experiment>,
+        given: swarmfit_fit_options,
+        start: impl FnOnce(Vec<Experiment>, FitOptions) -> Result<Fit>,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let options = unsafe { given.read(&shared_parameters(experiments.iter().map(|one| &one.model))?) }?;
+        let (fit, swarmfit_fit_options { cost, interrupted, context, .. }) = (start(experiments, options)?, given);
+        Ok(Self {
+            models: fit.problem().rigs.iter().map(|rig| swarmfit_model::new(rig.model.clone())).collect(),
+            fit,
+            cost,
+            interrupted,
+            context,
+            line: CString::default(),
+            shelf: Shelf::default(),
+            result_view: None,
+            comparison_view: None,
+        })
+    }
+
     /// # Safety
     /// The callbacks must suit the context.
     unsafe fn step(&mut self) -> Result<()> {
@@ -42,25 +71,21 @@ impl swarmfit_fit {
     /// # Safety
     /// As for `step`.
     unsafe fn score(&mut self) -> Result<()> {
-        // SAFETY: the caller's promise.
-        self.cost.map_or(Ok(()), |cost| unsafe { self.score_by(cost) })?;
+        while let Some(cost) = self.cost.filter(|_| !self.fit.unscored().is_empty()) {
+            let cost_of = |(experiment, prediction): &(usize, Vec<f64>)| {
+                let data = &self.fit.problem().experiments[*experiment].data;
+                // SAFETY: both arrays have this length; the rest is the caller's promise.
+                unsafe { cost(prediction.as_ptr(), data.as_ptr(), data.len() as u64, self.context) }
+            };
+            let costs: Vec<f64> = self.fit.unscored().iter().map(cost_of).collect();
+            self.fit.score(&costs)?;
+        }
         set_warnings(self.fit.take_warning());
         Ok(())
     }
-
-    /// # Safety
-    /// As for `step`.
-    unsafe fn score_by(&mut self, cost: CostFunction) -> Result<()> {
-        let data = self.fit.data();
-        // SAFETY: both arrays have this length; the rest is the caller's promise.
-        let cost_of =
-            |prediction: &[f64]| unsafe { cost(prediction.as_ptr(), data.as_ptr(), data.len() as u64, self.context) };
-        let costs: Vec<f64> = self.fit.unscored().map(cost_of).collect();
-        self.fit.score(&costs)
-    }
 }
 
-/// `data` has a value for each of the model's times, one channel after another, and NaN for a missing one.
+/// `data` has a value for each of the model's outputs, one channel after another, and NaN for a missing one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_fit_new(
     model: *const swarmfit_model,
@@ -72,17 +97,54 @@ pub unsafe extern "C" fn swarmfit_fit_new(
     // SAFETY: the header's rules.
     guarded(|| unsafe {
         hand_over(fit, "fit", || {
-            let (model, given) = (&borrow(model, "model")?.model, DEFAULTS.overlaid_with(options)?);
-            let fit = Fit::new(model, array(data, count, "data")?, given.read(model)?)?;
-            let swarmfit_fit_options { cost, interrupted, context, .. } = given;
-            Ok(swarmfit_fit {
-                model: swarmfit_model::new(fit.model().clone()),
-                fit,
-                cost,
-                interrupted,
-                context,
-                line: CString::default(),
-                ending: None,
+            let given @ swarmfit_fit_options { scale, offset, delay, .. } = DEFAULTS.overlaid_with(options)?;
+            let experiment = swarmfit_experiment { model, data, count, scale, offset, delay, ..BLANK }.read()?;
+            swarmfit_fit::new(vec![experiment], given, Fit::new)
+        })
+    })
+}
+
+/// # Safety
+/// The pointer must follow the header's rules.
+unsafe fn joint_options(options: *const swarmfit_fit_options) -> Result<swarmfit_fit_options> {
+    // SAFETY: the caller's promise.
+    let given = unsafe { DEFAULTS.overlaid_with(options) }?;
+    if [given.scale, given.offset, given.delay] != [DEFAULTS.scale, DEFAULTS.offset, DEFAULTS.delay] {
+        return Err(Status::UnsupportedOption.error("Here the scale, the offset and the delay belong to each experiment."));
+    }
+    Ok(given)
+}
+
+/// Fits an array of experiments together. They share parameters by name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_fit_new_joint(
+    experiments: *const swarmfit_experiment,
+    count: u64,
+    options: *const swarmfit_fit_options,
+    fit: *mut *mut swarmfit_fit,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        hand_over(fit, "fit", || swarmfit_fit::new(read_all(experiments, count)?, joint_options(options)?, Fit::new))
+    })
+}
+
+/// Asks which one parameter differs between the experiments' groups. `candidates` is NULL for all free ones, or
+/// nonzero for each that is to be tried. Drive it as a fit, and read it with swarmfit_comparison_result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_comparison_new(
+    experiments: *const swarmfit_experiment,
+    count: u64,
+    candidates: *const u8,
+    options: *const swarmfit_fit_options,
+    fit: *mut *mut swarmfit_fit,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        hand_over(fit, "fit", || {
+            swarmfit_fit::new(read_all(experiments, count)?, joint_options(options)?, |experiments, options| {
+                let candidates = flags(candidates, options.fixed.len() as u64, "candidates")?;
+                Fit::comparing(experiments, options, candidates)
             })
         })
     })
@@ -100,7 +162,7 @@ pub unsafe extern "C" fn swarmfit_fit_run(fit: *mut swarmfit_fit) -> Status {
             }
             fit.step()?;
         }
-        Ok(())
+        fit.fit.outcome().map(drop)
     })
 }
 
@@ -116,6 +178,8 @@ pub unsafe extern "C" fn swarmfit_fit_step(fit: *mut swarmfit_fit) -> Status {
 #[derive(Clone, Copy)]
 pub struct swarmfit_fit_request {
     pub size: usize,
+    /// Counted from 0.
+    pub experiment: u64,
     /// With a delay, this model's outputs are not at the data's times.
     pub model: *const swarmfit_model,
     /// 0 when the fit has finished.
@@ -140,11 +204,12 @@ pub unsafe extern "C" fn swarmfit_fit_ask(
 ) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
-        let swarmfit_fit { fit, model, .. } = borrow(fit, "fit")?;
+        let swarmfit_fit { fit, models, .. } = borrow(fit, "fit")?;
         let device = Device::from(fit.backend()) as i32;
         let nothing = swarmfit_fit_request {
             size,
-            model,
+            experiment: 0,
+            model: &models[0],
             particles: 0,
             points: null(),
             seeds: null(),
@@ -154,7 +219,9 @@ pub unsafe extern "C" fn swarmfit_fit_ask(
             device,
         };
         let asked = fit.ask().map_or(nothing, |asked| swarmfit_fit_request {
-            particles: (asked.points.len() / fit.model().parameters.len()) as u64,
+            experiment: asked.experiment as u64,
+            model: &models[asked.experiment],
+            particles: (asked.points.len() / fit.model(asked.experiment).parameters.len()) as u64,
             points: asked.points.as_ptr(),
             seeds: asked.sampling.seeds.as_ptr(),
             seed_count: asked.sampling.seeds.len() as u64,
@@ -189,7 +256,7 @@ pub unsafe extern "C" fn swarmfit_fit_tell(
             .iter()
             .map(|&code| Failure::from_code(code.into()))
             .collect::<Result<_>>()?;
-        fit.tell(&simulation)?;
+        fit.tell(simulation)?;
         driver.score()
     })
 }
@@ -202,11 +269,12 @@ pub struct swarmfit_fit_state {
     /// Nonzero once there is a result.
     pub finished: i32,
     pub iteration: u64,
-    pub iterations: u64,
+    /// Of the planned repetitions. A fit may end before it reaches 1.
+    pub share_done: f64,
     /// The lowest seen. Luck flatters it.
     pub best_cost: f64,
     pub seconds: f64,
-    /// NaN before the first iteration has ended.
+    /// NaN until there is a pace to go by.
     pub seconds_left: f64,
     /// The same in words.
     pub line: *const c_char,
@@ -226,104 +294,19 @@ pub unsafe extern "C" fn swarmfit_fit_progress(
         let swarmfit_fit { fit, line, .. } = borrow_mut(fit, "fit")?;
         let progress = fit.progress();
         *line = c_string(&progress.to_string());
-        let Progress { iteration, iterations, best_cost, seconds, seconds_left } = progress;
+        let Progress { iteration, share_done, best_cost, seconds, seconds_left } = progress;
         let finished = fit.ask().is_none().into();
         swarmfit_fit_state {
             size,
             finished,
             iteration,
-            iterations,
+            share_done,
             best_cost,
             seconds,
             seconds_left,
             line: line.as_ptr(),
         }
         .write_to(state, size, "state")
-    })
-}
-
-/// The fields of swarmfit.fit's result.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct swarmfit_fit_view {
-    pub size: usize,
-    /// The length of x.
-    pub parameters: u64,
-    pub x: *const f64,
-    /// Measured with fresh seeds.
-    pub cost: f64,
-    pub cost_se: f64,
-    pub scale: f64,
-    pub offset: f64,
-    pub delay: f64,
-    /// The length of the next two, and of the data.
-    pub samples: u64,
-    pub prediction: *const f64,
-    pub prediction_se: *const f64,
-    /// The length of history.
-    pub iterations: u64,
-    pub history: *const f64,
-    pub failed_fraction: f64,
-    pub events: f64,
-    pub swarm_size: u64,
-    pub repetitions: u64,
-    pub final_repetitions: u64,
-    pub seed: u64,
-    pub seconds: f64,
-    /// A swarmfit_device.
-    pub device: i32,
-    /// A swarmfit_exit.
-    pub exit_flag: i32,
-    pub message: *const c_char,
-    /// The result in words, by parameter name.
-    pub summary: *const c_char,
-}
-
-// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_fit_view {}
-
-/// The result of a finished fit. It can warn.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_fit_result(
-    fit: *mut swarmfit_fit,
-    view: *mut swarmfit_fit_view,
-    size: usize,
-) -> Status {
-    // SAFETY: the header's rules.
-    guarded(|| unsafe {
-        let swarmfit_fit { fit, ending, .. } = borrow_mut(fit, "fit")?;
-        let result = fit.result()?;
-        let [message, summary] =
-            ending.get_or_insert_with(|| [c_string(result.exit.message()), c_string(&result.to_string())]);
-        set_warnings(result.warnings());
-        let best = &result.best;
-        let described = swarmfit_fit_view {
-            size,
-            parameters: best.x.len() as u64,
-            x: best.x.as_ptr(),
-            cost: best.cost,
-            cost_se: best.cost_se,
-            scale: best.alignment.scale,
-            offset: best.alignment.offset,
-            delay: best.alignment.delay,
-            samples: best.prediction.len() as u64,
-            prediction: best.prediction.as_ptr(),
-            prediction_se: best.prediction_se.as_ptr(),
-            iterations: result.history.len() as u64,
-            history: result.history.as_ptr(),
-            failed_fraction: result.failed_fraction,
-            events: best.events,
-            swarm_size: result.swarm_size,
-            repetitions: result.repetitions,
-            final_repetitions: result.final_repetitions,
-            seed: result.seed,
-            seconds: result.seconds,
-            device: Device::from(result.backend) as i32,
-            exit_flag: result.exit as i32,
-            message: message.as_ptr(),
-            summary: summary.as_ptr(),
-        };
-        described.write_to(view, size, "view")
     })
 }
 

@@ -3,18 +3,18 @@
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
-use super::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
-use super::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
-use super::simulation::launch_of;
+use crate::capi::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
+use crate::capi::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
+use crate::capi::simulation::launch_of;
 use crate::backend::Device;
 use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status};
-use crate::fit::{FitOptions, Nuisance};
-use crate::model::Model;
+use crate::fit::FitOptions;
+use crate::model::Parameters;
 use crate::optimize::{SearchMethod, SearchSettings};
 use crate::rng::fresh_seed;
 
-/// The cost of one prediction, after scale, offset and delay. It must not use the fit that calls it.
+/// The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
 pub type swarmfit_cost_callback =
     Option<unsafe extern "C" fn(prediction: *const f64, data: *const f64, count: u64, context: *mut c_void) -> f64>;
 
@@ -23,14 +23,18 @@ pub type swarmfit_cost_callback =
 #[derive(Clone, Copy)]
 pub struct swarmfit_fit_options {
     pub size: usize,
-    /// These four are NULL, or have a value for each parameter.
+    /// These six are NULL, or have a value for each parameter. With several models, each name counts once, in the
+    /// order in which they first come.
     pub lower: *const f64,
     pub upper: *const f64,
     /// NaN leaves a parameter free.
     pub fixed: *const f64,
     pub log10: *const u8,
-    /// data(t) = scale * y(t - delay) + offset. Each is {low, high}: equal ends fix it, and
-    /// {-INFINITY, INFINITY} is the 'fit' of swarmfit.fit.
+    /// Nonzero for those that may differ between groups, and for those that get a profile.
+    pub separate: *const u8,
+    pub profile: *const u8,
+    /// For swarmfit_fit_new: data(t) = scale * y(t - delay) + offset. Each is {low, high}: equal ends
+    /// fix it, and {-INFINITY, INFINITY} is the 'fit' of swarmfit.fit.
     pub scale: [f64; 2],
     pub offset: [f64; 2],
     pub delay: [f64; 2],
@@ -38,7 +42,14 @@ pub struct swarmfit_fit_options {
     pub cost: swarmfit_cost_callback,
     /// A swarmfit_search_method with a population.
     pub method: i32,
-    /// 0 gives each of these two its default for the problem and the device.
+    /// Negative leaves the screen to the method.
+    pub screen: i32,
+    /// Zero turns the intervals off.
+    pub intervals: i32,
+    /// The number of resamples.
+    pub bootstrap: u64,
+    /// 0 gives each of these three its default for the problem and the device.
+    pub budget: u64,
     pub swarm_size: u64,
     pub max_iterations: u64,
     /// NULL gives each of these two its defaults.
@@ -78,11 +89,17 @@ pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     upper: null(),
     fixed: null(),
     log10: null(),
+    separate: null(),
+    profile: null(),
     scale: [1.0; 2],
     offset: [0.0; 2],
     delay: [0.0; 2],
     cost: None,
-    method: SearchMethod::Pso as i32,
+    method: SearchMethod::Auto as i32,
+    screen: -1,
+    intervals: 1,
+    bootstrap: 0,
+    budget: 0,
     swarm_size: 0,
     max_iterations: 0,
     swarm: null(),
@@ -113,23 +130,22 @@ pub unsafe extern "C" fn swarmfit_fit_options_init(options: *mut swarmfit_fit_op
 impl swarmfit_fit_options {
     /// # Safety
     /// The pointers must follow the header's rules.
-    pub(super) unsafe fn read(&self, model: &Model) -> Result<FitOptions> {
-        let nuisance = |ends: [f64; 2]| {
-            if ends == [f64::NEG_INFINITY, f64::INFINITY] { Nuisance::Fit } else { Nuisance::Within(ends[0], ends[1]) }
-        };
-        let count = model.parameters.len() as u64;
+    pub(super) unsafe fn read(&self, parameters: &Parameters) -> Result<FitOptions> {
+        let count = parameters.len() as u64;
         // SAFETY: the caller's promise.
         unsafe {
-            let defaults = FitOptions::new(model, self.seed.as_ref().copied().unwrap_or_else(fresh_seed));
+            let defaults = FitOptions::new(parameters, self.seed.as_ref().copied().unwrap_or_else(fresh_seed));
             Ok(FitOptions {
                 lower: optional_array(self.lower, count, "lower")?.map_or(defaults.lower, Vec::from),
                 upper: optional_array(self.upper, count, "upper")?.map_or(defaults.upper, Vec::from),
                 fixed: optional_array(self.fixed, count, "fixed")?.map_or(defaults.fixed, Vec::from),
-                log10: optional_array(self.log10, count, "log10")?
-                    .map(|flags| flags.iter().map(|&flag| flag != 0).collect()),
-                scale: nuisance(self.scale),
-                offset: nuisance(self.offset),
-                delay: nuisance(self.delay),
+                log10: flags(self.log10, count, "log10")?,
+                separate: flags(self.separate, count, "separate")?.unwrap_or(defaults.separate),
+                profile: flags(self.profile, count, "profile")?.unwrap_or(defaults.profile),
+                screen: (self.screen >= 0).then_some(self.screen > 0),
+                intervals: self.intervals != 0,
+                bootstrap: self.bootstrap,
+                budget: nonzero(self.budget),
                 custom_cost: self.cost.is_some(),
                 method: variant(self.method, &SearchMethod::NAMED, "method")?.1,
                 swarm_size: nonzero(self.swarm_size),
@@ -150,4 +166,11 @@ impl swarmfit_fit_options {
             })
         }
     }
+}
+
+/// # Safety
+/// The pointer must follow the header's rules.
+pub(super) unsafe fn flags(given: *const u8, count: u64, name: &str) -> Result<Option<Vec<bool>>> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { optional_array(given, count, name) }?.map(|flags| flags.iter().map(|&flag| flag != 0).collect()))
 }

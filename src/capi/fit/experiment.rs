@@ -1,0 +1,100 @@
+//! One of several experiments that are fitted together.
+
+use std::ffi::c_char;
+use std::ptr::null;
+
+use crate::capi::boundary::{Versioned, array, borrow, guarded, text};
+use crate::capi::model::swarmfit_model;
+use crate::error::{Result, Status, check_count};
+use crate::fit::{Experiment, Nuisance, Sigma};
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_experiment {
+    pub size: usize,
+    pub model: *const swarmfit_model,
+    /// A value for each of the model's outputs, one channel after another, and NaN for a missing one.
+    pub data: *const f64,
+    pub count: u64,
+    /// No value, one standard deviation, one for each value of the data, or their covariance.
+    pub sigma: *const f64,
+    pub sigma_count: u64,
+    /// These three are as in swarmfit_fit_options.
+    pub scale: [f64; 2],
+    pub offset: [f64; 2],
+    pub delay: [f64; 2],
+    /// Nonzero gives the scale, the offset or the delay one fitted value for all the experiments that say so.
+    pub shared: [u8; 3],
+    /// NULL, or the label of its group.
+    pub group: *const c_char,
+    /// For the bootstrap: this many beats or preparations, end to end.
+    pub replicates: *const f64,
+    pub replicate_count: u64,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_experiment {}
+
+pub(super) const BLANK: swarmfit_experiment = swarmfit_experiment {
+    size: size_of::<swarmfit_experiment>(),
+    model: null(),
+    data: null(),
+    count: 0,
+    sigma: null(),
+    sigma_count: 0,
+    scale: [1.0; 2],
+    offset: [0.0; 2],
+    delay: [0.0; 2],
+    shared: [0; 3],
+    group: null(),
+    replicates: null(),
+    replicate_count: 0,
+};
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_experiment_init(experiment: *mut swarmfit_experiment, size: usize) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe { BLANK.write_to(experiment, size, "experiment") })
+}
+
+impl swarmfit_experiment {
+    /// # Safety
+    /// The pointers must follow the header's rules.
+    pub(super) unsafe fn read(&self) -> Result<Experiment> {
+        let nuisance = |ends: [f64; 2], which: usize| match ends {
+            _ if self.shared[which] != 0 => Nuisance::Shared,
+            [f64::NEG_INFINITY, f64::INFINITY] => Nuisance::Fit,
+            [low, high] => Nuisance::Within(low, high),
+        };
+        // SAFETY: the caller's promise.
+        unsafe {
+            Ok(Experiment {
+                model: borrow(self.model, "model")?.model.clone(),
+                data: array(self.data, self.count, "data")?.into(),
+                sigma: match array(self.sigma, self.sigma_count, "sigma")? {
+                    [] => Sigma::Unknown,
+                    each if self.sigma_count <= self.count => Sigma::Each(each.into()),
+                    all => Sigma::Covariance(all.into()),
+                },
+                scale: nuisance(self.scale, 0),
+                offset: nuisance(self.offset, 1),
+                delay: nuisance(self.delay, 2),
+                group: (!self.group.is_null()).then(|| text(self.group, "group")).transpose()?.unwrap_or_default(),
+                replicates: array(self.replicates, self.replicate_count.saturating_mul(self.count), "replicates")?.into(),
+            })
+        }
+    }
+}
+
+/// The array's stride is the size that its first item states.
+///
+/// # Safety
+/// The pointers must follow the header's rules.
+pub(super) unsafe fn read_all(experiments: *const swarmfit_experiment, count: u64) -> Result<Vec<Experiment>> {
+    check_count(Status::WrongCount, "The number of experiments", count, 1..=u64::from(u16::MAX))?;
+    // SAFETY: the caller's promise.
+    unsafe {
+        let stride = swarmfit_experiment::check_size(*borrow(experiments.cast::<usize>(), "experiments")?, "experiments")?;
+        (0..count as usize).map(|index| BLANK.overlaid_with(experiments.byte_add(index * stride))?.read()).collect()
+    }
+}

@@ -1,0 +1,311 @@
+//! What a finished fit or comparison shows.
+
+use std::any::Any;
+use std::ffi::{CString, c_char};
+use std::ptr::null;
+
+use super::swarmfit_fit;
+use crate::backend::Device;
+use crate::capi::boundary::{Versioned, borrow_mut, c_string, guarded, set_warnings};
+use crate::error::{Result, Status};
+use crate::fit::{Outcome, Standing};
+
+/// Arrays and texts that views point to. Each view's are made once, and live as long as the fit.
+#[derive(Default)]
+pub(super) struct Shelf(Vec<Box<dyn Any>>);
+
+impl Shelf {
+    fn array<T: 'static>(&mut self, values: impl IntoIterator<Item = T>) -> *const T {
+        let values: Vec<T> = values.into_iter().collect();
+        let start = values.as_ptr();
+        self.0.push(Box::new(values));
+        start
+    }
+
+    fn text(&mut self, text: &str) -> *const c_char {
+        self.array(CString::into_bytes_with_nul(c_string(text))).cast()
+    }
+
+    fn texts<'a>(&mut self, texts: impl Iterator<Item = &'a String>) -> *const *const c_char {
+        let starts: Vec<_> = texts.map(|text| self.text(text)).collect();
+        self.array(starts)
+    }
+}
+
+/// The fields of swarmfit.fit's result. Those about the data are the first experiment's.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_fit_view {
+    pub size: usize,
+    /// The length of x. A parameter that differs between groups has a value for each.
+    pub parameters: u64,
+    pub x: *const f64,
+    pub names: *const *const c_char,
+    /// For each value: a swarmfit_standing, the two ends of its 95% interval, and a row of correlations or NULL.
+    pub standings: *const i32,
+    pub intervals: *const f64,
+    pub correlations: *const f64,
+    /// Measured with fresh seeds.
+    pub cost: f64,
+    pub cost_se: f64,
+    /// Of the experiments that have a sigma; otherwise NaN.
+    pub chi_square: f64,
+    pub degrees_of_freedom: f64,
+    pub p_value: f64,
+    pub lacks_fit: i32,
+    pub has_correlated_residuals: i32,
+    pub is_reliable: i32,
+    pub scale: f64,
+    pub offset: f64,
+    pub delay: f64,
+    /// The length of the next two, and of the data.
+    pub samples: u64,
+    pub prediction: *const f64,
+    pub prediction_se: *const f64,
+    /// Other parameter sets that fit nearly as well, end to end, and their costs.
+    pub others: u64,
+    pub other_x: *const f64,
+    pub other_costs: *const f64,
+    /// The number for swarmfit_fit_profile.
+    pub profiles: u64,
+    /// The bootstrap's parameter sets, end to end, and the two ends of each value's interval; or 0 and NULL.
+    pub resamples: u64,
+    pub bootstrap_x: *const f64,
+    pub bootstrap_intervals: *const f64,
+    /// The length of history.
+    pub iterations: u64,
+    pub history: *const f64,
+    pub failed_fraction: f64,
+    pub events: f64,
+    pub swarm_size: u64,
+    pub repetitions: u64,
+    pub final_repetitions: u64,
+    pub total_repetitions: u64,
+    pub seed: u64,
+    pub seconds: f64,
+    /// A swarmfit_device.
+    pub device: i32,
+    /// A swarmfit_exit.
+    pub exit_flag: i32,
+    pub message: *const c_char,
+    /// The result in words, by parameter name.
+    pub summary: *const c_char,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_fit_view {}
+
+/// The result of a finished fit. It can warn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_fit_result(fit: *mut swarmfit_fit, view: *mut swarmfit_fit_view, size: usize) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let swarmfit_fit { fit, shelf, result_view, .. } = borrow_mut(fit, "fit")?;
+        let result = fit.result()?;
+        set_warnings(result.warnings());
+        let (best, known, bootstrap) = (&result.best, result.uncertainty.as_ref(), result.bootstrap.as_ref());
+        let (goodness, curve) = (known.and_then(|known| known.goodness), &best.curves[0]);
+        let described = result_view.get_or_insert_with(|| swarmfit_fit_view {
+            size,
+            parameters: best.x.len() as u64,
+            x: best.x.as_ptr(),
+            names: shelf.texts(result.problem.slots.iter().map(|slot| &slot.name)),
+            standings: shelf.array(result.standings().iter().map(|&(standing, _): &(Standing, _)| standing as i32)),
+            intervals: shelf.array(result.standings().iter().flat_map(|(_, ends)| *ends)),
+            correlations: known.map_or(null(), |known| known.correlations.as_ptr()),
+            cost: best.cost,
+            cost_se: best.cost_se,
+            chi_square: goodness.map_or(f64::NAN, |goodness| goodness.chi_square),
+            degrees_of_freedom: goodness.map_or(f64::NAN, |goodness| goodness.freedom),
+            p_value: goodness.map_or(f64::NAN, |goodness| goodness.chance),
+            lacks_fit: known.is_some_and(|known| known.lacks_fit).into(),
+            has_correlated_residuals: known.is_some_and(|known| known.is_correlated).into(),
+            is_reliable: known.is_some_and(|known| known.is_reliable).into(),
+            scale: curve.alignment.scale,
+            offset: curve.alignment.offset,
+            delay: curve.alignment.delay,
+            samples: curve.prediction.len() as u64,
+            prediction: curve.prediction.as_ptr(),
+            prediction_se: best.prediction_se[0].as_ptr(),
+            others: result.others.len() as u64,
+            other_x: shelf.array(result.others.iter().flat_map(|set| set.values.clone())),
+            other_costs: shelf.array(result.others.iter().map(|set| set.cost)),
+            profiles: result.profiles.len() as u64,
+            resamples: bootstrap.map_or(0, |found| (found.samples.len() / best.x.len()) as u64),
+            bootstrap_x: bootstrap.map_or(null(), |found| found.samples.as_ptr()),
+            bootstrap_intervals: bootstrap.map_or(null(), |found| found.intervals.as_ptr().cast()),
+            iterations: result.history.len() as u64,
+            history: result.history.as_ptr(),
+            failed_fraction: result.failed_fraction(),
+            events: best.events[0],
+            swarm_size: result.effort.size,
+            repetitions: result.effort.repetitions,
+            final_repetitions: result.final_repetitions(),
+            total_repetitions: result.ledger.spent,
+            seed: result.seed,
+            seconds: result.seconds,
+            device: Device::from(result.backend) as i32,
+            exit_flag: result.exit as i32,
+            message: shelf.text(result.exit.message()),
+            summary: shelf.text(&result.to_string()),
+        });
+        described.write_to(view, size, "view")
+    })
+}
+
+fn item<'a, T>(items: &'a [T], index: u64, name: &str) -> Result<&'a T> {
+    items.get(index as usize).ok_or_else(|| Status::BadValue.expected(name, format!("below {}", items.len()), index))
+}
+
+/// One experiment's part of the result.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_fit_curve_view {
+    pub size: usize,
+    pub scale: f64,
+    pub offset: f64,
+    pub delay: f64,
+    /// The length of the next three.
+    pub samples: u64,
+    pub prediction: *const f64,
+    pub prediction_se: *const f64,
+    /// The half-width of the prediction's 95% band. NULL in a fit without intervals.
+    pub band: *const f64,
+    /// Of each residual with the next.
+    pub autocorrelation: f64,
+    pub events: f64,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_fit_curve_view {}
+
+/// Experiments count from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_fit_curve(
+    fit: *mut swarmfit_fit,
+    experiment: u64,
+    view: *mut swarmfit_fit_curve_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let result = borrow_mut(fit, "fit")?.fit.result()?;
+        let (curve, at) = (item(&result.best.curves, experiment, "experiment")?, experiment as usize);
+        let described = swarmfit_fit_curve_view {
+            size,
+            scale: curve.alignment.scale,
+            offset: curve.alignment.offset,
+            delay: curve.alignment.delay,
+            samples: curve.prediction.len() as u64,
+            prediction: curve.prediction.as_ptr(),
+            prediction_se: result.best.prediction_se[at].as_ptr(),
+            band: result.uncertainty.as_ref().map_or(null(), |known| known.bands[at].as_ptr()),
+            autocorrelation: result.uncertainty.as_ref().map_or(f64::NAN, |known| known.autocorrelations[at]),
+            events: result.best.events[at],
+        };
+        described.write_to(view, size, "view")
+    })
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_fit_profile_view {
+    pub size: usize,
+    /// Its index in x.
+    pub parameter: u64,
+    /// The length of the next two: the values that it was held at, and the rise of chi-square at each.
+    pub points: u64,
+    pub values: *const f64,
+    pub rises: *const f64,
+    /// The rise that a 95% interval allows, and that interval.
+    pub threshold: f64,
+    pub interval: [f64; 2],
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_fit_profile_view {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_fit_profile(
+    fit: *mut swarmfit_fit,
+    index: u64,
+    view: *mut swarmfit_fit_profile_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let profile = item(&borrow_mut(fit, "fit")?.fit.result()?.profiles, index, "index")?;
+        let described = swarmfit_fit_profile_view {
+            size,
+            parameter: profile.slot as u64,
+            points: profile.values.len() as u64,
+            values: profile.values.as_ptr(),
+            rises: profile.rises.as_ptr(),
+            threshold: profile.threshold,
+            interval: profile.interval,
+        };
+        described.write_to(view, size, "view")
+    })
+}
+
+/// The fields of swarmfit.compare's result.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_comparison_view {
+    pub size: usize,
+    /// A swarmfit_verdict.
+    pub verdict: i32,
+    pub groups: u64,
+    pub group_names: *const *const c_char,
+    /// The length of the next three, the largest gain first.
+    pub candidates: u64,
+    pub names: *const *const c_char,
+    pub gains: *const f64,
+    pub gain_errors: *const f64,
+    /// For each candidate and each group after the first: the ratio to the first, and the ends of its 95% interval.
+    pub ratios: *const f64,
+    pub threshold: f64,
+    pub full_gain: f64,
+    pub inflation: f64,
+    pub seed: u64,
+    pub message: *const c_char,
+    pub summary: *const c_char,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_comparison_view {}
+
+/// The result of a finished swarmfit_comparison_new. It can warn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_comparison_result(
+    fit: *mut swarmfit_fit,
+    view: *mut swarmfit_comparison_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let swarmfit_fit { fit, shelf, comparison_view, .. } = borrow_mut(fit, "fit")?;
+        let Outcome::Comparison(found) = fit.outcome()? else {
+            return Err(Status::CallOrder.error("This is a fit, which has no comparison's result."));
+        };
+        set_warnings(found.warnings.clone());
+        let described = comparison_view.get_or_insert_with(|| swarmfit_comparison_view {
+            size,
+            verdict: found.verdict as i32,
+            groups: found.groups.len() as u64,
+            group_names: shelf.texts(found.groups.iter()),
+            candidates: found.candidates.len() as u64,
+            names: shelf.texts(found.candidates.iter().map(|one| &one.name)),
+            gains: shelf.array(found.candidates.iter().map(|one| one.gain)),
+            gain_errors: shelf.array(found.candidates.iter().map(|one| one.gain_se)),
+            ratios: shelf.array(found.candidates.iter().flat_map(|one| one.ratios.concat())),
+            threshold: found.threshold,
+            full_gain: found.full_gain,
+            inflation: found.inflation,
+            seed: found.seed,
+            message: shelf.text(&found.message),
+            summary: shelf.text(&found.to_string()),
+        });
+        described.write_to(view, size, "view")
+    })
+}
