@@ -3,8 +3,8 @@ function [x, fval, exitflag, output] = minimize(varargin)
     %
     %   X = swarmfit.minimize(FUN, LB, UB) minimises FUN, which gets a row and returns one
     %   real number. Bounds may be infinite, one of them may be [] or one number for all
-    %   parameters, and equal ones fix a parameter. FUN gets only finite points within them.
-    %   NaN and Inf rank last.
+    %   parameters (both may, with InitialPoints), and equal ones fix a parameter. FUN gets
+    %   only finite points within them. NaN and Inf rank last.
     %
     %   X = swarmfit.minimize(FUN, LB, UB, NAME, VALUE, ...) takes options, as pairs or in a struct.
     %
@@ -13,7 +13,8 @@ function [x, fval, exitflag, output] = minimize(varargin)
     %                   local 'sqp' and 'pattern'.
     %   MaxEvaluations  Default: 2,000 for each free parameter. All are used, on restarts,
     %                   unless Restarts, ObjectiveLimit or MaxTime ends the search.
-    %   InitialPoints   Rows that are evaluated first.
+    %   InitialPoints   Rows that are evaluated first. Where the bounds are infinite or far
+    %                   apart, their values also give each parameter's size.
     %   Noisy           True if FUN varies from call to call. FVAL is then a fresh mean.
     %   Seed            Repeats a run. Without it the run follows the state of rand.
     %   Checkpoint      A file from which a killed run goes on to the same answer.

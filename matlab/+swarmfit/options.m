@@ -7,6 +7,9 @@ function result = options(varargin)
     %
     %   OPTIONS = swarmfit.options(NAME, VALUE, ...) has only those fields, for any solver.
     %
+    %   With SOLVER 'fmincon', 'fminunc', 'fminsearch' or 'patternsearch', it has only the
+    %   given fields, as they are spelt, for a HybridFcn.
+    %
     %   OPTIONS = swarmfit.options(OLD, NAME, VALUE, ...) changes a struct, or MATLAB's
     %   options object.
     %
@@ -23,7 +26,7 @@ function result = options(varargin)
     if nargin > 0
         solver = swarmfit.internal.function_name(varargin{1});
     end
-    if ~any(strcmpi(solver, {'particleswarm', 'ga', 'minimize'}))
+    if ~any(strcmpi(solver, [{'particleswarm', 'ga', 'minimize'}, swarmfit.internal.Hybrid.NAMES]))
         result = swarmfit.internal.gather_options('', varargin);
         return
     end

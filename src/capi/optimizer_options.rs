@@ -215,6 +215,11 @@ pub unsafe fn read(
         if method != usual.search.method {
             return Err(Status::BadValue.expected("method", format!("that of {}", solver.name()), method.name()));
         }
+        if !given.swarm.is_null() && method != SearchMethod::Pso {
+            return Err(OptimizerOptions::needless("swarm", "the method pso"));
+        } else if !given.ga.is_null() && method != SearchMethod::Ga {
+            return Err(OptimizerOptions::needless("ga", "the method ga"));
+        }
         let initial_values = given.initial_count.saturating_mul(problem.parameters);
         let search = SearchSettings {
             size: nonzero(given.population).or(usual.search.size),
@@ -242,6 +247,7 @@ pub unsafe fn read(
             search,
             limits,
             is_seed_given: !given.seed.is_null(),
+            is_span_given: given.initial_span != solver.span(),
             checkpoint: (!given.checkpoint.is_null()).then(|| path(given.checkpoint, "checkpoint")).transpose()?,
             checkpoint_interval: given.checkpoint_interval,
             keeps_history: given.history != 0,

@@ -2,12 +2,15 @@
 
 use nalgebra::DVector;
 
-use super::SearchSpace;
+use super::projection::{Outcome, Projection};
 use super::quadratic::{Program, Row};
+use super::{Axis, SearchSpace};
 use crate::error::{Result, Status, check_count, check_finite};
 
 const MAX_ROWS: u64 = 10_000;
 const MAX_CONSTRAINED_PARAMETERS: u64 = 1000;
+/// Rows that leave no point are relaxed by the first of these shares of the tolerance that leaves one.
+const RELAXATIONS: [f64; 6] = [0.0, 1e-5, 1e-3, 0.1, 0.5, 0.999];
 
 /// `coefficients . x` is at most `limit`, or equals it.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,16 +21,22 @@ pub struct LinearConstraint {
 }
 
 impl LinearConstraint {
-    /// Positive where it is broken, or for an equality not 0. What rounding alone can cause counts as 0.
-    fn excess(&self, point: &[f64]) -> f64 {
+    /// The excess over the limit, and as much of it as rounding alone can cause.
+    fn excess_and_rounding(&self, point: &[f64]) -> (f64, f64) {
         let terms = self.coefficients.iter().zip(point).map(|(coefficient, value)| coefficient * value);
         let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
-        let excess = sum - self.limit;
-        if excess.abs() < 16.0 * f64::EPSILON * size { 0.0 } else { excess }
+        (sum - self.limit, 16.0 * f64::EPSILON * size)
     }
 
-    fn holds_at(&self, point: &[f64]) -> bool {
-        violation_of(self.excess(point), self.is_equality) == 0.0
+    /// Positive where it is broken, or for an equality not 0. What rounding alone can cause counts as 0.
+    fn excess(&self, point: &[f64]) -> f64 {
+        let (excess, rounding) = self.excess_and_rounding(point);
+        if excess.abs() < rounding { 0.0 } else { excess }
+    }
+
+    fn holds_at(&self, point: &[f64], slack: f64) -> bool {
+        let (excess, rounding) = self.excess_and_rounding(point);
+        excess.is_finite() && violation_of(excess, self.is_equality) <= slack + rounding
     }
 }
 
@@ -69,11 +78,15 @@ impl ConstraintValues {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct LinearConstraints(Vec<LinearConstraint>);
+pub struct LinearConstraints {
+    rows: Vec<LinearConstraint>,
+    /// By how much a repair may break each row: the least that leaves a point, and the most that is tolerated.
+    slacks: [f64; 2],
+}
 
 impl LinearConstraints {
-    /// Refuses constraints that leave no point within the bounds.
-    pub fn new(rows: &[LinearConstraint], space: &SearchSpace) -> Result<Self> {
+    /// Refuses constraints that leave no point within the bounds, even if each is broken by the tolerance.
+    pub fn new(rows: &[LinearConstraint], space: &SearchSpace, tolerance: f64) -> Result<Self> {
         if rows.is_empty() {
             return Ok(Self::default());
         }
@@ -82,8 +95,8 @@ impl LinearConstraints {
         check_count(Status::TooLarge, counted, parameters, 1..=MAX_CONSTRAINED_PARAMETERS)?;
         check_count(Status::TooLarge, "The number of linear constraints", rows.len() as u64, 0..=MAX_ROWS)?;
         let binds = |row: &&LinearConstraint| row.is_equality || row.limit != f64::INFINITY;
-        let constraints = Self(rows.iter().filter(binds).cloned().collect());
-        for row in &constraints.0 {
+        let constraints = Self { rows: rows.iter().filter(binds).cloned().collect(), ..Self::default() };
+        for row in &constraints.rows {
             assert_eq!(row.coefficients.len() as u64, parameters);
             let name = if row.is_equality { "Aeq and beq" } else { "A and b" };
             check_finite(name, row.coefficients.iter().chain([&row.limit]))?;
@@ -91,15 +104,17 @@ impl LinearConstraints {
         let mut middle: Vec<f64> =
             space.start.iter().zip(&space.span).map(|(start, span)| start + span / 2.0).collect();
         space.confine(&mut middle);
-        match constraints.project(space, &space.decode(&middle), false) {
-            Some(_) => Ok(constraints),
-            None => Err(Status::CrossedBounds.error("No point within the bounds meets the linear constraints.")),
+        let (middle, slacks) = (space.decode(&middle), RELAXATIONS.map(|share| share * tolerance));
+        match slacks.iter().find(|&&slack| constraints.project(space, &middle, false, slack).is_some()) {
+            Some(&least) => Ok(Self { slacks: [least, slacks[slacks.len() - 1]], ..constraints }),
+            None => Err(Status::CrossedBounds
+                .error("No point within the bounds meets the linear constraints to within ConstraintTolerance.")),
         }
     }
 
     /// Moves each point to the nearest that meets the constraints. Rounding an integer may break one again.
     pub fn repair(&self, space: &SearchSpace, coordinates: &mut [f64]) {
-        if self.0.is_empty() {
+        if self.rows.is_empty() {
             return;
         }
         let has_integers = space.axes().iter().any(|axis| axis.integer);
@@ -107,52 +122,62 @@ impl LinearConstraints {
             // The second pass removes the first one's rounding, or else makes up for the integers'.
             for holds_integers in [false, has_integers] {
                 let point = space.decode(own);
-                if self.0.iter().all(|row| row.holds_at(&point)) {
+                if self.rows.iter().all(|row| row.holds_at(&point, self.slacks[0])) {
                     break;
                 }
-                if let Some(moved) = self.project(space, &point, holds_integers) {
+                if let Some(moved) =
+                    self.slacks.iter().find_map(|&slack| self.project(space, &point, holds_integers, slack))
+                {
                     own.copy_from_slice(&space.encode(&moved));
                 }
             }
         }
     }
 
-    fn project(&self, space: &SearchSpace, point: &[f64], holds_integers: bool) -> Option<Vec<f64>> {
+    fn project(&self, space: &SearchSpace, point: &[f64], holds_integers: bool, slack: f64) -> Option<Vec<f64>> {
         let (axes, stretches) = (space.axes(), space.stretches(point));
         let moves = |&index: &usize| stretches[index] > 0.0 && !(holds_integers && axes[index].integer);
         let movable: Vec<usize> = (0..axes.len()).filter(moves).collect();
         if movable.is_empty() {
-            return self.0.iter().all(|row| row.holds_at(point)).then(|| point.into());
+            return self.rows.iter().all(|row| row.holds_at(point, slack)).then(|| point.into());
         }
-        let scaled = |row: &LinearConstraint| {
+        let (mut rows, mut leeways) = (Vec::new(), Vec::new());
+        for row in &self.rows {
             let entries = movable.iter().map(|&index| row.coefficients[index] * stretches[index]);
             let normal = DVector::from_iterator(movable.len(), entries);
-            let size = normal.amax().max(f64::MIN_POSITIVE);
-            Row { normal: normal / size, limit: -row.excess(point) / size, is_equality: row.is_equality }
-        };
-        let room = |index: usize, bound: f64| (bound - point[index]) / stretches[index];
-        let solution = Program {
-            factor: None,
-            gradient: &DVector::zeros(movable.len()),
-            rows: &self.0.iter().map(scaled).collect::<Vec<_>>(),
-            low: &movable.iter().map(|&index| room(index, axes[index].lower)).collect::<Vec<_>>(),
-            high: &movable.iter().map(|&index| room(index, axes[index].upper)).collect::<Vec<_>>(),
+            let (size, (_, rounding)) = (normal.amax().max(f64::MIN_POSITIVE), row.excess_and_rounding(point));
+            // A relaxed equality is two inequalities.
+            for sign in if row.is_equality && slack > 0.0 { &[1.0, -1.0][..] } else { &[1.0] } {
+                let limit = (slack - sign * row.excess(point)) / size;
+                rows.push(Row { normal: &normal / (sign * size), limit, is_equality: row.is_equality && slack == 0.0 });
+                leeways.push(rounding / size / 2.0);
+            }
         }
-        .solve()?;
+        let room = |bound: fn(&Axis) -> f64| -> Vec<f64> {
+            movable.iter().map(|&index| (bound(&axes[index]) - point[index]) / stretches[index]).collect()
+        };
+        let (rows, low, high) = (&rows[..], &room(|axis| axis.lower)[..], &room(|axis| axis.upper)[..]);
+        let step = match (Projection { rows, leeways: &leeways, low, high }).solve() {
+            Outcome::Step(step) => step,
+            Outcome::NoPoint => return None,
+            Outcome::Undecided => {
+                Program { factor: None, gradient: &DVector::zeros(movable.len()), rows, low, high }.solve()?.step
+            }
+        };
         let mut moved = point.to_vec();
-        movable.iter().zip(&solution.step).for_each(|(&index, step)| moved[index] += step * stretches[index]);
+        movable.iter().zip(&step).for_each(|(&index, step)| moved[index] += step * stretches[index]);
         Some(moved)
     }
 
     /// `nonlinear` must have equally many values for each of the `count` points.
     pub fn evaluate(&self, points: &[f64], count: usize, nonlinear: Nonlinear) -> ConstraintValues {
         let given = [nonlinear.inequalities, nonlinear.equalities];
-        let mut is_equality: Vec<bool> = self.0.iter().map(|row| row.is_equality).collect();
+        let mut is_equality: Vec<bool> = self.rows.iter().map(|row| row.is_equality).collect();
         is_equality.extend(std::iter::repeat_n(false, given[0].len() / count));
         is_equality.extend(std::iter::repeat_n(true, given[1].len() / count));
         let mut values = Vec::new();
         for (index, point) in points.chunks(points.len() / count).enumerate().filter(|_| !is_equality.is_empty()) {
-            values.extend(self.0.iter().map(|row| row.excess(point)));
+            values.extend(self.rows.iter().map(|row| row.excess(point)));
             for all in given {
                 values.extend(&all[index * (all.len() / count)..][..all.len() / count]);
             }

@@ -9,6 +9,7 @@ mod methods;
 mod optimizer;
 mod options;
 mod portfolio;
+mod projection;
 pub mod quadratic;
 mod random;
 mod recognition;
@@ -17,6 +18,7 @@ mod score;
 mod search;
 mod settings;
 mod space;
+mod vicinity;
 
 pub use constraints::{LinearConstraint, Nonlinear};
 pub use limits::{Limits, Stop};

@@ -42,6 +42,8 @@ pub enum Event {
 struct Record {
     answer: Answer,
     gains: Gains,
+    /// The iterations that count towards a stall: after the first batch, and without the single points of SQP.
+    steps: u64,
     /// The first batch, by which a resumed run knows its objective again.
     first: Evaluated,
     last: Evaluated,
@@ -52,7 +54,8 @@ struct Record {
 }
 
 enum Stage {
-    Recognize(Recognition),
+    /// With the points to evaluate, and their stored scores.
+    Recognize(Recognition, Evaluated),
     Search,
     Finish(Stop, Box<Finish>),
     Done(Stop),
@@ -82,9 +85,9 @@ impl Optimizer {
     /// Where the options name a checkpoint that exists, it goes on from there.
     pub fn new(problem: &Problem, mut options: OptimizerOptions) -> Result<Self> {
         let OptimizerOptions { solver, limits, .. } = options;
-        limits.check(solver)?;
+        options.check(problem)?;
         let space = SearchSpace::new(&options.axes_of(problem), |index| format!("parameter {}", index + 1))?;
-        let is_constrained = problem.has_nonlinear_constraints;
+        let (is_constrained, vicinity) = (problem.has_nonlinear_constraints, options.vicinity(problem));
         let reserve = Finish::reserve(&options.search, &space, is_constrained, limits.evaluations);
         let settings = &mut options.search;
         settings.moves = Some(limits.iterations).filter(|&moves| moves < u64::MAX && settings.restarts.is_none());
@@ -101,6 +104,7 @@ impl Optimizer {
         settings.identify(&space, &mut identity);
         identity.text("objective or constraint function", &problem.label);
         identity.numbers("nonlinear constraints", [is_constrained.into()]);
+        identity.numbers("range around the initial points", vicinity.numbers());
         identity.numbers("History", [options.keeps_history.into()]);
         let open = |path| Checkpoint::new(path, options.checkpoint_interval, solver.name(), identity);
         let answer =
@@ -113,10 +117,11 @@ impl Optimizer {
             is_constrained,
             seed: options.seed,
             checkpoint: options.checkpoint.as_deref().map(open).transpose()?,
-            search: Search::new(space, options.search, options.seed, solver.size_name())?,
+            search: Search::starting_in(vicinity, space, options.search, options.seed, solver.size_name())?,
             record: Record {
                 answer,
                 gains: Gains::default(),
+                steps: 0,
                 first: Evaluated::default(),
                 last: Evaluated::default(),
                 nonlinear_counts: None,
@@ -139,9 +144,12 @@ impl Optimizer {
             (self.seed, self.attachment, self.record) = (contents.seed, Some(contents.attachment), contents.state.1);
             self.search.restore(contents.state.0);
         }
-        match self.record.first.scores.is_empty() {
-            true => self.go_on(),
-            false => self.stage = Stage::Recognize(Recognition::default()),
+        if self.record.first.scores.is_empty() {
+            self.go_on();
+        } else {
+            let (axes, is_noisy) = (self.search.space().axes(), self.search.settings().noisy);
+            let (recognition, stored) = Recognition::with_best(&self.record.first, &self.search.best(), axes, is_noisy);
+            self.stage = Stage::Recognize(recognition, stored);
         }
         Ok(())
     }
@@ -185,7 +193,7 @@ impl Optimizer {
     /// The points to evaluate, end to end, all finite and within the bounds; none at the end. Asking changes nothing.
     pub fn ask(&self) -> &[f64] {
         match &self.stage {
-            Stage::Recognize(_) => &self.record.first.points,
+            Stage::Recognize(_, stored) => &stored.points,
             Stage::Search => self.search.ask(),
             Stage::Finish(_, finish) => finish.ask(),
             Stage::Done(_) => &[],
@@ -201,9 +209,9 @@ impl Optimizer {
         let scored = self.search.score(self.ask(), costs, nonlinear)?;
         self.check_counts([nonlinear.inequalities.len() / costs.len(), nonlinear.equalities.len() / costs.len()])?;
         match &mut self.stage {
-            Stage::Recognize(recognition) => {
+            Stage::Recognize(recognition, stored) => {
                 let file = self.checkpoint.as_ref().expect("the checkpoint that is being resumed");
-                if !recognition.accepts(&self.record.first.scores, &scored.scores, file)? {
+                if !recognition.accepts(&stored.scores, &scored.scores, file)? {
                     return Ok(Event::Other);
                 }
                 self.last_gain = Instant::now();
@@ -232,7 +240,7 @@ impl Optimizer {
         let shown = |[c, ceq]: [usize; 2]| format!("{c} inequalities and {ceq} equalities");
         match (counts == known, &self.stage, &self.checkpoint) {
             (true, ..) => Ok(()),
-            (_, Stage::Recognize(_), Some(file)) => Err(file.mismatch(format!("it has {}", shown(known)))),
+            (_, Stage::Recognize(..), Some(file)) => Err(file.mismatch(format!("it has {}", shown(known)))),
             _ => Err(Status::BadObjective.expected(
                 "The nonlinear constraints",
                 shown(known) + " at every point",
@@ -243,9 +251,10 @@ impl Optimizer {
 
     fn iterate(&mut self, scored: Scored) {
         let (record, order, was_lenient) = (&mut self.record, self.search.order(), self.search.is_lenient());
+        record.steps += u64::from(self.search.iterations() > 0 && !self.search.asks_for_a_trial());
         self.search.advance(&scored, &mut record.last.points);
         record.last.scores = scored.scores;
-        let (iteration, before) = (self.search.iterations() - 1, record.answer.score);
+        let before = record.answer.score;
         if record.first.scores.is_empty() && self.checkpoint.is_some() {
             record.first = record.last.clone();
         }
@@ -255,7 +264,7 @@ impl Optimizer {
             record.gains.forget();
         }
         if has_gained || (was_lenient && !best.has_failed()) {
-            record.gains.note(iteration, order.measure(best), &self.limits);
+            record.gains.note(record.steps, order.measure(best), &self.limits);
             self.last_gain = Instant::now();
         }
         if self.keeps_history {
@@ -292,7 +301,7 @@ impl Optimizer {
         [
             (search.space().free_parameters() == 0, Stop::NothingToSearch),
             (search.order().admits(best) && best.cost <= limits.objective, Stop::ObjectiveLimit),
-            (self.record.gains.have_stalled(iteration, limits), Stop::Stalled),
+            (!search.is_in_first_round() && self.record.gains.have_stalled(self.record.steps, limits), Stop::Stalled),
             (search.has_converged(), Stop::Converged),
             (iteration >= limits.iterations, Stop::MaxIterations),
             (self.started.elapsed().as_secs_f64() >= limits.seconds, Stop::MaxTime),
@@ -373,7 +382,7 @@ impl Optimizer {
     }
 
     pub fn stalled_iterations(&self) -> u64 {
-        self.iteration() - self.record.gains.last_iteration().unwrap_or(0)
+        self.record.steps - self.record.gains.last_iteration().unwrap_or(0)
     }
 
     /// The search's last batch.

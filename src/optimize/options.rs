@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::portfolio::EVALUATIONS_A_DIMENSION;
+use super::vicinity::Vicinity;
 use super::{Axis, Limits, SearchMethod, SearchSettings, StartRange, SwarmOptions, Variant};
 use crate::checkpoint::Checkpoint;
+use crate::error::{Error, Result, Status};
 
 /// The function whose defaults, names and exit flags apply.
 #[repr(C)]
@@ -59,6 +61,8 @@ pub struct OptimizerOptions {
     pub seed: u64,
     /// A drawn seed gives way to a checkpoint's.
     pub is_seed_given: bool,
+    /// The axes' spans are the user's. Default ones give way to the size of the initial points.
+    pub is_span_given: bool,
     pub checkpoint: Option<PathBuf>,
     /// The least seconds between two writes.
     pub checkpoint_interval: f64,
@@ -100,9 +104,55 @@ impl OptimizerOptions {
             limits,
             seed,
             is_seed_given: true,
+            is_span_given: false,
             checkpoint: None,
             checkpoint_interval: Checkpoint::DEFAULT_INTERVAL,
             keeps_history: false,
+        }
+    }
+
+    /// The refusal of an option that would do nothing, so that nobody believes that it took effect.
+    pub fn needless(name: &str, need: &str) -> Error {
+        Status::UnsupportedOption.error(format!("The option {name} applies only with {need}."))
+    }
+
+    pub(super) fn check(&self, problem: &Problem) -> Result<()> {
+        self.limits.check(self.solver)?;
+        let (search, is_minimize) = (&self.search, self.solver == Solver::Minimize);
+        let takes_a_span = |axis: &Axis| {
+            let is_placed = !axis.is_bounded() || !search.initial_points.is_empty();
+            matches!(axis.start, StartRange::Span(_)) && !axis.log10 && is_placed
+        };
+        let has_fraction = is_minimize && search.swarm.min_neighbors_fraction.is_some();
+        let has_interval = self.checkpoint_interval != Checkpoint::DEFAULT_INTERVAL;
+        let faults = [
+            (search.size.is_some() && search.method.is_local(), "SwarmSize", "a Method that has a population"),
+            (
+                has_fraction && !search.swarm.has_adaptive_neighborhood(),
+                "MinNeighborsFraction",
+                "Neighborhood 'adaptive'",
+            ),
+            (
+                is_minimize && self.is_span_given && !problem.axes.iter().any(takes_a_span),
+                "InitialSpan",
+                "InitialPoints or an infinite bound, on a linear scale",
+            ),
+            (has_interval && self.checkpoint.is_none(), "CheckpointInterval", "Checkpoint"),
+            (search.rescore != SearchSettings::DEFAULT_RESCORE && !search.noisy, "Rescore", "Noisy"),
+            (
+                search.noisy && self.limits.objective > f64::NEG_INFINITY,
+                self.solver.limit_names()[2],
+                "Noisy false, since one lucky cost would reach it",
+            ),
+        ];
+        faults.iter().find(|fault| fault.0).map_or(Ok(()), |(_, name, need)| Err(Self::needless(name, need)))
+    }
+
+    /// Only `swarmfit.minimize` has one.
+    pub(super) fn vicinity(&self, problem: &Problem) -> Vicinity {
+        match self.solver {
+            Solver::Minimize => Vicinity::of(&self.search.initial_points, &problem.axes, self.is_span_given),
+            _ => Vicinity::default(),
         }
     }
 
@@ -115,8 +165,7 @@ impl OptimizerOptions {
                 && centre.is_finite()
                 && span > 0.0
             {
-                let reach = span.max(centre.abs()) / 2.0;
-                axis.start = StartRange::Between([(centre - reach).max(f64::MIN), (centre + reach).min(f64::MAX)]);
+                axis.start = StartRange::around(*centre, span.max(centre.abs()) / 2.0);
             }
         }
         axes

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::methods::{Cmaes, Context, Evolution, Genetic, MAX_DENSE_DIMENSIONS, Members, Pattern, Sqp, Swarm};
 use super::run::{Machine, Run};
-use super::{SearchMethod, SearchSettings};
+use super::{SearchMethod, SearchSettings, SearchSpace};
 
 /// The usual budget. A search without one is planned in stretches at least this long.
 pub const EVALUATIONS_A_DIMENSION: u64 = 2000;
@@ -28,63 +28,89 @@ pub struct Portfolio {
     parts: [[u64; 2]; 3],
     /// The part that is under way.
     current: Option<usize>,
+    /// A part of `'auto'` has yet to end its first turn.
+    pub is_in_first_round: bool,
+    /// Of a single method: the runs that have begun, even those that saw nothing.
+    turns: u64,
 }
 
 /// What a new run may build on.
 pub struct Past<'a> {
     /// `None` at the start.
     pub last: Option<&'a Run>,
-    /// The best point so far, if there is one.
-    pub best: &'a Members,
+    /// The parameters of the best point so far, if there is one.
+    pub best: &'a [f64],
     pub evaluations: u64,
+    /// The last run's best point has left the vicinity, which has followed it.
+    pub has_strayed: bool,
 }
 
 impl Portfolio {
-    /// Starts a run, and puts its first points into `batch`.
-    pub fn next(&mut self, context: &mut Context, past: &Past, batch: &mut Vec<f64>) -> Run {
-        let (space, settings) = (context.space, context.settings);
-        let usual = EVALUATIONS_A_DIMENSION * space.dimensions() as u64;
+    /// Starts a run, and puts its first points into `batch`. `context` comes with the whole space, and leaves with the
+    /// run's: every other turn is in `near`, where there is one.
+    pub fn next<'c>(
+        &mut self,
+        context: &mut Context<'c>,
+        near: Option<&'c SearchSpace>,
+        past: &Past,
+        batch: &mut Vec<f64>,
+    ) -> Run {
+        let (settings, n) = (context.settings, context.space.dimensions() as u64);
+        let usual = EVALUATIONS_A_DIMENSION * n;
         let left = settings.evaluations.map_or(usual + past.evaluations, |all| all.saturating_sub(past.evaluations));
-        let has_population = matches!(settings.method, SearchMethod::Pso | SearchMethod::De | SearchMethod::Ga);
-        *batch = if past.last.is_none() { space.encode(&settings.initial_points) } else { Vec::new() };
-        if space.free_parameters() == 0 {
+        if context.space.free_parameters() == 0 {
             *batch = vec![0.0];
             return Run::new(Machine::Sample(Members::default()), left);
         }
-        if past.last.is_none() && settings.method == SearchMethod::Auto && !settings.noisy {
-            batch.extend(space.start.iter().zip(&space.span).map(|(start, span)| start + span / 2.0));
-            context.scatter(batch, 2 * space.dimensions().min(50));
-        }
-        if !batch.is_empty() && !has_population {
-            return Run::new(Machine::Sample(Members::default()), left);
-        }
-        let follows_sample = past.last.is_some_and(|run| matches!(run.machine, Machine::Sample(_)));
-        let mut starter = Starter { context, batch, left, from: past.best.points.as_slice() };
-        if !follows_sample {
-            starter.from = &[];
-        }
-        let earlier = self.runs;
-        self.runs += u64::from(past.last.is_none_or(|run| follows_sample || !run.is_blind()));
-        let earlier = earlier.min(self.runs - 1);
-        match settings.method {
-            SearchMethod::Auto if !settings.noisy => self.next_part(starter, past),
-            SearchMethod::Pso => starter.swarm(earlier),
-            // No lucky cost can lead CMA-ES for long, and no mix of methods did better under noise.
-            SearchMethod::Auto | SearchMethod::Cmaes => starter.cmaes(1, earlier),
-            SearchMethod::De => starter.evolution(),
-            SearchMethod::Ga => starter.genetic(earlier),
-            SearchMethod::Sqp => starter.sqp(),
-            SearchMethod::Pattern => starter.pattern(),
-        }
+        let is_mixed = settings.method == SearchMethod::Auto && !settings.noisy;
+        let Some(last) = past.last else {
+            self.is_in_first_round = is_mixed;
+            context.space = near.unwrap_or(context.space);
+            let mut run = self.first(Starter { context, batch, left, from: &[] }, near.is_some());
+            run.is_near = near.is_some();
+            return run;
+        };
+        let follows_sample = matches!(last.machine, Machine::Sample(_));
+        // A local method goes on in the whole space, in case the initial values were too small to be a guide.
+        let widens = settings.method.is_local() && last.is_near && !follows_sample && !last.is_blind();
+        let goes_on = widens || past.has_strayed;
+        self.runs += u64::from(follows_sample || !(last.is_blind() || goes_on));
+        self.turns += u64::from(!past.has_strayed);
+        let part = is_mixed.then(|| self.choose_part(context.space, last));
+        let turn = part.map_or(self.turns, |(_, earlier)| earlier + 1);
+        let is_near = near.is_some() && (past.has_strayed || turn % 2 == 1);
+        context.space = near.filter(|_| is_near).unwrap_or(context.space);
+
+        let from = if follows_sample || goes_on { context.space.encode(past.best) } else { Vec::new() };
+        *batch = if past.has_strayed { from.clone() } else { Vec::new() };
+        let starter = Starter { context, batch, left, from: &from };
+        let mut run = match part {
+            Some((part, earlier)) => starter.part(part, earlier, left + past.evaluations),
+            None => starter.method(self.runs.saturating_sub(1), is_near),
+        };
+        run.is_near = is_near;
+        run
     }
 
-    /// The part that is furthest behind its share goes next.
-    fn next_part(&mut self, mut starter: Starter, past: &Past) -> Run {
-        if let (Some(part), Some(last)) = (self.current, past.last) {
+    fn first(&mut self, starter: Starter, is_near: bool) -> Run {
+        let (space, settings) = (starter.context.space, starter.context.settings);
+        let has_population = matches!(settings.method, SearchMethod::Pso | SearchMethod::De | SearchMethod::Ga);
+        *starter.batch = space.encode(&settings.initial_points);
+        if self.is_in_first_round {
+            starter.batch.extend(space.start.iter().zip(&space.span).map(|(start, span)| start + span / 2.0));
+            starter.context.scatter(starter.batch, 2 * space.dimensions().min(50));
+        } else if starter.batch.is_empty() || has_population {
+            (self.runs, self.turns) = (1, 1);
+            return starter.method(0, is_near);
+        }
+        Run::new(Machine::Sample(Members::default()), starter.left)
+    }
+
+    /// The part that is furthest behind its share goes next. Also gives the turns that it has had.
+    fn choose_part(&mut self, space: &SearchSpace, last: &Run) -> (Part, u64) {
+        if let Some(part) = self.current {
             self.parts[part][1] += last.spent;
         }
-        let space = starter.context.space;
-        let (n, all) = (space.dimensions() as u64, starter.left + past.evaluations);
         let is_smooth = (0..space.dimensions()).any(|axis| !space.axis_of(axis).integer);
         let shares = [(Part::Local, 0.08), (Part::Wide, 0.7), (Part::Apart, 0.1)];
         let lead = |index: usize| match shares[index] {
@@ -93,24 +119,8 @@ impl Portfolio {
         };
         let index = (0..shares.len()).min_by(|&a, &b| lead(a).total_cmp(&lead(b))).expect("parts");
         let earlier = self.parts[index][0];
-        (self.parts[index][0], self.current) = (earlier + 1, Some(index));
-        match shares[index].0 {
-            Part::Local => {
-                starter.left = starter.left.min((20 * n + 100) * (n + 3));
-                starter.sqp()
-            }
-            Part::Wide => {
-                starter.from = &[];
-                // SQP has taken the easy basins, so even the first population is large if the budget allows.
-                let boost = (starter.left / (250 * n)).clamp(1, 4);
-                starter.cmaes(boost as usize, earlier)
-            }
-            Part::Apart => {
-                starter.left = starter.left.min(all / 3);
-                let sizes = [24, 6].map(|usual| starter.size(usual, 0));
-                starter.evolution_of(sizes, 0.0)
-            }
-        }
+        (self.parts[index][0], self.current, self.is_in_first_round) = (earlier + 1, Some(index), earlier == 0);
+        (shares[index].0, earlier)
     }
 }
 
@@ -126,6 +136,44 @@ struct Starter<'a, 'c> {
 }
 
 impl Starter<'_, '_> {
+    fn method(mut self, earlier_runs: u64, is_near: bool) -> Run {
+        // Noise hides that a run is over, so one in the vicinity leaves time for one outside it.
+        if is_near && self.context.settings.noisy {
+            self.left /= 2;
+        }
+        match self.context.settings.method {
+            SearchMethod::Pso => self.swarm(earlier_runs),
+            // No lucky cost can lead CMA-ES for long, and no mix of methods did better under noise.
+            SearchMethod::Auto | SearchMethod::Cmaes => self.cmaes(1, earlier_runs),
+            SearchMethod::De => self.evolution(),
+            SearchMethod::Ga => self.genetic(earlier_runs),
+            SearchMethod::Sqp => self.sqp(),
+            SearchMethod::Pattern => self.pattern(),
+        }
+    }
+
+    /// `budget` is that of the whole search.
+    fn part(mut self, part: Part, earlier_turns: u64, budget: u64) -> Run {
+        let n = self.dimensions() as u64;
+        match part {
+            Part::Local => {
+                self.left = self.left.min((20 * n + 100) * (n + 3));
+                self.sqp()
+            }
+            Part::Wide => {
+                self.from = &[];
+                // SQP has taken the easy basins, so even the first population is large if the budget allows.
+                let boost = (self.left / (250 * n)).clamp(1, 4);
+                self.cmaes(boost as usize, earlier_turns)
+            }
+            Part::Apart => {
+                self.left = self.left.min(budget / 3);
+                let sizes = [24, 6].map(|usual| self.size(usual, 0));
+                self.evolution_of(sizes, 0.0)
+            }
+        }
+    }
+
     fn dimensions(&self) -> usize {
         self.context.space.dimensions()
     }

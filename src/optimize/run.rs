@@ -77,6 +77,8 @@ pub struct Run {
     /// Evaluations.
     pub spent: u64,
     pub allotted: u64,
+    /// It works in the coordinates of the initial points' vicinity.
+    pub is_near: bool,
     /// The violation that counts as none. It starts wide and narrows to the tolerance, or else a population could not
     /// move along an equality.
     allowance: f64,
@@ -87,7 +89,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(machine: Machine, allotted: u64) -> Self {
-        Self { machine, spent: 0, allotted, allowance: 0.0, mark: Score::WORST, idle: 0 }
+        Self { machine, spent: 0, allotted, is_near: false, allowance: 0.0, mark: Score::WORST, idle: 0 }
     }
 
     pub fn order(&self, tolerance: f64) -> Order {

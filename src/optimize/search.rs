@@ -8,6 +8,7 @@ use super::portfolio::{Past, Portfolio};
 use super::random::Random;
 use super::run::{Machine, Run};
 use super::score::{Order, Score};
+use super::vicinity::Vicinity;
 use super::{Nonlinear, SearchMethod, SearchSettings, SearchSpace};
 use crate::error::{Result, Status, check_finite};
 
@@ -29,19 +30,22 @@ pub struct SearchState {
     iterations: u64,
     evaluations: u64,
     portfolio: Portfolio,
+    vicinity: Vicinity,
     run: Run,
     /// The run's next points, as coordinates.
     batch: Vec<f64>,
     /// The members that are asked for again after them.
     rescored: Vec<usize>,
-    /// The best point told, once one has not failed.
+    /// The best point told, once one has not failed. It is in parameters, since runs differ in their coordinates.
     best: Members,
-    /// Only with noise.
+    /// Only with noise, and in parameters too.
     winners: Members,
 }
 
 pub struct Search {
     space: SearchSpace,
+    /// That of the state's vicinity.
+    near: Option<SearchSpace>,
     settings: SearchSettings,
     linear: LinearConstraints,
     state: SearchState,
@@ -51,33 +55,52 @@ pub struct Search {
 impl Search {
     /// `size_name` is what the user calls the population's size.
     pub fn new(space: SearchSpace, settings: SearchSettings, seed: u64, size_name: &str) -> Result<Self> {
+        Self::starting_in(Vicinity::default(), space, settings, seed, size_name)
+    }
+
+    pub(super) fn starting_in(
+        vicinity: Vicinity,
+        space: SearchSpace,
+        settings: SearchSettings,
+        seed: u64,
+        size_name: &str,
+    ) -> Result<Self> {
         settings.check(&space, size_name)?;
         // An error now is better than an abort later: a search holds up to eight copies of its population.
         reserve(64 * settings.size.unwrap_or(0) as usize * space.axes().len())?;
-        let linear = LinearConstraints::new(&settings.linear, &space)?;
+        let near = vicinity.space(&space);
+        let linear =
+            LinearConstraints::new(&settings.linear, near.as_ref().unwrap_or(&space), settings.constraint_tolerance)?;
         let (mut portfolio, mut batch, best) = (Portfolio::default(), Vec::new(), Members::default());
         let order = Order { allowance: settings.constraint_tolerance };
         let mut context =
             Context { space: &space, settings: &settings, random: Random::new(seed, 0), order, progress: 0.0 };
-        let run = portfolio.next(&mut context, &Past { last: None, best: &best, evaluations: 0 }, &mut batch);
+        let past = Past { last: None, best: &[], evaluations: 0, has_strayed: false };
+        let run = portfolio.next(&mut context, near.as_ref(), &past, &mut batch);
         let state = SearchState {
             seed,
             iterations: 0,
             evaluations: 0,
             portfolio,
+            vicinity,
             run,
             batch,
             rescored: Vec::new(),
             best,
             winners: Members::default(),
         };
-        let mut search = Self { space, settings, linear, state, asked: Vec::new() };
+        let mut search = Self { space, near, settings, linear, state, asked: Vec::new() };
         search.prepare_batch();
         Ok(search)
     }
 
     pub fn space(&self) -> &SearchSpace {
         &self.space
+    }
+
+    /// That in whose coordinates the current run works.
+    fn run_space(&self) -> &SearchSpace {
+        space_of(&self.state.run, &self.space, &self.near)
     }
 
     pub fn settings(&self) -> &SearchSettings {
@@ -90,6 +113,7 @@ impl Search {
 
     /// Goes on from the state of a search of the same space and settings.
     pub fn restore(&mut self, state: SearchState) {
+        self.near = state.vicinity.space(&self.space);
         self.state = state;
         self.decode_batch();
     }
@@ -97,7 +121,7 @@ impl Search {
     /// Before the first tell: overwrites the random points of the batch, from its end, with the last of these.
     pub(super) fn place_points(&mut self, points: &[f64]) -> Result<()> {
         check_finite("The points of CreationFcn", points)?;
-        let (placed, batch) = (self.space.encode(points), &mut self.state.batch);
+        let (placed, batch) = (self.run_space().encode(points), &mut self.state.batch);
         let given = self.settings.initial_points.len() / self.space.axes().len() * self.space.dimensions();
         let (count, end) = (placed.len().min(batch.len().saturating_sub(given)), batch.len());
         batch[end - count..].copy_from_slice(&placed[placed.len() - count..]);
@@ -120,7 +144,18 @@ impl Search {
 
     /// Whether the last run that `restarts` allows has converged.
     pub fn has_converged(&self) -> bool {
-        self.settings.restarts.is_some_and(|restarts| self.runs().saturating_sub(1) > restarts)
+        let is_past = |restarts| self.runs().saturating_sub(1) > restarts;
+        self.settings.restarts.is_some_and(is_past) && !self.is_in_first_round()
+    }
+
+    /// Whether a part of `'auto'` has yet to end its first turn, so that a lack of gains says little.
+    pub(super) fn is_in_first_round(&self) -> bool {
+        self.state.portfolio.is_in_first_round
+    }
+
+    /// Whether the batch is one of SQP's single points, of which a step takes several.
+    pub(super) fn asks_for_a_trial(&self) -> bool {
+        matches!(&self.state.run.machine, Machine::Sqp(sqp) if !sqp.takes_differences())
     }
 
     /// Whether violations past the tolerance are still forgiven, so that the best point says little of the run.
@@ -179,13 +214,14 @@ impl Search {
     pub(super) fn advance(&mut self, Scored { scores, constraints }: &Scored, told: &mut Vec<f64>) {
         let (tolerance, strict) = (self.settings.constraint_tolerance, self.order());
         let (fresh, again) = scores.split_at(self.fresh_count());
-        let (space, settings, state) = (&self.space, &self.settings, &mut self.state);
-        let (run, dimensions) = (&mut state.run, space.dimensions());
+        let (settings, state) = (&self.settings, &mut self.state);
+        let space = space_of(&state.run, &self.space, &self.near);
+        let (run, dimensions, parameters) = (&mut state.run, space.dimensions(), space.axes().len());
         state.iterations += 1;
         state.evaluations += scores.len() as u64;
         let leader = strict.leader(fresh);
         if !fresh[leader].has_failed() && state.best.scores.iter().all(|&best| strict.prefers(fresh[leader], best)) {
-            state.best = Members::new(&state.batch[leader * dimensions..][..dimensions], &[fresh[leader]]);
+            state.best = Members::new(&self.asked[leader * parameters..][..parameters], &[fresh[leader]]);
         }
 
         run.narrow(fresh, tolerance);
@@ -198,17 +234,26 @@ impl Search {
 
         let is_spent = strategy.is_spent();
         let has_stalled = run.has_converged(tolerance, dimensions, *state.best.scores.first().unwrap_or(&Score::WORST));
-        let is_due = run.spent >= run.allotted
-            && settings.method == SearchMethod::Auto
-            && !matches!(run.machine, Machine::Cmaes(_));
-        if is_spent || is_due || run.is_blind() || (has_stalled && settings.restarts.is_some() && !settings.noisy) {
+        let has_turns = settings.method == SearchMethod::Auto && !matches!(run.machine, Machine::Cmaes(_));
+        let is_due = run.spent >= run.allotted && (has_turns || (run.is_near && settings.noisy));
+        // The steps of these methods cannot outgrow the range in which they began.
+        let may_stray = run.is_near && run.machine.has_memory() && settings.method != SearchMethod::Auto;
+        let has_strayed = may_stray && state.vicinity.follow(&state.best.points);
+        let has_ended = is_spent || is_due || has_strayed || run.is_blind();
+        if has_ended || (has_stalled && settings.restarts.is_some() && !settings.noisy) {
             if settings.noisy && !run.is_blind() {
-                state.winners.append(Self::leaders_of(run, strict).select(&[0]));
+                let winner = Self::leaders_of(run, strict).select(&[0]);
+                state.winners.append(Members::new(&space.decode(&winner.points), &winner.scores));
                 let kept = state.winners.len().saturating_sub(REMEMBERED_RUNS)..state.winners.len();
                 state.winners = state.winners.select(&kept.collect::<Vec<_>>());
             }
-            let past = Past { last: Some(run), best: &state.best, evaluations: state.evaluations };
-            state.run = state.portfolio.next(&mut context, &past, &mut state.batch);
+            let Context { random, order, progress, .. } = context;
+            if has_strayed {
+                self.near = state.vicinity.space(&self.space);
+            }
+            let mut context = Context { space: &self.space, settings, random, order, progress };
+            let past = Past { last: Some(run), best: &state.best.points, evaluations: state.evaluations, has_strayed };
+            state.run = state.portfolio.next(&mut context, self.near.as_ref(), &past, &mut state.batch);
         } else {
             run.machine.strategy().propose(&mut context, &mut state.batch);
         }
@@ -219,9 +264,10 @@ impl Search {
     fn prepare_batch(&mut self) {
         let order = self.run_order();
         let SearchState { run, batch, rescored, .. } = &mut self.state;
-        self.space.confine(batch);
+        let space = space_of(run, &self.space, &self.near);
+        space.confine(batch);
         if !matches!(&run.machine, Machine::Sqp(sqp) if sqp.takes_differences()) {
-            self.linear.repair(&self.space, batch);
+            self.linear.repair(space, batch);
         }
         // Without a second look, a lucky cost would lead the population for good, and towards noise.
         rescored.clear();
@@ -235,22 +281,21 @@ impl Search {
 
     fn decode_batch(&mut self) {
         self.asked.clear();
-        self.space.decode_onto(&self.state.batch, &mut self.asked);
-        self.space.decode_onto(&self.state.run.machine.members().select(&self.state.rescored).points, &mut self.asked);
-    }
-
-    fn decoded(&self, members: &Members) -> Evaluated {
-        Evaluated { points: self.space.decode(&members.points), scores: members.scores.clone() }
+        let (SearchState { run, batch, rescored, .. }, asked) = (&self.state, &mut self.asked);
+        let space = space_of(run, &self.space, &self.near);
+        space.decode_onto(batch, asked);
+        space.decode_onto(&run.machine.members().select(rescored).points, asked);
     }
 
     /// The best point told, and its score, once one has not failed.
     pub fn best(&self) -> Evaluated {
-        self.decoded(&self.state.best)
+        Evaluated { points: self.state.best.points.clone(), scores: self.state.best.scores.clone() }
     }
 
     /// The points that the current run remembers.
     pub fn population(&self) -> Evaluated {
-        self.decoded(self.state.run.machine.members())
+        let members = self.state.run.machine.members();
+        Evaluated { points: self.run_space().decode(&members.points), scores: members.scores.clone() }
     }
 
     fn leaders_of(run: &Run, order: Order) -> Members {
@@ -270,14 +315,21 @@ impl Search {
             Machine::Cmaes(cmaes) => cmaes.mean.clone(),
             _ => leaders.select(&(0..leaders.len().div_ceil(4).max(2)).collect::<Vec<_>>()).centre(),
         };
-        self.space.confine(&mut middle);
-        self.linear.repair(&self.space, &mut middle);
+        let space = self.run_space();
+        space.confine(&mut middle);
+        self.linear.repair(space, &mut middle);
         let (first, rest) = leaders.points.split_at(leaders.points.len().min(3 * self.space.dimensions()));
-        let all = self.space.decode(&[&middle, first, &winners.points, rest, &best.points].concat());
+        let all =
+            [space.decode(&[&middle, first].concat()), winners.points.clone(), space.decode(rest), best.points.clone()]
+                .concat();
         let mut seen = std::collections::HashSet::new();
         let is_new = |point: &&[f64]| seen.insert(point.iter().map(|value| value.to_bits()).collect::<Vec<_>>());
         all.chunks(self.space.axes().len()).filter(is_new).map(Vec::from).collect()
     }
+}
+
+fn space_of<'a>(run: &Run, whole: &'a SearchSpace, near: &'a Option<SearchSpace>) -> &'a SearchSpace {
+    near.as_ref().filter(|_| run.is_near).unwrap_or(whole)
 }
 
 pub(super) struct Scored {

@@ -16,11 +16,15 @@ const STARTING_DECADES: f64 = 6.0;
 pub enum StartRange {
     /// Between finite bounds. Otherwise a range this wide, from the one bound or around 0.
     Span(f64),
-    /// As much of this range as lies within the bounds.
+    /// As much of this range as lies within the bounds. With equal ends, every starting point has that value.
     Between([f64; 2]),
 }
 
 impl StartRange {
+    pub(super) fn around(centre: f64, reach: f64) -> Self {
+        Self::Between([(centre - reach).max(f64::MIN), (centre + reach).min(f64::MAX)])
+    }
+
     pub(super) fn numbers(self) -> [f64; 2] {
         match self {
             Self::Span(span) => [span, f64::NEG_INFINITY],
@@ -87,7 +91,7 @@ impl Axis {
     }
 
     /// The nearest finite value within the bounds.
-    fn hold(&self, value: f64) -> f64 {
+    pub(super) fn hold(&self, value: f64) -> f64 {
         value.max(self.lower.max(f64::MIN)).min(self.upper.min(f64::MAX))
     }
 
@@ -105,6 +109,11 @@ impl Axis {
         let span = match self.start {
             StartRange::Between([from, to]) if self.hold(from) < self.hold(to) => return [from, to],
             StartRange::Between([from, to]) if from < to => to - from,
+            // Steps away from the one value still need a size.
+            StartRange::Between([value, _]) if !self.is_bounded() && !self.log10 => {
+                let reach = Self::DEFAULT_SPAN.max(self.hold(value).abs()) / 2.0;
+                return StartRange::around(self.hold(value), reach).numbers();
+            }
             StartRange::Between(_) => Self::DEFAULT_SPAN,
             StartRange::Span(span) => span,
         };
@@ -154,6 +163,8 @@ pub struct SearchSpace {
     /// The starting range is from `start` to `start + span`.
     pub(super) start: Vec<f64>,
     pub(super) span: Vec<f64>,
+    /// The one value that all starting points have, if they do.
+    pub(super) pinned: Vec<Option<f64>>,
     /// Each parameter is its coordinate times its scale, and nothing more.
     is_plain: bool,
 }
@@ -186,6 +197,10 @@ impl SearchSpace {
         self.low.push(scaled(low));
         self.high.push(scaled(high).max(scaled(low)));
         self.start.push(scaled(from));
+        self.pinned.push(match axis.start {
+            StartRange::Between([from, to]) if from == to => Some(scaled(axis.warp(axis.hold(from)))),
+            _ => None,
+        });
         self.span.push((scaled(to) - scaled(from)).max(f64::MIN_POSITIVE));
     }
 
@@ -210,6 +225,11 @@ impl SearchSpace {
     /// The change of a coordinate that changes its parameter by 1, or by a factor of e on a logarithmic scale.
     pub(super) fn unit(&self, coordinate: usize) -> f64 {
         1.0 / self.scales[coordinate]
+    }
+
+    /// The size against which a change of a coordinate is small or large, at this value. Huge bounds do not raise it.
+    pub(super) fn size_at(&self, coordinate: usize, at: f64) -> f64 {
+        at.abs().max((0.1 * self.span[coordinate]).min(self.unit(coordinate)))
     }
 
     /// The change of a coordinate that reaches the next whole number from `at`; 0 unless it is an integer.

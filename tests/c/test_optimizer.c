@@ -99,7 +99,12 @@ static int bad_input_is_refused(void) {
   SUCCEEDS(swarmfit_ga_options_init(&ga, sizeof ga));
   options.ga = &ga, ga.elite_count = 50;
   FAILS(swarmfit_optimizer_new(&problem, &options, &optimizer), BAD_VALUE, "EliteCount");
-  options.swarm = &swarm, swarm.variant = 4;
+  options.swarm = &swarm;
+  FAILS(swarmfit_optimizer_new(&problem, &options, &optimizer), UNSUPPORTED_OPTION, "swarm");
+  SUCCEEDS(swarmfit_optimizer_options_init(&options, sizeof options, SWARMFIT_SOLVER_PARTICLESWARM));
+  options.ga = &ga;
+  FAILS(swarmfit_optimizer_new(&problem, &options, &optimizer), UNSUPPORTED_OPTION, "ga");
+  options.ga = NULL, options.swarm = &swarm, swarm.variant = 4;
   FAILS(swarmfit_optimizer_new(&problem, &options, &optimizer), BAD_VALUE, "variant");
   problem.equalities = UINT64_MAX;
   FAILS(swarmfit_optimizer_new(&problem, NULL, &optimizer), TOO_LARGE, "aeq");

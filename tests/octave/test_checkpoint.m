@@ -6,8 +6,7 @@ function a_killed_search_ends_with_the_same_bits()
     % The costs use the host's generator, and the seed is drawn from it. Each pause stands for a slow objective.
     start = ['cellfun(@(name) feval(name, ''state'', 5), swarmfit.internal.Generators.OCTAVE_NAMES); ' ...
              'cost = @(x) bowl(x) + 1e-3 * randn(size(x, 1), 1) + 0 * numel(evalc(''pause(0.01)'')); ' ...
-             'o = quiet(''Seed'', [], ''UseVectorized'', true, ''History'', true, ' ...
-             '''CheckpointInterval'', 0, kept{:}); '];
+             'o = quiet(''Seed'', [], ''UseVectorized'', true, ''History'', true, kept{:}); '];
     searches = {['outcome = nthargout(1:5, @swarmfit.particleswarm, cost, 3, -9, 9, ' ...
                  'swarmfit.options(o, ''MaxIterations'', 60, ''TolFun'', 0));']
                 ['outcome = nthargout(1:6, @swarmfit.ga, cost, 3, [1, 1, 1], 4, [], [], -9, 9, [], 2, ' ...
@@ -16,7 +15,8 @@ function a_killed_search_ends_with_the_same_bits()
     for k = 1:numel(searches)
         kept = {}; %#ok<NASGU>
         eval([start, searches{k}]);
-        [resumed, kills] = killed_until_done(['kept = {''Checkpoint'', ''run''}; ', start, searches{k}], k);
+        keep = 'kept = {''Checkpoint'', ''run'', ''CheckpointInterval'', 0}; ';
+        [resumed, kills] = killed_until_done([keep, start, searches{k}], k);
         assert(isequaln(resumed, outcome) && kills >= 3, 'Search %d differs after %d kills.', k, kills);
     end
 end
@@ -40,6 +40,28 @@ function a_stopped_search_goes_on_without_repeating_its_work()
     assert(isequal(search(second.around(@bowl), kept{:}), search(@bowl)));
     % One swarm recognises the objective, and iterations 9 to 12 follow.
     assert(numel(first.calls) == 200 && numel(second.calls) == 100);
+end
+
+function either_kind_of_octaves_generators_resumes_exactly()
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    cost = @(x) bowl(x) + 0.1 * rand() + 0.1 * randn();
+    search = @(varargin) nthargout(1:2, @swarmfit.particleswarm, cost, 2, -5, 5, quiet('MaxIter', 9, varargin{:}));
+    for kinds = {'seed', 'state'; 'state', 'seed'}
+        kept = {'Checkpoint', fullfile(folder, kinds{1}), 'CheckpointInterval', 0};
+        start = @(kind) cellfun(@(name) feval(name, kind, 42), {'rand', 'randn'});
+        start(kinds{1});
+        whole = search();
+        start(kinds{1});
+        search(kept{:}, 'OutputFcn', @(values, ~) values.iteration == 4);
+        start(kinds{2});
+        assert(isequal(search(kept{:}), whole), kinds{1});
+    end
+    rand('seed', 42);
+    expected = rand();
+    rand('seed', 42);
+    swarmfit.particleswarm(@bowl, 1, -5, 5, quiet());
+    assert(rand() == expected);
+    rand('state', 1);
 end
 
 function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()

@@ -24,6 +24,8 @@ function linear_nonlinear_and_integer_constraints_hold()
                      'Beq', 0, 'options', quiet());
     assert_near(swarmfit.ga(problem), [1.5, 1.5, 1], 1e-3);
 
+    assert_near(swarmfit.ga(@bowl, 2, [], [], [1, 1; 3, 3], [0.333333333; 1], 0, 1, [], quiet()), [0, 1 / 3], 1e-3);
+
     on_circle = @(x) deal([], sum(x.^2, 2) - 1);
     [x, ~, exitflag, output] = swarmfit.ga(@bowl, 2, [], [], [], [], [], [], on_circle, quiet());
     assert_near(x, [1, 2] / sqrt(5), 0.03);
@@ -64,7 +66,10 @@ function callbacks_get_the_state_of_each_generation()
     assert(isequal(states(end).Best, min([states(2:5).Score])) && states(end).Best(end) == fval);
     assert(isequal(states(1).Population(1, :), [9, 9]) && all(all(abs(states(1).Population(2:end, :) - 3.5) <= 0.5)));
     assert(strcmp(seen.calls{1}{3}, 'init') && strcmp(seen.calls{end}{3}, 'done'));
-    assert(seen.calls{1}{1}.PopulationSize == 50);
+    assert(seen.calls{1}{1}.PopulationSize == 50 && seen.calls{1}{1}.CrossoverFraction == 0.8);
+    assert(seen.calls{1}{1}.EliteCount == 7);
+    swarmfit.ga(@bowl, 2, swarmfit.options(options, 'EliteCount', []));
+    assert(seen.calls{end}{1}.EliteCount == 3);
     assert_own_error(@() swarmfit.ga(@bowl, 1, [], [], [], [], 0, 1, @raise, quiet()));
 end
 

@@ -24,6 +24,14 @@ function a_local_method_starts_from_the_initial_point()
     assert_near(swarmfit.minimize(@(x) bowl(x / 1e6), [], [], quiet('InitialPoints', [3e6, 3e6])), [1e6, 2e6], 1);
 end
 
+function initial_points_give_the_number_of_parameters_and_their_sizes()
+    assert_near(swarmfit.minimize(@bowl, -5, 5, quiet('InitialPoints', [0, 0, 0], 'Method', 'sqp')), 1:3, 1e-5);
+    assert_near(swarmfit.minimize(@bowl, -5, 5, quiet('InitialPoints', [0; 3; 4], 'Method', 'sqp')), 1, 1e-5);
+    c = logspace(-8, -5, 15);
+    cost = @(p) sum((p(1) * c ./ (c + p(2)) - 3e4 * c ./ (c + 2e-7)).^2);
+    assert_near(swarmfit.minimize(cost, [0, 0], Inf, quiet('InitialPoints', [1e4, 1e-6])) ./ [3e4, 2e-7], 1, 1e-6);
+end
+
 function constraints_are_options()
     [x, ~, ~, output] = swarmfit.minimize(@bowl, -9, [9, 9, 9], quiet(), 'A', [0, 0, 1], 'b', 2, 'Aeq', [1, 0, 0], ...
                                           'beq', 0, 'Constraint', @(x) deal(x(2)^2 - 1, []), 'MaxEvaluations', 2000);
@@ -63,6 +71,10 @@ function bad_input_is_refused_by_name()
              @() search('Method', 'de', 'SwarmSize', 3), 'input:value', 'from 4'
              @() search('Method', 'de', 'Inertia', 1), 'option:unsupported', 'Method ''pso'''
              @() search('Rescore', 1), 'option:unsupported', 'Noisy'
+             @() search('Method', 'sqp', 'SwarmSize', 9), 'option:unsupported', 'SwarmSize'
+             @() search('InitialSpan', 20), 'option:unsupported', 'InitialSpan'
+             @() search('CheckpointInterval', 1), 'option:unsupported', 'with Checkpoint'
+             @() search('Noisy', true, 'ObjectiveLimit', 0), 'option:unsupported', 'lucky'
              @() search('TolFun', 1), 'option:unsupported', 'MaxStallIterations'
              @() search('A', [1, 1], 'b', -1), 'input:bounds', 'linear constraints'
              @() search('Checkpoint', fullfile(tempname(), 'file')), 'file:access', 'Checkpoint'};

@@ -51,6 +51,7 @@ function each_exit_flag_has_its_cause()
     end
     [x, fval, exitflag, output] = swarmfit.particleswarm(@raise, 2, [0, 2], [1, 1], quiet());
     assert(isempty(x) && isempty(fval) && exitflag == -2 && has_text(output.message, 'parameter 2'));
+    assert(isempty(swarmfit.best()));
     assert_warning(@() swarmfit.particleswarm(@(x) Inf, 1, 0, 1, quiet()), 'optimize:noFiniteCost', 'finite');
 end
 
@@ -115,6 +116,21 @@ function each_hybrid_improves_the_answer_within_the_bounds()
         assert(output.funccount > 61 && abs(output.funccount - numel(seen.calls)) <= 2);
     end
     assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, quiet('HybridFcn', @sin)), 'input:value', 'HybridFcn');
+end
+
+function a_hybrids_options_are_checked_before_the_search()
+    assert(isequal(swarmfit.options('fminunc', 'Display', 'iter'), struct('Display', 'iter')));
+    options = @(name, varargin) quiet('MaxIter', 1, 'HybridFcn', {name, swarmfit.options(name, varargin{:})});
+    for name = {'fmincon', 'fminsearch'}
+        detailed = options(name{1}, 'Display', 'iter-detailed');
+        assert(numel(evalc_of(@() swarmfit.particleswarm(@bowl, 2, -5, 5, detailed))) > 200);
+        [~, ~, ~, output] = swarmfit.particleswarm(@bowl, 2, -5, 5, options(name{1}, 'MaxFunctionEvaluations', 5));
+        assert(output.funccount < 52);
+        for bad = {'Display', 'MaxFunEvals', 'MaxFunEvals', 'TolX'; 'loud', 0, 2.5, 'small'}
+            assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, options(name{1}, bad{:})), 'input:value', bad{1});
+        end
+        assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, quiet('HybridFcn', [name, 3])), 'input:class', 'struct');
+    end
 end
 
 function the_hosts_own_hybrid_is_used_and_a_worse_point_is_not()

@@ -43,7 +43,9 @@ fn outcome(optimizer: &Optimizer) -> String {
 
 fn cases() -> impl Iterator<Item = (String, Setup)> {
     let plain = every_kind().map(|kind| (format!("{}_{}", kind.0.name(), kind.1.name()), mixed(kind, false)));
-    plain.chain([("noisy".into(), mixed((Solver::Minimize, SearchMethod::Auto), true))])
+    let near = mixed((Solver::Minimize, SearchMethod::Pso), false);
+    let near = near.with(|options| options.search.initial_points = vec![1e-5, 1.0, 2.0, 0.0]);
+    plain.chain([("noisy".into(), mixed((Solver::Minimize, SearchMethod::Auto), true)), ("near".into(), near)])
 }
 
 #[test]
@@ -77,11 +79,11 @@ fn many_calls_of_one_iteration_equal_one_call_of_many() {
     assert_eq!((outcome(&last), last.ending()), (outcome(&until(12).run(rastrigin)), Some(Stop::MaxIterations)));
 }
 
-fn refusal(setup: &Setup, objective: fn(&[f64]) -> f64) -> (Status, String) {
+fn refusal(setup: &Setup, mut objective: impl FnMut(&[f64]) -> f64) -> (Status, String) {
     let file = setup.options.checkpoint.as_ref().unwrap();
     let before = fs::read(file).unwrap();
     let error =
-        setup.start().and_then(|mut optimizer| (0..3).try_for_each(|_| step(&mut optimizer, objective).map(drop)));
+        setup.start().and_then(|mut optimizer| (0..8).try_for_each(|_| step(&mut optimizer, &mut objective).map(drop)));
     assert_eq!(fs::read(file).unwrap(), before);
     let error = error.unwrap_err();
     (error.status, error.message)
@@ -133,6 +135,56 @@ fn another_problem_is_refused_by_what_differs() {
 
     let mut random = Philox::new(1, 0, 0);
     assert_eq!(setup.run(|x| rastrigin(x) + random.uniform_double()).ending(), Some(Stop::MaxEvaluations));
+}
+
+/// The squared error of a decay from data with this height and rate.
+fn decay(height: f64, rate: f64) -> impl Fn(&[f64]) -> f64 {
+    let error = move |p: &[f64], t: f64| p[0] * (-p[1] * t).exp() - height * (-rate * t).exp();
+    move |p| (0..20).map(|index| error(p, 0.5 * f64::from(index)).powi(2)).sum()
+}
+
+fn decay_fits() -> impl Iterator<Item = Setup> {
+    every_kind().map(|kind| Setup::new(kind, &[Axis::new(0.0, 10.0), Axis::new(0.0, 5.0)], 1))
+}
+
+#[test]
+fn other_data_are_refused_under_noise_and_where_the_first_costs_dwarf_them() {
+    for (setup, (height, noise)) in decay_fits().flat_map(|fit| [(5.0, 1e-3), (5e-9, 0.0)].map(|c| (fit.clone(), c))) {
+        let ((file, _folder), mut random) = (scratch(), Philox::new(1, 0, 0));
+        let setup = kept_in(setup, &file).with(|options| options.checkpoint_interval = 1e9);
+        let mut cost = |p: &[f64], rate| decay(height, rate)(p) + noise * random.uniform_double();
+        let first = setup.run(|p| cost(p, 0.3));
+        assert_eq!(setup.run(|p| cost(p, 0.3)).answer().point, first.answer().point);
+        // A search that never came near the data has nothing to tell them apart by.
+        if first.answer().point[0] < 1e3 * height {
+            assert_eq!(refusal(&setup, |p| cost(p, 1.5)).0, Status::CheckpointMismatch);
+        } else {
+            assert!(setup.options.search.method != SearchMethod::Auto);
+        }
+    }
+}
+
+#[test]
+fn the_same_objective_passes_with_any_noise_and_with_other_rounding() {
+    let noises: [fn(f64, &mut Philox) -> f64; 4] = [
+        |cost, random| cost + random.normal_double(),
+        |cost, random| cost * (2.0 * random.normal_double()).exp(),
+        |cost, random| (cost + random.normal_double()).round(),
+        |cost, random| if random.uniform_double() < 0.3 { f64::NAN } else { cost + random.uniform_double() },
+    ];
+    for setup in decay_fits().map(|setup| setup.with(|options| options.limits.evaluations = 2000)) {
+        let resumes = |first: &mut dyn FnMut(&[f64]) -> f64, second: &mut dyn FnMut(&[f64]) -> f64| {
+            let (file, _folder) = scratch();
+            let setup = kept_in(setup.clone(), &file).with(|options| options.checkpoint_interval = 1e9);
+            assert_eq!(setup.run(first).iteration(), setup.run(second).iteration());
+        };
+        for noise in noises {
+            let (mut a, mut b, cost) = (Philox::new(1, 0, 0), Philox::new(2, 0, 0), decay(5.0, 0.3));
+            resumes(&mut |p| noise(cost(p), &mut a), &mut |p| noise(cost(p), &mut b));
+        }
+        resumes(&mut decay(5.0, 0.3), &mut decay(5.0 + 4e-15, 0.3));
+        resumes(&mut rastrigin, &mut |x| rastrigin(x) + 4e-15);
+    }
 }
 
 #[test]

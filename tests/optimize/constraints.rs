@@ -59,6 +59,45 @@ fn integers_and_linear_constraints_together() {
     }
 }
 
+#[test]
+fn rows_that_conflict_by_less_than_the_tolerance_are_met_within_it() {
+    let thirds = |third| vec![row(&[1.0, 1.0], third, true), row(&[3.0, 3.0], 1.0, true)];
+    for kind in constrained_kinds() {
+        let setup = Setup::new(kind, &[Axis::new(0.0, 1.0); 2], 1);
+        let found = setup.clone().with(|options| options.search.linear = thirds(0.333_333_333)).run(sphere);
+        assert_near(&found.answer().point, &[1.0 / 6.0; 2], 1e-3, kind);
+        assert!(found.warning().is_none(), "{kind:?}");
+        let refusal = setup.with(|options| options.search.linear = thirds(0.33)).start();
+        assert_eq!(refusal.err().unwrap().status, Status::CrossedBounds);
+    }
+}
+
+/// Three sources of 0.3333 supply two sinks of 0.5. The first two are cheap for one sink each.
+#[test]
+fn a_rounded_transport_problem_is_repaired_to_within_the_tolerance() {
+    let sum = |takes: &dyn Fn(usize) -> bool, limit| row(&[0, 1, 2, 3, 4, 5].map(|i| f64::from(takes(i))), limit, true);
+    let sources = (0..3).map(|source| sum(&|i| i / 2 == source, 0.3333));
+    let rows: Vec<_> = sources.chain((0..2).map(|sink| sum(&|i| i % 2 == sink, 0.5))).collect();
+    let setup = Setup::new((Solver::Ga, SearchMethod::Ga), &[Axis::new(0.0, 1.0); 6], 1);
+    let found = setup.with(|options| options.search.linear = rows).run(|x| {
+        assert_near(&[x[0] + x[1], x[0] + x[2] + x[4]], &[0.3333, 0.5], 1e-3, x);
+        x[1] + x[2]
+    });
+    assert_near(&found.answer().point, &[1.0 / 3.0, 0.0, 0.0, 1.0 / 3.0, 1.0 / 6.0, 1.0 / 6.0], 1e-3, ());
+}
+
+/// With each bound as a row of its own, a generation of this size takes many minutes.
+#[test]
+fn a_thousand_shares_are_brought_to_a_sum_of_one() {
+    let setup = Setup::new((Solver::Ga, SearchMethod::Ga), &[Axis::new(0.0, 1.0); 1000], 1);
+    let started = std::time::Instant::now();
+    setup.with(|o| (o.search.linear, o.limits.iterations) = (vec![row(&[1.0; 1000], 1.0, true)], 2)).run(|x| {
+        assert_near(&[x.iter().sum()], &[1.0], 1e-12, ());
+        assert!(started.elapsed().as_secs() < 30);
+        sphere(x)
+    });
+}
+
 /// Problem 71 of Hock and Schittkowski.
 #[test]
 fn a_nonlinear_equality_and_inequality_are_met_at_the_published_optimum() {

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use swarmfit::error::Status;
-use swarmfit::optimize::{LinearConstraint, Stop, Variant};
+use swarmfit::optimize::{LinearConstraint, Neighborhood, Stop, Variant};
 
 use super::*;
 
@@ -106,6 +106,30 @@ fn misuse_is_refused_and_changes_nothing() {
     assert_eq!(machine.tell(&[1.0, 2.0], none).unwrap_err().status, Status::CallOrder);
 }
 
+#[test]
+fn an_option_that_would_do_nothing_or_mislead_is_refused() {
+    type Change = fn(&mut OptimizerOptions);
+    let ring: Change = |options| {
+        let swarm = &mut options.search.swarm;
+        (swarm.neighborhood, swarm.min_neighbors_fraction) = (Some(Neighborhood::Ring), Some(0.5));
+    };
+    let cases: [(SearchMethod, Change, &str); 6] = [
+        (SearchMethod::Sqp, |options| options.search.size = Some(9), "SwarmSize"),
+        (SearchMethod::Pso, ring, "MinNeighborsFraction"),
+        (SearchMethod::De, |options| options.is_span_given = true, "InitialSpan"),
+        (SearchMethod::De, |options| options.checkpoint_interval = 0.0, "CheckpointInterval"),
+        (SearchMethod::De, |options| options.search.rescore = 1.0, "Rescore"),
+        (SearchMethod::De, |o| (o.search.noisy, o.limits.objective) = (true, 0.0), "ObjectiveLimit"),
+    ];
+    for (method, change, name) in cases {
+        let error = Setup::minimize(method, &[Axis::new(0.0, 1.0)], 1).with(change).start().err().unwrap();
+        assert!(error.status == Status::UnsupportedOption && error.message.contains(name), "{}", error.message);
+    }
+    assert!(
+        Setup::new((Solver::Particleswarm, SearchMethod::Pso), &[Axis::new(0.0, 1.0)], 1).with(ring).start().is_ok()
+    );
+}
+
 fn any_size() -> impl Strategy<Value = f64> {
     use prop::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
     let extremes = [f64::MAX, f64::MIN, 5e-324];
@@ -141,6 +165,10 @@ proptest! {
             let search = &mut options.search;
             (search.swarm.self_weight, search.swarm.social_weight) = (Some(weights[0]), Some(weights[1]));
             (search.swarm.variant, search.swarm.inertia) = (Variant::NAMED[variant].1, Some([weights[2], weights[3]]));
+            if twist == 2 {
+                search.initial_points = weights[..axes.len()].into();
+            }
+            let size = size.filter(|_| !kind.1.is_local());
             (search.size, search.noisy, options.limits.evaluations) = (size, twist == 0 && !kind.1.is_local(), 300);
             if twist == 1 {
                 let coefficients = weights[..axes.len()].into();

@@ -5,6 +5,7 @@ mod constraints;
 mod failures;
 mod methods;
 mod noise;
+mod scales;
 
 use swarmfit::optimize::{Axis, Nonlinear, Optimizer, OptimizerOptions, Problem, SearchMethod, Solver};
 

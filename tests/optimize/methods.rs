@@ -11,7 +11,7 @@ fn every_kind_finds_a_shifted_minimum_with_either_shape_of_population() {
         let axes: Vec<Axis> =
             (0..dimensions).map(|i| Axis::new(10.0 * i as f64 - 1.0, 10.0 * i as f64 + 2.0)).collect();
         let bowl = |x: &[f64]| (0..).zip(x).map(|(i, x)| (x - 10.0 * f64::from(i)).powi(2)).sum();
-        let found = Setup::new(kind, &axes, 1).with(|options| options.search.size = Some(size)).run(bowl);
+        let found = Setup::new(kind, &axes, 1).with(|o| o.search.size = (!kind.1.is_local()).then_some(size)).run(bowl);
         let answer = found.answer();
         // A random point has 1 for each dimension.
         assert!(
@@ -154,6 +154,36 @@ fn each_limit_stops_the_swarm_at_the_iteration_that_it_names() {
     assert_eq!(ending(|limits| limits.objective = 0.00011), (Stop::ObjectiveLimit, 9));
     assert_eq!(ending(|limits| limits.seconds = 0.0), (Stop::MaxTime, 0));
     assert_eq!(ending(|limits| limits.stall_seconds = 0.0), (Stop::MaxStallTime, 0));
+}
+
+#[test]
+fn auto_gives_each_part_a_turn_before_a_stall_or_restarts_ends_it() {
+    for seed in 0..3 {
+        let setup = Setup::minimize(SearchMethod::Auto, &[Axis::new(-3.0, 7.0); 5], seed);
+        let setup = setup.with(|options| options.limits.evaluations = 100_000);
+        let once = setup.clone().with(|options| options.search.restarts = Some(0)).run(rastrigin);
+        assert_eq!((once.ending(), once.runs()), (Some(Stop::Converged), 3));
+        let stalled = setup.with(|options| options.limits.stall_iterations = 20).run(rastrigin);
+        assert!(stalled.ending() == Some(Stop::Stalled) && stalled.runs() > 3);
+        // One descent ends at about 40.
+        assert!(once.answer().score.cost < 2.5 && stalled.answer().score.cost < 2.5, "{seed}");
+    }
+}
+
+#[test]
+fn the_trials_along_a_line_are_no_stall() {
+    let setup = Setup::minimize(SearchMethod::Sqp, &[Axis::new(-50.0, 50.0); 2], 1);
+    let found = setup.with(|o| (o.search.initial_points, o.limits.stall_iterations) = (vec![-1.2, 1.0], 3));
+    assert_near(&found.run(rosenbrock).answer().point, &[1.0; 2], 1e-4, ());
+}
+
+#[test]
+fn a_starting_range_with_equal_ends_starts_on_that_value_and_can_leave_it() {
+    let start = StartRange::Between([30.0; 2]);
+    let axes = [Axis::new(f64::NEG_INFINITY, f64::INFINITY), Axis::new(0.0, 40.0), Axis::new(0.0, 29.0)];
+    let setup = Setup::new((Solver::Ga, SearchMethod::Ga), &axes.map(|axis| Axis { start, ..axis }), 1);
+    assert_eq!(setup.start().unwrap().ask(), [30.0, 30.0, 29.0].repeat(50));
+    assert_near(&setup.run(|x| x.iter().map(|x| (x - 25.0).powi(2)).sum()).answer().point, &[25.0; 3], 0.01, ());
 }
 
 #[test]

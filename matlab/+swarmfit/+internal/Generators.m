@@ -11,9 +11,7 @@ classdef Generators
         function state = snapshot()
             % In the form of MATLAB's output.rngstate.
             if swarmfit.internal.is_octave()
-                states = cellfun(@(name) feval(name, 'state'), swarmfit.internal.Generators.OCTAVE_NAMES, ...
-                                 'UniformOutput', false);
-                state = struct('Type', 'octave', 'State', vertcat(states{:}));
+                state = struct('Type', 'octave', 'State', octave_words());
             else
                 stream = RandStream.getGlobalStream();
                 state = struct('Type', stream.Type, 'State', stream.State);
@@ -28,11 +26,7 @@ classdef Generators
                       swarmfit.internal.describe(state));
             end
             if swarmfit.internal.is_octave()
-                names = swarmfit.internal.Generators.OCTAVE_NAMES;
-                states = reshape(state.State, swarmfit.internal.Generators.OCTAVE_LENGTH, []);
-                for k = 1:numel(names)
-                    feval(names{k}, 'state', states(:, k));
-                end
+                set_octave_words(state.State);
             else
                 stream = RandStream.getGlobalStream();
                 stream.State = reshape(cast(state.State, class(now.State)), size(now.State));
@@ -54,5 +48,44 @@ classdef Generators
             end
         end
 
+    end
+end
+
+function words = octave_words()
+    % A column of words for each generator, and then whether they are the old ones that rand('seed', n) turns on.
+    names = swarmfit.internal.Generators.OCTAVE_NAMES;
+    is_old = uses_old_generators();
+    states = zeros(swarmfit.internal.Generators.OCTAVE_LENGTH, numel(names));
+    for k = 1:numel(names)
+        if is_old
+            states(1:2, k) = typecast(feval(names{k}, 'seed'), 'uint32');
+        else
+            states(:, k) = feval(names{k}, 'state');
+        end
+    end
+    words = [states(:); is_old];
+end
+
+function set_octave_words(words)
+    names = swarmfit.internal.Generators.OCTAVE_NAMES;
+    states = reshape(words(1:end - 1), [], numel(names));
+    for k = 1:numel(names)
+        if words(end)
+            feval(names{k}, 'seed', typecast(uint32(states(1:2, k)), 'double'));
+        else
+            feval(names{k}, 'state', states(:, k));
+        end
+    end
+end
+
+function is_old = uses_old_generators()
+    % Octave does not say which kind is on, but a draw shows it. The draw is then undone.
+    [seed, state] = deal(feval('rand', 'seed'), feval('rand', 'state'));
+    [~] = rand();
+    is_old = isequal(feval('rand', 'state'), state);
+    if is_old
+        feval('rand', 'seed', seed);
+    else
+        feval('rand', 'state', state);
     end
 end

@@ -1,6 +1,10 @@
 classdef Hybrid
     % HYBRID The local solver that a HybridFcn names. Where the host lacks it, ours of the same kind stands in.
 
+    properties (Constant)
+        NAMES = {'fmincon', 'fminunc', 'fminsearch', 'patternsearch'}
+    end
+
     properties (Access = private)
         job
         problem
@@ -28,7 +32,7 @@ classdef Hybrid
                 given = given{1};
             end
             self.name = swarmfit.internal.function_name(given);
-            if ~any(strcmp(self.name, {'fmincon', 'fminunc', 'fminsearch', 'patternsearch'}))
+            if ~any(strcmp(self.name, swarmfit.internal.Hybrid.NAMES))
                 error('swarmfit:input:value', ['HybridFcn must be fmincon, fminunc, fminsearch or patternsearch, ' ...
                                                'alone or in a cell with its options; got %s ''%s''.'], ...
                       swarmfit.internal.describe(given), self.name);
@@ -38,7 +42,9 @@ classdef Hybrid
             elseif ~isempty(problem.intcon) || (isfield(options, 'PopulationType') && ...
                                                 strcmpi(options.PopulationType, 'bitstring'))
                 error('swarmfit:option:unsupported', 'HybridFcn does not apply to integer variables.');
-            elseif ~self.is_the_hosts()
+            end
+            self.options = swarmfit.internal.hybrid_options(self.name, self.options, self.is_the_hosts());
+            if ~self.is_the_hosts()
                 self.options = self.own_options(numel(job.lb));
             end
         end
@@ -102,9 +108,6 @@ classdef Hybrid
             given = self.options;
             if isempty(given)
                 return
-            elseif ~isstruct(given)
-                error('swarmfit:input:class', 'Without the host''s %s, its options must be a struct; got %s.', ...
-                      self.name, swarmfit.internal.describe(given));
             end
             names = fieldnames(given);
             names = names(~cellfun('isempty', struct2cell(given)));

@@ -1,6 +1,6 @@
 function [options, all_names] = gather_options(solver, given)
     % GATHER_OPTIONS One struct, with today's names, from a cell of pairs, structs and options objects.
-    %   A later value replaces an earlier one. SOLVER may be '' for any.
+    %   A later value replaces an earlier one. SOLVER may be '' for any. A hybrid solver's names stay as they are.
     names = {};
     values = {};
     k = 1;
@@ -22,7 +22,7 @@ function [options, all_names] = gather_options(solver, given)
             error('swarmfit:input:class', 'Options must be a struct, an object or names with values; got %s.', ...
                   swarmfit.internal.describe(item));
         elseif k == numel(given)
-            name = pso_mex('option_names', solver, {item});
+            name = current_names(solver, {item});
             error('swarmfit:input:count', 'The option %s must be followed by a value; got none.', name{1});
         else
             k = k + 1;
@@ -31,10 +31,23 @@ function [options, all_names] = gather_options(solver, given)
         end
         k = k + 1;
     end
-    [names, all_names] = pso_mex('option_names', solver, names);
+    [names, all_names] = current_names(solver, names);
     options = struct();
     for k = 1:numel(names)
         options.(names{k}) = values{k};
+    end
+end
+
+function [names, all_names] = current_names(solver, names)
+    if ~any(strcmpi(solver, swarmfit.internal.Hybrid.NAMES))
+        [names, all_names] = pso_mex('option_names', solver, names);
+        return
+    end
+    names = cellfun(@char, names, 'UniformOutput', false);
+    all_names = {};
+    bad = find(~cellfun(@isvarname, names), 1);
+    if ~isempty(bad)
+        error('swarmfit:option:unknown', '%s has no option ''%s''.', solver, names{bad});
     end
 end
 

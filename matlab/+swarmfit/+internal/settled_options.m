@@ -4,6 +4,8 @@ function options = settled_options(solver, job, options)
     if strcmp(solver, 'ga')
         options.PopulationSize = job.size;
         options.MaxGenerations = job.iterations;
+        options.EliteCount = job.eliteCount;
+        options.CrossoverFraction = job.crossoverFraction;
         if isempty(options.InitialPopulationRange)
             span = 20;
             low = job.lb;

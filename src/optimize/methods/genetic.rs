@@ -99,7 +99,7 @@ impl GeneticOptions {
         check_within("CrossoverFraction", self.crossover_fraction, 0.0..=1.0)
     }
 
-    fn elite(&self, size: usize) -> usize {
+    pub fn elite(&self, size: usize) -> usize {
         self.elite_count.map_or(size.div_ceil(20), |count| count as usize).min(size - 1)
     }
 }

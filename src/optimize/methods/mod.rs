@@ -40,9 +40,11 @@ impl Context<'_> {
     /// Appends uniform points of the starting range until there are `count`.
     pub fn scatter(&mut self, batch: &mut Vec<f64>, count: usize) {
         let dimensions = self.space.dimensions();
-        let ranges = self.space.start.iter().zip(&self.space.span).cycle();
+        let ranges = self.space.start.iter().zip(&self.space.span).zip(&self.space.pinned).cycle();
         let missing = (count * dimensions).saturating_sub(batch.len());
-        batch.extend(ranges.take(missing).map(|(start, span)| start + span * self.random.uniform()));
+        for ((start, span), pinned) in ranges.take(missing) {
+            batch.push(pinned.unwrap_or(start + span * self.random.uniform()));
+        }
     }
 }
 

@@ -4,20 +4,22 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Members, Strategy, Told};
 
-/// As shares of the starting range.
+/// As a share of the starting range.
 const FIRST_STEP: f64 = 0.05;
+/// As a share of that range, or of the point's own size if that is far smaller.
 const LAST_STEP: f64 = 1e-13;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pattern {
     pub centre: Members,
     step: f64,
+    is_spent: bool,
 }
 
 impl Pattern {
     pub fn start(point: &[f64], batch: &mut Vec<f64>) -> Self {
         *batch = point.into();
-        Self { centre: Members::default(), step: FIRST_STEP }
+        Self { centre: Members::default(), step: FIRST_STEP, is_spent: false }
     }
 }
 
@@ -30,6 +32,11 @@ impl Strategy for Pattern {
         }
         self.step *= if has_improved { 2.0 } else { 0.5 };
         self.step = self.step.min(1e100);
+        let (space, step) = (context.space, self.step);
+        let is_fine = |(axis, &x): (usize, &f64)| {
+            step * space.span[axis] <= LAST_STEP * space.span[axis].min(100.0 * space.size_at(axis, x))
+        };
+        self.is_spent = self.centre.points.iter().enumerate().all(is_fine);
     }
 
     fn propose(&mut self, context: &mut Context, batch: &mut Vec<f64>) {
@@ -47,6 +54,6 @@ impl Strategy for Pattern {
     }
 
     fn is_spent(&self) -> bool {
-        self.step < LAST_STEP
+        self.is_spent
     }
 }

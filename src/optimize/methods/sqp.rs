@@ -12,9 +12,16 @@ use crate::optimize::constraints::violation_of;
 use crate::optimize::quadratic::{Program, Row, Solution};
 use crate::optimize::score::Score;
 
-/// The length of the first step, in coordinates.
+/// The length of the first step, in scales.
 const FIRST_STEP: f64 = 0.1;
+/// A coordinate's scale is this many times its size, and at most the starting range.
+const SIZES_A_SCALE: f64 = 16.0;
+/// After this many trials a line is given up, once its step is below this share of the point's size.
 const MAX_TRIALS: u32 = 12;
+const RESOLUTION: f64 = 1e-13;
+/// A scale that is off by this factor is set anew, at most so many times in a run.
+const MISFIT: f64 = 1000.0;
+const MAX_RESCALINGS: u32 = 4;
 /// Steps in a row that gain almost nothing, after which the differences are no longer trusted.
 const MAX_IDLE_STEPS: u32 = 3;
 
@@ -64,6 +71,11 @@ pub struct Sqp {
     here: Sample,
     /// The coordinates that it may change. Vectors below are over these.
     movable: Vec<usize>,
+    /// The unit of steps and gradients.
+    scales: Vec<f64>,
+    /// The least size that a coordinate is taken to have.
+    floors: Vec<f64>,
+    rescalings: u32,
     /// The gradient of each of a sample's values, at `here` or, until it is measured there, before `last_step`.
     gradients: Vec<Vec<f64>>,
     /// Empty before the first step.
@@ -80,10 +92,14 @@ pub struct Sqp {
 impl Sqp {
     pub fn start(space: &SearchSpace, point: &[f64], batch: &mut Vec<f64>) -> Self {
         *batch = point.into();
+        let movable: Vec<usize> = (0..point.len()).filter(|&axis| !space.axis_of(axis).integer).collect();
         Self {
             phase: Phase::Start,
             here: Sample { point: point.into(), score: Score::WORST, values: Vec::new() },
-            movable: (0..point.len()).filter(|&axis| !space.axis_of(axis).integer).collect(),
+            scales: Vec::new(),
+            floors: movable.iter().map(|&axis| space.size_at(axis, 0.0)).collect(),
+            rescalings: 0,
+            movable,
             gradients: Vec::new(),
             hessian: Vec::new(),
             last_step: Vec::new(),
@@ -93,6 +109,36 @@ impl Sqp {
             idle_steps: 0,
             best: Members::default(),
         }
+    }
+
+    fn size(&self, slot: usize) -> f64 {
+        self.here.point[self.movable[slot]].abs().max(self.floors[slot])
+    }
+
+    fn fitting_scales(&self) -> Vec<f64> {
+        (0..self.movable.len()).map(|slot| (SIZES_A_SCALE * self.size(slot)).min(self.floors[slot].max(1.0))).collect()
+    }
+
+    /// Starts from `here`, as if nothing were known.
+    fn descend(&mut self) -> Phase {
+        (self.scales, self.is_central) = (self.fitting_scales(), false);
+        self.hessian.clear();
+        Phase::Differences
+    }
+
+    /// Before the first step: takes a tiny value to be no guide to its size where its difference was lost in rounding.
+    fn widens_differences(&mut self, space: &SearchSpace, told: &Told) -> bool {
+        let mut has_widened = false;
+        for slot in (0..self.movable.len()).filter(|_| self.gradients.is_empty() && !self.is_central) {
+            let (axis, beside) = (self.movable[slot], Sample::new(told, slot));
+            let is_lost = |(a, b): (&f64, &f64)| (a - b).abs() <= 100.0 * f64::EPSILON * b.abs();
+            let widest = space.unit(axis).min(0.1 * (space.high[axis] - space.low[axis]));
+            if MISFIT * self.size(slot) <= widest && beside.values.iter().zip(&self.here.values).all(is_lost) {
+                self.floors[slot] = MISFIT * self.size(slot);
+                has_widened = true;
+            }
+        }
+        has_widened
     }
 
     fn penalty(&self, sample: &Sample, is_equality: &[bool]) -> f64 {
@@ -112,7 +158,7 @@ impl Sqp {
             let beside = (0..sides).map(|side| Sample::new(told, sides * slot + side));
             let beside: Vec<Sample> = beside.filter(Sample::is_finite).collect();
             let (a, b) = (beside.first()?, beside.get(1).unwrap_or(&self.here));
-            let width = a.point[axis] - b.point[axis];
+            let width = (a.point[axis] - b.point[axis]) / self.scales[slot];
             for (gradient, (a, b)) in gradients.iter_mut().zip(a.values.iter().zip(&b.values)) {
                 gradient.push(if width == 0.0 { 0.0 } else { (a - b) / width });
             }
@@ -164,11 +210,22 @@ impl Sqp {
         found.map(|found| found.unpack())
     }
 
+    fn step_towards(&self, point: &[f64]) -> Vec<f64> {
+        let along = |(&axis, scale): (&usize, &f64)| (point[axis] - self.here.point[axis]) / scale;
+        self.movable.iter().zip(&self.scales).map(along).collect()
+    }
+
+    fn is_below_resolution(&self, line: &Line) -> bool {
+        let moves = |(slot, along): (usize, &f64)| {
+            (line.length * along * self.scales[slot]).abs() > RESOLUTION * self.size(slot)
+        };
+        !line.direction.iter().enumerate().any(moves)
+    }
+
     /// `None` where no direction leads down.
     fn choose_line(&mut self, space: &SearchSpace, is_equality: &[bool]) -> Option<Line> {
         let (factor, gradient) = (self.factor()?, DVector::from_column_slice(&self.gradients[0]));
-        let room = |bounds: &[f64]| self.movable.iter().map(|&axis| bounds[axis] - self.here.point[axis]).collect();
-        let (low, high): (Vec<f64>, Vec<f64>) = (room(&space.low), room(&space.high));
+        let (low, high): (Vec<f64>, Vec<f64>) = (self.step_towards(&space.low), self.step_towards(&space.high));
         // Where the linearised constraints conflict, a step mends only a share of each.
         let (share, Solution { step, multipliers }) = [1.0, 0.5, 0.1, 0.01, 0.0].into_iter().find_map(|share| {
             let row = |((normal, &value), &is_equality): ((&Vec<f64>, &f64), &bool)| Row {
@@ -207,7 +264,9 @@ impl Sqp {
             (line.accepted, line.length) = (Some(trial), line.length * lowest.min(8.0));
         } else if let Some(accepted) = line.accepted {
             return self.step_to(accepted, start - to_beat);
-        } else if line.trials >= MAX_TRIALS || -expected < f64::EPSILON * start.abs() {
+        } else if (line.trials >= MAX_TRIALS && self.is_below_resolution(&line))
+            || -expected < f64::EPSILON * start.abs()
+        {
             return self.distrust_differences();
         } else {
             line.length *= lowest.clamp(0.1, 0.5);
@@ -216,7 +275,7 @@ impl Sqp {
     }
 
     fn step_to(&mut self, sample: Sample, gain: f64) -> Phase {
-        self.last_step = self.movable.iter().map(|&axis| sample.point[axis] - self.here.point[axis]).collect();
+        self.last_step = self.step_towards(&sample.point);
         self.idle_steps = if gain > 1e-13 * sample.values[0].abs() { 0 } else { self.idle_steps + 1 };
         self.here = sample;
         if self.idle_steps < MAX_IDLE_STEPS { Phase::Differences } else { self.distrust_differences() }
@@ -225,7 +284,21 @@ impl Sqp {
     /// Central differences cost twice as much, and go further.
     fn distrust_differences(&mut self) -> Phase {
         (self.idle_steps, self.last_step) = (0, Vec::new());
-        if std::mem::replace(&mut self.is_central, true) { Phase::Spent } else { Phase::Differences }
+        if std::mem::replace(&mut self.is_central, true) { self.rescale() } else { Phase::Differences }
+    }
+
+    /// A descent that ends at values of quite another size may have ended for that reason.
+    fn rescale(&mut self) -> Phase {
+        for (floor, &axis) in self.floors.iter_mut().zip(&self.movable) {
+            let size = self.here.point[axis].abs();
+            if size > 0.0 && MISFIT * size < *floor {
+                *floor = size;
+            }
+        }
+        let is_off = |(old, new): (&f64, f64)| (old / new).max(new / old) > MISFIT;
+        self.rescalings += 1;
+        let goes_on = self.rescalings <= MAX_RESCALINGS && self.scales.iter().zip(self.fitting_scales()).any(is_off);
+        if goes_on { self.descend() } else { Phase::Spent }
     }
 
     /// Whether the batch is of points beside one that met the linear constraints, which a repair would spoil.
@@ -234,9 +307,8 @@ impl Sqp {
     }
 
     fn write_differences(&self, space: &SearchSpace, batch: &mut Vec<f64>) {
-        for &axis in &self.movable {
-            let x = self.here.point[axis];
-            let size = x.abs().max((0.1 * space.span[axis]).min(space.unit(axis)));
+        for (index, &axis) in self.movable.iter().enumerate() {
+            let (x, size) = (self.here.point[axis], self.size(index));
             let inward = if space.high[axis] - x < x - space.low[axis] { -size } else { size };
             for share in if self.is_central { &[5e-7, -5e-7][..] } else { &[1.5e-8] } {
                 let slot = batch.len() + axis;
@@ -253,8 +325,9 @@ impl Strategy for Sqp {
         self.phase = match std::mem::replace(&mut self.phase, Phase::Spent) {
             Phase::Start => {
                 self.here = Sample::new(told, 0);
-                if self.here.is_finite() && !self.movable.is_empty() { Phase::Differences } else { Phase::Spent }
+                if self.here.is_finite() && !self.movable.is_empty() { self.descend() } else { Phase::Spent }
             }
+            Phase::Differences if self.widens_differences(context.space, told) => self.descend(),
             Phase::Differences => {
                 let line = self.measure_gradients(told).and_then(|gradients| {
                     self.update_hessian(&gradients);
@@ -273,7 +346,9 @@ impl Strategy for Sqp {
         batch.clear();
         let Phase::Line(line) = &self.phase else { return self.write_differences(context.space, batch) };
         batch.extend(&self.here.point);
-        self.movable.iter().zip(&line.direction).for_each(|(&axis, along)| batch[axis] += line.length * along);
+        for ((&axis, along), scale) in self.movable.iter().zip(&line.direction).zip(&self.scales) {
+            batch[axis] += line.length * along * scale;
+        }
     }
 
     fn members(&mut self) -> &mut Members {

@@ -117,6 +117,10 @@ impl SwarmOptions {
         }
     }
 
+    pub fn has_adaptive_neighborhood(&self) -> bool {
+        self.rule().neighborhood == Neighborhood::Adaptive
+    }
+
     pub fn check(&self) -> Result<()> {
         let rule = self.rule();
         check_within("MinNeighborsFraction", rule.min_neighbors_fraction, 0.0..=1.0)?;

@@ -68,6 +68,8 @@ fn option_names<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
 /// For MATLAB's two solvers, bounds or constraints that leave no point are an exit flag and not an error.
 fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([solver, fields], rest) = leading("optimizer_new", ["solver", "problem"], arguments)?;
+    // A call that is refused has found no point either.
+    remember_best(&[], f64::NAN);
     let solver = solver.choice(&Solver::NAMED)?;
     let options = names::catalogue(solver).parse(rest)?;
     let given = Given { solver, fields: &fields, options: &options };
@@ -88,6 +90,9 @@ fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         |end: fn(&crate::optimize::Axis) -> f64| Value::row(&search.space().axes().iter().map(end).collect::<Vec<_>>());
     let (lower, upper, size) = (bounds(|axis| axis.lower), bounds(|axis| axis.upper), search.settings().size);
     let (tolerance, attachment) = (search.settings().constraint_tolerance, optimizer.attachment().map(Value::column));
+    let genetic = &search.settings().genetic;
+    let (elite, crossover_fraction) =
+        (size.map(|size| genetic.elite(size as usize) as u64), genetic.crossover_fraction);
     Ok(Reply::of([Value::record([
         ("handle", OPTIMIZERS.insert(optimizer).into()),
         ("options", script_options),
@@ -95,6 +100,8 @@ fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         ("ub", upper),
         ("size", size.map_or(Value::EMPTY, Value::from)),
         ("iterations", if limits.iterations == u64::MAX { f64::INFINITY } else { limits.iterations as f64 }.into()),
+        ("eliteCount", elite.map_or(Value::EMPTY, Value::from)),
+        ("crossoverFraction", crossover_fraction.into()),
         ("constraintTolerance", tolerance.into()),
         ("keepsCheckpoint", keeps_checkpoint.into()),
         ("isResumed", attachment.is_some().into()),

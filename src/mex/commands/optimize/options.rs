@@ -34,15 +34,16 @@ pub fn for_machine(call: &Call, given: &Given, problem: &Problem) -> Result<Opti
 
     settings.keeps_history = options.read("History", Argument::switch)?.unwrap_or(false);
     settings.checkpoint = options.read("Checkpoint", Argument::path)?;
+    refuse_unless(settings.checkpoint.is_some(), options, &["CheckpointInterval"], "Checkpoint")?;
+    settings.is_span_given = given.get("InitialSpan").is_some();
     options.update("CheckpointInterval", &mut settings.checkpoint_interval, Argument::number)?;
     (settings.seed, settings.is_seed_given) = (call.seed(options)?, options.get("Seed").is_some());
     Ok(settings)
 }
 
-/// An option that would do nothing is refused, so that nobody believes that it took effect.
 fn refuse_unless(applies: bool, options: &Options, names: &[&'static str], need: &str) -> Result<()> {
     match names.iter().find(|name| !applies && options.get_if_known(name).is_some()) {
-        Some(name) => Err(Status::UnsupportedOption.error(format!("The option {name} applies only with {need}."))),
+        Some(name) => Err(OptimizerOptions::needless(name, need)),
         None => Ok(()),
     }
 }

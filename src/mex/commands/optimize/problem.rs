@@ -15,25 +15,27 @@ pub struct Given<'a> {
 
 impl<'a> Given<'a> {
     /// `None` where it is absent or has no elements. `swarmfit.minimize` takes some of them as options.
-    fn get(&self, name: &'static str) -> Option<Argument<'a>> {
+    pub fn get(&self, name: &'static str) -> Option<Argument<'a>> {
         let found = self.fields.field(name).ok().map(|field| Argument::new(name, field.value));
         let found = found.or_else(|| self.options.get_if_known(name));
         found.filter(|argument| !matches!(argument.value, Value::Real(shape, _) if shape.contains(&0)))
     }
 
     fn parameters(&self) -> Result<usize> {
-        let width = |name| match self.get(name).map(|argument| argument.value) {
-            Some(Value::Real([_, columns], _)) if name == "InitialPoints" && *columns > 1 => *columns,
-            Some(Value::Real([rows, columns], _)) => rows * columns,
-            Some(_) => 1,
-            None => 0,
+        let shape = |argument: Option<Argument>| match argument.map(|argument| argument.value) {
+            Some(Value::Real(shape, _)) => *shape,
+            Some(_) => [1, 1],
+            None => [0, 0],
         };
-        let count = match (self.solver, width("lb").max(width("ub"))) {
-            (Solver::Minimize, 0) if width("InitialPoints") == 0 => {
+        let length = |name| shape(self.get(name)).iter().product::<usize>();
+        let [rows, columns] = shape(self.get("InitialPoints").map(|given| given.field("X").unwrap_or(given)));
+        let count = match (self.solver, length("lb").max(length("ub"))) {
+            (Solver::Minimize, 0) if columns == 0 => {
                 let expected = "given, so that the number of parameters is known";
                 return Err(Status::WrongCount.expected("One of lb, ub and InitialPoints", expected, "none"));
             }
-            (Solver::Minimize, 0) => width("InitialPoints") as u64,
+            (Solver::Minimize, 0 | 1) if columns > 1 => columns as u64,
+            (Solver::Minimize, 0) => rows as u64,
             (Solver::Minimize, bounds) => bounds as u64,
             _ => Argument::new("nvars", self.fields.field("nvars")?.value).whole_number(Status::BadValue)?,
         };
