@@ -136,8 +136,11 @@ fn same_bits(launch: &Launch, interrupt: Interrupt) -> Result<()> {
 fn small_fit(launch: &Launch, interrupt: Interrupt) -> Result<()> {
     let model = short_filament(Method::Exact, &TWITCH_TIMES)?;
     let detachment = model.parameters.index_of("g", "the self-test")?;
-    let mut options =
-        FitOptions { fixed: model.parameters.defaults.clone(), launch: *launch, ..FitOptions::new(&model.parameters, 1) };
+    let mut options = FitOptions {
+        fixed: model.parameters.defaults.clone(),
+        launch: *launch,
+        ..FitOptions::new(&model.parameters, 1)
+    };
     options.fixed[detachment] = f64::NAN;
     let mut fit = Fit::new(vec![Experiment::new(model.clone(), TWITCH_FORCE.into())], options)?;
     while fit.ask().is_some() {

@@ -83,7 +83,8 @@ fn best_lines(targets: &[Target], moments: &[Moments]) -> Vec<Line> {
             // The shared value lies between the experiments' own.
             let which = usize::from(scale.is_none());
             let own = || sharing(which).map(|index| lines[index][which]);
-            let squares = |value| sharing(which).map(|index| moments[index].squares(line_of(index, Some((which, value))))).sum();
+            let squares =
+                |value| sharing(which).map(|index| moments[index].squares(line_of(index, Some((which, value))))).sum();
             let best = lowest_between(own().fold(f64::MAX, f64::min), own().fold(f64::MIN, f64::max), squares);
             sharing(which).for_each(|index| lines[index] = line_of(index, Some((which, best))));
         }
@@ -95,7 +96,8 @@ fn best_lines(targets: &[Target], moments: &[Moments]) -> Vec<Line> {
 fn refined(range: Range, mut delay: f64, mut step: f64, squares: &mut impl FnMut(f64) -> f64) -> f64 {
     let mut lowest = squares(delay);
     for _ in 0..REFINEMENTS {
-        let beside = [delay - step, delay + step].map(|other| range.nearest(other)).map(|other| (other, squares(other)));
+        let beside =
+            [delay - step, delay + step].map(|other| range.nearest(other)).map(|other| (other, squares(other)));
         let bend = beside[0].1 + beside[1].1 - 2.0 * lowest;
         let shift = if bend > 0.0 { ((beside[0].1 - beside[1].1) / (2.0 * bend)).clamp(-1.0, 1.0) } else { 0.0 };
         let vertex = range.nearest(delay + shift * step);

@@ -28,14 +28,18 @@ impl Experiment {
     /// The data, moved by as much as a resample's mean differs from that of all.
     fn resampled(&self, random: &mut Philox) -> Vec<f64> {
         let (length, count) = (self.data.len(), self.replicate_count());
-        let drawn: Vec<usize> = (0..count).map(|_| ((u64::from(random.bits()) * count as u64) >> 32) as usize).collect();
+        let drawn: Vec<usize> =
+            (0..count).map(|_| ((u64::from(random.bits()) * count as u64) >> 32) as usize).collect();
         let mean_at = |index: usize, chosen: &mut dyn Iterator<Item = usize>| {
-            let present = chosen.map(|replicate| self.replicates[replicate * length + index]).filter(|value| !value.is_nan());
+            let present =
+                chosen.map(|replicate| self.replicates[replicate * length + index]).filter(|value| !value.is_nan());
             let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
             sum / count
         };
         let shift = |index: usize| mean_at(index, &mut drawn.iter().copied()) - mean_at(index, &mut (0..count));
-        (0..length).map(|index| self.data[index] + Some(shift(index)).filter(|shift| shift.is_finite()).unwrap_or(0.0)).collect()
+        (0..length)
+            .map(|index| self.data[index] + Some(shift(index)).filter(|shift| shift.is_finite()).unwrap_or(0.0))
+            .collect()
     }
 }
 
@@ -62,7 +66,8 @@ pub async fn bootstrap(lab: &mut Lab, winner: &Descent, uncertainty: &Uncertaint
     for resample in 0..count {
         let mut random = Philox::new(lab.seed(Purpose::Bootstrap, resample), 0, 0);
         let targets = problem.targets.iter().zip(&problem.experiments);
-        lab.resamples.push(targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect());
+        lab.resamples
+            .push(targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect());
     }
     let start = |resample| {
         let mut descent = Descent::new(&problem, winner.layout.clone(), &winner.values(&problem));
@@ -79,14 +84,16 @@ pub async fn bootstrap(lab: &mut Lab, winner: &Descent, uncertainty: &Uncertaint
 
     // Few replicates spread less than the truth, and their spread is itself uncertain.
     let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;
-    let stretch = (fewest / (fewest - 1.0)).sqrt() * multiple_for(SIGNIFICANCE, fewest - 1.0) / multiple_for(SIGNIFICANCE, f64::INFINITY);
+    let stretch = (fewest / (fewest - 1.0)).sqrt() * multiple_for(SIGNIFICANCE, fewest - 1.0)
+        / multiple_for(SIGNIFICANCE, f64::INFINITY);
     let interval = |slot: usize| match winner.layout.coordinate_of(slot) {
         Some(coordinate) if uncertainty.standings[slot] == Standing::Determined && descents.len() > 1 => {
             let mut shares: Vec<f64> = descents.iter().map(|descent| descent.centre[coordinate]).collect();
             shares.sort_by(f64::total_cmp);
             let (at, last) = (winner.centre[coordinate], shares.len() - 1);
             let tail = (SIGNIFICANCE / 2.0 * last as f64) as usize;
-            [shares[tail].min(at), shares[last - tail].max(at)].map(|end| problem.slots[slot].axis.at(at + stretch * (end - at)))
+            [shares[tail].min(at), shares[last - tail].max(at)]
+                .map(|end| problem.slots[slot].axis.at(at + stretch * (end - at)))
         }
         _ => [problem.slots[slot].axis.lower, problem.slots[slot].axis.upper],
     };

@@ -37,7 +37,9 @@ pub fn problem(experiments: Vec<Experiment>, options: &FitOptions, candidates: O
     let parameters = shared_parameters(experiments.iter().map(|one| &one.model))?;
     let is_possible = |index: usize| {
         let has_it = |group: &String| {
-            experiments.iter().any(|one| one.group == *group && one.model.parameters.names.contains(&parameters.names[index]))
+            experiments
+                .iter()
+                .any(|one| one.group == *group && one.model.parameters.names.contains(&parameters.names[index]))
         };
         let is_free = options.fixed[index].is_nan() && options.lower[index] != options.upper[index];
         is_free && !options.separate[index] && experiments.iter().all(|one| has_it(&one.group))
@@ -89,7 +91,9 @@ async fn search_shared(lab: &mut Lab) -> Result<Vec<Vec<f64>>> {
     let spread = |descent: &Descent| {
         let values = descent.values(&shared);
         let source = |slot: &super::problem::Slot| {
-            let is_it = |own: &super::problem::Slot| own.parameter == slot.parameter && own.group.is_none_or(|_| own.group == slot.group);
+            let is_it = |own: &super::problem::Slot| {
+                own.parameter == slot.parameter && own.group.is_none_or(|_| own.group == slot.group)
+            };
             values[shared.slots.iter().position(is_it).expect("a slot for each parameter")]
         };
         full.slots.iter().map(source).collect()
@@ -101,15 +105,20 @@ pub async fn compare(mut lab: Lab) -> Result<Comparison> {
     let (problem, separate) = (lab.problem.clone(), lab.options.separate.clone());
     let (lab, problem) = (&mut lab, &*problem);
     if !lab.can_descend() {
-        return Err(Status::UnsupportedOption.error("A comparison needs the default cost, and at most 200 free values."));
+        return Err(
+            Status::UnsupportedOption.error("A comparison needs the default cost, and at most 200 free values.")
+        );
     }
     let differing = problem.slots.iter().filter(|slot| slot.group == Some(0) && !separate[slot.parameter]);
     let candidates: Vec<usize> = differing.map(|slot| slot.parameter).collect();
     // The first hypothesis is that no candidate differs.
-    let layouts: Vec<Layout> = [None].into_iter().chain(candidates.iter().copied().map(Some))
+    let layouts: Vec<Layout> = [None]
+        .into_iter()
+        .chain(candidates.iter().copied().map(Some))
         .map(|free| Layout::new(problem, |parameter| separate[parameter] || Some(parameter) == free, None))
         .collect();
-    let from = |values: &[f64]| layouts.iter().map(|layout| Descent::new(problem, layout.clone(), values)).collect::<Vec<_>>();
+    let from =
+        |values: &[f64]| layouts.iter().map(|layout| Descent::new(problem, layout.clone(), values)).collect::<Vec<_>>();
     let (budget, starts) = (lab.effort.search as f64, search_shared(lab).await?);
     let mut descents: Vec<Descent> = starts.iter().flat_map(|values| from(values)).collect();
     if descents.is_empty() {
@@ -144,7 +153,8 @@ pub async fn compare(mut lab: Lab) -> Result<Comparison> {
     let shared = tested.remove(0).into_iter().chain(tied).min_by(|a, b| a.squares()[0].total_cmp(&b.squares()[0]));
     let subjects = tested.iter_mut().flatten().map(|Tested { descent, measured }| (descent, &*measured)).collect();
     let mut jacobians = measure_jacobians(lab, subjects, 2 * lab.effort.for_intervals).await?.into_iter();
-    let mut infer = |one: Tested| Some((Inference::new(problem, &one.measured, jacobians.next()?, &one.descent.centre), one));
+    let mut infer =
+        |one: Tested| Some((Inference::new(problem, &one.measured, jacobians.next()?, &one.descent.centre), one));
     let inferred: Vec<_> = tested.into_iter().map(|one| one.and_then(&mut infer)).collect();
     Comparison::new(lab, &candidates, &shared.ok_or_else(no_finite_cost)?, &inferred).ok_or_else(no_finite_cost)
 }

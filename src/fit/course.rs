@@ -44,7 +44,8 @@ pub async fn search(lab: &mut Lab, owner: &str) -> Result<Found> {
     let plan = lab.resume::<Plan>(owner).await?;
     let mut found = if lab.options.method == SearchMethod::Auto && lab.can_descend() {
         let mut race = if let Some(Plan::Race(race)) = plan { race } else { Race::default() };
-        let candidates = race.run(lab, &layout, |lab, race, is_last| lab.keep(|| Plan::Race(race.clone()), is_last)).await?;
+        let candidates =
+            race.run(lab, &layout, |lab, race, is_last| lab.keep(|| Plan::Race(race.clone()), is_last)).await?;
         let exit = if race.has_converged { Exit::Converged } else { Exit::Budget };
         Found { candidates, is_settled: race.is_done(), exit: if race.is_done() { exit } else { Exit::MaxIterations } }
     } else {
@@ -103,7 +104,8 @@ async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measur
     for (index, some) in found.candidates.chunks(lab.effort.shortlist).enumerate() {
         let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&lab.problem).into()).collect();
         let trials = lab.evaluate(&points, points.len(), lab.effort.shortlist_repetitions).await?;
-        let mut ranked: Vec<(usize, Level)> = (0..).zip(&trials).filter_map(|(at, trial)| Some((at, trial.as_ref()?.level))).collect();
+        let mut ranked: Vec<(usize, Level)> =
+            (0..).zip(&trials).filter_map(|(at, trial)| Some((at, trial.as_ref()?.level))).collect();
         let key = |&(at, level): &(usize, Level)| match (found.is_settled && index == 0, at) {
             (true, 0) => level.squares - 3.0 * level.error(),
             (true, _) => level.squares + 3.0 * level.error(),

@@ -96,7 +96,8 @@ impl Cloud {
             let widths = found.eigenvalues.map(|value| value.sqrt().recip().min(widest).max(1e-7));
             Some((found.eigenvectors * DMatrix::from_diagonal(&widths), metric.cholesky().map(|found| found.unpack())))
         });
-        let (axes, factor) = shape.unwrap_or((DMatrix::from_diagonal_element(size, size, widest.min(FIRST_WIDTH)), None));
+        let (axes, factor) =
+            shape.unwrap_or((DMatrix::from_diagonal_element(size, size, widest.min(FIRST_WIDTH)), None));
         // Clipping one coordinate would change the stiff directions, so a point comes back inside along the soft ones.
         let inside = |offset: DVector<f64>| {
             let free: Vec<f64> = centre.iter().zip(&offset).map(|(share, offset)| share + offset).collect();
@@ -240,7 +241,11 @@ pub async fn test(lab: &mut Lab, descents: &mut [&mut Descent], repetitions: u64
     let points: Vec<Point> = descents.iter().map(|descent| descent.point_at(&lab.problem, &descent.next)).collect();
     let trials = lab.evaluate(&points, 1, repetitions).await?;
     lab.end_iteration(&points, &trials)?;
-    Ok(descents.iter_mut().zip(trials).map(|(descent, trial)| descent.test(&trial, repetitions).then_some(trial).flatten()).collect())
+    Ok(descents
+        .iter_mut()
+        .zip(trials)
+        .map(|(descent, trial)| descent.test(&trial, repetitions).then_some(trial).flatten())
+        .collect())
 }
 
 /// Each descent's own points, in one batch.
@@ -262,11 +267,16 @@ pub async fn evaluate_each(
 type Surveyed<'a> = (&'a mut Descent, Trial, Slope);
 
 /// Tests each descent's next point, and measures the slope wherever that leaves it.
-async fn survey<'a>(lab: &mut Lab, mut descents: Vec<&'a mut Descent>, [few, many]: [u64; 2]) -> Result<Vec<Surveyed<'a>>> {
+async fn survey<'a>(
+    lab: &mut Lab,
+    mut descents: Vec<&'a mut Descent>,
+    [few, many]: [u64; 2],
+) -> Result<Vec<Surveyed<'a>>> {
     let mut centres = test(lab, &mut descents, many).await?;
     let returned: Vec<usize> =
         (0..descents.len()).filter(|&at| centres[at].is_none() && descents[at].level.squares.is_finite()).collect();
-    let points: Vec<Point> = returned.iter().map(|&at| descents[at].point_at(&lab.problem, &descents[at].centre)).collect();
+    let points: Vec<Point> =
+        returned.iter().map(|&at| descents[at].point_at(&lab.problem, &descents[at].centre)).collect();
     for (&at, trial) in returned.iter().zip(lab.evaluate(&points, 1, many).await?) {
         descents[at].level = trial.as_ref().map_or(Level::UNKNOWN, |trial| trial.level);
         centres[at] = trial;
@@ -296,7 +306,8 @@ pub async fn iterate(lab: &mut Lab, descents: Vec<&mut Descent>, repetitions: u6
     let surveyed = survey(lab, descents, counts).await?;
     let stepped = lab.for_all(surveyed, true, |(descent, centre, slope)| {
         let residuals = scaled_residuals(&centre);
-        let step = |share: f64| moved(&descent.centre, &slope.step(&descent.centre, &residuals, share * descent.radius));
+        let step =
+            |share: f64| moved(&descent.centre, &slope.step(&descent.centre, &residuals, share * descent.radius));
         let steps = STEPS.map(step);
         (descent, slope, steps)
     })?;
@@ -325,7 +336,9 @@ pub async fn settle(lab: &mut Lab, descents: &mut [Descent], budget: u64) -> Res
     let share = |share: f64| whole_warps(share * budget as f64);
     let cloud = share(0.3 / (2 * Layout::free(&lab.problem).dimensions()) as f64);
     let mut surveyed = survey(lab, descents.iter_mut().collect(), [cloud, share(0.08)]).await?;
-    for (radius, repetitions) in [(tune("SET1", 0.04), share(0.16)), (tune("SET2", 0.02), share(0.38)), (tune("SET3", 0.01), 0)] {
+    for (radius, repetitions) in
+        [(tune("SET1", 0.04), share(0.16)), (tune("SET2", 0.02), share(0.38)), (tune("SET3", 0.01), 0)]
+    {
         for (descent, centre, slope) in &mut surveyed {
             descent.next = moved(&descent.centre, &slope.step(&descent.centre, &scaled_residuals(centre), radius));
         }

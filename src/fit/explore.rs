@@ -11,7 +11,13 @@ use crate::rng::Philox;
 const DRAWS: usize = 24;
 
 /// A search from the screen's choice of points, or else from random ones. `round` picks its random numbers.
-pub fn start(lab: &Lab, method: SearchMethod, [size, iterations]: [u64; 2], round: u64, from: &[f64]) -> Result<Search> {
+pub fn start(
+    lab: &Lab,
+    method: SearchMethod,
+    [size, iterations]: [u64; 2],
+    round: u64,
+    from: &[f64],
+) -> Result<Search> {
     let mut settings = lab.options.search_settings(method, size, iterations);
     settings.initial_points = from.into();
     if from.is_empty() && lab.options.screens() && lab.problem.can_be_screened() {
@@ -50,7 +56,8 @@ pub async fn iterate(lab: &mut Lab, search: &mut Search, repetitions: u64) -> Re
     if lab.options.screens() && lab.problem.can_be_screened() {
         let mut members: Vec<f64> = search.population().scores.iter().map(|score| score.cost).collect();
         limit = screen_limit(lab.mailbox.open().watch.seen.lowest(), &mut members);
-        let floors = lab.for_all(asked[..fresh].iter().collect(), true, |point| lab.problem.outlook(&point.values).floor)?;
+        let floors =
+            lab.for_all(asked[..fresh].iter().collect(), true, |point| lab.problem.outlook(&point.values).floor)?;
         costs[..fresh].copy_from_slice(&floors);
     }
     let passed: Vec<usize> = (0..asked.len()).filter(|&index| costs[index] <= limit).collect();

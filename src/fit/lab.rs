@@ -133,7 +133,12 @@ impl Lab {
     }
 
     /// Work on each item, on all the threads that the fit may use where that is worth waking them.
-    pub fn for_all<T: Send, R: Send>(&self, items: Vec<T>, is_heavy: bool, work: impl Fn(T) -> R + Sync) -> Result<Vec<R>> {
+    pub fn for_all<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        is_heavy: bool,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Result<Vec<R>> {
         let threads = self.options.launch.threads.map_or_else(cpu::cores, |threads| threads as usize);
         if !is_heavy || threads == 1 || items.len() < 4 {
             return Ok(items.into_iter().map(work).collect());
@@ -170,7 +175,8 @@ impl Lab {
         for (points, seeds) in points.chunks(self.room()).zip(seeds.chunks(self.room())) {
             let simulations = self.simulate(points, seeds, repetitions).await;
             for point in (0..points.len()).filter(|_| self.is_searching) {
-                let has = |is_it: fn(Failure) -> bool| u64::from(simulations.iter().any(|one| is_it(one.failures[point])));
+                let has =
+                    |is_it: fn(Failure) -> bool| u64::from(simulations.iter().any(|one| is_it(one.failures[point])));
                 self.ledger.evaluated += 1;
                 self.ledger.failed += has(|failure| failure != Failure::None);
                 self.ledger.step_too_long += has(|failure| failure == Failure::StepTooLong);
@@ -186,14 +192,16 @@ impl Lab {
         let targets = |point: usize| points[point].resample.map_or(&self.problem.targets, |at| &self.resamples[at]);
         let has_delay = self.problem.targets.iter().any(|target| !target.ranges[2].is_fixed());
         let is_heavy = has_delay || points.len() * self.problem.outputs() > 100_000;
-        let mut trials =
-            self.for_all((0..points.len()).collect(), is_heavy, |point| Trial::new(targets(point), simulations, point))?;
+        let mut trials = self
+            .for_all((0..points.len()).collect(), is_heavy, |point| Trial::new(targets(point), simulations, point))?;
         if self.options.custom_cost && trials.iter().any(Option::is_some) {
-            let predictions = |trial: &Trial| trial.curves.iter().map(|curve| curve.prediction.clone()).collect::<Vec<_>>();
+            let predictions =
+                |trial: &Trial| trial.curves.iter().map(|curve| curve.prediction.clone()).collect::<Vec<_>>();
             let unscored = trials.iter().flatten().flat_map(|trial| predictions(trial).into_iter().enumerate());
             self.mailbox.open().unscored = unscored.collect();
             let costs = self.mailbox.wait_for(|mail| mail.costs.take()).await;
-            for (trial, costs) in trials.iter_mut().filter(|trial| trial.is_some()).zip(costs.chunks(simulations.len())) {
+            for (trial, costs) in trials.iter_mut().filter(|trial| trial.is_some()).zip(costs.chunks(simulations.len()))
+            {
                 *trial = trial.take().and_then(|trial| trial.with_cost(costs.iter().sum()));
             }
         }
@@ -205,7 +213,8 @@ impl Lab {
         if !self.is_searching {
             return Ok(());
         }
-        let costs: Vec<f64> = trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.cost)).collect();
+        let costs: Vec<f64> =
+            trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.cost)).collect();
         let seen = &mut self.mailbox.open().watch.seen;
         if let Some(log) = &mut self.log {
             log.write(seen.history.len() as u64 + 1, points.iter().map(|point| &point.values[..]), &costs)?;

@@ -31,9 +31,11 @@ pub async fn measure_jacobians(
     if points == 0 {
         return Ok(subjects.iter().map(|_| DMatrix::zeros(count as usize, 0)).collect());
     }
-    let (are_known, flat) = (lab.problem.targets.iter().all(|target| target.weights.are_known), lab.problem.flat_squares());
+    let (are_known, flat) =
+        (lab.problem.targets.iter().all(|target| target.weights.are_known), lab.problem.flat_squares());
     // What one standard error of a parameter does to the RMS of the residuals.
-    let effect = |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
+    let effect =
+        |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
     let mut variances: Vec<f64> = subjects.iter().map(|(_, at)| at.variance).collect();
     let (mut clouds, mut estimates) = (Vec::new(), Vec::new());
     for (pass, share) in PASSES.into_iter().enumerate() {
@@ -44,7 +46,8 @@ pub async fn measure_jacobians(
                 let reach = (8.0 * (variance / repetitions as f64).sqrt()).max(effect(at));
                 Cloud::new(&descent.centre, &descent.curvature, reach, if variance > 0.0 { 0.12 } else { 1e-3 })
             };
-            (clouds, estimates) = (subjects.iter().zip(&variances).map(cloud_of).collect(), vec![Vec::new(); subjects.len()]);
+            (clouds, estimates) =
+                (subjects.iter().zip(&variances).map(cloud_of).collect(), vec![Vec::new(); subjects.len()]);
         }
         let sets = subjects.iter().zip(&clouds).map(|((descent, _), cloud)| (&**descent, &cloud.points[..])).collect();
         for (index, trials) in evaluate_each(lab, sets, 2, repetitions).await?.into_iter().enumerate() {
@@ -154,19 +157,24 @@ impl Inference {
         };
         let series = Self::series_of(problem, at, &followed);
 
-        let parts: Vec<DMatrix<f64>> =
-            series.iter().map(|one| one.noise.covariance_along(&jacobian.rows_range(one.rows.clone()).into())).collect();
+        let parts: Vec<DMatrix<f64>> = series
+            .iter()
+            .map(|one| one.noise.covariance_along(&jacobian.rows_range(one.rows.clone()).into()))
+            .collect();
         let scatter = parts.iter().fold(DMatrix::zeros(size, size), |sum, part| sum + part);
         // Each determined direction counts once, however stiff.
         let weights: Vec<f64> = parts.iter().map(|part| (&inverse * part).trace().max(0.0)).collect();
         let (total, directions) = (weights.iter().sum::<f64>(), followed.norm_squared());
         let inflation = if directions > 1e-6 { total / directions } else { first_guess }.max(least_ridge);
-        let doubts = weights.iter().zip(&series).map(|(weight, one)| (weight / total).powi(2) / one.noise.freedom.max(0.0));
+        let doubts =
+            weights.iter().zip(&series).map(|(weight, one)| (weight / total).powi(2) / one.noise.freedom.max(0.0));
         let freedom = if total > 0.0 { doubts.filter(|doubt| !doubt.is_nan()).sum::<f64>().recip() } else { 0.0 };
-        let freedom = if total == 0.0 && series.iter().all(|one| one.noise.freedom >= 1.0) { f64::INFINITY } else { freedom };
+        let freedom =
+            if total == 0.0 && series.iter().all(|one| one.noise.freedom >= 1.0) { f64::INFINITY } else { freedom };
 
         let inverse = damped_inverse(&curvature, inflation);
-        let mut covariance = &inverse * (scatter + DMatrix::from_diagonal_element(size, size, inflation.powi(2))) * &inverse;
+        let mut covariance =
+            &inverse * (scatter + DMatrix::from_diagonal_element(size, size, inflation.powi(2))) * &inverse;
         covariance += Self::search_error(at, &jacobian, centre, inflation);
         let rank = strong_directions(&followed, 0.5f64.sqrt()).ncols();
         Self { jacobian, covariance, series, inflation, freedom, rank }

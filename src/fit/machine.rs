@@ -86,7 +86,8 @@ impl Fit {
         options.launch.device = backend.into();
         let launch = options.launch;
         let work = Box::pin(work(Lab::new(problem.clone(), options, backend, mailbox.clone())?));
-        let mut fit = Self { problem, launch, backend, mailbox, work, request: None, unscored: Vec::new(), outcome: None };
+        let mut fit =
+            Self { problem, launch, backend, mailbox, work, request: None, unscored: Vec::new(), outcome: None };
         fit.resume().map(|()| fit)
     }
 
@@ -138,7 +139,8 @@ impl Fit {
         let model = self.model(request.experiment);
         let asked = request.points.len() / model.parameters.len();
         let values = asked * model.values();
-        let got = [simulation.failures.len(), simulation.events.len(), simulation.mean.len(), simulation.variance.len()];
+        let got =
+            [simulation.failures.len(), simulation.events.len(), simulation.mean.len(), simulation.variance.len()];
         if got != [asked, asked, values, values] {
             let expected = format!("{asked} failures and events, and {values} means and variances");
             return Err(Status::WrongCount.expected("The simulation", expected, format!("{got:?}")));
@@ -190,7 +192,8 @@ impl Fit {
     /// The best point so far and its cost, which luck flatters until there is a result.
     pub fn best(&self) -> (Vec<f64>, f64) {
         let seen = &self.mailbox.open().watch.seen;
-        self.result().map_or_else(|_| (seen.point.clone(), seen.lowest()), |found| (found.best.x.clone(), found.best.cost))
+        self.result()
+            .map_or_else(|_| (seen.point.clone(), seen.lowest()), |found| (found.best.x.clone(), found.best.cost))
     }
 
     /// That the checkpoint could not be updated, once.

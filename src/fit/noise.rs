@@ -43,7 +43,8 @@ fn cosine_parts(columns: &DMatrix<f64>, count: usize) -> DMatrix<f64> {
     let length = columns.nrows() as f64;
     let mut parts = DMatrix::zeros(count, columns.ncols());
     for wave in 0..count {
-        let (size, pace) = ((if wave == 0 { 1.0 } else { 2.0 } / length).sqrt(), std::f64::consts::PI * wave as f64 / length);
+        let (size, pace) =
+            ((if wave == 0 { 1.0 } else { 2.0 } / length).sqrt(), std::f64::consts::PI * wave as f64 / length);
         let cosine = DVector::from_fn(columns.nrows(), |sample, _| size * (pace * (sample as f64 + 0.5)).cos());
         parts.set_row(wave, &cosine.tr_mul(columns));
     }
@@ -52,7 +53,8 @@ fn cosine_parts(columns: &DMatrix<f64>, count: usize) -> DMatrix<f64> {
 
 /// The logarithm of a shape's restricted likelihood, and the best multiple of it.
 fn weigh(shape: &[f64], residuals: &DMatrix<f64>, absorbed: &DMatrix<f64>) -> Option<(f64, f64)> {
-    let evened = |parts: &DMatrix<f64>| DMatrix::from_fn(parts.nrows(), parts.ncols(), |i, j| parts[(i, j)] / shape[i].sqrt());
+    let evened =
+        |parts: &DMatrix<f64>| DMatrix::from_fn(parts.nrows(), parts.ncols(), |i, j| parts[(i, j)] / shape[i].sqrt());
     let (residuals, absorbed, count) = (evened(residuals), evened(absorbed), absorbed.ncols());
     let factor = (absorbed.tr_mul(&absorbed) + DMatrix::from_diagonal_element(count, count, 1e-6)).cholesky()?;
     let rest = (&residuals - &absorbed * factor.solve(&absorbed.tr_mul(&residuals))).norm_squared().max(1e-300);
@@ -77,7 +79,9 @@ impl Noise {
         let (parts, absorbed) = (cosine_parts(&column, count), cosine_parts(absorbed, count));
         let half_turn = std::f64::consts::FRAC_PI_2 / length as f64;
         let falling = |(corner, floor): (f64, f64)| -> Vec<f64> {
-            (0..count).map(|wave| floor + 1.0 / (1.0 + ((half_turn * wave as f64).sin() / (half_turn * corner)).powi(2))).collect()
+            (0..count)
+                .map(|wave| floor + 1.0 / (1.0 + ((half_turn * wave as f64).sin() / (half_turn * corner)).powi(2)))
+                .collect()
         };
         let shapes = CORNERS.into_iter().flat_map(|corner| FLOORS.map(|floor| (corner, floor))).map(falling);
         // Half of the prior is on white noise.
@@ -102,7 +106,8 @@ impl Noise {
         let spectrum: Vec<f64> = (0..count).map(|wave| mean_at(wave).exp()).collect();
         let doubt: f64 = weighed.iter().map(|(weight, logs)| weight * (logs[2] - spectrum[2].ln()).powi(2)).sum();
         let of_size = if spectrum[2] < 1.1 * least { 0.0 } else { 2.0 / (count - absorbed.ncols()) as f64 };
-        let is_correlated = autocorrelation > 0.2 && (weighed[0].0 < 0.01 || autocorrelation > 4.0 / free.max(1.0).sqrt());
+        let is_correlated =
+            autocorrelation > 0.2 && (weighed[0].0 < 0.01 || autocorrelation > 4.0 / free.max(1.0).sqrt());
         Self { spectrum, freedom: 2.0 / (doubt + of_size), is_correlated, autocorrelation }
     }
 
@@ -115,7 +120,8 @@ impl Noise {
     pub fn covariance_along(&self, columns: &DMatrix<f64>) -> DMatrix<f64> {
         let (count, last) = (self.spectrum.len(), self.spectrum[self.spectrum.len() - 1]);
         let parts = cosine_parts(columns, count);
-        let weighted = DMatrix::from_fn(count, parts.ncols(), |wave, column| (self.spectrum[wave] - last) * parts[(wave, column)]);
+        let weighted =
+            DMatrix::from_fn(count, parts.ncols(), |wave, column| (self.spectrum[wave] - last) * parts[(wave, column)]);
         parts.tr_mul(&weighted) + last * columns.tr_mul(columns)
     }
 }

@@ -115,7 +115,8 @@ impl FitOptions {
     }
 
     pub(super) fn axis(&self, parameters: &Parameters, index: usize) -> Result<Axis> {
-        let (lower, upper, fixed, name) = (self.lower[index], self.upper[index], self.fixed[index], &parameters.names[index]);
+        let (lower, upper, fixed, name) =
+            (self.lower[index], self.upper[index], self.fixed[index], &parameters.names[index]);
         if !fixed.is_nan() {
             return Ok(Axis::new(fixed, fixed));
         } else if lower.is_infinite() || upper.is_infinite() {
@@ -196,7 +197,8 @@ impl FitOptions {
         };
         if self.method == SearchMethod::Auto && d > 0 {
             let is_sized = self.swarm_size.or(self.max_iterations).or(self.repetitions).is_some();
-            let usual = d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { tune("GB", 300_000.0) as u64 } else { 12_000 };
+            let usual =
+                d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { tune("GB", 300_000.0) as u64 } else { 12_000 };
             effort = self.automatic_effort(self.budget.unwrap_or(if is_sized { effort.search } else { usual }), d);
         }
         effort.final_repetitions = self.final_repetitions.unwrap_or(effort.final_repetitions).div_ceil(FINAL_PARTS);

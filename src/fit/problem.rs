@@ -110,7 +110,8 @@ impl Problem {
         let Experiment { model, group, .. } = experiment;
         let slot_of = |name: &String| {
             let is_it = |slot: &Slot| {
-                self.parameters.names[slot.parameter] == *name && slot.group.is_none_or(|own| self.groups[own] == *group)
+                self.parameters.names[slot.parameter] == *name
+                    && slot.group.is_none_or(|own| self.groups[own] == *group)
             };
             self.slots.iter().position(is_it).expect("a slot for each name")
         };
@@ -192,7 +193,11 @@ fn groups_of(experiments: &[Experiment], are_needed: bool) -> Result<Vec<String>
         let is_taken = experiments.iter().any(|other| other.model.parameters.names.contains(label));
         if (!is_name || is_taken) && experiments.iter().any(|other| !other.group.is_empty()) {
             let expected = "a letter and then up to 62 letters, digits or underscores, and no parameter's name";
-            return Err(Status::BadValue.expected("Each label of Group", expected, format!("'{}'", label.escape_debug())));
+            return Err(Status::BadValue.expected(
+                "Each label of Group",
+                expected,
+                format!("'{}'", label.escape_debug()),
+            ));
         }
         if is_name && !groups.contains(label) {
             groups.push(label.clone());

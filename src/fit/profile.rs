@@ -40,7 +40,8 @@ pub async fn profiles(
     let multiple = multiple_for(SIGNIFICANCE, inference.freedom).min(1e3);
     let each = lab.effort.search / (6 * SIDE as u64);
     let for_cloud = each as f64 / (2 * ITERATIONS * iteration_cost(winner.centre.len())) as f64;
-    let (repetitions, enough) = (whole_warps(for_cloud.min(winner.enough_repetitions(&problem))), winner.enough_repetitions(&problem));
+    let (repetitions, enough) =
+        (whole_warps(for_cloud.min(winner.enough_repetitions(&problem))), winner.enough_repetitions(&problem));
     lab.mailbox.open().watch.planned += subjects.len() as u64 * (2 * SIDE as u64 + 1) * each;
 
     // For each subject and side: the coordinates that the walk has reached. For each subject: shares and mean squares.
@@ -67,7 +68,9 @@ pub async fn profiles(
         }
         converge(lab, &mut descents, repetitions, ITERATIONS).await?;
         settle(lab, &mut descents, (each / 2).min((100.0 * enough) as u64)).await?;
-        for (descent, (walk, share)) in descents.iter().zip(owners).filter(|(descent, _)| descent.level.squares.is_finite()) {
+        for (descent, (walk, share)) in
+            descents.iter().zip(owners).filter(|(descent, _)| descent.level.squares.is_finite())
+        {
             reached[walk] = winner.layout.coordinates(&problem, &descent.values(&problem));
             found[walk / 2].push((share, descent.level.rank() * problem.count() as f64 / inference.inflation));
         }
@@ -75,10 +78,17 @@ pub async fn profiles(
     let profile = |((slot, _), mut points): ((usize, usize), Vec<(f64, f64)>)| {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let lowest = points.iter().map(|point| point.1).fold(f64::INFINITY, f64::min);
-        let (shares, rises): (Vec<f64>, Vec<f64>) = points.into_iter().map(|(share, height)| (share, height - lowest)).unzip();
+        let (shares, rises): (Vec<f64>, Vec<f64>) =
+            points.into_iter().map(|(share, height)| (share, height - lowest)).unzip();
         let (axis, threshold) = (problem.slots[slot].axis, multiple * multiple);
         let interval = within(&shares, &rises, threshold).map(|share| axis.at(share));
-        ParameterProfile { slot, values: shares.iter().map(|&share| axis.at(share)).collect(), rises, threshold, interval }
+        ParameterProfile {
+            slot,
+            values: shares.iter().map(|&share| axis.at(share)).collect(),
+            rises,
+            threshold,
+            interval,
+        }
     };
     Ok(subjects.into_iter().zip(found).map(profile).collect())
 }
@@ -89,7 +99,8 @@ fn within(shares: &[f64], rises: &[f64], threshold: f64) -> [f64; 2] {
         let [from, to, level] = [rises[inside], rises[outside], threshold].map(f64::sqrt);
         shares[inside] + (shares[outside] - shares[inside]) * (level - from) / (to - from)
     };
-    let (first, last) = (rises.iter().position(|&rise| rise <= threshold), rises.iter().rposition(|&rise| rise <= threshold));
+    let (first, last) =
+        (rises.iter().position(|&rise| rise <= threshold), rises.iter().rposition(|&rise| rise <= threshold));
     [
         first.filter(|&first| first > 0).map_or(0.0, |first| crossing(first, first - 1)),
         last.filter(|&last| last + 1 < shares.len()).map_or(1.0, |last| crossing(last, last + 1)),

@@ -104,7 +104,11 @@ impl Watch {
             share_done: if has_ended { 1.0 } else { (self.spent as f64 / self.planned as f64).min(1.0) },
             best_cost: self.seen.lowest(),
             seconds,
-            seconds_left: if has_ended { 0.0 } else { in_time.min(pace * self.planned.saturating_sub(self.spent) as f64) },
+            seconds_left: if has_ended {
+                0.0
+            } else {
+                in_time.min(pace * self.planned.saturating_sub(self.spent) as f64)
+            },
         }
     }
 }

@@ -61,7 +61,12 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
 
 impl Race {
     /// The parameter sets that it found, the best first. `keep` stores it after each step, and hears of the last.
-    pub async fn run(&mut self, lab: &mut Lab, layout: &Layout, keep: fn(&mut Lab, &Self, bool)) -> Result<Vec<Descent>> {
+    pub async fn run(
+        &mut self,
+        lab: &mut Lab,
+        layout: &Layout,
+        keep: fn(&mut Lab, &Self, bool),
+    ) -> Result<Vec<Descent>> {
         let mut search = None;
         while !self.is_done() && lab.may_search() {
             match self.stage {
@@ -77,7 +82,8 @@ impl Race {
         by_cost(&mut best);
         if self.is_done() && !best.is_empty() {
             let left = lab.effort.search.saturating_sub(lab.ledger.spent).min(Self::for_settling(lab));
-            let enough = 4 * (best[0].enough_repetitions(&lab.problem) as u64).saturating_mul(layout.dimensions() as u64 + 4);
+            let enough =
+                4 * (best[0].enough_repetitions(&lab.problem) as u64).saturating_mul(layout.dimensions() as u64 + 4);
             descent::settle(lab, &mut best[..1], left.min(enough)).await?;
         }
         best.extend(self.retired.iter().rev().cloned());
@@ -142,7 +148,8 @@ impl Race {
         let first_heat = u64::from(heat_iterations(0)) * iteration_cost(dimensions);
         let each = tune("R0", 1.0) * (first_heat * lab.effort.repetitions) as f64;
         let affordable = (self.allowance as f64 / f64::from(heats()) / each) as usize;
-        let count = affordable.min(4 + 2 * dimensions * dimensions).min(4 * lab.room() / iteration_cost(dimensions) as usize);
+        let count =
+            affordable.min(4 + 2 * dimensions * dimensions).min(4 * lab.room() / iteration_cost(dimensions) as usize);
         let starts = search.candidates().into_iter().take(count.max(1));
         self.running = starts.map(|values| Descent::new(&lab.problem, layout.clone(), &values)).collect();
         self.begin_heat(lab, 0);
@@ -157,11 +164,13 @@ impl Race {
     }
 
     async fn heat(&mut self, lab: &mut Lab, heat: u32, done: u32) -> Result<()> {
-        let is_quiet = self.running.iter().all(|descent| descent.level.noise == 0.0 && descent.level.squares.is_finite());
+        let is_quiet =
+            self.running.iter().all(|descent| descent.level.noise == 0.0 && descent.level.squares.is_finite());
         let iterations = heat_iterations(heat) * if is_quiet { 4 } else { 1 };
         let mut moving: Vec<&mut Descent> =
             self.running.iter_mut().filter(|descent| descent.idle < tune("IDLE", 5.0) as u32).collect();
-        let cost = moving.first().map_or(1, |descent| iteration_cost(descent.centre.len())) * moving.len().max(1) as u64;
+        let cost =
+            moving.first().map_or(1, |descent| iteration_cost(descent.centre.len())) * moving.len().max(1) as u64;
         let left = self.deadline.saturating_sub(lab.ledger.spent) as f64;
         let planned = whole_warps(left / (cost as f64 * (f64::from(iterations.saturating_sub(done)) + 0.4)));
         let enough = moving.iter().map(|descent| descent.enough_repetitions(&lab.problem) as u64).max().unwrap_or(0);
@@ -171,7 +180,8 @@ impl Race {
             self.stage = Stage::Heat(heat, done + 1);
             return Ok(());
         }
-        let for_ranking = whole_warps((left / self.running.len() as f64).min(16.0 * enough as f64).max(repetitions as f64));
+        let for_ranking =
+            whole_warps((left / self.running.len() as f64).min(16.0 * enough as f64).max(repetitions as f64));
         descent::test(lab, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
         self.allowance += self.deadline.saturating_sub(lab.ledger.spent);
         self.end_heat(lab, heat);
@@ -189,7 +199,8 @@ impl Race {
         self.has_converged |= agreeing.count() >= self.running.len().div_ceil(2).max(3);
         let heats_left = heats() - heat - 1;
         let finalists = tune("FINAL", 1.5).min(self.running.len() as f64);
-        let thinned = self.running.len() as f64 * (finalists / self.running.len() as f64).powf(1.0 / f64::from(heats_left.max(1)));
+        let thinned = self.running.len() as f64
+            * (finalists / self.running.len() as f64).powf(1.0 / f64::from(heats_left.max(1)));
         let kept = if self.has_converged { 1 } else { thinned as usize }.max(1).min(self.running.len());
         if heats_left > 0 {
             self.retired.extend(self.running.drain(kept..).rev());

@@ -133,7 +133,9 @@ impl FitResult {
             warn(c"swarmfit:fit:noFiniteCost", self.exit.message().into());
         }
         let limits = self.problem.rigs.iter().map(|rig| rig.model.max_events()).zip(&self.best.events);
-        if let Some(((limit, counted), events)) = limits.into_iter().find(|((limit, _), events)| **events > NEAR_WORK_LIMIT * limit) {
+        if let Some(((limit, counted), events)) =
+            limits.into_iter().find(|((limit, _), events)| **events > NEAR_WORK_LIMIT * limit)
+        {
             let (events, limit) = (brief(events.round()), brief(limit));
             let message = format!(
                 "The fit has {events} {counted}, near MaxEvents ({limit}). A better one may lie past that limit."

@@ -76,7 +76,8 @@ fn squares_outside(target: &Target, [rest, peak]: [f64; 2]) -> f64 {
     let outside = |low: f64, high: f64| -> f64 {
         samples().map(|(value, weight)| (weight * (low - value).max(value - high).max(0.0)).powi(2)).sum()
     };
-    let (least, most) = samples().fold((f64::MAX, f64::MIN), |(least, most), (value, _)| (least.min(value), most.max(value)));
+    let (least, most) =
+        samples().fold((f64::MAX, f64::MIN), |(least, most), (value, _)| (least.min(value), most.max(value)));
     let [scales, offsets, _] = target.ranges;
     if offsets.is_fixed() {
         let at = |scale: f64| outside(scale * rest + offsets.low, scale * peak + offsets.low);

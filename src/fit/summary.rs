@@ -13,23 +13,25 @@ type Row = (String, f64, String);
 
 impl FitResult {
     fn parameter_rows(&self) -> impl Iterator<Item = Row> {
-        self.problem.slots.iter().zip(&self.best.x).zip(self.standings()).map(|((slot, &value), (standing, [low, high]))| {
-            let range = format!("{} to {}", brief(slot.axis.lower), brief(slot.axis.upper));
-            let share = slot.axis.share_of(value);
-            let place = match share {
-                ..0.01 => ", at the lower bound",
-                0.99.. => ", at the upper bound",
-                _ => "",
-            };
-            let remark = match standing {
-                Standing::Fixed => "fixed".into(),
-                Standing::Determined => format!("{} to {}", brief(low), brief(high)),
-                Standing::OnBound => format!("not determined{place} of {range}"),
-                Standing::Undetermined => format!("not determined within {range}{place}"),
-                Standing::Unknown => format!("searched from {range}{place}"),
-            };
-            (slot.name.clone(), value, remark)
-        })
+        self.problem.slots.iter().zip(&self.best.x).zip(self.standings()).map(
+            |((slot, &value), (standing, [low, high]))| {
+                let range = format!("{} to {}", brief(slot.axis.lower), brief(slot.axis.upper));
+                let share = slot.axis.share_of(value);
+                let place = match share {
+                    ..0.01 => ", at the lower bound",
+                    0.99.. => ", at the upper bound",
+                    _ => "",
+                };
+                let remark = match standing {
+                    Standing::Fixed => "fixed".into(),
+                    Standing::Determined => format!("{} to {}", brief(low), brief(high)),
+                    Standing::OnBound => format!("not determined{place} of {range}"),
+                    Standing::Undetermined => format!("not determined within {range}{place}"),
+                    Standing::Unknown => format!("searched from {range}{place}"),
+                };
+                (slot.name.clone(), value, remark)
+            },
+        )
     }
 
     fn nuisance_rows(&self) -> Vec<Row> {

@@ -89,7 +89,8 @@ impl Target {
         let Experiment { model, data, .. } = experiment;
         let (times, is_timed) = (model.times(), model.is_timed());
         if data.len() != model.values() {
-            let each = [["pCa"; 2], ["time", "time and channel"]][usize::from(is_timed)][usize::from(model.channels() > 1)];
+            let each =
+                [["pCa"; 2], ["time", "time and channel"]][usize::from(is_timed)][usize::from(model.channels() > 1)];
             let expected = format!("{} values, one for each {each} of the model", model.values());
             return Err(Status::WrongCount.expected("data", expected, data.len()));
         }
@@ -115,7 +116,8 @@ impl Target {
         let square = dot(&unit, &unit);
         let grid = (ranges[2].low != 0.0 || ranges[2].high != 0.0).then(|| delay_grid(model));
         let (times, unit, centred_data) = (times.into(), (unit, square), Centred::default());
-        Ok(Self { times, is_timed, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }.with_data(data))
+        Ok(Self { times, is_timed, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }
+            .with_data(data))
     }
 
     /// The same values must be present.
@@ -142,7 +144,8 @@ impl Target {
 
     /// `values` are at the data's times.
     pub fn moments(&self, values: &[f64]) -> Moments {
-        let (Centred { values: y, mean: y_mean }, Centred { values: d, mean }) = (self.centred(values), &self.centred_data);
+        let (Centred { values: y, mean: y_mean }, Centred { values: d, mean }) =
+            (self.centred(values), &self.centred_data);
         Moments { weight: self.unit.1, y_mean, d_mean: *mean, yy: dot(&y, &y), yd: dot(&y, d), dd: dot(d, d) }
     }
 

@@ -66,7 +66,13 @@ pub struct Uncertainty {
 }
 
 impl Uncertainty {
-    pub(super) fn new(problem: &Problem, winner: &Descent, best: &Measured, inference: &Inference, others: &[GoodSet]) -> Self {
+    pub(super) fn new(
+        problem: &Problem,
+        winner: &Descent,
+        best: &Measured,
+        inference: &Inference,
+        others: &[GoodSet],
+    ) -> Self {
         let multiple = multiple_for(SIGNIFICANCE, inference.freedom);
         let gain = multiple.min(1e3).powi(2) * inference.inflation / problem.count() as f64;
         let judge = |slot: usize| {
@@ -82,7 +88,9 @@ impl Uncertainty {
             };
             let whole = [axis.lower, axis.upper];
             match at.min(1.0 - at) {
-                _ if !(2.0 * reach).le(&WIDEST_INTERVAL) || others.iter().any(is_rival) => (Standing::Undetermined, whole),
+                _ if !(2.0 * reach).le(&WIDEST_INTERVAL) || others.iter().any(is_rival) => {
+                    (Standing::Undetermined, whole)
+                }
                 gap if gap <= NEAR_BOUND.min(error) + 1e-9 => (Standing::OnBound, whole),
                 _ => (Standing::Determined, [axis.at(at - reach), axis.at(at + reach)]),
             }
@@ -90,7 +98,8 @@ impl Uncertainty {
         let (standings, intervals) = (0..problem.slots.len()).map(judge).unzip();
         let correlation = |(a, b): (usize, usize)| {
             let pair = winner.layout.coordinate_of(a).zip(winner.layout.coordinate_of(b));
-            let of = |(a, b)| inference.covariance[(a, b)] / (inference.standard_error(a) * inference.standard_error(b));
+            let of =
+                |(a, b)| inference.covariance[(a, b)] / (inference.standard_error(a) * inference.standard_error(b));
             pair.map_or(f64::NAN, of).clamp(-1.0, 1.0)
         };
         let slots = 0..problem.slots.len();
@@ -103,7 +112,9 @@ impl Uncertainty {
             rank: inference.rank,
             bands: bands(problem, best, inference, multiple),
             autocorrelations: (0..problem.targets.len())
-                .map(|experiment| of_experiment(experiment).map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max))
+                .map(|experiment| {
+                    of_experiment(experiment).map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max)
+                })
                 .collect(),
             lacks_fit: goodness.is_some_and(|goodness| goodness.chance < SIGNIFICANCE),
             goodness,
@@ -117,42 +128,65 @@ impl Uncertainty {
 
     fn add_notes(&mut self, problem: &Problem, best: &Measured, inference: &Inference) {
         let count = |standing: Standing| self.standings.iter().filter(|&&found| found == standing).count();
-        let (free, open, bound) = (self.standings.len() - count(Standing::Fixed), count(Standing::Undetermined), count(Standing::OnBound));
+        let (free, open, bound) =
+            (self.standings.len() - count(Standing::Fixed), count(Standing::Undetermined), count(Standing::OnBound));
         let mut note = |spoils: bool, text: String| {
             self.is_reliable &= !spoils;
             self.notes.push(text);
         };
         if open > 0 {
             let rank = inference.rank;
-            note(false, format!(
-                "{open} of the {free} free parameters are not determined: very different values fit as well. The data \
+            note(
+                false,
+                format!(
+                    "{open} of the {free} free parameters are not determined: very different values fit as well. The data \
                  constrain {rank} combinations of them. Fix some, or add another kind of experiment."
-            ));
+                ),
+            );
         }
         if bound > 0 {
-            note(true, "A parameter on a bound may want to go further, which makes the others' intervals unreliable.".into());
+            note(
+                true,
+                "A parameter on a bound may want to go further, which makes the others' intervals unreliable.".into(),
+            );
         }
         if let Some(Goodness { chi_square, freedom, chance }) = self.goodness.filter(|_| self.lacks_fit) {
-            note(true, format!(
-                "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals are \
+            note(
+                true,
+                format!(
+                    "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals are \
                  widened to match, but are unreliable if it is the model that is wrong and not Sigma.",
-                brief(chi_square)
-            ));
+                    brief(chi_square)
+                ),
+            );
         }
         let is_ours = best.level.squares < 2.0 * best.level.noise;
         if self.is_correlated && is_ours {
-            note(false, "The residuals are mostly the simulation's own noise. A larger Budget would narrow them.".into());
+            note(
+                false,
+                "The residuals are mostly the simulation's own noise. A larger Budget would narrow them.".into(),
+            );
         } else if self.is_correlated {
             let strongest = self.autocorrelations.iter().copied().fold(f64::NAN, f64::max);
             let is_untested = problem.targets.iter().any(|target| !target.weights.are_known);
-            note(is_untested, format!(
-                "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
+            note(
+                is_untested,
+                format!(
+                    "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
                  correlated noise{}",
-                if is_untested { ", but are unreliable if this is lack of fit. Give Sigma to test that." } else { "." }
-            ));
+                    if is_untested {
+                        ", but are unreliable if this is lack of fit. Give Sigma to test that."
+                    } else {
+                        "."
+                    }
+                ),
+            );
         }
         if inference.freedom < FEWEST_FREEDOM && free > 0 {
-            note(true, "There are too few independent values to judge the noise by, so the intervals are unreliable.".into());
+            note(
+                true,
+                "There are too few independent values to judge the noise by, so the intervals are unreliable.".into(),
+            );
         }
         let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
         if problem.targets.len() > 1 && known < problem.targets.len() {

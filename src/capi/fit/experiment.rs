@@ -80,7 +80,8 @@ impl swarmfit_experiment {
                 offset: nuisance(self.offset, 1),
                 delay: nuisance(self.delay, 2),
                 group: (!self.group.is_null()).then(|| text(self.group, "group")).transpose()?.unwrap_or_default(),
-                replicates: array(self.replicates, self.replicate_count.saturating_mul(self.count), "replicates")?.into(),
+                replicates: array(self.replicates, self.replicate_count.saturating_mul(self.count), "replicates")?
+                    .into(),
             })
         }
     }
@@ -94,7 +95,8 @@ pub(super) unsafe fn read_all(experiments: *const swarmfit_experiment, count: u6
     check_count(Status::WrongCount, "The number of experiments", count, 1..=u64::from(u16::MAX))?;
     // SAFETY: the caller's promise.
     unsafe {
-        let stride = swarmfit_experiment::check_size(*borrow(experiments.cast::<usize>(), "experiments")?, "experiments")?;
+        let stride =
+            swarmfit_experiment::check_size(*borrow(experiments.cast::<usize>(), "experiments")?, "experiments")?;
         (0..count as usize).map(|index| BLANK.overlaid_with(experiments.byte_add(index * stride))?.read()).collect()
     }
 }

@@ -110,7 +110,9 @@ unsafe fn joint_options(options: *const swarmfit_fit_options) -> Result<swarmfit
     // SAFETY: the caller's promise.
     let given = unsafe { DEFAULTS.overlaid_with(options) }?;
     if [given.scale, given.offset, given.delay] != [DEFAULTS.scale, DEFAULTS.offset, DEFAULTS.delay] {
-        return Err(Status::UnsupportedOption.error("Here the scale, the offset and the delay belong to each experiment."));
+        return Err(
+            Status::UnsupportedOption.error("Here the scale, the offset and the delay belong to each experiment.")
+        );
     }
     Ok(given)
 }

@@ -3,10 +3,10 @@
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use crate::backend::Device;
 use crate::capi::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
 use crate::capi::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
 use crate::capi::simulation::launch_of;
-use crate::backend::Device;
 use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status};
 use crate::fit::FitOptions;

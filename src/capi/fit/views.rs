@@ -97,7 +97,11 @@ unsafe impl Versioned for swarmfit_fit_view {}
 
 /// The result of a finished fit. It can warn.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_fit_result(fit: *mut swarmfit_fit, view: *mut swarmfit_fit_view, size: usize) -> Status {
+pub unsafe extern "C" fn swarmfit_fit_result(
+    fit: *mut swarmfit_fit,
+    view: *mut swarmfit_fit_view,
+    size: usize,
+) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
         let swarmfit_fit { fit, shelf, result_view, .. } = borrow_mut(fit, "fit")?;

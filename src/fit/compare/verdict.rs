@@ -55,14 +55,21 @@ pub struct Comparison {
 /// By the delta method, on the logarithm of the ratio.
 fn ratios(problem: &Problem, parameter: usize, inference: &Inference, tested: &Tested) -> Vec<[f64; 3]> {
     let first = problem.slots.iter().position(|slot| slot.parameter == parameter).expect("a slot for each parameter");
-    let (axis, values, multiple) = (problem.slots[first].axis, &tested.measured.x, multiple_for(SIGNIFICANCE, inference.freedom));
-    let pace = |slot: usize| if axis.log10 { (axis.upper / axis.lower).ln() } else { (axis.upper - axis.lower) / values[slot] };
+    let (axis, values, multiple) =
+        (problem.slots[first].axis, &tested.measured.x, multiple_for(SIGNIFICANCE, inference.freedom));
+    let pace = |slot: usize| {
+        if axis.log10 { (axis.upper / axis.lower).ln() } else { (axis.upper - axis.lower) / values[slot] }
+    };
     let ratio_of = |other: usize| {
         let [a, b] = [first, other].map(|slot| tested.descent.layout.coordinate_of(slot).expect("a free candidate"));
         let covariance = |i, j| inference.covariance[(i, j)];
-        let reach = |p: f64, q: f64| multiple * (p * p * covariance(a, a) - 2.0 * p * q * covariance(a, b) + q * q * covariance(b, b)).max(0.0).sqrt();
+        let reach = |p: f64, q: f64| {
+            multiple
+                * (p * p * covariance(a, a) - 2.0 * p * q * covariance(a, b) + q * q * covariance(b, b)).max(0.0).sqrt()
+        };
         let (ratio, factor) = (values[other] / values[first], reach(pace(first), pace(other)).exp());
-        let is_on_bound = [a, b].iter().any(|&coordinate| !(1e-6..1.0 - 1e-6).contains(&tested.descent.centre[coordinate]));
+        let is_on_bound =
+            [a, b].iter().any(|&coordinate| !(1e-6..1.0 - 1e-6).contains(&tested.descent.centre[coordinate]));
         match 2.0 * reach(1.0, 1.0) <= WIDEST_INTERVAL && factor.is_finite() && ratio > 0.0 && !is_on_bound {
             true => [ratio, ratio / factor, ratio * factor],
             false => [ratio, if axis.lower < 0.0 { f64::NEG_INFINITY } else { 0.0 }, f64::INFINITY],
@@ -73,7 +80,12 @@ fn ratios(problem: &Problem, parameter: usize, inference: &Inference, tested: &T
 
 impl Comparison {
     /// `fits` has each candidate's, and then, unless there is only one, that in which all differ.
-    pub(super) fn new(lab: &Lab, parameters: &[usize], shared: &Tested, fits: &[Option<(Inference, Tested)>]) -> Option<Self> {
+    pub(super) fn new(
+        lab: &Lab,
+        parameters: &[usize],
+        shared: &Tested,
+        fits: &[Option<(Inference, Tested)>],
+    ) -> Option<Self> {
         let problem = &lab.problem;
         // Whatever differs, the fullest fit's residuals are the least spoilt by it.
         let lowest = fits.iter().flatten().min_by(|a, b| a.1.squares()[0].total_cmp(&b.1.squares()[0]))?;
@@ -85,7 +97,8 @@ impl Comparison {
         let candidate = |(&parameter, fit): (&usize, &Option<(Inference, Tested)>)| {
             let [gain, gain_se] = fit.as_ref().map_or([f64::NAN; 2], |(_, tested)| gain_of(tested));
             let unknown = vec![[f64::NAN; 3]; problem.groups.len() - 1];
-            let ratios = fit.as_ref().map_or(unknown, |(inference, tested)| ratios(problem, parameter, inference, tested));
+            let ratios =
+                fit.as_ref().map_or(unknown, |(inference, tested)| ratios(problem, parameter, inference, tested));
             Candidate { name: problem.parameters.names[parameter].clone(), gain, gain_se, ratios }
         };
         let mut candidates: Vec<Candidate> = parameters.iter().zip(fits).map(candidate).collect();
@@ -94,24 +107,38 @@ impl Comparison {
         // Thresholds of chi-square, raised where the noise's own size is uncertain.
         let contrasts = (problem.groups.len() - 1) as f64;
         let needed = |chance: f64, freedom: f64| {
-            let plain = (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chance_of(gain, freedom).gt(&chance));
-            plain.unwrap_or(f64::INFINITY) * (multiple_for(chance, noise.freedom) / multiple_for(chance, f64::INFINITY)).powi(2)
+            let plain =
+                (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chance_of(gain, freedom).gt(&chance));
+            plain.unwrap_or(f64::INFINITY)
+                * (multiple_for(chance, noise.freedom) / multiple_for(chance, f64::INFINITY)).powi(2)
         };
         let threshold = needed(SIGNIFICANCE / candidates.len() as f64, contrasts);
-        let (first, [full_gain, full_se], shared_se) = (&candidates[0], gain_of(full), shared.squares()[1] / noise.inflation);
+        let (first, [full_gain, full_se], shared_se) =
+            (&candidates[0], gain_of(full), shared.squares()[1] / noise.inflation);
         let clears = |gain: f64, errors: [f64; 2], threshold: f64| gain - 2.0 * errors[0].hypot(errors[1]) > threshold;
-        let is_rival = |other: &&Candidate| !clears(first.gain - other.gain, [first.gain_se, other.gain_se], needed(STRICT, 1.0));
+        let is_rival =
+            |other: &&Candidate| !clears(first.gain - other.gain, [first.gain_se, other.gain_se], needed(STRICT, 1.0));
         let rivals: Vec<&str> = candidates[1..].iter().filter(is_rival).map(|other| other.name.as_str()).collect();
-        let further = (contrasts * (candidates.len() - 1) as f64).min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
-        let leaves_more = candidates.len() > 1 && clears(full_gain - first.gain, [full_se, first.gain_se], needed(STRICT, further));
+        let further =
+            (contrasts * (candidates.len() - 1) as f64).min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
+        let leaves_more =
+            candidates.len() > 1 && clears(full_gain - first.gain, [full_se, first.gain_se], needed(STRICT, further));
 
         let name = &first.name;
         let (verdict, message) = if leaves_more {
-            (Verdict::CannotTell, format!("No single parameter explains the difference: {name} does best, but letting all differ fits clearly better. More than one may have changed."))
+            (
+                Verdict::CannotTell,
+                format!(
+                    "No single parameter explains the difference: {name} does best, but letting all differ fits clearly better. More than one may have changed."
+                ),
+            )
         } else if !clears(first.gain, [first.gain_se, shared_se], threshold) {
             (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())
         } else if !rivals.is_empty() {
-            (Verdict::CannotTell, format!("The groups differ, but the data cannot tell {name} from {}.", rivals.join(", ")))
+            (
+                Verdict::CannotTell,
+                format!("The groups differ, but the data cannot tell {name} from {}.", rivals.join(", ")),
+            )
         } else {
             (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
         };
@@ -161,7 +188,11 @@ impl fmt::Display for Comparison {
                 write!(f, "  {:32}", format!("{ratio} ({low} to {high})"))?;
             }
         }
-        writeln!(f, "\n\nThe gain is in chi-square, when that parameter alone differs. It takes {:.1} to count.", self.threshold)?;
+        writeln!(
+            f,
+            "\n\nThe gain is in chi-square, when that parameter alone differs. It takes {:.1} to count.",
+            self.threshold
+        )?;
         writeln!(f, "Verdict: {}. {}", self.word(), self.message)
     }
 }

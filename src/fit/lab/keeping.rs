@@ -67,7 +67,8 @@ impl Lab {
     pub async fn resume<Plan: Serialize + DeserializeOwned>(&mut self, owner: &str) -> Result<Option<Plan>> {
         let Some(path) = &self.options.checkpoint else { return Ok(None) };
         let mut file = Checkpoint::new(path, self.options.checkpoint_interval, owner, self.identity()?)?;
-        let Some(contents) = file.read::<Stored<Option<Plan>>>(self.options.is_seed_given.then_some(self.options.seed))?
+        let Some(contents) =
+            file.read::<Stored<Option<Plan>>>(self.options.is_seed_given.then_some(self.options.seed))?
         else {
             file.create(self.options.seed, &[], self.stored(None::<Plan>))?;
             self.checkpoint = Some(file);
@@ -92,7 +93,8 @@ impl Lab {
         if self.checkpoint.is_some() && self.witness.is_none() && !points.is_empty() {
             let count = points.len().min(WITNESSES).min(self.room());
             let scores = trials[..count].iter().map(score_of).collect();
-            self.witness = Some(Witness { points: points[..count].into(), seeds: seeds[..count].into(), repetitions, scores });
+            self.witness =
+                Some(Witness { points: points[..count].into(), seeds: seeds[..count].into(), repetitions, scores });
         }
     }
 

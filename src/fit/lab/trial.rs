@@ -58,11 +58,14 @@ impl Trial {
             return None;
         }
         let (mut curves, mut residuals, mut noise, mut bias) = (Vec::new(), Vec::new(), 0.0, 0.0);
-        for ((target, simulation), (alignment, prediction)) in targets.iter().zip(simulations).zip(align(targets, &outputs)) {
+        for ((target, simulation), (alignment, prediction)) in
+            targets.iter().zip(simulations).zip(align(targets, &outputs))
+        {
             residuals.extend(target.whitened(|index| prediction[index] - target.data[index]));
             let variances = &simulation.variance[point * simulation.outputs..][..simulation.outputs];
             let variances = target.delayed(variances, alignment.delay);
-            let weighted = target.present.iter().zip(&target.weights.each).map(|(&at, weight)| weight * weight * variances[at]);
+            let weighted =
+                target.present.iter().zip(&target.weights.each).map(|(&at, weight)| weight * weight * variances[at]);
             // One repetition has no variance.
             let own = (alignment.scale.powi(2) * weighted.sum::<f64>() / simulation.repetitions as f64).max(0.0);
             noise += own;

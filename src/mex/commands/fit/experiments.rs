@@ -14,7 +14,9 @@ use crate::model::Model;
 fn for_each<'a>(argument: &Argument<'a>, count: usize) -> Result<Vec<Argument<'a>>> {
     match argument.value {
         Value::Cell(_, items) if items.len() == count => Ok(argument.items()),
-        Value::Cell(..) => Err(argument.refuse(Status::WrongCount, &format!("one value, or a cell with {count} like data"))),
+        Value::Cell(..) => {
+            Err(argument.refuse(Status::WrongCount, &format!("one value, or a cell with {count} like data")))
+        }
         _ => Ok(vec![argument.clone(); count]),
     }
 }
@@ -76,7 +78,8 @@ fn read_sigma(sigma: &Argument, model: &Model) -> Result<Sigma> {
         }
         _ => {}
     }
-    let expected = format!("one number, one for each channel, {count} like the data, or their {count}-by-{count} covariance");
+    let expected =
+        format!("one number, one for each channel, {count} like the data, or their {count}-by-{count} covariance");
     let shapes = [[1, 1], [count, 1], [1, count], [outputs, channels], [count, count]];
     let (shape, values) = sigma.numbers(&expected, |shape| shapes.contains(&shape))?;
     Ok(if count > 1 && shape == [count, count] { Sigma::Covariance(values.into()) } else { each(&values) })

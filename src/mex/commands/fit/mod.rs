@@ -104,7 +104,9 @@ fn result<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     JOBS.with(&handle, |job| {
         Ok(match job.fit.outcome()? {
             Outcome::Fit(found) => Reply::of([result::to_struct(found, job.in_cells)]).warning(found.warnings()),
-            Outcome::Comparison(found) => Reply::of([result::comparison_to_struct(found)]).warning(found.warnings.clone()),
+            Outcome::Comparison(found) => {
+                Reply::of([result::comparison_to_struct(found)]).warning(found.warnings.clone())
+            }
         })
     })
 }

@@ -89,7 +89,9 @@ pub fn chosen(argument: &Argument, parameters: &Parameters) -> Result<Vec<bool>>
             Ok(marks)
         }
         _ => argument.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| {
-            argument.flags(parameters.len()).map_err(|error| argument.refuse(error.status, "names of parameters, or logicals"))
+            argument
+                .flags(parameters.len())
+                .map_err(|error| argument.refuse(error.status, "names of parameters, or logicals"))
         }),
     }
 }

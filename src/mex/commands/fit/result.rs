@@ -29,10 +29,12 @@ pub fn like_data(problem: &Problem, experiment: usize, values: &[f64]) -> Value<
 fn parameters_of(result: &FitResult) -> Value<'static> {
     let (problem, names) = (&result.problem, result.problem.parameters.field_names());
     let seen_by = |group: Option<usize>| -> Vec<(String, Value)> {
-        let own = problem.slots.iter().zip(&result.best.x).filter(|(slot, _)| slot.group.is_none() || slot.group == group);
+        let own =
+            problem.slots.iter().zip(&result.best.x).filter(|(slot, _)| slot.group.is_none() || slot.group == group);
         own.map(|(slot, &value)| (names[slot.parameter].clone(), value.into())).collect()
     };
-    let groups = problem.groups.iter().enumerate().map(|(group, label)| (label.clone(), Value::Struct(seen_by(Some(group)))));
+    let groups =
+        problem.groups.iter().enumerate().map(|(group, label)| (label.clone(), Value::Struct(seen_by(Some(group)))));
     Value::Struct(seen_by(None).into_iter().chain(groups).collect())
 }
 
@@ -51,11 +53,15 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
     let (known, count, experiments) = (uncertainty.as_ref(), problem.slots.len(), &problem.experiments);
     let each = |value: &dyn Fn(usize) -> Value<'static>| by_experiment(problem, in_cells, value);
     let numbers = |number: &dyn Fn(usize) -> f64| Value::row(&(0..experiments.len()).map(number).collect::<Vec<_>>());
-    let of_slots = |number: fn(&crate::optimize::Axis) -> f64| Value::row(&problem.slots.iter().map(|slot| number(&slot.axis)).collect::<Vec<_>>());
+    let of_slots = |number: fn(&crate::optimize::Axis) -> f64| {
+        Value::row(&problem.slots.iter().map(|slot| number(&slot.axis)).collect::<Vec<_>>())
+    };
     let (standings, intervals): (Vec<Standing>, Vec<[f64; 2]>) = result.standings().into_iter().unzip();
     let goodness = known.and_then(|known| known.goodness);
-    let good: Vec<(&[f64], f64)> =
-        [(&best.x[..], best.cost)].into_iter().chain(result.others.iter().map(|set| (&set.values[..], set.cost))).collect();
+    let good: Vec<(&[f64], f64)> = [(&best.x[..], best.cost)]
+        .into_iter()
+        .chain(result.others.iter().map(|set| (&set.values[..], set.cost)))
+        .collect();
     let bootstrap = |Bootstrap { samples, intervals }: &Bootstrap| {
         Value::record([("x", rows(samples, count)), ("ci", rows(intervals.as_flattened(), 2))])
     };
@@ -67,7 +73,10 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("names", Value::texts(&problem.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>())),
         ("parameters", parameters_of(result)),
         ("ci", rows(intervals.as_flattened(), 2)),
-        ("identifiable", Value::Logical([1, count], standings.iter().map(|&one| one == Standing::Determined).collect())),
+        (
+            "identifiable",
+            Value::Logical([1, count], standings.iter().map(|&one| one == Standing::Determined).collect()),
+        ),
         ("status", cell(standings.iter().map(|standing| standing.name().into()).collect())),
         ("correlation", rows(&known.map_or(vec![f64::NAN; count * count], |known| known.correlations.clone()), count)),
         ("cost", best.cost.into()),
