@@ -112,10 +112,18 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_BAD_LATTICE = 7,
   // An integer was divided by zero. Only the CPU notices.
   SWARMFIT_FAILURE_DIVISION_BY_ZERO = 8,
+  // At some pCa, force does not recover to half of its steady value within 2 s.
+  SWARMFIT_FAILURE_NO_RECOVERY = 9,
+  // There is no steady force at the pCa of Normalize to divide by.
+  SWARMFIT_FAILURE_NO_REFERENCE_FORCE = 10,
 } swarmfit_failure;
 
 // Why a fit ended. The numbers are its exit flag.
 typedef enum swarmfit_exit {
+  // The search spent its budget.
+  SWARMFIT_EXIT_BUDGET = 3,
+  // More search would gain less than the noise.
+  SWARMFIT_EXIT_CONVERGED = 2,
   // All parameters were fixed, so the one point was measured.
   SWARMFIT_EXIT_NOTHING_TO_SEARCH = 1,
   SWARMFIT_EXIT_MAX_ITERATIONS = 0,
@@ -141,6 +149,35 @@ typedef enum swarmfit_precision {
   SWARMFIT_PRECISION_SINGLE = 0,
   SWARMFIT_PRECISION_DOUBLE = 1,
 } swarmfit_precision;
+
+typedef enum swarmfit_protocol {
+  // Force under a calcium transient, once or paced.
+  SWARMFIT_PROTOCOL_TWITCH = 0,
+  // The exact steady force at each pCa.
+  SWARMFIT_PROTOCOL_PCA = 1,
+  // Force as it recovers at one pCa, after all myosin has let go at time 0.
+  SWARMFIT_PROTOCOL_RESTRETCH = 2,
+  // The rate of that recovery at each pCa, in 1/s: ln 2 over the time to half of the steady force.
+  SWARMFIT_PROTOCOL_KTR = 3,
+} swarmfit_protocol;
+
+typedef enum swarmfit_standing {
+  SWARMFIT_STANDING_DETERMINED = 0,
+  // Other values, far apart, fit as well.
+  SWARMFIT_STANDING_UNDETERMINED = 1,
+  SWARMFIT_STANDING_ON_BOUND = 2,
+  SWARMFIT_STANDING_FIXED = 3,
+  // The fit has no intervals.
+  SWARMFIT_STANDING_UNKNOWN = 4,
+} swarmfit_standing;
+
+typedef enum swarmfit_verdict {
+  // The data show no difference that a candidate explains.
+  SWARMFIT_VERDICT_NONE = 0,
+  // The first candidate explains the difference, and no other does.
+  SWARMFIT_VERDICT_FIRST = 1,
+  SWARMFIT_VERDICT_CANNOT_TELL = 2,
+} swarmfit_verdict;
 
 // The function whose defaults, names and exit flags apply.
 typedef enum swarmfit_solver {
@@ -212,6 +249,9 @@ typedef enum swarmfit_mutation {
   SWARMFIT_MUTATION_UNIFORM = 2,
 } swarmfit_mutation;
 
+// A mean square of residuals, and how far the simulation's noise blurs it.
+typedef struct Level Level;
+
 // Counts of `u64::MAX` and infinite times set no limit.
 typedef struct Limits Limits;
 
@@ -221,7 +261,7 @@ typedef struct Score Score;
 // The beats of a train, and their mean.
 typedef struct swarmfit_beats swarmfit_beats;
 
-// A fit. Run it whole, step it, or ask, simulate and tell yourself.
+// A fit or a comparison. Run it whole, step it, or ask, simulate and tell yourself.
 typedef struct swarmfit_fit swarmfit_fit;
 
 // A model. Several threads may use one at once.
@@ -242,7 +282,7 @@ typedef struct swarmfit_simulation swarmfit_simulation;
 // A recording.
 typedef struct swarmfit_trace swarmfit_trace;
 
-// The cost of one prediction, after scale, offset and delay. It must not use the fit that calls it.
+// The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
 typedef double (*swarmfit_cost_callback)(const double *prediction, const double *data, uint64_t count, void *context);
 
 // Each move is v = constriction * (inertia * v + self_weight * r1 * (own best - x) + social_weight * r2 * (best - x)).
@@ -284,14 +324,18 @@ typedef int (*swarmfit_interrupt_callback)(void *context);
 // The options of swarmfit.fit.
 typedef struct swarmfit_fit_options {
   size_t size;
-  // These four are NULL, or have a value for each parameter.
+  // These six are NULL, or have a value for each parameter. With several models, each name counts once, in the
+  // order in which they first come.
   const double *lower;
   const double *upper;
   // NaN leaves a parameter free.
   const double *fixed;
   const uint8_t *log10;
-  // data(t) = scale * y(t - delay) + offset. Each is {low, high}: equal ends fix it, and
-  // {-INFINITY, INFINITY} is the 'fit' of swarmfit.fit.
+  // Nonzero for those that may differ between groups, and for those that get a profile.
+  const uint8_t *separate;
+  const uint8_t *profile;
+  // For swarmfit_fit_new: data(t) = scale * y(t - delay) + offset. Each is {low, high}: equal ends
+  // fix it, and {-INFINITY, INFINITY} is the 'fit' of swarmfit.fit.
   double scale[2];
   double offset[2];
   double delay[2];
@@ -299,7 +343,14 @@ typedef struct swarmfit_fit_options {
   swarmfit_cost_callback cost;
   // A swarmfit_search_method with a population.
   int32_t method;
-  // 0 gives each of these two its default for the problem and the device.
+  // Negative leaves the screen to the method.
+  int32_t screen;
+  // Zero turns the intervals off.
+  int32_t intervals;
+  // The number of resamples.
+  uint64_t bootstrap;
+  // 0 gives each of these three its default for the problem and the device.
+  uint64_t budget;
   uint64_t swarm_size;
   uint64_t max_iterations;
   // NULL gives each of these two its defaults.
@@ -330,9 +381,33 @@ typedef struct swarmfit_fit_options {
   void *context;
 } swarmfit_fit_options;
 
+typedef struct swarmfit_experiment {
+  size_t size;
+  const struct swarmfit_model *model;
+  // A value for each of the model's outputs, one channel after another, and NaN for a missing one.
+  const double *data;
+  uint64_t count;
+  // No value, one standard deviation, one for each value of the data, or their covariance.
+  const double *sigma;
+  uint64_t sigma_count;
+  // These three are as in swarmfit_fit_options.
+  double scale[2];
+  double offset[2];
+  double delay[2];
+  // Nonzero gives the scale, the offset or the delay one fitted value for all the experiments that say so.
+  uint8_t shared[3];
+  // NULL, or the label of its group.
+  const char *group;
+  // For the bootstrap: this many beats or preparations, end to end.
+  const double *replicates;
+  uint64_t replicate_count;
+} swarmfit_experiment;
+
 // What a fit wants simulated. It is valid until the next tell or step.
 typedef struct swarmfit_fit_request {
   size_t size;
+  // Counted from 0.
+  uint64_t experiment;
   // With a delay, this model's outputs are not at the data's times.
   const struct swarmfit_model *model;
   // 0 when the fit has finished.
@@ -352,25 +427,38 @@ typedef struct swarmfit_fit_state {
   // Nonzero once there is a result.
   int32_t finished;
   uint64_t iteration;
-  uint64_t iterations;
+  // Of the planned repetitions. A fit may end before it reaches 1.
+  double share_done;
   // The lowest seen. Luck flatters it.
   double best_cost;
   double seconds;
-  // NaN before the first iteration has ended.
+  // NaN until there is a pace to go by.
   double seconds_left;
   // The same in words.
   const char *line;
 } swarmfit_fit_state;
 
-// The fields of swarmfit.fit's result.
+// The fields of swarmfit.fit's result. Those about the data are the first experiment's.
 typedef struct swarmfit_fit_view {
   size_t size;
-  // The length of x.
+  // The length of x. A parameter that differs between groups has a value for each.
   uint64_t parameters;
   const double *x;
+  const char *const *names;
+  // For each value: a swarmfit_standing, the two ends of its 95% interval, and a row of correlations or NULL.
+  const int32_t *standings;
+  const double *intervals;
+  const double *correlations;
   // Measured with fresh seeds.
   double cost;
   double cost_se;
+  // Of the experiments that have a sigma; otherwise NaN.
+  double chi_square;
+  double degrees_of_freedom;
+  double p_value;
+  int32_t lacks_fit;
+  int32_t has_correlated_residuals;
+  int32_t is_reliable;
   double scale;
   double offset;
   double delay;
@@ -378,6 +466,16 @@ typedef struct swarmfit_fit_view {
   uint64_t samples;
   const double *prediction;
   const double *prediction_se;
+  // Other parameter sets that fit nearly as well, end to end, and their costs.
+  uint64_t others;
+  const double *other_x;
+  const double *other_costs;
+  // The number for swarmfit_fit_profile.
+  uint64_t profiles;
+  // The bootstrap's parameter sets, end to end, and the two ends of each value's interval; or 0 and NULL.
+  uint64_t resamples;
+  const double *bootstrap_x;
+  const double *bootstrap_intervals;
   // The length of history.
   uint64_t iterations;
   const double *history;
@@ -386,6 +484,7 @@ typedef struct swarmfit_fit_view {
   uint64_t swarm_size;
   uint64_t repetitions;
   uint64_t final_repetitions;
+  uint64_t total_repetitions;
   uint64_t seed;
   double seconds;
   // A swarmfit_device.
@@ -396,6 +495,58 @@ typedef struct swarmfit_fit_view {
   // The result in words, by parameter name.
   const char *summary;
 } swarmfit_fit_view;
+
+// One experiment's part of the result.
+typedef struct swarmfit_fit_curve_view {
+  size_t size;
+  double scale;
+  double offset;
+  double delay;
+  // The length of the next three.
+  uint64_t samples;
+  const double *prediction;
+  const double *prediction_se;
+  // The half-width of the prediction's 95% band. NULL in a fit without intervals.
+  const double *band;
+  // Of each residual with the next.
+  double autocorrelation;
+  double events;
+} swarmfit_fit_curve_view;
+
+typedef struct swarmfit_fit_profile_view {
+  size_t size;
+  // Its index in x.
+  uint64_t parameter;
+  // The length of the next two: the values that it was held at, and the rise of chi-square at each.
+  uint64_t points;
+  const double *values;
+  const double *rises;
+  // The rise that a 95% interval allows, and that interval.
+  double threshold;
+  double interval[2];
+} swarmfit_fit_profile_view;
+
+// The fields of swarmfit.compare's result.
+typedef struct swarmfit_comparison_view {
+  size_t size;
+  // A swarmfit_verdict.
+  int32_t verdict;
+  uint64_t groups;
+  const char *const *group_names;
+  // The length of the next three, the largest gain first.
+  uint64_t candidates;
+  const char *const *names;
+  const double *gains;
+  const double *gain_errors;
+  // For each candidate and each group after the first: the ratio to the first, and the ends of its 95% interval.
+  const double *ratios;
+  double threshold;
+  double full_gain;
+  double inflation;
+  uint64_t seed;
+  const char *message;
+  const char *summary;
+} swarmfit_comparison_view;
 
 // The options of swarmfit.filament. Times are in ms and calcium in micromolar.
 typedef struct swarmfit_filament_options {
@@ -416,6 +567,16 @@ typedef struct swarmfit_filament_options {
   double max_events;
   // A swarmfit_compile.
   int32_t compile;
+  // pCa values in any order: none for a twitch, one for a restretch.
+  const double *pca;
+  uint64_t pca_count;
+  // Force is divided by the steady force at this pCa. NaN leaves it as it is.
+  double normalize;
+  // Either of these two paces a twitch. 0 for the other gives the transient's length, or 10 beats.
+  double period;
+  uint64_t beats;
+  // A swarmfit_protocol. The options that it does not use must keep their defaults.
+  int32_t protocol;
 } swarmfit_filament_options;
 
 typedef struct swarmfit_model_view {
@@ -430,6 +591,7 @@ typedef struct swarmfit_model_view {
   const uint8_t *log10;
   // The length of times.
   uint64_t outputs;
+  // For the protocols pca and ktr, the pCa values.
   const double *times;
   uint64_t channels;
 } swarmfit_model_view;
@@ -852,12 +1014,26 @@ const char *swarmfit_last_error(void);
 // The warnings, a line each, of this thread's last call that can warn; usually "".
 const char *swarmfit_last_warning(void);
 
-// `data` has a value for each of the model's times, one channel after another, and NaN for a missing one.
+// `data` has a value for each of the model's outputs, one channel after another, and NaN for a missing one.
 enum swarmfit_status swarmfit_fit_new(const struct swarmfit_model *model,
                                       const double *data,
                                       uint64_t count,
                                       const struct swarmfit_fit_options *options,
                                       struct swarmfit_fit **fit);
+
+// Fits an array of experiments together. They share parameters by name.
+enum swarmfit_status swarmfit_fit_new_joint(const struct swarmfit_experiment *experiments,
+                                            uint64_t count,
+                                            const struct swarmfit_fit_options *options,
+                                            struct swarmfit_fit **fit);
+
+// Asks which one parameter differs between the experiments' groups. `candidates` is NULL for all free ones, or
+// nonzero for each that is to be tried. Drive it as a fit, and read it with swarmfit_comparison_result.
+enum swarmfit_status swarmfit_comparison_new(const struct swarmfit_experiment *experiments,
+                                             uint64_t count,
+                                             const uint8_t *candidates,
+                                             const struct swarmfit_fit_options *options,
+                                             struct swarmfit_fit **fit);
 
 // Steps to the end. After an interrupt it may be called again, and goes on as if there had been none.
 enum swarmfit_status swarmfit_fit_run(struct swarmfit_fit *fit);
@@ -879,12 +1055,30 @@ enum swarmfit_status swarmfit_fit_tell(struct swarmfit_fit *fit,
 
 enum swarmfit_status swarmfit_fit_progress(struct swarmfit_fit *fit, struct swarmfit_fit_state *state, size_t size);
 
+enum swarmfit_status swarmfit_fit_free(struct swarmfit_fit *fit);
+
+enum swarmfit_status swarmfit_experiment_init(struct swarmfit_experiment *experiment, size_t size);
+
+enum swarmfit_status swarmfit_fit_options_init(struct swarmfit_fit_options *options, size_t size);
+
 // The result of a finished fit. It can warn.
 enum swarmfit_status swarmfit_fit_result(struct swarmfit_fit *fit, struct swarmfit_fit_view *view, size_t size);
 
-enum swarmfit_status swarmfit_fit_free(struct swarmfit_fit *fit);
+// Experiments count from 0.
+enum swarmfit_status swarmfit_fit_curve(struct swarmfit_fit *fit,
+                                        uint64_t experiment,
+                                        struct swarmfit_fit_curve_view *view,
+                                        size_t size);
 
-enum swarmfit_status swarmfit_fit_options_init(struct swarmfit_fit_options *options, size_t size);
+enum swarmfit_status swarmfit_fit_profile(struct swarmfit_fit *fit,
+                                          uint64_t index,
+                                          struct swarmfit_fit_profile_view *view,
+                                          size_t size);
+
+// The result of a finished swarmfit_comparison_new. It can warn.
+enum swarmfit_status swarmfit_comparison_result(struct swarmfit_fit *fit,
+                                                struct swarmfit_comparison_view *view,
+                                                size_t size);
 
 enum swarmfit_status swarmfit_swarm_options_init(struct swarmfit_swarm_options *options, size_t size);
 

@@ -18,6 +18,9 @@ use super::{Experiment, FitOptions, Problem, course, shared_parameters};
 use crate::error::{Result, Status};
 pub use verdict::{Candidate, Comparison, Verdict};
 
+/// The candidates that get the most work.
+const CONTENDERS: usize = 3;
+
 /// A fit under one hypothesis, as it was measured.
 struct Tested {
     descent: Descent,
@@ -57,7 +60,7 @@ pub fn problem(experiments: Vec<Experiment>, options: &FitOptions, candidates: O
 async fn improve(lab: &mut Lab, descents: &mut [Descent], budget: f64, iterations: u64) -> Result<()> {
     let cost: u64 = descents.iter().map(|descent| iteration_cost(descent.centre.len())).sum();
     let enough = descents.iter().map(|descent| descent.enough_repetitions(&lab.problem)).fold(0.0, f64::max);
-    let is_quiet = descents.iter().all(|descent| descent.level.noise == 0.0 && descent.level.squares.is_finite());
+    let is_quiet = descents.iter().all(Descent::is_quiet);
     let repetitions = whole_warps((budget / (cost * (iterations + 1)) as f64).min(enough));
     converge(lab, descents, repetitions, if is_quiet { 4 * iterations } else { iterations }).await
 }
@@ -83,9 +86,10 @@ fn leader(descents: &[Descent]) -> &Descent {
 async fn search_shared(lab: &mut Lab) -> Result<Vec<Vec<f64>>> {
     let full = lab.problem.clone();
     let shared = Arc::new(Problem::new(full.experiments.clone(), &lab.options, &lab.options.separate)?);
-    let (effort, dimensions) = (lab.effort, Layout::free(&shared).dimensions());
-    (lab.problem, lab.effort) = (shared.clone(), lab.options.effort(dimensions, lab.backend)?);
-    lab.effort.search /= 3;
+    let effort = lab.effort;
+    lab.problem = shared.clone();
+    lab.effort = FitOptions { budget: Some((effort.budget / 3).max(1000)), ..lab.options.clone() }
+        .effort(&shared, lab.backend)?;
     let found = course::search(lab, "compare").await?;
     (lab.problem, lab.effort) = (full.clone(), effort);
     let spread = |descent: &Descent| {
@@ -135,8 +139,12 @@ pub async fn compare(mut lab: Lab) -> Result<Comparison> {
     finalists.push(Descent::new(problem, Layout::free(problem), &finalists[0].values(problem)));
     improve(lab, &mut finalists, 0.08 * budget, 10).await?;
     finalists.push(Descent::new(problem, finalists[0].layout.clone(), &finalists[1].values(problem)));
+    // Precision matters only for the first hypothesis and for those that could win.
+    let mut ranked = descents[1..].to_vec();
+    ranked.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
+    finalists.extend(ranked.into_iter().skip(1).take(CONTENDERS - 1).chain([descents[0].clone()]));
+    improve(lab, &mut finalists, 0.15 * budget, 10).await?;
     descents.append(&mut finalists);
-    improve(lab, &mut descents, 0.15 * budget, 6).await?;
     keep_best(&mut descents);
     let enough = descents.iter().map(|descent| descent.enough_repetitions(problem)).fold(0.0, f64::max);
     let each = (0.1 * budget / descents.len() as f64).min(100.0 * enough);

@@ -7,8 +7,8 @@ use super::descent::Descent;
 use super::lab::{Lab, Level, Point};
 use super::layout::Layout;
 use super::measure::{Measured, measure};
+use super::others::{good_sets, wander};
 use super::race::Race;
-use super::result::GoodSet;
 use super::uncertainty::Uncertainty;
 use super::{Exit, FitResult, bootstrap, explore, linear, profile};
 use crate::error::Result;
@@ -100,7 +100,7 @@ async fn by_population(lab: &mut Lab, mut stored: Option<(usize, SearchState)>) 
 
 /// The winner and its measurement, and the others that were compared with it. A point that passed the work limit by
 /// luck fails when it is run again, so others stand behind it.
-async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measured, Vec<GoodSet>)>> {
+async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measured, Vec<(Vec<f64>, Level)>)>> {
     for (index, some) in found.candidates.chunks(lab.effort.shortlist).enumerate() {
         let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&lab.problem).into()).collect();
         let trials = lab.evaluate(&points, points.len(), lab.effort.shortlist_repetitions).await?;
@@ -114,11 +114,8 @@ async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measur
         ranked.sort_by(|a, b| key(a).total_cmp(&key(b)));
         for (rank, &(at, _)) in ranked.iter().enumerate() {
             if let Some(measured) = measure(lab, &points[at], lab.effort.final_repetitions).await? {
-                let good = |&(at, level): &(usize, Level)| {
-                    let cost = if lab.options.custom_cost { level.squares } else { level.squares.max(0.0).sqrt() };
-                    GoodSet { values: points[at].values.clone(), cost, level }
-                };
-                return Ok(Some((some[at].clone(), measured, ranked[rank + 1..].iter().map(good).collect())));
+                let others = ranked[rank + 1..].iter().map(|&(at, level)| (points[at].values.clone(), level));
+                return Ok(Some((some[at].clone(), measured, others.collect())));
             }
         }
     }
@@ -128,16 +125,19 @@ async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measur
 pub async fn fit(mut lab: Lab) -> Result<FitResult> {
     let lab = &mut lab;
     let found = search(lab, "fit").await?;
-    let Some((mut winner, best, others)) = confirm(lab, &found).await? else {
-        return Ok(FitResult::new(lab, Exit::NoFiniteCost, Measured::nothing(&lab.problem), Vec::new()));
+    let Some((mut winner, best, mut others)) = confirm(lab, &found).await? else {
+        return Ok(FitResult::new(lab, Exit::NoFiniteCost, Measured::nothing(&lab.problem)));
     };
-    let mut result = FitResult::new(lab, found.exit, best, others);
+    let mut result = FitResult::new(lab, found.exit, best);
+    result.others = good_sets(lab, &result.best, others.clone());
     if lab.options.intervals && !lab.options.custom_cost && (lab.can_descend() || winner.centre.is_empty()) {
         let budget = lab.effort.for_intervals;
         let jacobian = linear::measure_jacobians(lab, vec![(&mut winner, &result.best)], budget).await?.remove(0);
         let inference = linear::Inference::new(&lab.problem, &result.best, jacobian, &winner.centre);
-        let uncertainty = Uncertainty::new(&lab.problem, &winner, &result.best, &inference, &result.others);
         (winner.level, winner.variance) = (result.best.level, result.best.variance);
+        others.extend(wander(lab, &winner, &inference).await?);
+        result.others = good_sets(lab, &result.best, others);
+        let uncertainty = Uncertainty::new(&lab.problem, &winner, &result.best, &inference, &result.others);
         result.profiles = profile::profiles(lab, &winner, &inference, &uncertainty).await?;
         result.bootstrap = bootstrap::bootstrap(lab, &winner, &uncertainty).await?;
         result.uncertainty = Some(uncertainty);

@@ -7,10 +7,10 @@
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 use serde::{Deserialize, Serialize};
 
+use super::Problem;
 use super::lab::{Lab, Level, Point, Trial};
 use super::layout::Layout;
 use super::options::whole_warps;
-use super::{Problem, tune};
 use crate::error::Result;
 use crate::model::MAX_REPETITIONS;
 use crate::optimize::quadratic::Program;
@@ -19,10 +19,16 @@ use crate::optimize::quadratic::Program;
 const STEPS: [f64; 3] = [0.35, 1.0, 2.2];
 const FIRST_RADIUS: f64 = 0.15;
 const FIRST_WIDTH: f64 = 0.05;
+/// Under noise: the most half-width of a cloud, and the least radius. Shorter steps would be lost in the noise.
+const WIDEST: f64 = 0.1;
+const LEAST_RADIUS: f64 = 0.02;
+/// The length of a step's correction as a share of the step, and the share of its promised gain that counts.
+const CORRECTION: f64 = 0.3;
+const TRUST: f64 = 0.7;
 
 /// The centre and each step get this many times the repetitions of a point of the cloud.
 fn boost(dimensions: usize) -> u64 {
-    (tune("BOOST", 0.33) * dimensions as f64).round().max(2.0) as u64
+    (dimensions as u64 / 4).max(2)
 }
 
 /// The repetitions of an iteration, for each of a cloud's point.
@@ -178,6 +184,11 @@ impl Descent {
         self.layout.values(problem, &self.centre)
     }
 
+    /// Whether the model has no noise here, so that iterations are cheap.
+    pub fn is_quiet(&self) -> bool {
+        self.level.noise == 0.0 && self.level.squares.is_finite()
+    }
+
     /// The repetitions past which the simulation's noise is small beside what the data leave unknown.
     pub fn enough_repetitions(&self, problem: &Problem) -> f64 {
         let stated = f64::from(problem.targets.iter().all(|target| target.weights.are_known));
@@ -197,7 +208,7 @@ impl Descent {
         let margin = if self.level.squares.is_finite() { 1.4 * self.level.error() } else { 0.0 };
         let gain = self.level.rank() - level.rank();
         self.idle = if gain > 0.3 * margin + 1e-7 * level.squares.abs() { 0 } else { self.idle + 1 };
-        if gain < -tune("REV", 1.0) * margin && !is_again {
+        if gain < -margin && !is_again {
             (self.next, self.radius) = (self.centre.clone(), self.radius / 2.0);
             return false;
         }
@@ -208,9 +219,9 @@ impl Descent {
     /// `noise` is the mean variance of a point of the cloud.
     fn cloud(&self, noise: f64) -> Cloud {
         let cost = self.level.squares.max(0.0).sqrt();
-        let reach = (tune("REACH", 3.0) * noise.sqrt()).min(cost.max(2.0 * noise.sqrt())).max(0.01 * cost);
+        let reach = (2.0 * noise.sqrt()).max(0.01 * cost);
         // Without noise, a narrow cloud gives the truest slope.
-        let widest = if noise > 0.0 { tune("WIDE", 0.15) } else { self.radius.clamp(1e-4, 0.01) };
+        let widest = if noise > 0.0 { WIDEST } else { self.radius.clamp(1e-4, 0.01) };
         Cloud::new(&self.centre, &self.curvature, reach, widest)
     }
 
@@ -219,19 +230,18 @@ impl Descent {
         let corrected = |index: usize| {
             let trial = trials[index].as_ref()?;
             let (residuals, from) = (scaled_residuals(trial), &steps[index]);
-            let correction = slope.step(from, &residuals, tune("CORR", 0.3) * STEPS[index] * self.radius);
+            let correction = slope.step(from, &residuals, CORRECTION * STEPS[index] * self.radius);
             let promised = (&residuals + &slope.jacobian * &correction).norm_squared();
-            let trust = tune("TRUST", 0.7);
-            let squares = trial.level.squares + trust * (promised - residuals.norm_squared());
+            let squares = trial.level.squares + TRUST * (promised - residuals.norm_squared());
             let squares = Level { squares, ..trial.level }.rank();
             Some((squares, index, moved(from, &correction)))
         };
         let best = (0..STEPS.len()).filter_map(corrected).min_by(|a, b| a.0.total_cmp(&b.0));
-        match best.filter(|(squares, ..)| *squares < self.level.rank() + tune("STAY", 0.5) * self.level.error()) {
+        match best.filter(|(squares, ..)| *squares < self.level.rank() + 0.5 * self.level.error()) {
             Some((_, index, point)) => (self.next, self.radius) = (point, self.radius * STEPS[index].powf(0.7)),
             None => self.radius *= STEPS[0],
         }
-        let least = if self.level.noise > 0.0 { tune("RMIN", 0.02) } else { 1e-9 };
+        let least = if self.level.noise > 0.0 { LEAST_RADIUS } else { 1e-9 };
         self.radius = self.radius.clamp(least, 0.6);
     }
 }
@@ -336,9 +346,7 @@ pub async fn settle(lab: &mut Lab, descents: &mut [Descent], budget: u64) -> Res
     let share = |share: f64| whole_warps(share * budget as f64);
     let cloud = share(0.3 / (2 * Layout::free(&lab.problem).dimensions()) as f64);
     let mut surveyed = survey(lab, descents.iter_mut().collect(), [cloud, share(0.08)]).await?;
-    for (radius, repetitions) in
-        [(tune("SET1", 0.04), share(0.16)), (tune("SET2", 0.02), share(0.38)), (tune("SET3", 0.01), 0)]
-    {
+    for (radius, repetitions) in [(0.04, share(0.16)), (0.02, share(0.38)), (0.01, 0)] {
         for (descent, centre, slope) in &mut surveyed {
             descent.next = moved(&descent.centre, &slope.step(&descent.centre, &scaled_residuals(centre), radius));
         }

@@ -2,13 +2,12 @@
 
 use super::lab::{Lab, Point, Purpose};
 use super::layout::Layout;
-use super::tune;
 use crate::error::Result;
 use crate::optimize::{Search, SearchMethod};
 use crate::rng::Philox;
 
 /// A screened start is the best of this many draws for each member.
-const DRAWS: usize = 24;
+const DRAWS: usize = 100;
 
 /// A search from the screen's choice of points, or else from random ones. `round` picks its random numbers.
 pub fn start(
@@ -29,7 +28,7 @@ pub fn start(
 fn promising_points(lab: &Lab, count: usize, round: u64) -> Result<Vec<f64>> {
     let (problem, layout) = (&*lab.problem, Layout::free(&lab.problem));
     let (seed, flat) = (lab.seed(Purpose::Draws, round), problem.flat_squares().max(f64::MIN_POSITIVE));
-    let draws = (tune("DRAWS", DRAWS as f64) as usize * count).min(20_000).max(count);
+    let draws = (DRAWS * count).min(20_000).max(count);
     let mut drawn = lab.for_all((0..draws as u64).collect(), true, |index| {
         let mut random = Philox::new(seed, index, 0);
         let shares: Vec<f64> = (0..layout.dimensions()).map(|_| random.uniform_double()).collect();

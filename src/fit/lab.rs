@@ -32,6 +32,7 @@ pub enum Purpose {
     Simulation = 1,
     Draws = 2,
     Bootstrap = 3,
+    Leaps = 4,
 }
 
 /// A value for each slot, and the data that it is compared with.
@@ -77,7 +78,7 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(problem: Arc<Problem>, options: FitOptions, backend: Backend, mailbox: Mailbox) -> Result<Self> {
-        let effort = options.effort(Layout::free(&problem).dimensions(), backend)?;
+        let effort = options.effort(&problem, backend)?;
         super::bootstrap::check(&problem, options.bootstrap)?;
         for rig in &problem.rigs {
             rig.model.check_batch(effort.size.max(FINAL_PARTS), "SwarmSize")?;

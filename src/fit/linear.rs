@@ -8,6 +8,7 @@ use super::lab::{Curve, Lab};
 use super::measure::Measured;
 use super::noise::Noise;
 use super::options::whole_warps;
+use super::shortfall::Shortfall;
 use super::target::Target;
 use crate::error::Result;
 
@@ -99,6 +100,7 @@ pub struct Inference {
     /// From the measurement and the simulation together. A direction that the data leave open has a variance of 1,
     /// which is wider than the bounds.
     pub covariance: DMatrix<f64>,
+    pub shortfall: Shortfall,
     pub series: Vec<Series>,
     /// The noise's variance as the parameters feel it. A gain in the sum of squares, over this, is one in chi-square.
     pub inflation: f64,
@@ -109,7 +111,7 @@ pub struct Inference {
 }
 
 /// The inverse of a curvature plus a ridge.
-fn damped_inverse(curvature: &DMatrix<f64>, ridge: f64) -> DMatrix<f64> {
+pub fn damped_inverse(curvature: &DMatrix<f64>, ridge: f64) -> DMatrix<f64> {
     if curvature.is_empty() {
         return curvature.clone();
     }
@@ -155,7 +157,8 @@ impl Inference {
             Some(factor) => &jacobian * factor.unpack(),
             None => DMatrix::zeros(jacobian.nrows(), size),
         };
-        let series = Self::series_of(problem, at, &followed);
+        let shortfall = Shortfall::new(at, &jacobian, centre, first_guess);
+        let series = Self::series_of(problem, at, shortfall.residuals.as_slice(), &followed);
 
         let parts: Vec<DMatrix<f64>> = series
             .iter()
@@ -175,12 +178,12 @@ impl Inference {
         let inverse = damped_inverse(&curvature, inflation);
         let mut covariance =
             &inverse * (scatter + DMatrix::from_diagonal_element(size, size, inflation.powi(2))) * &inverse;
-        covariance += Self::search_error(at, &jacobian, centre, inflation);
+        covariance += &shortfall.covariance;
         let rank = strong_directions(&followed, 0.5f64.sqrt()).ncols();
-        Self { jacobian, covariance, series, inflation, freedom, rank }
+        Self { jacobian, covariance, shortfall, series, inflation, freedom, rank }
     }
 
-    fn series_of(problem: &Problem, at: &Measured, followed: &DMatrix<f64>) -> Vec<Series> {
+    fn series_of(problem: &Problem, at: &Measured, residuals: &[f64], followed: &DMatrix<f64>) -> Vec<Series> {
         let mut series = Vec::new();
         for (experiment, (target, part)) in problem.parts().enumerate() {
             let (columns, channels) = (nuisance_columns(target, &at.curves[experiment]), target.channels().count());
@@ -192,26 +195,11 @@ impl Inference {
                 both.columns_range_mut(width..).copy_from(&followed);
                 let leverage = followed.norm_squared() + width as f64 / channels as f64;
                 let (absorbed, are_known) = (strong_directions(&both, 0.45), target.weights.are_known);
-                let noise = Noise::new(&at.residuals[rows.clone()], &absorbed, leverage, are_known, target.is_timed);
+                let noise = Noise::new(&residuals[rows.clone()], &absorbed, leverage, are_known, target.is_timed);
                 series.push(Series { experiment, rows, noise, nuisances, leverage });
             }
         }
         series
-    }
-
-    /// How far the search's point may lie from the true least-squares one: the step that the final residuals still
-    /// call for, and that step's own noise. A coordinate on a bound stays there.
-    fn search_error(at: &Measured, jacobian: &DMatrix<f64>, centre: &[f64], ridge: f64) -> DMatrix<f64> {
-        let mut free = jacobian.clone();
-        for (index, _) in centre.iter().enumerate().filter(|(_, share)| !(1e-3..=1.0 - 1e-3).contains(*share)) {
-            free.column_mut(index).fill(0.0);
-        }
-        // The stronger ridge keeps a step along an open direction from passing for an error in the others.
-        let inverse = damped_inverse(&free.tr_mul(&free), 100.0 * ridge);
-        let step_for = |residuals: &[f64]| &inverse * free.tr_mul(&DVector::from_column_slice(residuals));
-        let (step, parts) = (step_for(&at.residuals), at.partial_residuals.len() as f64);
-        let deviations = at.partial_residuals.iter().map(|residuals| step_for(residuals) - &step);
-        deviations.fold(&step * step.transpose(), |sum, off| sum + (parts - 1.0) / parts * &off * off.transpose())
     }
 
     pub fn standard_error(&self, coordinate: usize) -> f64 {

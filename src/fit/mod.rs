@@ -19,12 +19,14 @@ mod machine;
 mod measure;
 mod noise;
 mod options;
+mod others;
 mod problem;
 mod profile;
 mod progress;
 mod race;
 mod result;
 mod screen;
+mod shortfall;
 mod summary;
 mod target;
 mod uncertainty;
@@ -36,12 +38,9 @@ pub use compare::{Candidate, Comparison, Verdict};
 pub use experiment::{Experiment, Nuisance, Sigma};
 pub use machine::{Fit, Outcome, Request};
 pub use options::FitOptions;
+pub use others::GoodSet;
 pub use problem::{Problem, shared_parameters};
 pub use profile::ParameterProfile;
 pub use progress::Progress;
-pub use result::{Exit, FitResult, GoodSet};
+pub use result::{Exit, FitResult};
 pub use uncertainty::{Standing, Uncertainty};
-
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(format!("T_{name}")).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::tune;
+use super::Problem;
+use super::layout::Layout;
 use crate::backend::{Backend, Launch};
 use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status, check_count, check_within};
@@ -13,6 +14,11 @@ use crate::optimize::{Axis, GeneticOptions, SearchMethod, SearchSettings, SwarmO
 pub const FINAL_PARTS: u64 = 32;
 /// Past this many free parameters there are no Jacobians, and so no least-squares steps and no intervals.
 pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
+/// The shares of the default search that its last corrections take, and of each round that its population takes.
+pub const SETTLING: f64 = 0.1;
+pub const EXPLORING: f64 = 0.45;
+/// The repetitions, over the square of the dimensions, that make another round worth more than a longer one.
+const AMPLE: u64 = 100_000;
 const MAX_ITERATIONS: u64 = 10_000_000;
 const MAX_BOOTSTRAP: u64 = 10_000;
 
@@ -67,6 +73,8 @@ pub struct Effort {
     /// Repetitions: in all, and for the search.
     pub budget: u64,
     pub search: u64,
+    /// Of the default search, which starts afresh in each.
+    pub rounds: u64,
     /// Of the population.
     pub size: u64,
     pub repetitions: u64,
@@ -79,6 +87,8 @@ pub struct Effort {
     pub final_repetitions: u64,
     /// For the Jacobian of the intervals, in all.
     pub for_intervals: u64,
+    /// For other good parameter sets, where the data leave directions open.
+    pub for_wandering: u64,
 }
 
 impl FitOptions {
@@ -152,6 +162,7 @@ impl FitOptions {
     fn check(&self) -> Result<()> {
         let count = |status, name, count: Option<u64>, most| check_count(status, name, count.unwrap_or(1), 1..=most);
         count(Status::BadValue, "MaxIterations", self.max_iterations, MAX_ITERATIONS)?;
+        check_count(Status::BadValue, "SwarmSize", self.swarm_size.unwrap_or(1), 1..=u64::MAX)?;
         count(Status::LaunchSize, "Repetitions", self.repetitions, MAX_REPETITIONS)?;
         count(Status::LaunchSize, "FinalRepetitions", self.final_repetitions, MAX_REPETITIONS)?;
         check_count(Status::BadValue, "Budget", self.budget.unwrap_or(1000), 1000..=1 << 50)?;
@@ -171,9 +182,9 @@ impl FitOptions {
         Err(Status::UnsupportedOption.error(refusal))
     }
 
-    pub(super) fn effort(&self, dimensions: usize, backend: Backend) -> Result<Effort> {
+    pub(super) fn effort(&self, problem: &Problem, backend: Backend) -> Result<Effort> {
         self.check()?;
-        let d = dimensions as u64;
+        let d = Layout::free(problem).dimensions() as u64;
         // A GPU needs hundreds of particles to be full, and a CPU pays for each one.
         let (size, iterations, repetitions, shortlist, boost) = match backend {
             _ if d == 0 => (1, 1, 1024, 1, 1),
@@ -187,6 +198,7 @@ impl FitOptions {
         let mut effort = Effort {
             budget: 0,
             search: search.min(1 << 50),
+            rounds: 1,
             size,
             repetitions,
             iterations,
@@ -194,33 +206,43 @@ impl FitOptions {
             shortlist_repetitions: boosted(2 * boost),
             final_repetitions: boosted(FINAL_PARTS * boost),
             for_intervals: (search / 8).min(1 << 40),
+            for_wandering: (search / 16).min(1 << 40),
         };
         if self.method == SearchMethod::Auto && d > 0 {
             let is_sized = self.swarm_size.or(self.max_iterations).or(self.repetitions).is_some();
-            let usual =
-                d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { tune("GB", 300_000.0) as u64 } else { 12_000 };
+            let usual = d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { 150_000 } else { 12_000 };
+            let usual = (usual as f64 / (problem.runs() as f64).sqrt()) as u64;
             effort = self.automatic_effort(self.budget.unwrap_or(if is_sized { effort.search } else { usual }), d);
         }
         effort.final_repetitions = self.final_repetitions.unwrap_or(effort.final_repetitions).div_ceil(FINAL_PARTS);
         let finish = effort.shortlist as u64 * effort.shortlist_repetitions + FINAL_PARTS * effort.final_repetitions;
-        Ok(Effort { budget: effort.search + finish + effort.for_intervals, ..effort })
+        Ok(Effort { budget: effort.search + finish + effort.for_intervals + effort.for_wandering, ..effort })
     }
 
     fn automatic_effort(&self, budget: u64, dimensions: u64) -> Effort {
         let share = |share: f64| (share * budget as f64) as u64;
-        let growth = (budget as f64 / 2e6).powf(0.33);
-        let size = (tune("NP", 6.0) * dimensions.clamp(3, 40) as f64 * growth) as u64;
-        let for_intervals = if self.intervals && !self.custom_cost { share(0.07) } else { 0 };
+        let [for_intervals, for_wandering] =
+            if self.intervals && !self.custom_cost { [0.06, 0.04].map(share) } else { [0; 2] };
+        let search = share(0.94) - for_intervals - for_wandering;
+        let rounds = (search / (AMPLE * dimensions * dimensions)).clamp(1, 4);
+        // What a generation may cost goes in equal measure to more members and to more repetitions.
+        let generations = (15 * dimensions).clamp(40, 200) as f64;
+        let exploring = EXPLORING * (1.0 - SETTLING) * (search / rounds) as f64;
+        let each = exploring / (generations * (1.0 + self.rescore));
+        let usual_size = 8.0 * dimensions.clamp(3, 40) as f64;
+        let repetitions = self.repetitions.unwrap_or(whole_warps(1.1 * (32.0 * each / usual_size).sqrt()));
         Effort {
             budget,
-            search: share(0.94) - for_intervals,
-            size: self.swarm_size.unwrap_or(size.clamp(12, 2000)),
-            repetitions: self.repetitions.unwrap_or(whole_warps(tune("ER", 64.0) * growth)),
+            search,
+            rounds,
+            size: self.swarm_size.unwrap_or((each as u64 / repetitions).clamp(12, 2000)),
+            repetitions,
             iterations: self.max_iterations.unwrap_or(MAX_ITERATIONS),
             shortlist: 16,
             shortlist_repetitions: whole_warps(share(0.03) as f64 / 16.0),
             final_repetitions: FINAL_PARTS * whole_warps(share(0.03) as f64 / FINAL_PARTS as f64),
             for_intervals,
+            for_wandering,
         }
     }
 }

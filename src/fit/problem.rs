@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::target::Target;
 use super::{Experiment, FitOptions};
 use crate::error::{Error, Result, Status, Warning, check_count};
-use crate::model::{Model, Parameters};
+use crate::model::{Kind, Model, Parameters};
 use crate::optimize::{Axis, SearchSpace};
 
 const MAX_EXPERIMENTS: u64 = 256;
@@ -148,6 +148,24 @@ impl Problem {
     /// The number of residuals.
     pub fn count(&self) -> usize {
         self.targets.iter().map(|target| target.present.len()).sum()
+    }
+
+    /// A mean square that leaves nothing worth gaining: under 1 in chi-square, or without Sigma under a ten-thousandth
+    /// of the data's variance.
+    pub(super) fn negligible_squares(&self) -> f64 {
+        let has_sigma = self.targets.iter().any(|target| target.weights.are_known);
+        if has_sigma { 1.0 / self.count() as f64 } else { 1e-4 * self.flat_squares() }
+    }
+
+    /// The runs that one repetition of all experiments takes, and at least 1.
+    pub(super) fn runs(&self) -> u64 {
+        let runs_of = |model: &Model| match &model.kind {
+            _ if model.is_exact() => 0,
+            Kind::Filament(_) if !model.is_timed() => model.values() as u64,
+            Kind::Filament(filament) => filament.settings().beats.unwrap_or(1),
+            Kind::User(_) => 1,
+        };
+        self.rigs.iter().map(|rig| runs_of(&rig.model)).sum::<u64>().max(1)
     }
 
     /// Each experiment's part of the residuals.

@@ -1,7 +1,7 @@
 //! The best cost with one parameter held at each of several values. It needs no linear approximation.
 
 use super::descent::{Descent, converge, iteration_cost, settle};
-use super::lab::Lab;
+use super::lab::{Lab, Level};
 use super::layout::Layout;
 use super::linear::Inference;
 use super::noise::{SIGNIFICANCE, multiple_for};
@@ -21,7 +21,8 @@ pub struct ParameterProfile {
     pub values: Vec<f64>,
     /// The rise of chi-square over the lowest.
     pub rises: Vec<f64>,
-    /// The rise that a 95% interval allows, and that interval. It reaches a bound where the profile does not rise so far.
+    /// The rise that a 95% interval allows, with the simulation's noise, and that interval. It reaches a bound where
+    /// the profile does not rise so far.
     pub threshold: f64,
     pub interval: [f64; 2],
 }
@@ -72,23 +73,26 @@ pub async fn profiles(
             descents.iter().zip(owners).filter(|(descent, _)| descent.level.squares.is_finite())
         {
             reached[walk] = winner.layout.coordinates(&problem, &descent.values(&problem));
-            found[walk / 2].push((share, descent.level.rank() * problem.count() as f64 / inference.inflation));
+            found[walk / 2].push((share, descent.level));
         }
     }
-    let profile = |((slot, _), mut points): ((usize, usize), Vec<(f64, f64)>)| {
+    let to_chi_square = problem.count() as f64 / inference.inflation;
+    let profile = |((slot, coordinate), mut points): ((usize, usize), Vec<(f64, Level)>)| {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let lowest = points.iter().map(|point| point.1).fold(f64::INFINITY, f64::min);
-        let (shares, rises): (Vec<f64>, Vec<f64>) =
-            points.into_iter().map(|(share, height)| (share, height - lowest)).unzip();
-        let (axis, threshold) = (problem.slots[slot].axis, multiple * multiple);
-        let interval = within(&shares, &rises, threshold).map(|share| axis.at(share));
-        ParameterProfile {
-            slot,
-            values: shares.iter().map(|&share| axis.at(share)).collect(),
-            rises,
-            threshold,
-            interval,
-        }
+        let (shares, levels): (Vec<f64>, Vec<Level>) = points.into_iter().unzip();
+        let lowest = levels.iter().map(|level| level.squares).fold(f64::INFINITY, f64::min);
+        let rises: Vec<f64> = levels.iter().map(|level| (level.squares - lowest) * to_chi_square).collect();
+        // Only a rise that clears the simulation's noise rules a value out.
+        let blur = levels.iter().map(|level| Level { squares: lowest, ..*level }.error()).sum::<f64>();
+        let threshold = multiple * multiple + blur / levels.len().max(1) as f64 * to_chi_square;
+        let (axis, at) = (problem.slots[slot].axis, winner.centre[coordinate]);
+        let [low, high] = within(&shares, &rises, threshold);
+        let is_lost_in_noise =
+            uncertainty.standings[slot] != Standing::Determined && threshold > 2.0 * multiple * multiple;
+        let interval =
+            if is_lost_in_noise { [0.0, 1.0] } else { [low.min(at), high.max(at)] }.map(|share| axis.at(share));
+        let values = shares.iter().map(|&share| axis.at(share)).collect();
+        ParameterProfile { slot, values, rises, threshold, interval }
     };
     Ok(subjects.into_iter().zip(found).map(profile).collect())
 }

@@ -1,17 +1,22 @@
 //! The default search. A population finds promising ground with few repetitions. Least-squares descents then race from
-//! its best points: after each heat the worse ones drop out, and the rest get more repetitions. While the budget
-//! lasts and the descents disagree, it all starts again, and the best of the rounds meet in the last heats.
+//! its best points: after each heat the worse ones drop out, and the rest get more repetitions. A large budget pays for
+//! several such rounds, whose winners meet in the last heats, and which end once two of them agree.
 
 use serde::{Deserialize, Serialize};
 
 use super::descent::{self, Descent, iteration_cost};
 use super::lab::Lab;
 use super::layout::Layout;
-use super::options::whole_warps;
-use super::{explore, tune};
+use super::options::{EXPLORING, SETTLING, whole_warps};
+use super::{Problem, explore};
 use crate::error::Result;
 use crate::optimize::{Search, SearchMethod, SearchState};
 
+const MAX_GENERATIONS: u64 = 400;
+const HEATS: u32 = 4;
+const HEAT_ITERATIONS: u32 = 8;
+/// A descent rests for the remainder of a heat after this many iterations without a gain.
+const PATIENCE: u32 = 5;
 /// The ends of this many descents are kept, as other parameter sets that fit.
 const MAX_RETIRED: usize = 48;
 /// Descents that end this close together have found the same minimum.
@@ -31,8 +36,8 @@ enum Stage {
 pub struct Race {
     stage: Stage,
     round: u64,
-    /// Repetitions: those of this round, and the count at which the stage is to end.
-    allowance: u64,
+    /// The counts of repetitions at which the round and the stage are to end.
+    round_ends: u64,
     deadline: u64,
     running: Vec<Descent>,
     /// The best of the earlier rounds.
@@ -43,20 +48,15 @@ pub struct Race {
     pub has_converged: bool,
 }
 
-fn heats() -> u32 {
-    tune("HEATS", 4.0) as u32
-}
-
-fn heat_iterations(heat: u32) -> u32 {
-    tune("ITER", 8.0) as u32 + heat * tune("ITERUP", 0.0) as u32
-}
-
 fn by_cost(descents: &mut [Descent]) {
     descents.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
 }
 
-fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+/// Whether the two have found the same minimum, or minima that the data cannot tell apart.
+fn agree(problem: &Problem, a: &Descent, b: &Descent) -> bool {
+    let is_near = a.centre.iter().zip(&b.centre).all(|(a, b)| (a - b).abs() < SAME_PLACE);
+    let [low, high] = if a.level.rank() < b.level.rank() { [a, b] } else { [b, a] }.map(|one| one.level);
+    is_near || high.rank() - low.squares < low.squares / problem.count() as f64
 }
 
 impl Race {
@@ -70,7 +70,7 @@ impl Race {
         let mut search = None;
         while !self.is_done() && lab.may_search() {
             match self.stage {
-                Stage::Begin => self.begin_round(lab, layout, &mut search)?,
+                Stage::Begin => self.begin_round(lab, &mut search)?,
                 Stage::Explore(_) => self.explore(lab, layout, &mut search).await?,
                 Stage::Heat(heat, done) => self.heat(lab, heat, done).await?,
                 Stage::Done => {}
@@ -99,34 +99,36 @@ impl Race {
     }
 
     fn for_settling(lab: &Lab) -> u64 {
-        (tune("SETTLE", 0.1) * lab.effort.search as f64) as u64
+        (SETTLING * lab.effort.search as f64) as u64
     }
 
     fn left(lab: &Lab) -> u64 {
         (lab.effort.search - Self::for_settling(lab)).saturating_sub(lab.ledger.spent)
     }
 
-    fn population(&self, lab: &Lab) -> [u64; 2] {
-        let effort = &lab.effort;
-        let planned = tune("EXPL", 0.2) * self.allowance as f64 / (effort.size * effort.repetitions) as f64;
-        [effort.size.max(4), (2.0 * planned).clamp(1.0, 400.0).min(effort.iterations as f64 / 3.0).ceil() as u64]
+    /// No one method wins everywhere, so the rounds take turns.
+    fn new_population(&self, lab: &Lab) -> Result<Search> {
+        let method = [SearchMethod::De, SearchMethod::Cmaes][self.round as usize % 2];
+        explore::start(lab, method, [lab.effort.size.max(4), Self::generations(lab)], self.round, &[])
     }
 
-    fn begin_round(&mut self, lab: &Lab, layout: &Layout, search: &mut Option<Search>) -> Result<()> {
-        // A small budget is best spent at once. A large one first sees whether the problem is easy.
-        let is_ample = lab.effort.search > tune("AMPLE", 30_000.0) as u64 * layout.dimensions().pow(2) as u64;
-        let share = if self.round == 0 && is_ample { tune("FIRST", 0.2) } else { 1.0 };
-        self.allowance = (share * Self::left(lab) as f64) as u64;
-        self.deadline = lab.ledger.spent + (tune("EXPL", 0.2) * self.allowance as f64) as u64;
-        let started = search.insert(explore::start(lab, SearchMethod::De, self.population(lab), self.round, &[])?);
-        self.stage = Stage::Explore(Box::new(started.state().clone()));
+    /// A limit on the iterations leaves most of them to the descents.
+    fn generations(lab: &Lab) -> u64 {
+        MAX_GENERATIONS.min(lab.effort.iterations.div_ceil(3))
+    }
+
+    fn begin_round(&mut self, lab: &Lab, search: &mut Option<Search>) -> Result<()> {
+        let allowance = Self::left(lab) / lab.effort.rounds.saturating_sub(self.round).max(1);
+        self.round_ends = lab.ledger.spent + allowance;
+        self.deadline = lab.ledger.spent + (EXPLORING * allowance as f64) as u64;
+        self.stage = Stage::Explore(Box::new(search.insert(self.new_population(lab)?).state().clone()));
         Ok(())
     }
 
     /// The population, taken up from a checkpoint if need be.
     fn search<'a>(&self, lab: &Lab, search: &'a mut Option<Search>) -> Result<&'a mut Search> {
         if let (None, Stage::Explore(state)) = (&search, &self.stage) {
-            let mut resumed = explore::start(lab, SearchMethod::De, self.population(lab), self.round, &[])?;
+            let mut resumed = self.new_population(lab)?;
             resumed.restore((**state).clone());
             *search = Some(resumed);
         }
@@ -137,83 +139,72 @@ impl Race {
         let search = self.search(lab, search)?;
         explore::iterate(lab, search, lab.effort.repetitions).await?;
         let has_found = !search.best().scores.is_empty();
-        let goes_on = lab.ledger.spent < self.deadline && search.iterations() < self.population(lab)[1];
+        let goes_on = lab.ledger.spent < self.deadline && search.iterations() < Self::generations(lab);
         if goes_on || (!has_found && Self::left(lab) > 0) {
             self.stage = Stage::Explore(Box::new(search.state().clone()));
             return Ok(());
         }
-        let dimensions = layout.dimensions();
-        self.allowance = ((1.0 - tune("EXPL", 0.2)) * self.allowance as f64) as u64;
-        self.allowance = self.allowance.min(Self::left(lab));
-        let first_heat = u64::from(heat_iterations(0)) * iteration_cost(dimensions);
-        let each = tune("R0", 1.0) * (first_heat * lab.effort.repetitions) as f64;
-        let affordable = (self.allowance as f64 / f64::from(heats()) / each) as usize;
-        let count =
-            affordable.min(4 + 2 * dimensions * dimensions).min(4 * lab.room() / iteration_cost(dimensions) as usize);
-        let starts = search.candidates().into_iter().take(count.max(1));
+        let (dimensions, for_heats) = (layout.dimensions(), self.round_ends.saturating_sub(lab.ledger.spent));
+        let each = u64::from(HEATS * HEAT_ITERATIONS) * iteration_cost(dimensions) * lab.effort.repetitions;
+        let most = (4 + 2 * dimensions * dimensions).min(4 * lab.room() / iteration_cost(dimensions) as usize);
+        let starts = search.candidates().into_iter().take(((for_heats / each) as usize).min(most).max(1));
         self.running = starts.map(|values| Descent::new(&lab.problem, layout.clone(), &values)).collect();
         self.begin_heat(lab, 0);
         Ok(())
     }
 
     fn begin_heat(&mut self, lab: &Lab, heat: u32) {
-        let share = self.allowance / u64::from(heats() - heat);
-        (self.allowance, self.deadline) = (self.allowance - share, lab.ledger.spent + share);
+        self.deadline = lab.ledger.spent + self.round_ends.saturating_sub(lab.ledger.spent) / u64::from(HEATS - heat);
         self.running.iter_mut().for_each(|descent| descent.idle = 0);
         self.stage = if self.running.is_empty() { Stage::Done } else { Stage::Heat(heat, 0) };
     }
 
     async fn heat(&mut self, lab: &mut Lab, heat: u32, done: u32) -> Result<()> {
-        let is_quiet =
-            self.running.iter().all(|descent| descent.level.noise == 0.0 && descent.level.squares.is_finite());
-        let iterations = heat_iterations(heat) * if is_quiet { 4 } else { 1 };
-        let mut moving: Vec<&mut Descent> =
-            self.running.iter_mut().filter(|descent| descent.idle < tune("IDLE", 5.0) as u32).collect();
-        let cost =
-            moving.first().map_or(1, |descent| iteration_cost(descent.centre.len())) * moving.len().max(1) as u64;
+        let iterations = HEAT_ITERATIONS * if self.running.iter().all(Descent::is_quiet) { 4 } else { 1 };
+        let mut moving: Vec<&mut Descent> = self.running.iter_mut().filter(|descent| descent.idle < PATIENCE).collect();
+        let cost = moving.iter().map(|descent| iteration_cost(descent.centre.len())).sum::<u64>().max(1);
         let left = self.deadline.saturating_sub(lab.ledger.spent) as f64;
         let planned = whole_warps(left / (cost as f64 * (f64::from(iterations.saturating_sub(done)) + 0.4)));
-        let enough = moving.iter().map(|descent| descent.enough_repetitions(&lab.problem) as u64).max().unwrap_or(0);
-        let repetitions = if done == 0 && heat == 0 { planned } else { planned.min(whole_warps(enough as f64)) };
+        let enough = moving.iter().map(|descent| descent.enough_repetitions(&lab.problem)).fold(0.0, f64::max);
+        let repetitions = if done == 0 && heat == 0 { planned } else { planned.min(whole_warps(enough)) };
         if done < iterations && !moving.is_empty() && Self::left(lab) >= cost * repetitions {
             descent::iterate(lab, std::mem::take(&mut moving), repetitions).await?;
             self.stage = Stage::Heat(heat, done + 1);
             return Ok(());
         }
-        let for_ranking =
-            whole_warps((left / self.running.len() as f64).min(16.0 * enough as f64).max(repetitions as f64));
+        let enough = self.running.iter().map(|descent| descent.enough_repetitions(&lab.problem)).fold(0.0, f64::max);
+        let for_ranking = whole_warps((left / self.running.len() as f64).min(16.0 * enough).max(repetitions as f64));
         descent::test(lab, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
-        self.allowance += self.deadline.saturating_sub(lab.ledger.spent);
-        self.end_heat(lab, heat);
+        self.running.retain(|descent| descent.level.squares.is_finite());
+        by_cost(&mut self.running);
+        if heat + 1 < HEATS {
+            self.thin(lab, heat + 1)
+        } else {
+            self.end_round(lab)
+        }
         Ok(())
     }
 
-    fn end_heat(&mut self, lab: &Lab, heat: u32) {
-        self.running.retain(|descent| descent.level.squares.is_finite());
-        by_cost(&mut self.running);
-        let agrees = |other: &&Descent| {
-            let (best, unknown) = (&self.running[0], self.running[0].level.squares / lab.problem.count() as f64);
-            distance(&other.centre, &best.centre) < SAME_PLACE || other.level.rank() - best.level.squares < unknown
-        };
-        let agreeing = self.running.iter().filter(agrees);
-        self.has_converged |= agreeing.count() >= self.running.len().div_ceil(2).max(3);
-        let heats_left = heats() - heat - 1;
-        let finalists = tune("FINAL", 1.5).min(self.running.len() as f64);
-        let thinned = self.running.len() as f64
-            * (finalists / self.running.len() as f64).powf(1.0 / f64::from(heats_left.max(1)));
-        let kept = if self.has_converged { 1 } else { thinned as usize }.max(1).min(self.running.len());
-        if heats_left > 0 {
-            self.retired.extend(self.running.drain(kept..).rev());
-            self.retired.drain(..self.retired.len().saturating_sub(MAX_RETIRED));
-            if heats_left == 2 {
-                self.running.append(&mut self.champions);
-            }
-            return self.begin_heat(lab, heat + 1);
+    /// The field shrinks by one factor before each heat, down to one descent in the last.
+    fn thin(&mut self, lab: &Lab, heat: u32) {
+        let count = self.running.len() as f64;
+        let kept = (count * (1.5 / count).powf(1.0 / f64::from(HEATS - heat))) as usize;
+        self.retired.extend(self.running.drain(kept.max(1).min(self.running.len())..).rev());
+        self.retired.drain(..self.retired.len().saturating_sub(MAX_RETIRED));
+        if let (2, Some(leader)) = (HEATS - heat, self.running.first()) {
+            self.has_converged |= self.champions.iter().any(|champion| agree(&lab.problem, champion, leader));
+            self.running.append(&mut self.champions);
         }
+        self.begin_heat(lab, heat);
+    }
+
+    fn end_round(&mut self, lab: &Lab) {
         self.champions.append(&mut self.running);
         self.round += 1;
-        let is_worth_a_round = Self::left(lab) > lab.effort.search / 4;
-        self.has_converged |= is_worth_a_round && self.round >= 3;
-        self.stage = if is_worth_a_round && !self.has_converged { Stage::Begin } else { Stage::Done };
+        self.has_converged |= self.champions.iter().any(|best| best.level.squares < lab.problem.negligible_squares());
+        // An easy problem leaves enough of even a small budget for a second opinion.
+        let is_affordable =
+            self.round < lab.effort.rounds || (self.round == 1 && Self::left(lab) > lab.effort.search / 5);
+        self.stage = if is_affordable && !self.has_converged { Stage::Begin } else { Stage::Done };
     }
 }

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use super::lab::{Lab, Ledger, Level};
+use super::lab::{Lab, Ledger};
 use super::measure::Measured;
 use super::options::{Effort, FINAL_PARTS};
-use super::{Bootstrap, ParameterProfile, Problem, Standing, Uncertainty};
+use super::{Bootstrap, GoodSet, ParameterProfile, Problem, Standing, Uncertainty};
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
 use crate::optimize::SearchMethod;
 
 /// The share of MaxEvents above which the limit has probably shaped the search.
 const NEAR_WORK_LIMIT: f64 = 0.8;
-/// Another set is a good one while its cost is within this share of the best, or within the noise.
-const GOOD_ENOUGH: f64 = 0.25;
 
 /// Why a fit ended. The numbers are its exit flag.
 #[repr(C)]
@@ -46,15 +44,6 @@ impl Exit {
     }
 }
 
-/// Another parameter set that the search ended with.
-#[derive(Clone, Debug)]
-pub struct GoodSet {
-    pub values: Vec<f64>,
-    /// From fewer repetitions than the best's, less what their noise adds.
-    pub cost: f64,
-    pub(super) level: Level,
-}
-
 #[derive(Clone, Debug)]
 pub struct FitResult {
     pub problem: Arc<Problem>,
@@ -76,18 +65,12 @@ pub struct FitResult {
 }
 
 impl FitResult {
-    pub(super) fn new(lab: &Lab, exit: Exit, best: Measured, mut others: Vec<GoodSet>) -> Self {
-        let is_good = |other: &GoodSet| {
-            let clear = (other.level.squares - other.level.error()).max(0.0).sqrt();
-            (if lab.options.custom_cost { other.cost } else { clear }) <= best.cost + GOOD_ENOUGH * best.cost.abs()
-        };
-        others.retain(is_good);
-        others.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    pub(super) fn new(lab: &Lab, exit: Exit, best: Measured) -> Self {
         let watch = &lab.mailbox.open().watch;
         Self {
             problem: lab.problem.clone(),
             best,
-            others,
+            others: Vec::new(),
             uncertainty: None,
             profiles: Vec::new(),
             bootstrap: None,

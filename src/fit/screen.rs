@@ -13,6 +13,8 @@ use crate::model::{Kind, Model, Sampling};
 
 /// The band is compared with at most about this many samples. Fewer only lower the floor.
 const SAMPLES: usize = 64;
+/// A twitch that swings by less than this many standard deviations of one filament is hard to see.
+const CLEAR: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outlook {
@@ -64,7 +66,7 @@ fn twitch_outlook(filament: &Filament, point: &[f64], target: &Target) -> Option
     // The swing against one filament's standard deviation, which is at most about the root of its force.
     let clarity = (peak - rest) / peak.sqrt().max(f64::MIN_POSITIVE);
     let work = filament.steady_events(point, (least + most) / 2.0) / filament.settings().max_events;
-    let doubt = (1.0 - clarity / super::tune("CLAR", 0.3)).max(0.0) + (work - 0.7).clamp(0.0, 1.0);
+    let doubt = (1.0 - clarity / CLEAR).max(0.0) + (work - 0.7).clamp(0.0, 1.0);
     let has_floor = Filament::is_monotone(point) && !target.weights.are_correlated();
     Some(Outlook { floor: if has_floor { squares_outside(target, [rest, peak]) } else { 0.0 }, doubt })
 }
@@ -87,4 +89,65 @@ fn squares_outside(target: &Target, [rest, peak]: [f64; 2]) -> f64 {
     let width = scales.high * (peak - rest);
     let at = |low: f64| outside(low, low + width);
     if width < most - least { at(lowest_between(least, most - width, at)) } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::explore::screen_limit;
+    use crate::fit::layout::Layout;
+    use crate::fit::{Experiment, FitOptions, Nuisance};
+    use crate::model::Series;
+    use crate::model::filament::{Protocol, Settings, Start};
+    use crate::rng::Philox;
+
+    /// The limit is never below 1.5 times the lowest cost, even if the truth itself has set that.
+    #[test]
+    fn the_screen_never_rejects_the_truth_and_does_reject_others() {
+        let (mut random, launch) = (Philox::new(1, 0, 0), Launch { device: Device::Cpu, ..Launch::default() });
+        let (mut tried, mut rejected) = (0, 0);
+        for case in 0..240 {
+            let levels = [0.05, 3.0, 0.5, 0.05].map(|level| level * (1.0 + 2.0 * random.uniform_double()));
+            let twitch = Settings {
+                times: Some((0..30).map(|step| f64::from(step) * 10.0).collect()),
+                start: if case % 5 == 0 { Start::Blocked } else { Start::Steady },
+                ..Settings::new(Series::new("Calcium", &[0.0, 30.0, 120.0, 250.0], &levels).unwrap())
+            };
+            let pca = Settings { protocol: Protocol::Pca, pca: vec![7.0, 6.5, 6.0, 5.0], ..Settings::default() };
+            let model =
+                Model::new(Filament::new(Settings { units: 6, ..if case % 4 == 3 { pca } else { twitch } }).unwrap());
+            let options = FitOptions::new(&model.parameters, 1);
+            let (scale, offset, line) = match case % 3 {
+                0 => (Nuisance::Fixed(1.0), Nuisance::Fixed(0.0), [1.0, 0.0]),
+                1 => (Nuisance::Fit, Nuisance::Fixed(0.0), [40.0, 0.0]),
+                _ => (Nuisance::Within(1.0, 3.0), Nuisance::Fit, [2.0, -5.0]),
+            };
+            let problem_of = |data| {
+                let experiment = Experiment { scale, offset, ..Experiment::new(model.clone(), data) };
+                Problem::new(vec![experiment], &options, &options.separate).unwrap()
+            };
+            let blank = problem_of(vec![0.0; model.values()]);
+            let [truth, other] =
+                [(); 2].map(|()| Layout::free(&blank).values(&blank, &[(); 12].map(|()| random.uniform_double())));
+            let runs = model.simulate(
+                &truth.repeat(2),
+                &Sampling { seeds: vec![1, 2], ..Sampling::new(0, 256) },
+                &launch,
+                NEVER,
+            );
+            let runs = runs.unwrap();
+            let [data, rerun] =
+                [0, 1].map(|run| runs.mean_of(run).iter().map(|y| line[0] * y + line[1]).collect::<Vec<_>>());
+            if data.iter().chain(&rerun).any(|value| value.is_nan()) {
+                continue;
+            }
+            // With a little noise of measurement, since a filament that never stirred has none of its own.
+            let data: Vec<f64> = data.iter().map(|value| value + 0.002 * line[0] * random.normal_double()).collect();
+            let cost = (data.iter().zip(&rerun).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / data.len() as f64).sqrt();
+            let (problem, limit) = (problem_of(data), screen_limit(cost, &mut [0.0]));
+            assert!(problem.outlook(&truth).floor <= limit, "case {case}: {truth:?}");
+            (tried, rejected) = (tried + 1, rejected + i32::from(problem.outlook(&other).floor > limit));
+        }
+        assert!(tried > 200 && rejected > tried / 4, "{rejected} of {tried}");
+    }
 }

@@ -72,7 +72,9 @@ impl fmt::Display for FitResult {
         let (iterations, spent, took) = (self.history.len(), self.ledger.spent, duration(self.seconds));
         let (device, seed) = (self.backend.name().to_uppercase(), self.seed);
         writeln!(f, "{}", self.exit.message())?;
-        writeln!(f, "{iterations} iterations and {spent} repetitions took {took} on the {device}, with seed {seed}.")?;
+        let plural = if iterations == 1 { "" } else { "s" };
+        write!(f, "{iterations} iteration{plural} and {spent} repetitions took {took} ")?;
+        writeln!(f, "on the {device}, with seed {seed}.")?;
         writeln!(f, "{:.1}% of the particles failed.", 100.0 * self.failed_fraction())?;
         if self.exit == Exit::NoFiniteCost {
             return Ok(());

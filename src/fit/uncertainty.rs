@@ -7,7 +7,7 @@ use super::descent::Descent;
 use super::linear::Inference;
 use super::measure::Measured;
 use super::noise::{SIGNIFICANCE, chance_of, multiple_for};
-use super::result::GoodSet;
+use super::others::GoodSet;
 use crate::error::brief;
 
 /// An interval that spans more than this share of its range says nothing that the bounds did not.
@@ -135,14 +135,12 @@ impl Uncertainty {
             self.notes.push(text);
         };
         if open > 0 {
-            let rank = inference.rank;
-            note(
-                false,
-                format!(
-                    "{open} of the {free} free parameters are not determined: very different values fit as well. The data \
-                 constrain {rank} combinations of them. Fix some, or add another kind of experiment."
-                ),
+            let (verb, rank) = (if open == 1 { "is" } else { "are" }, inference.rank);
+            let text = format!(
+                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
+                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
             );
+            note(false, text);
         }
         if bound > 0 {
             note(
@@ -195,18 +193,18 @@ impl Uncertainty {
     }
 }
 
+/// Neither the simulation's noise nor the miss that it causes the search is a fault of the model's.
 fn goodness(problem: &Problem, best: &Measured, inference: &Inference) -> Option<Goodness> {
-    let (mut chi_square, mut freedom) = (0.0, 0.0);
     let known = inference.series.iter().filter(|one| problem.targets[one.experiment].weights.are_known);
-    let rows: usize = known.clone().map(|one| one.rows.len()).sum();
-    for one in known {
-        chi_square += best.residuals[one.rows.clone()].iter().map(|residual| residual * residual).sum::<f64>();
-        freedom += one.rows.len() as f64 - one.leverage;
-    }
-    // The simulation's own noise is no fault of the model's.
-    let own = if rows == problem.count() { rows as f64 * best.level.noise } else { 0.0 };
-    let (chi_square, freedom) = ((chi_square - own).max(0.0), f64::round(freedom));
-    (freedom >= 1.0).then(|| Goodness { chi_square, freedom, chance: chance_of(chi_square - 2.0 * own, freedom) })
+    let rows: Vec<usize> = known.clone().flat_map(|one| one.rows.clone()).collect();
+    let freedom = (rows.len() as f64 - known.map(|one| one.leverage).sum::<f64>()).round();
+    let [corrected, variance] = inference.shortfall.squares(&rows);
+    // A correction that passes the noise by far is a promise that no simulation has tested.
+    let measured: f64 = rows.iter().map(|&row| best.residuals[row].powi(2)).sum();
+    let chi_square = corrected.max(measured - 10.0 * problem.count() as f64 * best.level.noise);
+    // That noise widens the distribution of chi-square.
+    let tested = freedom + (chi_square - freedom) * (2.0 * freedom / (2.0 * freedom + variance)).sqrt();
+    (freedom >= 1.0).then(|| Goodness { chi_square, freedom, chance: chance_of(tested, freedom) })
 }
 
 fn bands(problem: &Problem, best: &Measured, inference: &Inference, multiple: f64) -> Vec<Vec<f64>> {

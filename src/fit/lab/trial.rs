@@ -27,7 +27,7 @@ impl Level {
     /// What points are ranked by. Of many noisy ones some look perfect by luck, so doubt counts against them.
     pub fn rank(self) -> f64 {
         let is_blurred = self.noise > 0.0 && self.squares.is_finite();
-        if is_blurred { self.squares.max(0.0) + crate::fit::tune("CAUT", 0.7) * self.error() } else { self.squares }
+        if is_blurred { self.squares.max(0.0) + 2.0 * self.error() } else { self.squares }
     }
 }
 

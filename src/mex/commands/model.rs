@@ -51,9 +51,6 @@ pub fn to_struct(model: &Model) -> Value<'static> {
 
 /// Users may have edited the struct, so it is checked as their options were.
 pub fn from_struct(model: &Argument) -> Result<Model> {
-    if let Value::Cell(..) = model.value {
-        return Err(Status::UnsupportedOption.error("This version takes one model, not a cell array of experiments."));
-    }
     if !model.field("format").and_then(|format| format.text()).is_ok_and(|format| format == FORMAT) {
         let status = if matches!(model.value, Value::Struct(_)) { Status::BadModel } else { Status::WrongClass };
         return Err(model.refuse(status, "a model from swarmfit.filament or swarmfit.model"));
@@ -70,6 +67,7 @@ pub fn from_struct(model: &Argument) -> Result<Model> {
         false => user_model::from_fields(&field("files")?, &find)?,
     };
     let count = built.parameters.len();
+    built.parameters.defaults = field("defaults")?.vector_of(count)?.into();
     built.parameters.lower = field("lower")?.vector_of(count)?.into();
     built.parameters.upper = field("upper")?.vector_of(count)?.into();
     built.parameters.log10 = field("log10")?.flags(count)?;
