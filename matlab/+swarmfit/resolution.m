@@ -18,7 +18,7 @@ function varargout = resolution(varargin)
     %   Plot         true (default: if there is a display), false, or a .png file.
     %   Seed, Device, BlockSize, Streams and Threads are those of swarmfit.simulate.
     %
-    %   RESULT has repetitions, time, tolerance, seed, device and
+    %   RESULT has repetitions, time (or the pCa values), tolerance, seed, device and
     %   y, se   The mean and its standard error: counts-by-outputs-by-channels.
     %   noise   The largest standard error: counts-by-channels.
     %   needed  N, for all channels together.
@@ -30,6 +30,7 @@ function varargout = resolution(varargin)
     %   See also swarmfit.profile, swarmfit.simulate, swarmfit.model.
 
     [result, text, show] = pso_mex('resolution', varargin{:});
-    swarmfit.internal.show_study(result, text, show, @swarmfit.internal.resolution_figure);
+    draw = @(result, visible) swarmfit.internal.resolution_figure(result, varargin{1}, visible);
+    swarmfit.internal.show_study(result, text, show, draw);
     varargout = repmat({result}, 1, min(nargout, 1));
 end

@@ -21,6 +21,18 @@ function a_picture_is_saved_under_any_name_without_a_display()
     end
 end
 
+function the_live_plot_overlays_groups_on_a_falling_pca_axis()
+    need_program('xvfb-run');
+    code = strjoin({'warning(''error'', ''swarmfit:plot:failed''); r = mutant_fit(''Plot'', true);'
+                    'panel = findobj(0, ''XDir'', ''reverse'');'
+                    'assert(isscalar(panel) && strcmp(get(get(panel, ''XLabel''), ''String''), ''pCa''));'
+                    'curves = flipud(findobj(panel, ''LineStyle'', ''-'', ''Type'', ''line''));'
+                    'assert(isequal(get(curves(2), ''YData'')(:), flipud(r.prediction{2})));'
+                    'assert(~isequal(get(curves(1), ''Color''), get(curves(2), ''Color'')));'
+                    'assert(strcmp(get(swarmfit.plot(r), ''Visible''), ''on''));'}, newline());
+    run_octave(code, 'xvfb-run -a');
+end
+
 function with_a_display_the_plot_opens_early_and_shows_the_result()
     need_program('xvfb-run');
     % The cost falls by 1 once a figure is open, which shows in the history if that is during the search.

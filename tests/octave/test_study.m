@@ -38,6 +38,18 @@ function both_save_a_picture_without_a_display()
     end
 end
 
+function a_study_by_pca_has_a_falling_pca_axis()
+    need_program('gnuplot');
+    model = swarmfit.filament('Protocol', 'ktr', 'pCa', [5, 6, 5.5], 'Units', 4);
+    study = swarmfit.resolution(model, model.defaults, 'Repetitions', [64, 256], 'Seed', 1, 'Display', 'off', ...
+                                'Plot', false);
+    handle = swarmfit.internal.resolution_figure(study, model, 'off');
+    cleanup = onCleanup(@() close(handle));
+    panel = findobj(handle, 'XDir', 'reverse');
+    assert(strcmp(get(get(panel, 'XLabel'), 'String'), 'pCa'));
+    assert(isequal(get(findobj(panel, 'LineWidth', 2), {'XData', 'YData'}), {[5, 5.5, 6], study.y(2, [1, 3, 2])}));
+end
+
 function bad_options_are_refused()
     model = small_filament();
     p = model.defaults;

@@ -60,20 +60,22 @@ classdef LivePlot < handle
         end
 
         function draw(self, visible)
-            if ~isempty(self.parts) && ~all(ishghandle([self.parts.model, self.parts.history]))
+            if ~isempty(self.parts) && ~all(ishghandle([self.parts.curves.handle, self.parts.history]))
                 self.live = false;  % the user closed it
                 return
             end
             started = tic();
             opening = isempty(self.parts);
-            [state, prediction, history] = pso_mex('fit_progress', self.job.handle);
+            [~, predictions, history] = pso_mex('fit_progress', self.job.handle);
             if opening
-                self.parts = swarmfit.internal.fit_figure(self.job, state.iterations, visible);
+                self.parts = swarmfit.internal.fit_figure(self.job, visible);
             end
             history(~isfinite(history)) = NaN;
-            for channel = 1:numel(self.parts.model)
-                set(self.parts.model(channel), 'YData', prediction(:, channel));
+            for curve = self.parts.curves
+                set(curve.handle, 'YData', predictions{curve.experiment}(curve.rows, curve.channel));
             end
+            swarmfit.internal.span_axis(self.parts.cost, 'X', [0, max(numel(history), 5)]);
+            swarmfit.internal.span_axis(self.parts.cost, 'Y', history, true);
             set(self.parts.history, 'XData', 1:numel(history), 'YData', history);
             if strcmp(visible, 'on')
                 drawnow();

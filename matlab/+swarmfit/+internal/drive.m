@@ -41,7 +41,8 @@ function costs = user_costs(cost_function, predictions, data)
         for k = 1:numel(data)
             cost = cost_function(reshape(predictions{k}(:, point), size(data{k})), data{k});
             if ~(isnumeric(cost) && isreal(cost) && isscalar(cost))
-                error('swarmfit:fit:cost', 'Cost must return one real number; got %s.', swarmfit.internal.describe(cost));
+                error('swarmfit:fit:cost', 'Cost must return one real number; got %s.', ...
+                      swarmfit.internal.describe(cost));
             end
             costs(k, point) = full(double(cost));
         end

@@ -1,4 +1,4 @@
-function handle = resolution_figure(result, visible)
+function handle = resolution_figure(result, model, visible)
     % RESOLUTION_FIGURE The output and its noise at each number of repetitions, for the first four channels.
 
     [runs, ~, channels] = size(result.y);
@@ -7,14 +7,19 @@ function handle = resolution_figure(result, visible)
     % From pale orange for the fewest repetitions to dark blue for the most.
     colours = interp1([0, 0.5, 1], [1, 0.8, 0.5; 0.3, 0.75, 0.7; 0, 0, 0.5], linspace(0, 1, runs));
     markers = {'none', 'o'};
+    view = swarmfit.internal.model_axes(model);
+    [x, order] = sort(view.x);
     for channel = shown:-1:1
         place = @(left, width) swarmfit.internal.stacked([left, 0.13, width, 0.81], channel, shown);
-        output = swarmfit.internal.panel(handle, place(0.08, 0.53), 'Time (ms)', ...
-                                         swarmfit.internal.channel_label(channel, channels));
+        if channels > 1
+            view.y_label = swarmfit.internal.channel_label(channel, channels);
+        end
+        output = swarmfit.internal.panel(handle, place(0.08, 0.53), view.x_label, view.y_label, 'XDir', view.direction);
+        swarmfit.internal.span_axis(output, 'X', x);
         curves = cell(1, runs);
         for k = 1:runs
-            curves{k} = line(result.time, result.y(k, :, channel), 'Parent', output, 'Color', colours(k, :), ...
-                             'LineWidth', 1 + (k == runs), 'Marker', markers{1 + isscalar(result.time)});
+            curves{k} = line(x', result.y(k, order, channel), 'Parent', output, 'Color', colours(k, :), ...
+                             'LineWidth', 1 + (k == runs), 'Marker', markers{1 + isscalar(x)});
         end
 
         noise = swarmfit.internal.count_panel(handle, place(0.71, 0.26), 'Repetitions', 'Largest standard error', ...
@@ -32,6 +37,7 @@ function handle = resolution_figure(result, visible)
         end
     end
     counts = arrayfun(@(count) sprintf('%d ', count), result.repetitions, 'UniformOutput', false);
-    legend(output, [curves{:}], counts, 'Location', 'northeast');
+    corners = struct('normal', 'northeast', 'reverse', 'northwest');
+    legend(output, [curves{:}], counts, 'Location', corners.(view.direction));
     legend(noise, limit, {'Tolerance'}, 'Location', 'northeast');
 end

@@ -1,0 +1,5 @@
+function handle = dots(parent, x, y, colour, diameter, varargin)
+    % DOTS Filled markers. Further arguments are their properties.
+    handle = line(x(:), y(:), 'Parent', parent, 'LineStyle', 'none', 'Marker', 'o', 'MarkerSize', diameter, ...
+                  'Color', colour, 'MarkerFaceColor', colour, varargin{:});
+end
