@@ -101,7 +101,7 @@ function fit_refuses_bad_data_and_options()
              {data * Inf}, 'input:value', 'Value 1'
              {data, 'Lower', {'g', 0.4}, 'Upper', {'g', 0.3}}, 'input:bounds', 'bounds of g'
              {data, 'Lower', {'g', -1}}, 'input:value', 'g of Lower'
-             {data, 'Upper', {'f', Inf}}, 'input:value', 'f of Upper'
+             {data, 'Upper', {'f', Inf}}, 'input:value', 'f has no bounds'
              {data, 'Lower', NaN(1, 12)}, 'input:value', 'Lower'
              {data, 'Lower', 1:3}, 'input:shape', '12 values'
              {data, 'Fixed', {'g', 1, 2}}, 'input:shape', 'n-by-2'
@@ -116,13 +116,14 @@ function fit_refuses_bad_data_and_options()
              {data, 'Delay', [0, Inf]}, 'input:value', 'Delay'
              {data, 'Delay', 'auto'}, 'input:value', '[low high]'
              {data, 'Cost', 'rms'}, 'input:class', 'function handle'
-             {data, 'SwarmSize', 0}, 'input:value', 'SwarmSize'
+             {data, 'Method', 'pso', 'SwarmSize', 0}, 'input:value', 'SwarmSize'
              {data, 'SwarmSize', 1e15}, 'input:tooLarge', 'SwarmSize'
              {data, 'MaxIterations', Inf}, 'input:value', 'MaxIterations'
              {data, 'MaxTime', NaN}, 'input:value', 'MaxTime'
              {data, 'Rescore', 2}, 'input:value', 'Rescore'
-             {data, 'Inertia', [1, 2, 3]}, 'input:shape', 'Inertia'
-             {data, 'VelocityLimit', 0}, 'input:value', 'VelocityLimit'
+             {data, 'Method', 'pso', 'Inertia', [1, 2, 3]}, 'input:shape', 'Inertia'
+             {data, 'Method', 'pso', 'VelocityLimit', 0}, 'input:value', 'VelocityLimit'
+             {data, 'VelocityLimit', 0.5}, 'option:unsupported', 'VelocityLimit'
              {data, 'Seed', [1, 2]}, 'input:shape', 'Seed'
              {data, 'Display', 'loud'}, 'input:value', 'Display'
              {data, 'Plot', 'fit.pdf'}, 'input:value', '.png'
@@ -133,15 +134,67 @@ function fit_refuses_bad_data_and_options()
     end
 end
 
+function fit_refuses_bad_errors_and_effort()
+    data = ones(13, 1);
+    cases = {{'Sigma', 0}, 'input:value', 'Sigma'
+             {'Sigma', [NaN; ones(12, 1)]}, 'input:value', 'value 1'
+             {'Sigma', [1, 2]}, 'input:shape', '13 like the data'
+             {'Sigma', 'small'}, 'input:class', 'Sigma'
+             {'Sigma', ones(13)}, 'input:value', 'positive definite'
+             {'Sigma', triu(ones(13))}, 'input:value', 'symmetric'
+             {'Sigma', {1, 1}}, 'input:count', 'Sigma'
+             {'Delay', 5}, 'input:value', 'pCa'
+             {'Budget', 10}, 'input:value', 'Budget'
+             {'Budget', 'large'}, 'input:class', 'Budget'
+             {'Budget', 5000, 'Method', 'pso'}, 'option:unsupported', 'Budget'
+             {'Screen', 'maybe'}, 'input:value', 'Screen'
+             {'Screen', true, 'Cost', @(y, d) 0}, 'option:unsupported', 'Screen'
+             {'Intervals', 'maybe'}, 'input:value', 'Intervals'
+             {'Profile', 'h'}, 'input:value', 'one of kCaOn'
+             {'Profile', [true, false]}, 'input:shape', 'Profile'
+             {'Profile', true, 'Intervals', false}, 'option:unsupported', 'Profile'
+             {'Bootstrap', -1}, 'input:value', 'Bootstrap'
+             {'Bootstrap', 1e6}, 'input:value', 'Bootstrap'
+             {'Bootstrap', 20}, 'input:count', 'Replicates'
+             {'Bootstrap', 20, 'Replicates', ones(13, 2)}, 'input:count', '3 or more'
+             {'Bootstrap', 20, 'Replicates', ones(4, 13)}, 'input:shape', '13 rows'
+             {'Replicates', ones(13, 4)}, 'option:unsupported', 'Bootstrap'
+             {'Sigmas', 1}, 'option:unknown', 'Did you mean ''Sigma''?'};
+    for k = 1:size(cases, 1)
+        assert_error(@() steady_fit(data, {'g'}, cases{k, 1}{:}), cases{k, 2:3});
+    end
+end
+
+function fit_and_compare_refuse_bad_experiments_and_groups()
+    [data, model] = steady_data(1);
+    both = {data, data};
+    cases = {{{}}, 'input:count', 'experiments'
+             {{data, data(1:5)}}, 'input:count', 'Experiment 2'
+             {{data, 'text'}}, 'input:class', 'Item 2 of data'
+             {both, 'Scale', {1, 1, 1}}, 'input:count', 'Scale'
+             {both, 'Group', {'wt'}}, 'input:count', 'Group'
+             {both, 'Group', {1, 2}}, 'input:class', 'Group'
+             {both, 'Group', {'wt', 'R 403'}}, 'input:value', '''R 403'''
+             {both, 'Group', {'wt', 'g'}}, 'input:value', 'no parameter''s name'
+             {both, 'Separate', 'g'}, 'input:value', 'two labels'
+             {both, 'Group', {'a', 'b'}, 'Separate', 'h'}, 'input:value', 'Separate'
+             {both, 'Group', {'a', 'b'}, 'Separate', 'f'}, 'input:value', 'is fixed'};
+    for k = 1:size(cases, 1)
+        assert_error(@() steady_fit(cases{k, 1}{1}, {'g'}, cases{k, 1}{2:end}), cases{k, 2:3});
+    end
+    assert_error(@() swarmfit.fit({model, model, model}, both), 'input:count', 'model');
+    compare = @(varargin) swarmfit.compare(model, both, 'Group', {'a', 'b'}, varargin{:});
+    assert_error(@() swarmfit.compare(model, both), 'input:value', 'Group');
+    assert_error(@() compare('Candidates', 'h'), 'input:value', 'Candidates');
+    assert_error(@() compare('Candidates', 'g', 'Separate', 'g'), 'input:value', 'Candidates');
+    assert_error(@() compare('Candidate', 'g'), 'option:unknown', 'Candidates');
+end
+
 function planned_options_are_refused_and_not_ignored()
     model = small_filament();
     data = ones(31, 1);
-    for name = {'Sigma', 'Group', 'Separate', 'Screen', 'Devices'}
-        assert_error(@() swarmfit.fit(model, data, name{1}, 1), 'option:unsupported', name{1});
-    end
+    assert_error(@() swarmfit.fit(model, data, 'Devices', 1), 'option:unsupported', 'Devices');
     assert_error(@() swarmfit.simulate(model, model.defaults, 'Devices', 1), 'option:unsupported', 'Devices');
-    assert_error(@() swarmfit.fit(model, data, 'Scale', 'shared'), 'option:unsupported', 'shared');
-    assert_error(@() swarmfit.fit({model, model}, {data, data}), 'option:unsupported', 'one model');
 end
 
 function a_gpu_that_cannot_be_used_is_an_error_with_the_reason()

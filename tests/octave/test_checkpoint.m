@@ -24,7 +24,8 @@ end
 function a_killed_fit_ends_with_the_same_bits()
     code = ['cost = @(y, data) norm(y - data) + 0 * numel(evalc(''pause(0.002)'')); ' ...
             'outcome = rmfield(quick_fit(0.1 * ones(31, 1), ''Method'', ''de'', ''MaxIterations'', 40, ' ...
-            '''Cost'', cost, ''Device'', ''cpu'', kept{:}), ''seconds'');'];
+            '''Cost'', cost, ''Device'', ''cpu'', kept{:}), ' ...
+            '{''seconds'', ''summary''});'];
     kept = {}; %#ok<NASGU>
     eval(code);
     [resumed, kills] = killed_until_done(['kept = {''Checkpoint'', ''run'', ''CheckpointInterval'', 0}; ', code], 1);
@@ -83,8 +84,11 @@ function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()
     delete(file);
     quick_fit(ones(31, 1), 'Checkpoint', file);
     assert_error(@() quick_fit(zeros(31, 1), 'Checkpoint', file), 'checkpoint:mismatch', 'data');
-    assert_error(@() quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', @(y, ~) y(9)), ...
-                 'checkpoint:mismatch', 'cost was');
+    with_cost = @(cost) quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', cost);
+    assert_error(@() with_cost(@(y, ~) y(9)), 'checkpoint:mismatch', 'Cost');
+    delete(file);
+    with_cost(@(y, ~) y(9));
+    assert_error(@() with_cost(@(y, ~) 1 + y(9)), 'checkpoint:mismatch', 'cost was');
 end
 
 function ctrl_c_leaves_the_best_point_within_reach()

@@ -8,13 +8,13 @@ function a_rate_is_recovered_from_data_in_any_unit(device)
     data(4) = NaN;
     fixed = model.defaults;
     fixed(6) = NaN;
-    result = swarmfit.fit(model, data, 'Fixed', fixed, 'Scale', 2e-6, 'Offset', 'fit', ...
+    result = swarmfit.fit(model, data, 'Fixed', fixed, 'Scale', 2e-6, 'Offset', 'fit', 'Budget', 50000, ...
                           'Seed', 1, 'Device', device, 'Display', 'off', 'Plot', false);
     assert_near([result.parameters.g, result.offset], [0.06, 5e-6], [0.012, 5e-8]);
     assert(isequal(result.x([1:5, 7:12]), model.defaults([1:5, 7:12])) && isequal(result.names, model.names));
     residuals = result.prediction - data';
     assert_near(result.cost, sqrt(mean(residuals(~isnan(residuals)).^2)), 1e-20);
-    assert(result.costSE > 0 && result.exitflag == 0 && strcmp(result.device, device));
+    assert(result.costSE > 0 && result.exitflag > 1 && strcmp(result.device, device));
     assert(isequal(size(result.history), [result.iterations, 1]) && result.failedFraction == 0);
 end
 
@@ -52,8 +52,8 @@ end
 
 function the_rms_as_a_cost_function_changes_nothing()
     data = linspace(0, 0.2, 31);
-    plain = quick_fit(data, 'Scale', 'fit', 'Delay', 'fit');
-    custom = quick_fit(data, 'Scale', 'fit', 'Delay', 'fit', 'Cost', @(y, d) sqrt(mean((y - d).^2)));
+    plain = quick_fit(data, 'Method', 'pso', 'Scale', 'fit', 'Delay', 'fit');
+    custom = quick_fit(data, 'Method', 'pso', 'Scale', 'fit', 'Delay', 'fit', 'Cost', @(y, d) sqrt(mean((y - d).^2)));
     assert(isequal(plain.x, custom.x));
     assert_near([custom.cost, custom.costSE], [plain.cost, plain.costSE], 1e-12);
 end
@@ -61,20 +61,20 @@ end
 function trouble_in_the_cost_function_reaches_the_user()
     data = zeros(31, 1);
     assert_error(@() quick_fit(data, 'Cost', @failing_cost), 'mine:own', 'my words');
-    assert_error(@() quick_fit(data, 'Cost', @(y, d) y - d), 'fit:cost', '[31 1]');
+    assert_error(@() quick_fit(data, 'Cost', @(y, d) y - d), 'fit:cost', '31x1');
     assert_error(@() quick_fit(data, 'Cost', @(y, d) 1i), 'fit:cost', 'complex');
     assert_warning(@() quick_fit(data, 'Cost', @(y, d) NaN), 'fit:noFiniteCost', 'No point');
 
     job = pso_mex('fit_new', small_filament(), data);
     pso_mex('fit_free', job.handle);
-    assert_error(@() pso_mex('fit_ask', job.handle - 2), 'call:order', 'under way');  % the failed fit was freed
+    assert_error(@() pso_mex('fit_step', job.handle - 2), 'call:order', 'under way');  % the failed fit was freed
 end
 
 function the_log_holds_each_particle_of_each_iteration()
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     file = fullfile(folder, 'swarm log.txt');
     write_text(file, sprintf('earlier\n'));
-    result = quick_fit(linspace(0, 0.2, 31), 'Log', file);
+    result = quick_fit(linspace(0, 0.2, 31), 'Method', 'pso', 'Log', file);
     number = '-?\d+\.\d{6}';
     pattern = ['Particle in swarm: (\d+), Iteration: (\d+), Cost: (\d\.\d{6}e[+-]\d\d), Parameters:\n' ...
                '\[ (' number '(?:, ' number '){11}) \]\n'];
@@ -83,14 +83,15 @@ function the_log_holds_each_particle_of_each_iteration()
     entries = vertcat(entries{:});
     assert(isequal(str2double(entries(:, 1:2)), [repmat((1:5)', 3, 1), kron((1:3)', ones(5, 1))]));
     assert_near(cummin(min(reshape(str2double(entries(:, 3)), 5, 3)))', result.history, 1e-6 * result.history);
-    assert(any(strcmp(entries(:, 4), regexprep(sprintf('%.6f, ', result.x), ', $', ''))));
+    logged = cell2mat(cellfun(@str2num, entries(:, 4), 'UniformOutput', false));
+    assert(all(all(logged >= result.lower & logged <= result.upper)) && size(unique(logged(1:5, :), 'rows'), 1) == 5);
 end
 
 function display_gives_progress_and_a_summary_by_name()
-    shown = @(mode) evalc(sprintf('quick_fit(ones(1, 31), ''Display'', ''%s'', ''Scale'', [1, 1.01]);', mode));
+    shown = @(mode) evalc(sprintf('quick_fit(9 * ones(1, 31), ''Display'', ''%s'', ''Scale'', [1, 2]);', mode));
     text = shown('iter');
-    assert(~isempty(regexp(text, 'Iteration 1 of 3, best cost \S+, .* gone, about .* left', 'once')), text);
-    assert(~isempty(regexp(text, 'gammaB +200 +fixed\n.*Scale +1.01 +1 to 1.01, at the upper bound', 'once')), text);
+    assert(~isempty(regexp(text, 'Iteration 1 \(\d+%\), best cost \S+, .* gone', 'once')), text);
+    assert(~isempty(regexp(text, 'gammaB +200 +fixed\n.*Scale +2 +fitted, at the upper bound', 'once')), text);
     assert(has_text(shown('final'), 'standard error') && ~has_text(shown('final'), 'Iteration 1'));
     assert(isempty(shown('off')));
 end

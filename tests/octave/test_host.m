@@ -62,5 +62,5 @@ function stored_models_and_results_of_each_version_open_whole()
     assert(result.version == 1 && all(isfield(result, fieldnames(stored.result))));
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     save('-v7', fullfile(folder, 'saved.mat'), 'model', 'result');
-    assert(isequal(load(fullfile(folder, 'saved.mat')), struct('model', model, 'result', result)));
+    assert(isequaln(load(fullfile(folder, 'saved.mat')), struct('model', model, 'result', result)));
 end

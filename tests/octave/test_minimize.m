@@ -49,9 +49,10 @@ end
 function every_method_with_a_population_serves_a_fit(device)
     model = small_filament();
     data = swarmfit.simulate(model, model.defaults, 'Repetitions', 20000, 'Seed', 9, 'Device', device);
+    % The bounds leave out a second minimum at the slowest rates, in which so small a population can end.
     for method = {'auto', 'cmaes', 'de', 'ga'}
         result = quick_fit(data, 'Method', method{1}, 'SwarmSize', 16, 'MaxIterations', 15, 'Repetitions', 256, ...
-                           'FinalRepetitions', 8192, 'Device', device);
+                           'FinalRepetitions', 8192, 'Lower', struct('f', 0.005, 'g', 0.005), 'Device', device);
         assert(strcmp(result.method, method{1}) && result.cost < 0.05 * max(data), '%s: %g', method{1}, result.cost);
     end
     assert_error(@() quick_fit(data, 'Method', 'sqp'), 'input:value', 'population');

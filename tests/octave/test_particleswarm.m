@@ -129,7 +129,8 @@ function a_hybrids_options_are_checked_before_the_search()
         for bad = {'Display', 'MaxFunEvals', 'MaxFunEvals', 'TolX'; 'loud', 0, 2.5, 'small'}
             assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, options(name{1}, bad{:})), 'input:value', bad{1});
         end
-        assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, quiet('HybridFcn', [name, 3])), 'input:class', 'struct');
+        assert_error(@() swarmfit.particleswarm(@raise, 1, 0, 1, quiet('HybridFcn', [name, 3])), ...
+                     'input:class', 'struct');
     end
 end
 

@@ -29,7 +29,8 @@ function options = hybrid_options(solver, options, is_the_hosts)
 end
 
 function mode = display_mode(solver, given, is_the_hosts)
-    modes = {'off', 'none', 'final', 'final-detailed', 'notify', 'notify-detailed', 'iter', 'iter-detailed', 'diagnose'};
+    modes = {'off', 'none', 'final', 'final-detailed', 'notify', 'notify-detailed', 'iter', 'iter-detailed', ...
+             'diagnose'};
     mode = lower(swarmfit.internal.function_name(given));
     if ~any(strcmp(mode, modes))
         error('swarmfit:input:value', 'Display of HybridFcn %s must be one of %s; got %s ''%s''.', ...
@@ -48,7 +49,8 @@ function check_limit(solver, name, value, is_the_hosts)
     is_formula = is_the_hosts && ischar(value) && ~isempty(regexpi(value, 'numberofvariables', 'once'));
     is_count = ~isempty(regexpi(name, '^Max(Iter|Fun)', 'once'));
     is_number = isnumeric(value) && isreal(value) && isscalar(value) && value >= 0;
-    if ~is_formula && ~(is_number && (~is_count || value == round(value)) && (value > 0 || ~strncmpi(name, 'MaxFun', 6)))
+    if ~is_formula && ~(is_number && (~is_count || value == round(value)) && ...
+                        (value > 0 || ~strncmpi(name, 'MaxFun', 6)))
         got = swarmfit.internal.describe(value);
         if isnumeric(value) && isscalar(value)
             got = num2str(value);
