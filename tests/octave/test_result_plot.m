@@ -86,6 +86,15 @@ function failed_and_fixed_fits_are_saved_without_a_display_and_leave_no_figure()
     assert(isempty(printed), printed);
 end
 
+function a_result_with_empty_parts_is_saved()
+    need_program('gnuplot');
+    code = {'r = mutant_fit(''Profile'', ''kCaOff'');'
+            '[r.goodX, r.history, r.profiles{1}.values, r.profiles{1}.chi2] = deal(r.x, [], [], []);'
+            'swarmfit.plot(r, ''fit.png'', ''Resolution'', 100);'
+            'assert(size(imread(''fit.png''), 2) == 960);'};
+    run_octave(strjoin(code, newline()), 'env -u DISPLAY timeout -s KILL 60');
+end
+
 function names_reach_the_picture_as_they_are()
     need_program('gnuplot');
     % gnuplot's SVG has each text as it was understood.

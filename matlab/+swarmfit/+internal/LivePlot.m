@@ -70,6 +70,7 @@ classdef LivePlot < handle
             if opening
                 self.parts = swarmfit.internal.fit_figure(self.job, visible);
             end
+            history = swarmfit.internal.never_empty(history);
             history(~isfinite(history)) = NaN;
             for curve = self.parts.curves
                 set(curve.handle, 'YData', predictions{curve.experiment}(curve.rows, curve.channel));

@@ -31,9 +31,9 @@ function draw_gains(parent, table, shown)
     swarmfit.internal.heading(parent, 'When it alone differs');
     [gain, se] = deal(table.gain(shown), table.gainSE(shown));
     limits = swarmfit.internal.span_axis(parent, 'X', [0; 1.2 * (gain + se); 1.2 * table.threshold]);
-    set(parent, 'XLim', [0, limits(2)]);
+    set(parent, 'XLim', [-0.02, 1] * limits(2));  % a threshold near 0 stays clear of the axis
     for row = 1:numel(shown)
-        swarmfit.internal.plain_text(parent, -0.03 * limits(2), row, ...
+        swarmfit.internal.plain_text(parent, -0.05 * limits(2), row, ...
                                      swarmfit.internal.shortened(table.names{shown(row)}, 17), ...
                                      'HorizontalAlignment', 'right');
         if isnan(gain(row))

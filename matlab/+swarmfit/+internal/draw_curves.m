@@ -47,7 +47,7 @@ function curve = curve_of(experiment, channel, groups)
     curve.colour = swarmfit.internal.group_colour(groups, experiment.group);
     curve.data_colour = curve.colour;
     if isscalar(unique(groups))
-        curve.data_colour = [0.2, 0.2, 0.2];
+        curve.data_colour = [0.2, 0.2, 0.2] + 0.4 * (numel(order) > 150);  % a dark cloud would hide the fit
     end
     curve.diameter = 3.5 - nnz(numel(order) > [30, 150]);
 end

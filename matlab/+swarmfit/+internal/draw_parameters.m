@@ -31,9 +31,16 @@ function draw_parameters(handle, box, result, shown)
                                      'HorizontalAlignment', 'right');
         scales = {'', ', log'};
         searched = sprintf('%.3g to %.3g%s', result.lower(k), result.upper(k), scales{1 + result.log10(k)});
-        swarmfit.internal.plain_text(parent, beside(8), row, searched, 'Color', [0.4, 0.4, 0.4], 'FontSize', 8);
-        swarmfit.internal.plain_text(parent, beside(135), row, words, 'Color', [0.65, 0.1, 0.1] * is_open);
+        write_within(parent, beside(8), row, searched, 122, 8, [0.4, 0.4, 0.4]);
+        write_within(parent, beside(135), row, words, 196, 9, [0.65, 0.1, 0.1] * is_open);
     end
+end
+
+function write_within(parent, x, y, words, pixels, points, colour)
+    % Exponents lose their padding, and the type shrinks if need be. A character is 3/4 pixel wide for each point.
+    words = regexprep(words, {'e\+0*', 'e-0*'}, {'e', 'e-'});
+    points = min(points, floor(pixels / (0.75 * numel(words))));
+    swarmfit.internal.plain_text(parent, x, y, words, 'Color', colour, 'FontSize', points);
 end
 
 function shares = share(result, k, values)

@@ -12,6 +12,6 @@ function draw_profile(handle, box, profile, best, is_log)
           'FaceColor', 0.85 + 0.15 * colour, 'EdgeColor', 'none');
     line(across, profile.threshold * [1, 1], 'Parent', parent, 'Color', [0.4, 0.4, 0.4], 'LineStyle', '--');
     line([best, best], limits, 'Parent', parent, 'Color', [0.4, 0.4, 0.4]);
-    line(profile.values, profile.chi2, 'Parent', parent, 'Color', colour, 'LineWidth', 1.5, 'Marker', 'o', ...
-         'MarkerSize', 3, 'MarkerFaceColor', colour, 'Tag', 'rise');
+    swarmfit.internal.dots(parent, profile.values, profile.chi2, colour, 3, 'LineStyle', '-', 'LineWidth', 1.5, ...
+                           'Tag', 'rise');
 end

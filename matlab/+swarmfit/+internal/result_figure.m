@@ -79,7 +79,11 @@ function sentences = findings(result)
         return
     end
     has_intervals = ~any(strcmp(result.status, 'unknown'));
-    sentences = {sprintf('Cost %.4g, with a standard error of %.2g from the simulation.', result.cost, result.costSE)
+    noise = '';
+    if result.costSE > 1e-9 * abs(result.cost)  % an exact model leaves only rounding
+        noise = sprintf(', with a standard error of %.2g from the simulation', result.costSE);
+    end
+    sentences = {sprintf('Cost %.4g%s.', result.cost, noise)
                  sprintf('Chi-square %.4g for %d degrees of freedom, p = %.2g.', result.chi2, result.dof, result.pValue)
                  'The model does not fit within Sigma.'
                  'The residuals are correlated.'
@@ -93,7 +97,7 @@ function draw_convergence(handle, box, result)
     parent = swarmfit.internal.panel(handle, swarmfit.internal.from_top(handle, box), 'Iteration', 'Best cost', ...
                                      'FontSize', 9, 'Tag', 'convergence');
     swarmfit.internal.heading(parent, 'Convergence');
-    history = result.history;
+    history = swarmfit.internal.never_empty(result.history);
     history(~isfinite(history)) = NaN;
     across = swarmfit.internal.span_axis(parent, 'X', [0, max(numel(history), 5)]);
     swarmfit.internal.span_axis(parent, 'Y', [history; result.cost], true);

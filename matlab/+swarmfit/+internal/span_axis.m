@@ -32,8 +32,11 @@ end
 
 function ticks = linear_ticks(limits, most)
     for step = 10^floor(log10(diff(limits)) - 1) * [1, 2, 5, 10, 20, 50]
-        ticks = step * (ceil(limits(1) / step):floor(limits(2) / step)) + 0;  % adding 0 turns -0 into 0
-        if numel(ticks) <= max(most, 4)
+        coarser = step * (ceil(limits(1) / step):floor(limits(2) / step)) + 0;  % adding 0 turns -0 into 0
+        if numel(coarser) > 1
+            ticks = coarser;
+        end
+        if numel(coarser) <= max(most, 4)
             return
         end
     end

@@ -14,6 +14,8 @@ function printed = run_octave(code, prefix, expected_status)
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     write_text(fullfile(folder, 'child.m'), code);
     paths = sprintf('--path "%s/%s" ', pwd(), 'matlab', pwd(), 'matlab/examples', pwd(), 'tests/octave/helpers');
-    [status, printed] = system(sprintf('cd "%s" && timeout 600 %s %s %s child.m 2>&1', folder, prefix, program, paths));
+    % An Octave that waits for gnuplot ignores the first signal.
+    command = sprintf('cd "%s" && timeout -k 5 600 %s %s %s child.m 2>&1', folder, prefix, program, paths);
+    [status, printed] = system(command);
     assert(status == expected_status, 'Octave ended with status %d: %s', status, printed);
 end
