@@ -8,6 +8,12 @@ function the_demo_recovers_its_twitch_and_saves_a_plot()
     run_octave('demo_twitch; assert(result.cost < 3 && exist(''demo_twitch.png'', ''file''));', 'env -u DISPLAY');
 end
 
+function the_worked_example_goes_from_raw_files_to_a_figure()
+    need_program('gnuplot');
+    run_octave('fit_recording; assert_near(result.parameters.g, 0.06, 0.01); assert(exist(''fit_recording.png''));', ...
+               'env -u DISPLAY');
+end
+
 function the_swarm_by_hand_finds_a_good_fit()
     % The twitch peaks at 0.14.
     run_octave('rand(''twister'', 1); swarm_by_hand; assert(best_cost < 0.01);');
