@@ -30,7 +30,8 @@ function the_live_plot_overlays_groups_on_a_falling_pca_axis()
                     'assert(isequal(get(curves(2), ''YData'')(:), flipud(r.prediction{2})));'
                     'assert(~isequal(get(curves(1), ''Color''), get(curves(2), ''Color'')));'
                     'assert(strcmp(get(swarmfit.plot(r), ''Visible''), ''on''));'}, newline());
-    run_octave(code, 'xvfb-run -a');
+    printed = run_octave(code, 'xvfb-run -a');
+    assert(~has_text(printed, 'logarithmic'), printed);
 end
 
 function with_a_display_the_plot_opens_early_and_shows_the_result()

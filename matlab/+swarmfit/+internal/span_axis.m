@@ -13,12 +13,14 @@ function limits = span_axis(handle, letter, values, is_log)
     if is_log
         limits = 10.^widened(log10(ends));
         ticks = log_ticks(limits, most);
-        set(handle, [letter 'Scale'], 'log', [letter 'MinorTick'], 'off');
     else
         limits = widened(ends);
         ticks = linear_ticks(limits, most);
     end
-    set(handle, [letter 'Lim'], limits, [letter 'Tick'], ticks, ...
+    % The limits change on a linear scale, which takes any.
+    scales = {'linear', 'log'};
+    set(handle, [letter 'Scale'], 'linear', [letter 'Lim'], limits);
+    set(handle, [letter 'Scale'], scales{1 + is_log}, [letter 'MinorTick'], 'off', [letter 'Tick'], ticks, ...
         [letter 'TickLabel'], arrayfun(@(tick) sprintf('%.10g', tick), ticks, 'UniformOutput', false));
 end
 
