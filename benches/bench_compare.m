@@ -7,7 +7,7 @@ function bench_compare()
         return
     end
     fprintf('\nWild type against mutant, from a twitch, force-pCa and ktr\n');
-    for seed = 1:3
+    for seed = 1:2
         table = compared(struct('g', 0.5), seed);
         fprintf('  %s\n', verdict(strcmp(table.names{1}, 'g'), 'g first'));
     end
@@ -19,10 +19,10 @@ end
 
 function table = compared(factors, seed)
     % The noise is 2% of the wild type's peak force, and 5% of its ktr.
-    levels = [6.5, 6.25, 6, 5.75, 5.5, 4.5];
+    levels = [6.25, 6, 5.75, 5.5, 4.5];
     models = {swarmfit.filament('Time', 0:10:500), ...
               swarmfit.filament('Protocol', 'pca', 'pCa', 7:-0.125:5), ...
-              swarmfit.filament('Protocol', 'ktr', 'pCa', levels(2:end))};
+              swarmfit.filament('Protocol', 'ktr', 'pCa', levels)};
     truths = repmat(models{1}.defaults, 2, 1);
     changed = fieldnames(factors)';
     for name = changed

@@ -39,10 +39,10 @@ impl Shortfall {
             noise += &off * off.transpose();
             blur += (&free * off).norm_squared();
         }
-        // The search ended on about as many repetitions as the measurement has, so it errs as the step does. Only
-        // what those two errors do not explain of the step is a further miss.
-        let further = (1.0 - 2.0 * blur / (&free * &step).norm_squared()).max(0.0);
-        Self { covariance: noise + further * &step * step.transpose(), residuals, partial }
+        // The search ended on somewhat more repetitions than the measurement has, so it errs a little less than the
+        // step does. Only what clearly passes those two errors is a further miss.
+        let further = (1.0 - 3.0 * blur / (&free * &step).norm_squared()).max(0.0);
+        Self { covariance: 0.8 * noise + further * &step * step.transpose(), residuals, partial }
     }
 
     /// The sum of squares of these residuals, less what the simulation's noise adds, and its variance from that noise.

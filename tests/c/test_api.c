@@ -179,7 +179,7 @@ static void a_fit_is_the_same_run_whole_with_an_interrupt_or_by_hand(int32_t dev
   EXPECT(results[0].x[G] == results[1].x[G] && results[0].cost == results[1].cost);
   EXPECT(fabs(results[0].x[G] / 0.06 - 1) < 0.15 && results[0].device == device && results[0].cost_se > 0);
   EXPECT(results[0].cost == largest_residual(results[0].prediction, FORCE, SAMPLES, NULL));
-  EXPECT(results[0].exit_flag == SWARMFIT_EXIT_MAX_ITERATIONS && strstr(results[0].summary, "gammaB"));
+  EXPECT(results[0].exit_flag == SWARMFIT_EXIT_BUDGET && strstr(results[0].summary, "gammaB"));
   for (int i = 0; i < 2; i++) OK(swarmfit_fit_free(fits[i]));
 }
 

@@ -21,7 +21,7 @@ fn against_the_truth(mutant: [f64; 3], repeats: u64, backend: Backend) -> Vec<Co
         let groups = [(TRUTH, "wt", 2 * seed), (mutant, "mutant", 2 * seed + 1)];
         let experiments =
             groups.map(|(truth, group, seed)| with_sigma(&model, bleached(truth, 0.05, 0.0, seed), 0.05, group));
-        compared(experiments.into(), FitOptions { budget: Some(200_000), ..bleaching_options(&model, seed, backend) })
+        compared(experiments.into(), FitOptions { budget: Some(120_000), ..bleaching_options(&model, seed, backend) })
     };
     (0..repeats).map(repeat).collect()
 }

@@ -11,10 +11,10 @@ use crate::{F, G, TRUTH, bleached, bleaching, bleaching_options, finished, fitte
 pub fn the_default_recovers_two_rates_within_its_budget(backend: Backend) {
     let model = twitch();
     let data = simulate(&model, &SET_E, 99, 200_000, backend).mean.clone();
-    let options = FitOptions { budget: Some(300_000), ..only(&[F, G], &model, 1, backend) };
+    let options = FitOptions { budget: Some(200_000), ..only(&[F, G], &model, 1, backend) };
     let result = fitted(vec![Experiment::new(model, data)], options);
     [F, G].into_iter().for_each(|rate| assert_near(result.best.x[rate], SET_E[rate], 0.2 * SET_E[rate], &result));
-    assert!(result.best.cost < 0.005 && result.ledger.spent <= 300_000, "{result}");
+    assert!(result.best.cost < 0.005 && result.ledger.spent <= 200_000, "{result}");
 }
 
 pub fn a_model_without_noise_is_solved_and_the_search_ends_early(backend: Backend) {
@@ -61,7 +61,7 @@ pub fn one_twitch_does_not_determine_twelve_parameters(backend: Backend) {
     let model = twitch();
     let data = simulate(&model, &SET_E, 99, 200_000, backend).mean.clone();
     let all = only(&(0..12).collect::<Vec<_>>(), &model, 1, backend);
-    let options = FitOptions { budget: Some(sized(backend, 400_000, 20_000_000)), ..all };
+    let options = FitOptions { budget: Some(sized(backend, 250_000, 20_000_000)), ..all };
     let result = fitted(vec![Experiment::new(model, data)], options);
     let standings = result.standings();
     let open = standings.iter().filter(|(standing, _)| *standing != Standing::Determined).count();
