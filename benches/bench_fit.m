@@ -1,5 +1,6 @@
-function bench_fit()
+function bench_fit(varargin)
     % BENCH_FIT The default search against the classic swarm on the GPU, as true RMS residuals over seven seeds.
+    %   Arguments choose among the parts 'simulated', 'tissue', 'skinned' and 'others'.
 
     machine = swarmfit.info();
     if isempty(machine.gpu) || isempty(getenv('SWARMFIT_DATA'))
@@ -15,7 +16,8 @@ function bench_fit()
              'tissue', tissue_problem(), 0.01, 5.5, 3.8, 10
              'skinned', skinned_problem(), 1, 2.5, 1.1, 30};
     fprintf('\nFits: true RMS residuals, from 131072 fresh repetitions\n');
-    for k = 1:size(cases, 1)
+    is_wanted = @(name) isempty(varargin) || any(strcmp(name, varargin));
+    for k = find(cellfun(is_wanted, cases(:, 1)))'
         [name, problem, unit, within_budget, by_default, limit] = cases{k, :};
         scores = report([name ', 2M'], repmat({problem}, 1, 7), unit, small);
         fprintf('%s\n', verdict(median(scores) <= within_budget, sprintf('median %g', within_budget)));
@@ -24,6 +26,9 @@ function bench_fit()
         [scores, seconds] = report([name ', default'], repmat({problem}, 1, 7), unit, {});
         fprintf('%s\n', verdict(sum(scores <= by_default & seconds <= limit) >= 6, ...
                                 sprintf('%g within %d s, six times', by_default, limit)));
+    end
+    if ~is_wanted('others')
+        return
     end
     scores = report('other twitches', arrayfun(@simulated_problem, 1:7, 'UniformOutput', false), 0.01, {});
     fprintf('%s\n', verdict(sum(scores <= 0.5) >= 6, '0.5, six times'));
