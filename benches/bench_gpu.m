@@ -87,6 +87,7 @@ function busy_fits(repetitions)
     force = swarmfit.readtrace('matlab/examples/simulated_force.csv');
     model = swarmfit.filament('Calcium', calcium, 'Time', force(:, 1), 'Compile', 'specialized');
     fit = @(seed) swarmfit.fit(model, force(:, 2), 'Scale', 'fit', 'Offset', 'fit', 'Seed', seed, ...
+                               'Method', 'pso', 'Intervals', false, ...
                                'SwarmSize', 256, 'Repetitions', repetitions, 'Plot', false, 'Display', 'off');
     fit(1);
     % The first fit has filled the driver's window.

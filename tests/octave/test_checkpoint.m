@@ -21,6 +21,21 @@ function a_killed_search_ends_with_the_same_bits()
     end
 end
 
+function stored_checkpoints_of_fits_go_on()
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    given = [stored_fit_problem(), {'Separate', 'g', 'Plot', false}];
+    stored = load('tests/data/format_1.mat');
+    for name = fieldnames(stored.histories)'
+        file = fullfile(folder, name{1});
+        copyfile(fullfile('tests/data/checkpoints_1', name{1}), file);
+        kept = stored.histories.(name{1});
+        [method, history] = kept{:};
+        result = swarmfit.fit(given{:}, 'Method', method, 'Checkpoint', file);
+        assert(numel(result.history) > numel(history) && isequal(result.history(1:numel(history)), history));
+        assert_near(result.parameters.mutant.g, 0.03, 0.002);
+    end
+end
+
 function a_killed_fit_ends_with_the_same_bits()
     code = ['cost = @(y, data) norm(y - data) + 0 * numel(evalc(''pause(0.002)'')); ' ...
             'outcome = rmfield(quick_fit(0.1 * ones(31, 1), ''Method'', ''de'', ''MaxIterations'', 40, ' ...

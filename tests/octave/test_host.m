@@ -55,12 +55,18 @@ function stored_models_and_results_of_each_version_open_whole()
     [y, se] = swarmfit.simulate(stored.model, stored.result.x, 'Repetitions', 4096, 'Seed', 1);
     assert_near(y', stored.result.prediction, 4 * hypot(se', stored.result.predictionSE));
 
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    assert(numel(swarmfit.export(stored.joint, fullfile(folder, 'joint.csv'))) == 5);
+    assert(numel(swarmfit.export(stored.comparison, fullfile(folder, 'comparison.csv'))) == 2);
+    assert_near(swarmfit.predict(stored.joint, stored.joint.model{2}, 'Group', 'mutant'), stored.joint.data{2}, 1e-4);
+    again = swarmfit.compare(stored.comparison.model, stored.comparison.data, stored.comparison.options);
+    assert(strcmp(again.verdict, stored.comparison.verdict) && all(isfield(again, fieldnames(stored.comparison))));
+
     % Today's values have the fields of today's version, and survive saving.
     model = small_filament();
     result = quick_fit(stored.result.data);
     assert(model.version == 1 && all(isfield(model, fieldnames(stored.model))));
     assert(result.version == 1 && all(isfield(result, fieldnames(stored.result))));
-    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     save('-v7', fullfile(folder, 'saved.mat'), 'model', 'result');
     assert(isequaln(load(fullfile(folder, 'saved.mat')), struct('model', model, 'result', result)));
 end
