@@ -398,7 +398,7 @@ typedef struct swarmfit_experiment {
   uint8_t shared[3];
   // NULL, or the label of its group.
   const char *group;
-  // For the bootstrap: this many beats or preparations, end to end.
+  // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
   const double *replicates;
   uint64_t replicate_count;
 } swarmfit_experiment;
@@ -543,6 +543,8 @@ typedef struct swarmfit_comparison_view {
   double threshold;
   double full_gain;
   double inflation;
+  // If not, the summary says why.
+  int32_t is_reliable;
   uint64_t seed;
   const char *message;
   const char *summary;

@@ -20,40 +20,9 @@ pub struct Bootstrap {
     pub intervals: Vec<[f64; 2]>,
 }
 
-impl Experiment {
-    fn replicate_count(&self) -> usize {
-        self.replicates.len() / self.data.len()
-    }
-
-    /// The data, moved by as much as a resample's mean differs from that of all.
-    fn resampled(&self, random: &mut Philox) -> Vec<f64> {
-        let (length, count) = (self.data.len(), self.replicate_count());
-        let drawn: Vec<usize> =
-            (0..count).map(|_| ((u64::from(random.bits()) * count as u64) >> 32) as usize).collect();
-        let mean_at = |index: usize, chosen: &mut dyn Iterator<Item = usize>| {
-            let present =
-                chosen.map(|replicate| self.replicates[replicate * length + index]).filter(|value| !value.is_nan());
-            let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            sum / count
-        };
-        let shift = |index: usize| mean_at(index, &mut drawn.iter().copied()) - mean_at(index, &mut (0..count));
-        (0..length)
-            .map(|index| self.data[index] + Some(shift(index)).filter(|shift| shift.is_finite()).unwrap_or(0.0))
-            .collect()
-    }
-}
-
 /// Before any work is done.
 pub fn check(problem: &Problem, resamples: u64) -> Result<()> {
-    for one in &problem.experiments {
-        let (length, given) = (one.data.len(), one.replicates.len());
-        if (resamples > 0 || given > 0) && (!given.is_multiple_of(length) || given < 3 * length) {
-            let expected = format!("3 or more beats or preparations of {length} values each, for every experiment");
-            return Err(Status::WrongCount.expected("Replicates", expected, format!("{given} values")));
-        } else if given > 0 && resamples == 0 {
-            return Err(Status::UnsupportedOption.error("The option Replicates applies only with Bootstrap."));
-        }
-    }
+    problem.experiments.iter().try_for_each(|one| one.check_replicates(resamples > 0))?;
     let most = MAX_VALUES / problem.experiments.iter().map(|one| one.data.len() as u64).sum::<u64>();
     check_count(Status::TooLarge, "Bootstrap, for this many values,", resamples, 0..=most)
 }

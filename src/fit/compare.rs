@@ -1,17 +1,18 @@
 //! Which single parameter best explains how groups differ.
 //!
-//! All groups are first fitted with the same parameters. Then each candidate alone may differ, and last all may. A gain
-//! counts only against the best that is known of the simpler case, and only by as much as it clears the simulation's
-//! noise, so that a luckier search cannot pass for a difference.
+//! All groups are first fitted with the same parameters. Then each candidate alone may differ, and last all free ones
+//! may. A gain counts only against the best that is known of the simpler case, and only by as much as it clears the
+//! simulation's noise, so that a luckier search cannot pass for a difference.
 
 mod verdict;
 
 use std::sync::Arc;
 
 use super::descent::{Descent, converge, iteration_cost, settle};
+use super::jacobian::measure_jacobians;
 use super::lab::Lab;
 use super::layout::Layout;
-use super::linear::{Inference, measure_jacobians};
+use super::linear::Inference;
 use super::measure::{Measured, measure};
 use super::options::{FINAL_PARTS, whole_warps};
 use super::{Experiment, FitOptions, Problem, course, shared_parameters};
@@ -28,6 +29,12 @@ struct Tested {
 }
 
 impl Tested {
+    /// `None` if its point fails.
+    async fn new(lab: &mut Lab, descent: Descent, repetitions: u64) -> Result<Option<Self>> {
+        let point = descent.values(&lab.problem).into();
+        Ok(measure(lab, &point, repetitions).await?.map(|measured| Self { descent, measured }))
+    }
+
     /// The sum of squares, less the simulation's bias, and its standard error.
     fn squares(&self) -> [f64; 2] {
         let Measured { level, cost, cost_se, residuals, .. } = &self.measured;
@@ -35,8 +42,12 @@ impl Tested {
     }
 }
 
-/// The problem in which every candidate has a slot for each group.
-pub fn problem(experiments: Vec<Experiment>, options: &FitOptions, candidates: Option<Vec<bool>>) -> Result<Problem> {
+/// The problem in which every free parameter has a slot for each group, and the candidates among them.
+pub fn problem(
+    experiments: Vec<Experiment>,
+    options: &FitOptions,
+    candidates: Option<Vec<bool>>,
+) -> Result<(Problem, Vec<usize>)> {
     let parameters = shared_parameters(experiments.iter().map(|one| &one.model))?;
     let is_possible = |index: usize| {
         let has_it = |group: &String| {
@@ -52,8 +63,10 @@ pub fn problem(experiments: Vec<Experiment>, options: &FitOptions, candidates: O
         let expected = "one or more free parameters that are not in Separate";
         return Err(Status::BadValue.expected("Candidates", expected, "others"));
     }
-    let differing: Vec<bool> = candidates.iter().zip(&options.separate).map(|(a, b)| a | b).collect();
-    Problem::new(experiments, options, &differing)
+    let all = 0..parameters.len();
+    let differing: Vec<bool> =
+        all.clone().map(|at| candidates[at] || options.separate[at] || is_possible(at)).collect();
+    Ok((Problem::new(experiments, options, &differing)?, all.filter(|&index| candidates[index]).collect()))
 }
 
 /// Descends with about this many repetitions in all.
@@ -105,7 +118,7 @@ async fn search_shared(lab: &mut Lab) -> Result<Vec<Vec<f64>>> {
     Ok(found.candidates.iter().take(2).map(spread).collect())
 }
 
-pub async fn compare(mut lab: Lab) -> Result<Comparison> {
+pub async fn compare(mut lab: Lab, candidates: Vec<usize>) -> Result<Comparison> {
     let (problem, separate) = (lab.problem.clone(), lab.options.separate.clone());
     let (lab, problem) = (&mut lab, &*problem);
     if !lab.can_descend() {
@@ -113,8 +126,6 @@ pub async fn compare(mut lab: Lab) -> Result<Comparison> {
             Status::UnsupportedOption.error("A comparison needs the default cost, and at most 200 free values.")
         );
     }
-    let differing = problem.slots.iter().filter(|slot| slot.group == Some(0) && !separate[slot.parameter]);
-    let candidates: Vec<usize> = differing.map(|slot| slot.parameter).collect();
     // The first hypothesis is that no candidate differs.
     let layouts: Vec<Layout> = [None]
         .into_iter()
@@ -150,21 +161,43 @@ pub async fn compare(mut lab: Lab) -> Result<Comparison> {
     let each = (0.1 * budget / descents.len() as f64).min(100.0 * enough);
     settle(lab, &mut descents, each as u64).await?;
 
-    // The best candidate without its difference is one more fit of the first hypothesis.
-    descents.push(Descent::new(problem, layouts[0].clone(), &leader(&descents[1..layouts.len()]).values(problem)));
     let (mut tested, repetitions) = (Vec::new(), whole_warps(1.5 * each / FINAL_PARTS as f64));
     for descent in descents {
-        let measured = measure(lab, &descent.values(problem).into(), repetitions).await?;
-        tested.push(measured.map(|measured| Tested { descent, measured }));
+        tested.push(Tested::new(lab, descent, repetitions).await?);
     }
-    let tied = tested.pop().flatten();
-    let shared = tested.remove(0).into_iter().chain(tied).min_by(|a, b| a.squares()[0].total_cmp(&b.squares()[0]));
-    let subjects = tested.iter_mut().flatten().map(|Tested { descent, measured }| (descent, &*measured)).collect();
-    let mut jacobians = measure_jacobians(lab, subjects, 2 * lab.effort.for_intervals).await?.into_iter();
-    let mut infer =
-        |one: Tested| Some((Inference::new(problem, &one.measured, jacobians.next()?, &one.descent.centre), one));
-    let inferred: Vec<_> = tested.into_iter().map(|one| one.and_then(&mut infer)).collect();
+    let mut shared = Vec::from_iter(tested.remove(0));
+    let mut ranked: Vec<(usize, &Tested)> =
+        (0..).zip(&tested).filter_map(|(at, one)| Some((at, one.as_ref()?))).collect();
+    ranked.sort_by(|a, b| a.1.squares()[0].total_cmp(&b.1.squares()[0]));
+    // A leader may only have found better shared values. Without its difference it is a fit of the first hypothesis.
+    for (_, leader) in ranked.iter().take(CONTENDERS + 1) {
+        let tied = Descent::new(problem, layouts[0].clone(), &leader.measured.x);
+        shared.extend(Tested::new(lab, tied, repetitions).await?);
+    }
+    let shared = shared.into_iter().min_by(|a, b| a.squares()[0].total_cmp(&b.squares()[0]));
+    let leaders: Vec<usize> = ranked.iter().take(2).map(|&(at, _)| at).collect();
+    let inferred = infer(lab, tested, &leaders).await?;
     Comparison::new(lab, &candidates, &shared.ok_or_else(no_finite_cost)?, &inferred).ok_or_else(no_finite_cost)
+}
+
+/// The Jacobians of those at the places `leaders` get most of the work.
+async fn infer(
+    lab: &mut Lab,
+    mut tested: Vec<Option<Tested>>,
+    leaders: &[usize],
+) -> Result<Vec<Option<(Inference, Tested)>>> {
+    let mut jacobians = Vec::new();
+    for (are_leading, budget) in [(true, 2 * lab.effort.for_intervals), (false, lab.effort.for_intervals)] {
+        let chosen = tested.iter_mut().enumerate().filter(|(at, _)| leaders.contains(at) == are_leading);
+        let subjects =
+            chosen.filter_map(|(_, one)| one.as_mut()).map(|one| (&mut one.descent, &one.measured)).collect();
+        jacobians.push(measure_jacobians(lab, subjects, budget).await?.into_iter());
+    }
+    let with_inference = |(at, one): (usize, Option<Tested>)| {
+        let (one, jacobian) = (one?, jacobians[usize::from(!leaders.contains(&at))].next()?);
+        Some((Inference::new(&lab.problem, &one.measured, jacobian, &one.descent.centre), one))
+    };
+    Ok(tested.into_iter().enumerate().map(with_inference).collect())
 }
 
 fn no_finite_cost() -> crate::error::Error {

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::descent::Descent;
+use super::jacobian::measure_jacobians;
 use super::lab::{Lab, Level, Point};
 use super::layout::Layout;
 use super::measure::{Measured, measure};
@@ -52,7 +53,11 @@ pub async fn search(lab: &mut Lab, owner: &str) -> Result<Found> {
         let stored = if let Some(Plan::Population(leg, state)) = plan { Some((leg, *state)) } else { None };
         let candidates = by_population(lab, stored).await?;
         let candidates = candidates.iter().map(|values| Descent::new(&lab.problem, layout.clone(), values)).collect();
-        let exit = if lab.options.method == SearchMethod::Auto { Exit::Budget } else { Exit::MaxIterations };
+        let exit = if lab.options.method == SearchMethod::Auto && lab.options.max_iterations.is_none() {
+            Exit::Budget
+        } else {
+            Exit::MaxIterations
+        };
         Found { candidates, is_settled: false, exit }
     };
     if layout.dimensions() == 0 {
@@ -132,12 +137,15 @@ pub async fn fit(mut lab: Lab) -> Result<FitResult> {
     result.others = good_sets(lab, &result.best, others.clone());
     if lab.options.intervals && !lab.options.custom_cost && (lab.can_descend() || winner.centre.is_empty()) {
         let budget = lab.effort.for_intervals;
-        let jacobian = linear::measure_jacobians(lab, vec![(&mut winner, &result.best)], budget).await?.remove(0);
+        let jacobian = measure_jacobians(lab, vec![(&mut winner, &result.best)], budget).await?.remove(0);
         let inference = linear::Inference::new(&lab.problem, &result.best, jacobian, &winner.centre);
         (winner.level, winner.variance) = (result.best.level, result.best.variance);
         others.extend(wander(lab, &winner, &inference).await?);
         result.others = good_sets(lab, &result.best, others);
-        let uncertainty = Uncertainty::new(&lab.problem, &winner, &result.best, &inference, &result.others);
+        let mut uncertainty = Uncertainty::new(&lab.problem, &winner, &result.best, &inference, &result.others);
+        if found.exit == Exit::MaxTime {
+            uncertainty.notes.doubt("MaxTime cut the search short, so a better fit may lie outside the intervals.");
+        }
         result.profiles = profile::profiles(lab, &winner, &inference, &uncertainty).await?;
         result.bootstrap = bootstrap::bootstrap(lab, &winner, &uncertainty).await?;
         result.uncertainty = Some(uncertainty);

@@ -327,10 +327,14 @@ pub async fn iterate(lab: &mut Lab, descents: Vec<&mut Descent>, repetitions: u6
     lab.for_all(chosen, true, |((descent, slope, steps), trials)| descent.choose(&slope, &steps, &trials)).map(drop)
 }
 
+/// How many descents' trials may be held in memory together.
+pub fn most_at_once(lab: &Lab) -> usize {
+    (4 * lab.room() / iteration_cost(Layout::free(&lab.problem).dimensions()) as usize).max(1)
+}
+
 /// Up to so many iterations, until each descent gains less than the noise. Then its last step is tested.
 pub async fn converge(lab: &mut Lab, descents: &mut [Descent], repetitions: u64, iterations: u64) -> Result<()> {
-    let at_once = (4 * lab.room() / iteration_cost(Layout::free(&lab.problem).dimensions()) as usize).max(1);
-    for some in descents.chunks_mut(at_once) {
+    for some in descents.chunks_mut(most_at_once(lab)) {
         some.iter_mut().for_each(|descent| descent.idle = 0);
         for _ in 0..iterations {
             iterate(lab, some.iter_mut().filter(|descent| descent.idle < 3).collect(), repetitions).await?;
@@ -343,6 +347,13 @@ pub async fn converge(lab: &mut Lab, descents: &mut [Descent], repetitions: u64,
 /// Spends `budget` repetitions on each descent to remove the noise that its last steps followed. One slope serves
 /// short corrections from ever more precise centres.
 pub async fn settle(lab: &mut Lab, descents: &mut [Descent], budget: u64) -> Result<()> {
+    for some in descents.chunks_mut(most_at_once(lab)) {
+        settle_together(lab, some, budget).await?;
+    }
+    Ok(())
+}
+
+async fn settle_together(lab: &mut Lab, descents: &mut [Descent], budget: u64) -> Result<()> {
     let share = |share: f64| whole_warps(share * budget as f64);
     let cloud = share(0.3 / (2 * Layout::free(&lab.problem).dimensions()) as f64);
     let mut surveyed = survey(lab, descents.iter_mut().collect(), [cloud, share(0.08)]).await?;

@@ -61,6 +61,6 @@ impl Layout {
                 (*sum, *count) = (*sum + slot.axis.share_of(values[index]), *count + 1.0);
             }
         }
-        sums.into_iter().map(|(sum, count): (f64, f64)| (sum / count).max(0.0).min(1.0)).collect()
+        sums.into_iter().map(|(sum, count): (f64, f64)| if sum > 0.0 { (sum / count).min(1.0) } else { 0.0 }).collect()
     }
 }

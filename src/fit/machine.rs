@@ -72,8 +72,8 @@ impl Fit {
     /// Asks which one of the `candidates`, among the shared parameters, differs between the groups. By default any
     /// free one may.
     pub fn comparing(experiments: Vec<Experiment>, options: FitOptions, candidates: Option<Vec<bool>>) -> Result<Self> {
-        let problem = compare::problem(experiments, &options, candidates)?;
-        Self::start(problem, options, |lab| async { compare::compare(lab).await.map(Outcome::Comparison) })
+        let (problem, candidates) = compare::problem(experiments, &options, candidates)?;
+        Self::start(problem, options, |lab| async { compare::compare(lab, candidates).await.map(Outcome::Comparison) })
     }
 
     fn start<Work>(problem: Problem, mut options: FitOptions, work: impl FnOnce(Lab) -> Work) -> Result<Self>

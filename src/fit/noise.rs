@@ -69,14 +69,14 @@ fn weigh(shape: &[f64], residuals: &DMatrix<f64>, absorbed: &DMatrix<f64>) -> Op
 impl Noise {
     /// `absorbed` holds, as orthonormal columns, the directions that the fit can follow, and `leverage` counts them,
     /// with fractions. Where the errors `are_known`, the residuals are in their units, and the noise is at least 1.
-    pub fn new(residuals: &[f64], absorbed: &DMatrix<f64>, leverage: f64, are_known: bool, is_timed: bool) -> Self {
+    pub fn new(residuals: &[f64], absorbed: &DMatrix<f64>, leverage: f64, are_known: bool, is_ordered: bool) -> Self {
         let (length, column) = (residuals.len(), DMatrix::from_column_slice(residuals.len(), 1, residuals));
         let (squares, free) = (column.norm_squared(), length as f64 - leverage);
         let autocorrelation = residuals.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / squares;
         let is_as_stated = are_known && (free < 0.5 || chance_of(squares, free) > SIGNIFICANCE);
         let (white, freedom) = if is_as_stated { (1.0, f64::INFINITY) } else { (squares / free.max(0.5), free) };
         let count = length.min(MAX_COSINES);
-        if !is_timed || count < absorbed.ncols() + FEWEST_FREE_COSINES || squares == 0.0 {
+        if !is_ordered || count < absorbed.ncols() + FEWEST_FREE_COSINES || squares == 0.0 {
             return Self { spectrum: vec![white], freedom, is_correlated: false, autocorrelation };
         }
 

@@ -20,7 +20,8 @@ pub const EXPLORING: f64 = 0.45;
 /// The repetitions, over the square of the dimensions, that make another round worth more than a longer one.
 const AMPLE: u64 = 100_000;
 const MAX_ITERATIONS: u64 = 10_000_000;
-const MAX_BOOTSTRAP: u64 = 10_000;
+/// Fewer would not reach the ends of a 95% interval.
+const RESAMPLES: std::ops::RangeInclusive<u64> = 20..=10_000;
 
 /// What is `None` takes its default. Vectors have an entry for each of the shared parameters.
 #[derive(Clone, Debug)]
@@ -166,7 +167,9 @@ impl FitOptions {
         count(Status::LaunchSize, "Repetitions", self.repetitions, MAX_REPETITIONS)?;
         count(Status::LaunchSize, "FinalRepetitions", self.final_repetitions, MAX_REPETITIONS)?;
         check_count(Status::BadValue, "Budget", self.budget.unwrap_or(1000), 1000..=1 << 50)?;
-        check_count(Status::BadValue, "Bootstrap", self.bootstrap, 0..=MAX_BOOTSTRAP)?;
+        if self.bootstrap > 0 {
+            check_count(Status::BadValue, "Bootstrap", self.bootstrap, RESAMPLES)?;
+        }
         check_count(Status::LaunchSize, "FirstRepetition", self.first_repetition, 0..=u64::MAX - MAX_REPETITIONS)?;
         check_within("MaxTime", self.max_time, 0.0..=f64::INFINITY)?;
         check_within("Rescore", self.rescore, 0.0..=1.0)?;
@@ -210,8 +213,9 @@ impl FitOptions {
         };
         if self.method == SearchMethod::Auto && d > 0 {
             let is_sized = self.swarm_size.or(self.max_iterations).or(self.repetitions).is_some();
-            let usual = d.clamp(2, 16).pow(2) * if backend == Backend::Gpu { 150_000 } else { 12_000 };
-            let usual = (usual as f64 / (problem.runs() as f64).sqrt()) as u64;
+            // A GPU waits for its slowest repetition, so further runs beside it cost little.
+            let each = if backend == Backend::Gpu { 150_000.0 } else { 12_000.0 / (problem.runs() as f64).sqrt() };
+            let usual = (each * d.clamp(2, 16).pow(2) as f64) as u64;
             effort = self.automatic_effort(self.budget.unwrap_or(if is_sized { effort.search } else { usual }), d);
         }
         effort.final_repetitions = self.final_repetitions.unwrap_or(effort.final_repetitions).div_ceil(FINAL_PARTS);

@@ -75,6 +75,15 @@ impl Problem {
             problem.add_slots(index, options.axis(&problem.parameters, index)?, is_separate)?;
         }
         problem.space()?;
+        let is_profiled_in_vain = |slot: &&Slot| slot.axis.is_fixed() && options.profile[slot.parameter];
+        if let Some(slot) = problem.slots.iter().find(is_profiled_in_vain).filter(|_| options.profile.contains(&false))
+        {
+            return Err(Status::BadValue.expected(
+                "Profile",
+                "free parameters",
+                format!("{}, which is fixed", slot.name),
+            ));
+        }
         for index in 0..problem.experiments.len() {
             let is_alone = problem.experiments.len() == 1;
             problem.add_rig(index).map_err(|Error { status, message }| match is_alone {

@@ -61,7 +61,9 @@ pub async fn profiles(
             }
             // The others follow as their covariance with it says.
             let (column, shift) = (inference.covariance.column(coordinate), share - from[coordinate]);
-            let follow = |(share, with): (&f64, &f64)| share + (shift * with / column[coordinate]).max(-0.2).min(0.2);
+            let follow = |(share, with): (&f64, &f64)| {
+                share + (shift * with / column[coordinate].max(f64::MIN_POSITIVE)).clamp(-0.2, 0.2)
+            };
             let start = winner.layout.values(&problem, &from.iter().zip(column.iter()).map(follow).collect::<Vec<_>>());
             let layout = Layout::new(&problem, |_| true, Some((slot, problem.slots[slot].axis.at(share))));
             descents.push(Descent::new(&problem, layout, &start));

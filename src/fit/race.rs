@@ -56,7 +56,9 @@ fn by_cost(descents: &mut [Descent]) {
 fn agree(problem: &Problem, a: &Descent, b: &Descent) -> bool {
     let is_near = a.centre.iter().zip(&b.centre).all(|(a, b)| (a - b).abs() < SAME_PLACE);
     let [low, high] = if a.level.rank() < b.level.rank() { [a, b] } else { [b, a] }.map(|one| one.level);
-    is_near || high.rank() - low.squares < low.squares / problem.count() as f64
+    // On a plateau, which explains little more than a constant does, any two points are alike.
+    let is_plateau = low.squares > 0.5 * problem.flat_squares();
+    is_near || (!is_plateau && high.rank() - low.squares < low.squares / problem.count() as f64)
 }
 
 impl Race {
@@ -146,7 +148,7 @@ impl Race {
         }
         let (dimensions, for_heats) = (layout.dimensions(), self.round_ends.saturating_sub(lab.ledger.spent));
         let each = u64::from(HEATS * HEAT_ITERATIONS) * iteration_cost(dimensions) * lab.effort.repetitions;
-        let most = (4 + 2 * dimensions * dimensions).min(4 * lab.room() / iteration_cost(dimensions) as usize);
+        let most = (4 + 2 * dimensions * dimensions).min(descent::most_at_once(lab));
         let starts = search.candidates().into_iter().take(((for_heats / each) as usize).min(most).max(1));
         self.running = starts.map(|values| Descent::new(&lab.problem, layout.clone(), &values)).collect();
         self.begin_heat(lab, 0);

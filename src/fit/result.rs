@@ -37,7 +37,8 @@ impl Exit {
             Self::NothingToSearch => "All parameters are fixed, so that one point was measured.",
             Self::MaxIterations => "The search ran for MaxIterations.",
             Self::NoFiniteCost => {
-                "No point had a finite cost. Check the bounds and any Cost function, and simulate a point to see why it fails."
+                "No point had a finite cost over all its repetitions. Check the bounds and any Cost function, and \
+                 simulate a point to see why it fails."
             }
             Self::MaxTime => "The search ran for MaxTime.",
         }
@@ -128,7 +129,8 @@ impl FitResult {
         if self.ledger.step_too_long > 0 {
             let percent = brief(100.0 * self.ledger.step_too_long as f64 / self.ledger.evaluated as f64);
             let message = format!(
-                "{percent}% of the particles failed because a rate times Step passes 1. Shorten Step or use the exact method."
+                "{percent}% of the particles failed because a rate times Step passes 1. Shorten Step or use the \
+                 exact method."
             );
             warn(c"swarmfit:fit:stepTooLong", message);
         }

@@ -6,8 +6,6 @@ use super::progress::duration;
 use super::{Alignment, Exit, FitResult, Standing};
 use crate::error::brief;
 
-const LINE_WIDTH: usize = 100;
-
 /// The value's name, the value, and what else is to be said of it.
 type Row = (String, f64, String);
 
@@ -57,16 +55,6 @@ impl FitResult {
     }
 }
 
-fn write_wrapped(f: &mut fmt::Formatter, text: &str) -> fmt::Result {
-    let mut used = 0;
-    for word in text.split(' ') {
-        let gap = if used == 0 || used + word.len() >= LINE_WIDTH { "\n" } else { " " };
-        used = word.len() + if gap == "\n" { 0 } else { used + 1 };
-        write!(f, "{gap}{word}")?;
-    }
-    Ok(())
-}
-
 impl fmt::Display for FitResult {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (iterations, spent, took) = (self.history.len(), self.ledger.spent, duration(self.seconds));
@@ -93,9 +81,9 @@ impl fmt::Display for FitResult {
         for (name, value, remark) in rows {
             writeln!(f, "  {name:width$}  {:>11}  {remark}", brief(value))?;
         }
-        let unchecked = ["This fit has no intervals. Very different parameters can give the same curve.".to_string()];
-        let notes = self.uncertainty.as_ref().map_or(&unchecked[..], |known| &known.notes);
-        notes.iter().try_for_each(|note| write_wrapped(f, note))?;
-        if notes.is_empty() { Ok(()) } else { writeln!(f) }
+        match &self.uncertainty {
+            Some(known) => write!(f, "{}", known.notes),
+            None => writeln!(f, "\nThis fit has no intervals. Very different parameters can give the same curve."),
+        }
     }
 }

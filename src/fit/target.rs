@@ -50,7 +50,6 @@ impl Range {
 pub struct Target {
     /// Times, or pCa values.
     pub times: Vec<f64>,
-    pub is_timed: bool,
     /// One channel after another, which share one alignment. NaN is a missing value.
     pub data: Vec<f64>,
     /// The indices of the values that are not missing.
@@ -116,8 +115,7 @@ impl Target {
         let square = dot(&unit, &unit);
         let grid = (ranges[2].low != 0.0 || ranges[2].high != 0.0).then(|| delay_grid(model));
         let (times, unit, centred_data) = (times.into(), (unit, square), Centred::default());
-        Ok(Self { times, is_timed, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }
-            .with_data(data))
+        Ok(Self { times, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }.with_data(data))
     }
 
     /// The same values must be present.

@@ -2,20 +2,17 @@
 
 use nalgebra::{DMatrix, SymmetricEigen};
 
-use super::Problem;
 use super::descent::Descent;
 use super::linear::Inference;
 use super::measure::Measured;
 use super::noise::{SIGNIFICANCE, chance_of, multiple_for};
 use super::others::GoodSet;
-use crate::error::brief;
+use super::{Notes, Problem};
 
 /// An interval that spans more than this share of its range says nothing that the bounds did not.
 pub const WIDEST_INTERVAL: f64 = 0.6;
 /// A value within this share of its range from a bound, and within a standard error, is on it.
 const NEAR_BOUND: f64 = 0.01;
-/// With fewer degrees of freedom, the size of the noise is a guess.
-const FEWEST_FREEDOM: f64 = 3.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +57,7 @@ pub struct Uncertainty {
     pub goodness: Option<Goodness>,
     pub lacks_fit: bool,
     pub is_correlated: bool,
-    pub is_reliable: bool,
-    /// What a reader of the intervals must know, a sentence or two each.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl Uncertainty {
@@ -88,7 +83,10 @@ impl Uncertainty {
             };
             let whole = [axis.lower, axis.upper];
             match at.min(1.0 - at) {
-                _ if !(2.0 * reach).le(&WIDEST_INTERVAL) || others.iter().any(is_rival) => {
+                _ if !(2.0 * reach).le(&WIDEST_INTERVAL)
+                    || inference.is_adrift[coordinate]
+                    || others.iter().any(is_rival) =>
+                {
                     (Standing::Undetermined, whole)
                 }
                 gap if gap <= NEAR_BOUND.min(error) + 1e-9 => (Standing::OnBound, whole),
@@ -118,83 +116,18 @@ impl Uncertainty {
                 .collect(),
             lacks_fit: goodness.is_some_and(|goodness| goodness.chance < SIGNIFICANCE),
             goodness,
-            is_correlated: inference.series.iter().any(|one| one.noise.is_correlated),
-            is_reliable: true,
-            notes: Vec::new(),
+            is_correlated: inference.is_correlated(),
+            notes: Notes::default(),
         };
-        found.add_notes(problem, best, inference);
+        found.notes.on_standings(&found.standings, found.rank);
+        found.notes.on_limits(problem, best, inference);
+        found.notes.on_noise(problem, best, inference, goodness.filter(|_| found.lacks_fit));
         found
-    }
-
-    fn add_notes(&mut self, problem: &Problem, best: &Measured, inference: &Inference) {
-        let count = |standing: Standing| self.standings.iter().filter(|&&found| found == standing).count();
-        let (free, open, bound) =
-            (self.standings.len() - count(Standing::Fixed), count(Standing::Undetermined), count(Standing::OnBound));
-        let mut note = |spoils: bool, text: String| {
-            self.is_reliable &= !spoils;
-            self.notes.push(text);
-        };
-        if open > 0 {
-            let (verb, rank) = (if open == 1 { "is" } else { "are" }, inference.rank);
-            let text = format!(
-                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
-                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
-            );
-            note(false, text);
-        }
-        if bound > 0 {
-            note(
-                true,
-                "A parameter on a bound may want to go further, which makes the others' intervals unreliable.".into(),
-            );
-        }
-        if let Some(Goodness { chi_square, freedom, chance }) = self.goodness.filter(|_| self.lacks_fit) {
-            note(
-                true,
-                format!(
-                    "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals are \
-                 widened to match, but are unreliable if it is the model that is wrong and not Sigma.",
-                    brief(chi_square)
-                ),
-            );
-        }
-        let is_ours = best.level.squares < 2.0 * best.level.noise;
-        if self.is_correlated && is_ours {
-            note(
-                false,
-                "The residuals are mostly the simulation's own noise. A larger Budget would narrow them.".into(),
-            );
-        } else if self.is_correlated {
-            let strongest = self.autocorrelations.iter().copied().fold(f64::NAN, f64::max);
-            let is_untested = problem.targets.iter().any(|target| !target.weights.are_known);
-            note(
-                is_untested,
-                format!(
-                    "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
-                 correlated noise{}",
-                    if is_untested {
-                        ", but are unreliable if this is lack of fit. Give Sigma to test that."
-                    } else {
-                        "."
-                    }
-                ),
-            );
-        }
-        if inference.freedom < FEWEST_FREEDOM && free > 0 {
-            note(
-                true,
-                "There are too few independent values to judge the noise by, so the intervals are unreliable.".into(),
-            );
-        }
-        let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
-        if problem.targets.len() > 1 && known < problem.targets.len() {
-            note(false, "An experiment without Sigma weighs by the size of its numbers.".into());
-        }
     }
 }
 
 /// Neither the simulation's noise nor the miss that it causes the search is a fault of the model's.
-fn goodness(problem: &Problem, best: &Measured, inference: &Inference) -> Option<Goodness> {
+pub(super) fn goodness(problem: &Problem, best: &Measured, inference: &Inference) -> Option<Goodness> {
     let known = inference.series.iter().filter(|one| problem.targets[one.experiment].weights.are_known);
     let rows: Vec<usize> = known.clone().flat_map(|one| one.rows.clone()).collect();
     let freedom = (rows.len() as f64 - known.map(|one| one.leverage).sum::<f64>()).round();

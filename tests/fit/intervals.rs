@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, RowDVector};
 use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision;
-use swarmfit::fit::{Experiment, FitOptions, FitResult, Sigma, Standing};
+use swarmfit::fit::{Experiment, FitOptions, FitResult, Nuisance, Sigma, Standing};
 
 use crate::common::{assert_near, from_text, on, with_body};
 use crate::{SAMPLES, TRUTH, bleached, bleaching, bleaching_options, fitted, with_sigma};
@@ -127,7 +127,7 @@ pub fn a_product_a_dummy_and_a_bound_get_no_narrow_interval(backend: Backend) {
         use Standing::{Determined, OnBound, Undetermined};
         assert_eq!(standings, [Undetermined, Undetermined, Determined, Undetermined, OnBound], "{result}");
         assert_eq!([intervals[0], intervals[3], intervals[4]], [[0.2, 10.0], [0.0, 1.0], [0.6, 3.0]]);
-        assert!(!result.uncertainty.unwrap().is_reliable);
+        assert!(result.uncertainty.unwrap().notes.spoil);
     }
 }
 
@@ -140,11 +140,45 @@ pub fn lack_of_fit_and_correlated_residuals_are_reported(backend: Backend) {
             let result = fitted(vec![with_sigma(&model, data, NOISE, "")], bleaching_options(&model, seed, backend));
             let found = result.uncertainty.as_ref().unwrap();
             assert_eq!(result.to_string().contains("Lack of fit"), found.lacks_fit);
-            let flags = [found.lacks_fit, found.is_correlated, !found.is_reliable];
+            let flags = [found.lacks_fit, found.is_correlated, found.notes.spoil];
             [0, 1, 2].map(|index| counts[index] + i32::from(flags[index]))
         })
     };
     assert_eq!(counts(0.3), [20; 3]);
     // Each test has a level of 5%.
     assert!(counts(0.0).iter().all(|&count| count <= 4));
+}
+
+pub fn no_end_of_a_curved_valley_is_determined(backend: Backend) {
+    let body = "for (int k = 0; k < out.size(); k++) out.record(k, 0.5f + p[0] * p[1] * exp(-p[2] * k));";
+    let model = from_text(&with_body(body), Precision::Single, 3, SAMPLES as u64, |_| ());
+    for (seed, noise) in (0..24).zip([0.0, NOISE].into_iter().cycle()) {
+        let bounded = FitOptions {
+            lower: vec![0.1, 0.1, 0.0],
+            upper: vec![10.0, 10.0, 1.0],
+            ..FitOptions::new(&model.parameters, seed)
+        };
+        let experiment = Experiment::new(model.clone(), bleached(TRUTH, noise, 0.0, seed));
+        let result = fitted(vec![experiment], FitOptions { launch: on(backend), ..bounded });
+        let determined = result.standings().into_iter().map(|(standing, _)| standing == Standing::Determined);
+        assert!(determined.eq([false, false, true]), "{result}");
+    }
+}
+
+pub fn a_held_scale_and_a_wall_of_failures_spoil_the_intervals(backend: Backend) {
+    let body = "for (int k = 0; k < out.size(); k++) out.record(k, exp(-p[0] * k) + 0 * sqrt(p[1] - p[0]));";
+    let model = from_text(&with_body(body), Precision::Double, 2, SAMPLES as u64, |_| ());
+    for (most_scale, wall, note) in [(3.0, 1.0, None), (1.9, 1.0, Some("Scale")), (3.0, 0.07, Some("fail"))] {
+        let plain = with_sigma(&model, bleached([2.0, 0.08, 0.0], 0.0, 0.0, 1), 0.3, "");
+        let options = FitOptions {
+            lower: vec![0.0; 2],
+            upper: vec![1.0; 2],
+            fixed: vec![f64::NAN, wall],
+            launch: on(backend),
+            ..FitOptions::new(&model.parameters, 1)
+        };
+        let result = fitted(vec![Experiment { scale: Nuisance::Within(0.0, most_scale), ..plain }], options);
+        let notes = &result.uncertainty.as_ref().unwrap().notes;
+        assert!(notes.spoil == note.is_some() && notes.to_string().contains(note.unwrap_or("")), "{result}");
+    }
 }

@@ -1,10 +1,11 @@
 //! Several experiments in one fit.
 
 use swarmfit::backend::Backend;
-use swarmfit::fit::{Experiment, FitOptions, Nuisance, Standing};
+use swarmfit::fit::{Experiment, FitOptions, Nuisance, Standing, Verdict};
+use swarmfit::rng::Philox;
 
-use crate::common::assert_near;
-use crate::{TRUTH, bleached, bleaching, bleaching_options, fitted, with_sigma};
+use crate::common::{SET_E, assert_near, simulate};
+use crate::{G, TRUTH, bleached, bleaching, bleaching_options, compared, fitted, only, steady, with_sigma};
 
 const FASTER: [f64; 3] = [2.0, 0.16, 0.5];
 
@@ -50,4 +51,36 @@ pub fn a_shared_scale_is_recovered_and_own_ones_warn(backend: Backend) {
     assert_near(shared.best.curves[0].alignment.scale, 40.0, 1.5, &shared);
     assert_near(shared.best.x[1] / shared.best.x[0], 0.5, 0.02, &shared);
     assert_eq!(run(Nuisance::Fit).warnings()[0].identifier, c"swarmfit:fit:hiddenDifference");
+}
+
+pub fn what_experiments_share_costs_one_degree_of_freedom(backend: Backend) {
+    let model = steady(5);
+    let data = simulate(&model, &SET_E, 1, 1, backend).mean.clone();
+    let one = Experiment { scale: Nuisance::Shared, offset: Nuisance::Shared, ..with_sigma(&model, data, 0.001, "") };
+    let result = fitted(vec![one; 6], only(&[1], &model, 1, backend));
+    assert_eq!(result.uncertainty.unwrap().goodness.unwrap().freedom, 27.0);
+}
+
+/// A gain for each preparation looks just like a change of g, so the residuals do not show it.
+pub fn replicates_allow_for_errors_that_the_fit_absorbs(backend: Backend) {
+    let (model, mut covered, mut nones) = (steady(21), 0, 0);
+    let exact = simulate(&model, &SET_E, 1, 1, backend).mean.clone();
+    for seed in 0..100 {
+        let mut random = Philox::new(seed, 0, 0);
+        let [wild, twin] = ["wt", "twin"].map(|group| {
+            let mut replicates = Vec::new();
+            for _ in 0..8 {
+                let gain = 1.0 + 0.05 * random.normal_double();
+                replicates.extend(exact.iter().map(|force| gain * force + 0.005 * random.normal_double()));
+            }
+            let mean = (0..21).map(|level| replicates[level..].iter().step_by(21).sum::<f64>() / 8.0).collect();
+            Experiment { replicates, ..with_sigma(&model, mean, 0.005, group) }
+        });
+        let options = FitOptions { budget: Some(5000), ..only(&[1, G], &model, seed, backend) };
+        let [low, high] = fitted(vec![wild.clone()], options.clone()).standings()[G].1;
+        covered += i32::from((low..=high).contains(&SET_E[G]) && high < 2.0 * low);
+        nones += i32::from(compared(vec![wild, twin], options, None).verdict == Verdict::None);
+    }
+    println!("covered {covered} times, and 'none' {nones} times");
+    assert!(covered >= 90 && nones >= 90);
 }

@@ -11,8 +11,9 @@ mod search;
 use common::{SET_E, Suite, from_text, model, on, small, with_body};
 use swarmfit::backend::compile::Precision;
 use swarmfit::backend::{Backend, NEVER};
-use swarmfit::fit::{Experiment, Fit, FitOptions, FitResult, Sigma};
+use swarmfit::fit::{Comparison, Experiment, Fit, FitOptions, FitResult, Outcome, Sigma};
 use swarmfit::model::Model;
+use swarmfit::model::filament::{Protocol, Settings};
 use swarmfit::rng::Philox;
 
 const F: usize = 4;
@@ -23,6 +24,12 @@ const SAMPLES: usize = 48;
 
 fn twitch() -> Model {
     model(small(&(0..40).map(|k| f64::from(k) * 8.0).collect::<Vec<_>>()))
+}
+
+/// Exact force at this many levels from pCa 7 to 5.
+fn steady(levels: u32) -> Model {
+    let pca = (0..levels).map(|step| 7.0 - 2.0 * f64::from(step) / f64::from(levels - 1)).collect();
+    model(Settings { protocol: Protocol::Pca, pca, ..Settings::default() })
 }
 
 /// The defaults, for these parameters of a filament whose others are fixed at set E.
@@ -77,6 +84,13 @@ fn fitted(experiments: Vec<Experiment>, options: FitOptions) -> FitResult {
     finished(Fit::new(experiments, options).unwrap()).result().unwrap().clone()
 }
 
+fn compared(experiments: Vec<Experiment>, options: FitOptions, candidates: Option<Vec<bool>>) -> Comparison {
+    match finished(Fit::comparing(experiments, options, candidates).unwrap()).outcome().unwrap() {
+        Outcome::Comparison(found) => found.clone(),
+        Outcome::Fit(_) => panic!("a fit"),
+    }
+}
+
 fn main() {
     Suite::default()
         .on_both(named![
@@ -101,6 +115,11 @@ fn main() {
             intervals::profiles_and_the_bootstrap_agree_with_the_intervals,
             intervals::a_product_a_dummy_and_a_bound_get_no_narrow_interval,
             intervals::lack_of_fit_and_correlated_residuals_are_reported,
+            intervals::no_end_of_a_curved_valley_is_determined,
+            intervals::a_held_scale_and_a_wall_of_failures_spoil_the_intervals,
+            joint::what_experiments_share_costs_one_degree_of_freedom,
+            joint::replicates_allow_for_errors_that_the_fit_absorbs,
+            compare::a_candidate_is_not_blamed_for_another_parameters_change,
             joint::groups_share_all_but_the_separate_parameters,
             joint::a_shared_scale_is_recovered_and_own_ones_warn,
             compare::the_changed_parameter_is_named_with_its_ratio,

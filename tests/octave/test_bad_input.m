@@ -158,7 +158,10 @@ function fit_refuses_bad_errors_and_effort()
              {'Bootstrap', 20}, 'input:count', 'Replicates'
              {'Bootstrap', 20, 'Replicates', ones(13, 2)}, 'input:count', '3 or more'
              {'Bootstrap', 20, 'Replicates', ones(4, 13)}, 'input:shape', '13 rows'
-             {'Replicates', ones(13, 4)}, 'option:unsupported', 'Bootstrap'
+             {'Bootstrap', 5}, 'input:value', '20'
+             {'Replicates', NaN(13, 4)}, 'input:count', 'value 1'
+             {'Replicates', 1000 * ones(13, 4)}, 'input:value', 'whose mean'
+             {'Profile', 'q'}, 'input:value', 'fixed'
              {'Sigmas', 1}, 'option:unknown', 'Did you mean ''Sigma''?'};
     for k = 1:size(cases, 1)
         assert_error(@() steady_fit(data, {'g'}, cases{k, 1}{:}), cases{k, 2:3});

@@ -27,7 +27,7 @@ pub struct swarmfit_experiment {
     pub shared: [u8; 3],
     /// NULL, or the label of its group.
     pub group: *const c_char,
-    /// For the bootstrap: this many beats or preparations, end to end.
+    /// This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
     pub replicates: *const f64,
     pub replicate_count: u64,
 }

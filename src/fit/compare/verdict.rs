@@ -5,11 +5,11 @@ use std::fmt;
 use super::Tested;
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
-use crate::fit::Problem;
 use crate::fit::lab::Lab;
 use crate::fit::linear::Inference;
 use crate::fit::noise::{SIGNIFICANCE, chance_of, multiple_for};
-use crate::fit::uncertainty::WIDEST_INTERVAL;
+use crate::fit::uncertainty::{WIDEST_INTERVAL, goodness};
+use crate::fit::{Notes, Problem};
 
 /// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
 const STRICT: f64 = 0.01;
@@ -41,7 +41,7 @@ pub struct Comparison {
     pub verdict: Verdict,
     pub message: String,
     pub groups: Vec<String>,
-    /// The gain that a candidate needs, and the gain when all candidates differ.
+    /// The gain that a candidate needs, and the gain when all free parameters differ.
     pub threshold: f64,
     pub full_gain: f64,
     /// What the sums of squares were divided by. With a right Sigma and independent noise it is 1.
@@ -49,6 +49,7 @@ pub struct Comparison {
     pub seed: u64,
     pub backend: Backend,
     pub seconds: f64,
+    pub notes: Notes,
     pub warnings: Vec<Warning>,
 }
 
@@ -78,8 +79,16 @@ fn ratios(problem: &Problem, parameter: usize, inference: &Inference, tested: &T
     (first + 1..first + problem.groups.len()).map(ratio_of).collect()
 }
 
+/// The noise's variance as this parameter's differences feel it. Errors that a preparation's values share may make
+/// it much larger than for the others.
+fn inflation_of(problem: &Problem, parameter: usize, (inference, tested): &(Inference, Tested)) -> f64 {
+    let own = (0..problem.slots.len()).filter(|&slot| problem.slots[slot].parameter == parameter);
+    let coordinates: Vec<usize> = own.filter_map(|slot| tested.descent.layout.coordinate_of(slot)).collect();
+    coordinates[1..].iter().map(|&other| inference.inflation_between([coordinates[0], other])).fold(0.0, f64::max)
+}
+
 impl Comparison {
-    /// `fits` has each candidate's, and then, unless there is only one, that in which all differ.
+    /// `fits` has each candidate's, and then, unless there is only one free parameter, that in which all differ.
     pub(super) fn new(
         lab: &Lab,
         parameters: &[usize],
@@ -112,42 +121,47 @@ impl Comparison {
             plain.unwrap_or(f64::INFINITY)
                 * (multiple_for(chance, noise.freedom) / multiple_for(chance, f64::INFINITY)).powi(2)
         };
-        let threshold = needed(SIGNIFICANCE / candidates.len() as f64, contrasts);
-        let (first, [full_gain, full_se], shared_se) =
-            (&candidates[0], gain_of(full), shared.squares()[1] / noise.inflation);
+        let (first, [full_gain, full_se]) = (&candidates[0], gain_of(full));
+        let excess = parameters.iter().zip(fits).find(|(at, _)| problem.parameters.names[**at] == first.name);
+        let excess =
+            excess.and_then(|(&at, fit)| fit.as_ref().map(|fit| inflation_of(problem, at, fit) / noise.inflation));
+        let excess = excess.unwrap_or(1.0).max(1.0);
+        let threshold = excess * needed(SIGNIFICANCE / candidates.len() as f64, contrasts);
         let clears = |gain: f64, errors: [f64; 2], threshold: f64| gain - 2.0 * errors[0].hypot(errors[1]) > threshold;
-        let is_rival =
-            |other: &&Candidate| !clears(first.gain - other.gain, [first.gain_se, other.gain_se], needed(STRICT, 1.0));
+        let is_rival = |other: &&Candidate| {
+            !clears(first.gain - other.gain, [first.gain_se, other.gain_se], excess * needed(STRICT, 1.0))
+        };
         let rivals: Vec<&str> = candidates[1..].iter().filter(is_rival).map(|other| other.name.as_str()).collect();
-        let further =
-            (contrasts * (candidates.len() - 1) as f64).min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
+        let more = (full.descent.centre.len() - shared.descent.centre.len()) as f64 - contrasts;
+        let further = more.min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
         let leaves_more =
-            candidates.len() > 1 && clears(full_gain - first.gain, [full_se, first.gain_se], needed(STRICT, further));
+            more > 0.0 && clears(full_gain - first.gain, [full_se, first.gain_se], excess * needed(STRICT, further));
+        // The fullest fit includes the first candidate's, so any lead over it is the luck of the search.
+        let sure_gain = first.gain.min(full_gain + 2.0 * full_se);
+        let differs = clears(sure_gain, [first.gain_se, shared.squares()[1] / noise.inflation], threshold);
 
         let name = &first.name;
-        let (verdict, message) = if leaves_more {
-            (
-                Verdict::CannotTell,
-                format!(
-                    "No single parameter explains the difference: {name} does best, but letting all differ fits clearly better. More than one may have changed."
-                ),
-            )
-        } else if !clears(first.gain, [first.gain_se, shared_se], threshold) {
+        let (verdict, message) = if !threshold.is_finite() {
+            (Verdict::CannotTell, "There are too few values to judge the noise by. Give Sigma.".into())
+        } else if leaves_more {
+            let finding = format!("No single candidate explains the difference: {name} does best, but letting all");
+            (Verdict::CannotTell, finding + " parameters differ fits clearly better. More than one may have changed.")
+        } else if !differs {
             (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())
         } else if !rivals.is_empty() {
-            (
-                Verdict::CannotTell,
-                format!("The groups differ, but the data cannot tell {name} from {}.", rivals.join(", ")),
-            )
+            let rivals = rivals.join(", ");
+            (Verdict::CannotTell, format!("The groups differ, but the data cannot tell {name} from {rivals}."))
         } else {
             (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
         };
-        let misfit = full.squares()[0] - 2.0 * full.squares()[1];
-        let are_known = problem.targets.iter().all(|target| target.weights.are_known);
-        let lacks_fit = are_known && chance_of(misfit, problem.count() as f64 - noise.rank as f64) < STRICT;
-        let doubt = lacks_fit.then(|| Warning {
+        let (mut notes, misfit) = (Notes::default(), goodness(problem, &full.measured, noise));
+        let misfit = misfit.filter(|goodness| goodness.chance < STRICT);
+        notes.on_noise(problem, &full.measured, noise, misfit);
+        let doubt = misfit.map(|_| Warning {
             identifier: c"swarmfit:compare:lackOfFit",
-            message: "Even with all candidates free to differ, the model does not fit within Sigma. The gains are scaled down for that, but the verdict is only as good as the model.".into(),
+            message: "Even with all parameters free to differ, the model does not fit within Sigma. The gains are \
+                      scaled down for that, but the verdict is only as good as the model."
+                .into(),
         });
         Some(Self {
             verdict,
@@ -160,6 +174,7 @@ impl Comparison {
             backend: lab.backend,
             seconds: lab.mailbox.open().watch.seconds(),
             warnings: problem.warning().into_iter().chain(doubt).collect(),
+            notes,
             candidates,
         })
     }
@@ -193,6 +208,6 @@ impl fmt::Display for Comparison {
             "\n\nThe gain is in chi-square, when that parameter alone differs. It takes {:.1} to count.",
             self.threshold
         )?;
-        writeln!(f, "Verdict: {}. {}", self.word(), self.message)
+        write!(f, "Verdict: {}. {}\n{}", self.word(), self.message, self.notes)
     }
 }

@@ -15,7 +15,7 @@ use crate::mex::value::Value;
 use crate::model::Parameters;
 use crate::optimize::SearchMethod;
 
-const DATA: &[&str] = &["Sigma", "Scale", "Offset", "Delay", "Group"];
+const DATA: &[&str] = &["Sigma", "Scale", "Offset", "Delay", "Group", "Replicates"];
 const PARAMETERS: &[&str] = &["Lower", "Upper", "Fixed", "Log10", "Separate"];
 
 pub static FIT: Catalogue = Catalogue {
@@ -23,7 +23,7 @@ pub static FIT: Catalogue = Catalogue {
     supported: &[
         DATA,
         PARAMETERS,
-        &["Cost", "Intervals", "Profile", "Bootstrap", "Replicates", "Plot", "Display", "Log"],
+        &["Cost", "Intervals", "Profile", "Bootstrap", "Plot", "Display", "Log"],
         &["Method", "Budget", "Screen", "SwarmSize", "MaxIterations", "MaxTime", "Rescore", "FinalRepetitions"],
         SWARM_RULE,
         GENETIC,
@@ -36,7 +36,7 @@ pub static FIT: Catalogue = Catalogue {
 pub static COMPARE: Catalogue = Catalogue {
     function: "swarmfit.compare",
     supported: &[DATA, PARAMETERS, &["Candidates", "Budget", "Screen", "Display"], CHECKPOINT, SIMULATION_OPTIONS],
-    later: &["Devices"],
+    later: &["Devices", "Cost", "MaxTime", "Method", "Profile", "Bootstrap", "Plot"],
 };
 
 /// Those that the machine acts on.
@@ -45,7 +45,9 @@ pub fn for_machine(call: &Call, options: &Options, parameters: &Parameters) -> R
     for (name, values) in [("Lower", &mut fit.lower), ("Upper", &mut fit.upper), ("Fixed", &mut fit.fixed)] {
         options.read(name, |argument| overwrite_by_name(values, argument, parameters))?;
     }
-    fit.log10 = options.read("Log10", |log10| log10.flags(parameters.len()))?;
+    fit.log10 = options.read("Log10", |log10| {
+        log10.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| log10.flags(parameters.len()))
+    })?;
     options.update("Separate", &mut fit.separate, |names| chosen(names, parameters))?;
     fit.custom_cost = options.get_if_known("Cost").is_some();
 

@@ -1,0 +1,127 @@
+//! What a reader of intervals or of a verdict must know.
+
+use super::linear::Inference;
+use super::measure::Measured;
+use super::uncertainty::Goodness;
+use super::{Experiment, Problem, Sigma, Standing};
+use crate::error::brief;
+
+/// With fewer degrees of freedom, the size of the noise is a guess.
+const FEWEST_FREEDOM: f64 = 3.0;
+const LINE_WIDTH: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    /// A sentence or two each.
+    pub texts: Vec<String>,
+    /// Whether any of them makes the intervals unreliable.
+    pub spoil: bool,
+}
+
+impl Notes {
+    pub(super) fn remark(&mut self, text: impl Into<String>) {
+        self.texts.push(text.into());
+    }
+
+    pub(super) fn doubt(&mut self, text: impl Into<String>) {
+        self.spoil = true;
+        self.remark(text);
+    }
+
+    pub(super) fn on_standings(&mut self, standings: &[Standing], rank: usize) {
+        let count = |standing: Standing| standings.iter().filter(|&&found| found == standing).count();
+        let (free, open) = (standings.len() - count(Standing::Fixed), count(Standing::Undetermined));
+        if open > 0 {
+            let verb = if open == 1 { "is" } else { "are" };
+            self.remark(format!(
+                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
+                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
+            ));
+        }
+        if count(Standing::OnBound) > 0 {
+            self.doubt("A parameter on a bound may want to go further, which makes the others' intervals unreliable.");
+        }
+    }
+
+    pub(super) fn on_limits(&mut self, problem: &Problem, at: &Measured, inference: &Inference) {
+        let is_held = problem.targets.iter().zip(&at.curves).any(|(target, curve)| {
+            let values = [curve.alignment.scale, curve.alignment.offset, curve.alignment.delay];
+            target
+                .ranges
+                .iter()
+                .zip(values)
+                .any(|(range, at)| !range.is_fixed() && [range.low, range.high].contains(&at))
+        });
+        if is_held {
+            self.doubt("A fitted Scale, Offset or Delay is on a bound, which makes the intervals unreliable.");
+        }
+        if inference.is_walled {
+            self.doubt(
+                "Points close to the best one fail. The fit may want to go there, so the intervals are unreliable.",
+            );
+        }
+    }
+
+    /// `misfit` is the test for lack of fit, if it failed.
+    pub(super) fn on_noise(
+        &mut self,
+        problem: &Problem,
+        at: &Measured,
+        inference: &Inference,
+        misfit: Option<Goodness>,
+    ) {
+        if let Some(Goodness { chi_square, freedom, chance }) = misfit {
+            self.doubt(format!(
+                "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals \
+                 are widened to match, but are unreliable if the model is wrong or the search too short, and not Sigma.",
+                brief(chi_square)
+            ));
+        }
+        let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
+        if inference.is_correlated() {
+            let strongest = inference.series.iter().map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max);
+            let finding = format!(
+                "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
+                 correlated noise"
+            );
+            if at.level.squares < 2.0 * at.level.noise {
+                self.remark("The residuals are mostly the simulation's own noise. A larger Budget would narrow them.");
+            } else if known < problem.targets.len() {
+                self.doubt(finding + ", but are unreliable if this is lack of fit. Give Sigma to test that.");
+            } else {
+                self.remark(finding + ".");
+            }
+        }
+        if inference.freedom < FEWEST_FREEDOM && !inference.jacobian.is_empty() {
+            self.doubt("There are too few independent values to judge the noise by, so the intervals are unreliable.");
+        }
+        if problem.targets.len() > 1 && known < problem.targets.len() {
+            self.remark("An experiment without Sigma weighs by the size of its numbers.");
+        }
+        let may_share_errors = |one: &Experiment| {
+            let is_described = !one.replicates.is_empty() || matches!(one.sigma, Sigma::Covariance(_));
+            !is_described && one.data.len() > 1 && (!one.model.is_timed() || one.model.channels() > 1)
+        };
+        if problem.experiments.iter().any(may_share_errors) {
+            self.remark(
+                "If the pCa values or channels come from the same preparations, they share errors that the residuals \
+                 hardly show, and the intervals are too narrow. Give Replicates to allow for that.",
+            );
+        }
+    }
+}
+
+/// Each starts on a new line, and is wrapped.
+impl std::fmt::Display for Notes {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for text in &self.texts {
+            let mut used = 0;
+            for word in text.split(' ') {
+                let gap = if used == 0 || used + word.len() >= LINE_WIDTH { "\n" } else { " " };
+                used = word.len() + if gap == "\n" { 0 } else { used + 1 };
+                write!(f, "{gap}{word}")?;
+            }
+        }
+        if self.texts.is_empty() { Ok(()) } else { writeln!(f) }
+    }
+}
