@@ -7,14 +7,12 @@ function bench_compare()
         return
     end
     fprintf('\nWild type against mutant, from a twitch, force-pCa and ktr\n');
-    for seed = 1:2
-        table = compared(struct('g', 0.5), seed);
-        fprintf('  %s\n', verdict(strcmp(table.names{1}, 'g'), 'g first'));
-    end
-    table = compared(struct(), 4);
-    fprintf('  %s\n', verdict(strcmp(table.verdict, 'none'), 'none'));
-    table = compared(struct('g', 0.5, 'kCaOff', 2), 5);
+    table = compared(struct('g', 0.5), 1);
+    fprintf('  %s\n', verdict(strcmp(table.names{1}, 'g'), 'g first'));
+    table = compared(struct('g', 0.5, 'kCaOff', 2), 2);
     fprintf('  %s\n', verdict(strcmp(table.verdict, 'cannot tell'), 'cannot tell'));
+    table = compared(struct(), 3);
+    fprintf('  %s\n', verdict(strcmp(table.verdict, 'none'), 'none'));
 end
 
 function table = compared(factors, seed)

@@ -8,7 +8,7 @@ function table = compare(varargin)
     %
     %   Candidates  Names of the parameters to try. Default: all free ones.
     %   Separate    Names of parameters that may differ in every fit.
-    %   Sigma, Scale, Offset, Delay, Lower, Upper, Fixed, Log10, Budget, Screen, Display,
+    %   Sigma, Replicates, Scale, Offset, Delay, Lower, Upper, Fixed, Log10, Budget, Screen, Display,
     %   Checkpoint and the options of swarmfit.simulate are as in swarmfit.fit.
     %
     %   TABLE is a plain struct, with the candidates in the order of their gain:
@@ -16,7 +16,8 @@ function table = compare(varargin)
     %   names, gain  The gain in chi-square when that parameter alone differs.
     %   ratio, ci    Its value in each later group over that in the first, and a 95% interval.
     %   threshold    The gain that it takes to count.
-    %   fullGain     The gain when all candidates differ.
+    %   fullGain     The gain when all free parameters differ.
+    %   reliable     Whether the intervals and the verdict can be trusted. notes says why not.
     %
     %   'none' means no evidence of a difference, and not that there is none.
     %

@@ -31,7 +31,7 @@ function result = fit(varargin)
     %   Separate         Names of those that may differ between groups.
     %
     %   The search
-    %   Budget           The most repetitions of each experiment. For 12 parameters and a
+    %   Budget           The repetitions for each experiment. For 12 parameters and a
     %                    twitch the default is 22 million on the GPU and 1.7 on the CPU.
     %   MaxTime          Seconds after which no new iteration starts. Default: Inf.
     %   Method           'auto' (default), 'pso', 'cmaes', 'de' or 'ga'.
@@ -43,8 +43,9 @@ function result = fit(varargin)
     %   Uncertainty
     %   Intervals        false leaves them out.
     %   Profile          Names of parameters to profile, or true for all.
-    %   Bootstrap,       A number of resamples, and the beats or preparations whose mean
-    %   Replicates       DATA is, one in each column.
+    %   Replicates       The beats or preparations whose mean DATA is, one in each column.
+    %                    They show errors that the residuals cannot.
+    %   Bootstrap        A number of resamples of those.
     %
     %   What you see
     %   Display  'iter' (default: progress, then a summary), 'final' or 'off'.

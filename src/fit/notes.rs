@@ -73,7 +73,7 @@ impl Notes {
         if let Some(Goodness { chi_square, freedom, chance }) = misfit {
             self.doubt(format!(
                 "Lack of fit: chi-square is {} for {freedom:.0} degrees of freedom (p = {chance:.1e}). The intervals \
-                 are widened to match, but are unreliable if the model is wrong or the search too short, and not Sigma.",
+                 are widened to match, but are unreliable if the cause is a wrong model or too short a search.",
                 brief(chi_square)
             ));
         }

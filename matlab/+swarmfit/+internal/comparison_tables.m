@@ -8,7 +8,8 @@ function tables = comparison_tables(comparison)
                          'gain_se', comparison.gainSE(candidate); 'group', comparison.groups(later)
                          'reference', comparison.groups(ones(size(later))); 'ratio', comparison.ratio'
                          'ci_low', ends(1, :); 'ci_high', ends(2, :)};
-    names = {'verdict', 'message', 'threshold', 'fullGain', 'inflation', 'seed', 'device', 'swarmfitVersion'};
+    names = {'verdict', 'message', 'threshold', 'fullGain', 'inflation', 'reliable', 'seed', 'device', ...
+             'swarmfitVersion'};
     names = names(isfield(comparison, names));
     tables.summary = {'name', names; 'value', cellfun(@(name) comparison.(name), names, 'UniformOutput', false)};
 end
