@@ -8,7 +8,9 @@
 CARGO ?= cargo
 CFLAGS ?= -O2 -g
 OCTAVE ?= octave-cli --norc --no-history --quiet
-RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
+# PROFILE=dev takes the library that the Rust tests use, which checks for overflows, and so saves a build.
+PROFILE ?= release
+BUILT := $(or $(CARGO_TARGET_DIR),target)/$(subst dev,debug,$(PROFILE))
 
 ifeq ($(OS),Windows_NT)
   LIBRARY := swarmfit.dll
@@ -31,14 +33,13 @@ LINK_C = $(CC) -std=c99 -Wall -Wextra -Wpedantic $(CFLAGS) -Iinclude $< -o $@ -L
 all: $(COPIES)
 programs: all build/fit_twitch $(patsubst tests/c/%.c,build/%,$(wildcard tests/c/test_*.c))
 
-$(RELEASE)/$(LIBRARY): FORCE
+$(BUILT)/$(LIBRARY): FORCE
 	@command -v $(CARGO) >/dev/null || { echo "Rust is missing: install version 1.89 or later from rustup.rs." >&2; exit 1; }
-	$(CARGO) build --release --locked
+	$(CARGO) build --profile $(PROFILE) --locked $(if $(filter dev,$(PROFILE)),--lib --tests)
 
 # Copying over a loaded library would crash the program that has it, so the old file is removed first.
-$(COPIES): $(RELEASE)/$(LIBRARY)
-	@mkdir -p build && rm -f $@
-	cp $< $@
+$(COPIES): $(BUILT)/$(LIBRARY) FORCE
+	@cmp -s $< $@ || { mkdir -p build && rm -f $@ && cp $< $@; }
 
 build/fit_twitch: examples/c/fit_twitch.c include/swarmfit.h build/$(LIBRARY)
 	$(LINK_C)

@@ -93,6 +93,10 @@ impl Race {
             let candidates = self.search(lab, &mut search)?.candidates();
             best.extend(candidates.iter().map(|values| Descent::new(&lab.problem, layout.clone(), values)));
         }
+        let seen = &lab.mailbox.open().watch.seen;
+        if best.is_empty() && seen.lowest().is_finite() {
+            best.push(Descent::new(&lab.problem, layout.clone(), &seen.point));
+        }
         Ok(best)
     }
 
@@ -149,7 +153,8 @@ impl Race {
         let (dimensions, for_heats) = (layout.dimensions(), self.round_ends.saturating_sub(lab.ledger.spent));
         let each = u64::from(HEATS * HEAT_ITERATIONS) * iteration_cost(dimensions) * lab.effort.repetitions;
         let most = (4 + 2 * dimensions * dimensions).min(descent::most_at_once(lab));
-        let starts = search.candidates().into_iter().take(((for_heats / each) as usize).min(most).max(1));
+        // The first candidate is the middle of the leaders, which has never been simulated and may fail.
+        let starts = search.candidates().into_iter().take(((for_heats / each) as usize).min(most).max(2));
         self.running = starts.map(|values| Descent::new(&lab.problem, layout.clone(), &values)).collect();
         self.begin_heat(lab, 0);
         Ok(())

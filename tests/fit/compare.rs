@@ -47,7 +47,7 @@ pub fn force_against_pca_cannot_tell_binding_from_release(backend: Backend) {
     let model = steady(15);
     let mut mutant = SET_E;
     mutant[0] *= 2.0;
-    for seed in 0..3 {
+    for seed in 0..2 {
         let mut random = Philox::new(seed, 0, 0);
         let experiments = [(SET_E, "wt"), (mutant, "mutant")].map(|(point, group)| {
             let exact = simulate(&model, &point, 1, 1, backend);

@@ -11,5 +11,7 @@ function tables = comparison_tables(comparison)
     names = {'verdict', 'message', 'threshold', 'fullGain', 'inflation', 'reliable', 'seed', 'device', ...
              'swarmfitVersion'};
     names = names(isfield(comparison, names));
-    tables.summary = {'name', names; 'value', cellfun(@(name) comparison.(name), names, 'UniformOutput', false)};
+    values = cellfun(@(name) comparison.(name), names, 'UniformOutput', false);
+    notes = reshape(comparison.notes, 1, []);
+    tables.summary = {'name', [names, repmat({'note'}, size(notes))]; 'value', [values, notes]};
 end
