@@ -6,8 +6,10 @@
 pub mod backend;
 mod capi;
 pub mod checkpoint;
+pub mod distance;
 pub mod error;
 pub mod fit;
+pub mod kmeans;
 mod mex;
 pub mod model;
 pub mod optimize;

@@ -3,7 +3,7 @@
 pub mod compile;
 pub mod cpu;
 mod ensemble;
-mod environment;
+pub(crate) mod environment;
 mod facts;
 pub mod gpu;
 pub mod job;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::cpu::{HostBuilds, Pool};
-use super::gpu::Gpu;
+use super::gpu::{Gpu, GpuDescription};
 use super::spares::Spares;
 use super::{Backend, Device};
 use crate::error::{Result, Status};
@@ -16,6 +16,8 @@ pub struct Runtime {
     spares: Mutex<Spares>,
     /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
     gpu: Mutex<Option<Result<Gpu>>>,
+    /// The seconds that the GPU would have saved, had it been open.
+    forgone: Mutex<f64>,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -40,6 +42,7 @@ impl Runtime {
                 host_builds: Mutex::default(),
                 spares: Mutex::default(),
                 gpu: Mutex::new(None),
+                forgone: Mutex::new(0.0),
             }));
             // If another thread wins, the next pass returns its state.
             let _ = CURRENT.compare_exchange(current, fresh, Ordering::AcqRel, Ordering::Acquire);
@@ -88,6 +91,21 @@ impl Runtime {
             Err(_) if device == Device::Auto => Ok(Backend::Cpu),
             Err(error) => Err(error.clone()),
         }
+    }
+
+    /// The GPU if it is usable, for work that it would shorten by `saving` seconds. Opening it takes a while, so it
+    /// stays shut until such savings add up to that.
+    pub fn gpu_worth_opening(&self, saving: f64) -> Option<GpuDescription> {
+        const SECONDS_TO_OPEN: f64 = 0.5;
+        let (mut slot, mut forgone) = (lock(&self.gpu), lock(&self.forgone));
+        if slot.is_none() {
+            *forgone += saving.max(0.0);
+            if *forgone < SECONDS_TO_OPEN {
+                return None;
+            }
+            *forgone = 0.0;
+        }
+        slot.get_or_insert_with(Gpu::open).as_ref().ok().map(|gpu| gpu.description().clone())
     }
 
     /// Frees the GPU and spare memory, unloads the models and stops the threads. The next call starts them again.

@@ -2,6 +2,7 @@
 //! pointers, ownership and threads, which are the safety contract of every function here.
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
+mod arrays;
 mod boundary;
 mod fit;
 mod method_options;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::value::{Shape, Value};
-use crate::error::{Error, Result, Status, exact, try_filled};
+use super::value::{Shape, Value, converted};
+use crate::error::{Error, Result, Status, exact};
 
 #[derive(Clone)]
 pub struct Argument<'a> {
@@ -30,16 +30,16 @@ impl<'a> Argument<'a> {
     /// Real numbers of any numeric class, if `accepts` their shape.
     pub fn numbers(&self, expected: &str, accepts: impl Fn(Shape) -> bool) -> Result<(Shape, Cow<'a, [f64]>)> {
         match self.value {
-            Value::Real(shape, _) | Value::Uint64(shape, _) if !accepts(*shape) => {
+            Value::Real(shape, _) | Value::Uint64(shape, _) | Value::Single(shape, _) | Value::Integer(shape, _)
+                if !accepts(*shape) =>
+            {
                 Err(self.refuse(Status::WrongShape, expected))
             }
             Value::Pages(..) => Err(self.refuse(Status::WrongShape, expected)),
             Value::Real(shape, values) => Ok((*shape, Cow::Borrowed(values))),
-            Value::Uint64(shape, values) => {
-                let mut doubles = try_filled(0.0, values.len())?;
-                doubles.iter_mut().zip(values.iter()).for_each(|(double, &value)| *double = value as f64);
-                Ok((*shape, doubles.into()))
-            }
+            Value::Integer(shape, values) => Ok((*shape, Cow::Borrowed(values))),
+            Value::Uint64(shape, values) => Ok((*shape, converted(values, |value| value as f64)?.into())),
+            Value::Single(shape, values) => Ok((*shape, converted(values, f64::from)?.into())),
             _ => Err(self.refuse(Status::WrongClass, expected)),
         }
     }

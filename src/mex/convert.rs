@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::null_mut;
 
+use super::argument::Argument;
+use super::commands::is_array_routine;
 use super::host::{Array, Host};
-use super::value::{Shape, Value, transpose};
+use super::value::{Shape, Value, converted, transpose};
 use crate::backend::Runtime;
 use crate::error::{Result, Status, try_filled};
 
@@ -38,14 +40,20 @@ const MAX_DEPTH: usize = 4;
 /// # Safety
 /// The arrays must be the host's and outlive the values.
 pub unsafe fn from_host<'a>(host: &Host, arrays: &'a [*mut Array]) -> Result<Vec<Value<'a>>> {
-    let mut reader = Reader { host, arrays_left: MAX_ITEMS };
-    // SAFETY: the caller's promise.
-    arrays.iter().map(|&array| unsafe { reader.read(array, 0) }).collect()
+    let (mut reader, mut values) = (Reader { host, arrays_left: MAX_ITEMS, keeps_classes: false }, Vec::new());
+    for &array in arrays {
+        // SAFETY: the caller's promise.
+        values.push(unsafe { reader.read(array, 0) }?);
+        reader.keeps_classes |= matches!(&values[..], [Value::Text(name)] if is_array_routine(name));
+    }
+    Ok(values)
 }
 
 struct Reader<'h> {
     host: &'h Host,
     arrays_left: usize,
+    /// Singles are borrowed as doubles are, and then need no limit on their size.
+    keeps_classes: bool,
 }
 
 impl Reader<'_> {
@@ -108,6 +116,14 @@ impl Reader<'_> {
                 class::CHAR if rows == 1 => Ok(Value::Text(self.read_text(array, count))),
                 class::STRUCT | class::CHAR => unusable(Status::WrongShape, ""),
                 _ if (api.is_complex)(array) => unusable(Status::WrongClass, "complex "),
+                class::DOUBLE | class::SINGLE if self.keeps_classes && count > 1 => match *sizes() {
+                    [rows, columns] => self.read_numbers(array, id, [rows, columns]),
+                    [rows, columns, pages] if count <= MAX_NUMBERS => {
+                        let flat = self.read_numbers(array, id, [count, 1])?;
+                        Ok(Value::Pages([rows, columns, pages], Argument::new("", &flat).vector()?.into_owned()))
+                    }
+                    _ => unusable(Status::WrongShape, ""),
+                },
                 _ if count > MAX_NUMBERS => unusable(Status::TooLarge, ""),
                 class::DOUBLE if count == 1 => Ok((api.scalar)(array).into()),
                 class::DOUBLE if rows == 1 && count > 0 && sizes().len() == 3 => {
@@ -155,15 +171,15 @@ impl Reader<'_> {
         }
         macro_rules! as_doubles {
             ($type:ty) => {{
-                let (elements, mut doubles): (&[$type], _) = (elements!($type), try_filled(0.0, count)?);
-                doubles.iter_mut().zip(elements).for_each(|(double, &element)| *double = element as f64);
-                Value::Real(shape, doubles.into())
+                let doubles = converted(elements!($type), |element: $type| element as f64)?;
+                if self.keeps_classes { Value::Integer(shape, doubles) } else { Value::Real(shape, doubles.into()) }
             }};
         }
         Ok(match id {
             class::DOUBLE => Value::Real(shape, Cow::Borrowed(elements!(f64))),
             class::UINT64 => Value::Uint64(shape, Cow::Borrowed(elements!(u64))),
             class::LOGICAL => Value::Logical(shape, <[u8]>::iter(elements!(u8)).map(|&byte| byte != 0).collect()),
+            class::SINGLE if self.keeps_classes => Value::Single(shape, Cow::Borrowed(elements!(f32))),
             class::SINGLE => as_doubles!(f32),
             class::INT8 => as_doubles!(i8),
             class::UINT8 => as_doubles!(u8),
@@ -211,21 +227,35 @@ pub fn draw_seed(host: &Host) -> Result<u64> {
 }
 
 /// Octave before version 10 copies an array that a MEX file made, but not one that its own `zeros` made.
-fn new_doubles(host: &Host, shape: &[usize]) -> *mut Array {
+fn new_zeros(host: &Host, shape: &[usize], id: c_int) -> *mut Array {
     const LEAST_WORTH_A_CALL: usize = 4096;
     let (api, count) = (&host.api, shape.iter().product::<usize>());
     // SAFETY: the sizes are the host's array, and what `zeros` returned is checked, since users can hide it.
     unsafe {
         if host.is_octave && count >= LEAST_WORTH_A_CALL {
             let sizes = to_host(host, Value::row(&shape.iter().map(|&size| size as f64).collect::<Vec<_>>()));
-            let zeros = call(host, c"zeros", &mut [sizes]);
+            let zeros = match id {
+                class::SINGLE => call(host, c"zeros", &mut [sizes, to_host(host, "single".into())]),
+                _ => call(host, c"zeros", &mut [sizes]),
+            };
             let is_plain = || !(api.is_sparse)(zeros) && !(api.is_complex)(zeros);
-            if !zeros.is_null() && (api.class_id)(zeros) == class::DOUBLE && is_plain() && (api.count)(zeros) == count {
+            if !zeros.is_null() && (api.class_id)(zeros) == id && is_plain() && (api.count)(zeros) == count {
                 return zeros;
             }
         }
-        (api.new_array)(shape.len(), shape.as_ptr(), class::DOUBLE, 0)
+        (api.new_array)(shape.len(), shape.as_ptr(), id, 0)
     }
+}
+
+fn new_doubles(host: &Host, shape: &[usize]) -> *mut Array {
+    new_zeros(host, shape, class::DOUBLE)
+}
+
+/// A matrix for a command to fill, and its elements. The host frees it if it is not returned.
+pub fn new_room(host: &Host, shape: Shape, is_single: bool) -> (*mut Array, *mut u8) {
+    let array = new_zeros(host, &shape, if is_single { class::SINGLE } else { class::DOUBLE });
+    // SAFETY: the array is the host's, and dense.
+    (array, unsafe { (host.api.data)(array) }.cast())
 }
 
 pub fn to_host(host: &Host, value: Value) -> *mut Array {
@@ -248,6 +278,11 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
                 }
                 array
             }
+            Value::Single(shape, values) => {
+                filled(new_zeros(host, &shape, class::SINGLE), values.as_ptr().cast(), size_of_val(&*values))
+            }
+            Value::Integer(shape, values) => to_host(host, Value::matrix(shape, values)),
+            Value::InPlace(array) => array,
             Value::Pages(shape, values) => {
                 filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
             }

@@ -10,6 +10,7 @@ mod convert;
 mod handles;
 mod host;
 mod options;
+mod room;
 mod value;
 
 use std::ffi::{CStr, CString, c_int, c_uint};
@@ -83,6 +84,9 @@ unsafe fn serve(host: &Host, inputs: &[*mut Array], wanted: usize, outputs: &mut
     if call.lacked_a_seed() {
         // Drawing only when needed leaves the host's generator alone in a seeded call.
         call.host_seed = Some(convert::draw_seed(host)?);
+        outcome = catch_panic(|| commands::run(&call));
+    }
+    if call.room.provide(host) {
         outcome = catch_panic(|| commands::run(&call));
     }
     let Reply { values, warnings } = outcome?;

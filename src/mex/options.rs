@@ -17,26 +17,55 @@ pub struct Options<'a> {
     given: Vec<(&'static str, &'a Value<'a>)>,
 }
 
+/// The word that `start` is, in any letter case, or else those that begin with it.
+pub fn completions<'w>(words: impl Iterator<Item = &'w str>, start: &str) -> Vec<&'w str> {
+    let begins =
+        |word: &&str| !start.is_empty() && word.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
+    let found: Vec<_> = words.filter(begins).collect();
+    found.iter().find(|word| word.len() == start.len()).map_or_else(|| found.clone(), |&whole| vec![whole])
+}
+
 impl Catalogue {
     /// Pairs and structs may mix, and a later value replaces an earlier one.
-    pub fn parse<'a>(&'static self, mut arguments: &'a [Value<'a>]) -> Result<Options<'a>> {
+    pub fn parse<'a>(&'static self, arguments: &'a [Value<'a>]) -> Result<Options<'a>> {
+        self.parse_by(arguments, |name| self.look_up(name))
+    }
+
+    /// The same where a name may be cut short, as MATLAB's statistics functions allow.
+    pub fn parse_shortened<'a>(&'static self, arguments: &'a [Value<'a>]) -> Result<Options<'a>> {
+        self.parse_by(arguments, |name| match completions(self.names(), name)[..] {
+            [] => Err(self.refuse(name)),
+            [only] => Ok(only),
+            ref several => Err(Status::UnknownOption.error(format!(
+                "{} has several options that start with '{name}': {}.",
+                self.function,
+                several.join(", ")
+            ))),
+        })
+    }
+
+    fn parse_by<'a>(
+        &'static self,
+        mut arguments: &'a [Value<'a>],
+        look_up: impl Fn(&str) -> Result<&'static str>,
+    ) -> Result<Options<'a>> {
         let mut given = Vec::new();
         loop {
             arguments = match arguments {
                 [] => return Ok(Options { catalogue: self, given }),
                 [Value::Struct(fields), rest @ ..] => {
                     for (name, value) in fields {
-                        given.push((self.look_up(name)?, value));
+                        given.push((look_up(name)?, value));
                     }
                     rest
                 }
                 [Value::Text(name), value, rest @ ..] => {
-                    given.push((self.look_up(name)?, value));
+                    given.push((look_up(name)?, value));
                     rest
                 }
                 [Value::Text(name)] => {
                     return Err(Status::WrongCount.expected(
-                        format!("The option {}", self.look_up(name)?),
+                        format!("The option {}", look_up(name)?),
                         "followed by a value",
                         "none",
                     ));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::host::Array;
-use crate::error::{Status, exact};
+use crate::error::{Result, Status, exact, try_filled};
 
 /// Rows and columns. Elements lie column after column.
 pub type Shape = [usize; 2];
@@ -17,6 +17,11 @@ pub enum Value<'a> {
     Pages([usize; 3], Vec<f64>),
     /// The same for a result whose rows lie end to end. It is turned round as it goes to the host.
     Rows([usize; 3], Vec<f64>),
+    /// Only the array routines get these two, since for them the class counts. They may also get any `Pages`.
+    Single(Shape, Cow<'a, [f32]>),
+    Integer(Shape, Vec<f64>),
+    /// A result that was written in the host's own memory.
+    InPlace(*mut Array),
     /// Kept apart, since a double cannot hold every seed.
     Uint64(Shape, Cow<'a, [u64]>),
     Logical(Shape, Vec<bool>),
@@ -106,7 +111,10 @@ impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Real([1, 1], values) => write!(f, "{}", exact(values[0])),
-            Self::Real([rows, columns], _) | Self::Uint64([rows, columns], _) => {
+            Self::Real([rows, columns], _)
+            | Self::Uint64([rows, columns], _)
+            | Self::Single([rows, columns], _)
+            | Self::Integer([rows, columns], _) => {
                 write!(f, "a {rows}x{columns} numeric array")
             }
             Self::Pages([rows, columns, pages], _) | Self::Rows([rows, columns, pages], _) => {
@@ -116,10 +124,18 @@ impl fmt::Display for Value<'_> {
             Self::Text(text) => write!(f, "'{}'", text.chars().take(60).collect::<String>()),
             Self::Cell([rows, columns], _) => write!(f, "a {rows}x{columns} cell array"),
             Self::Struct(_) => write!(f, "a struct"),
+            Self::InPlace(_) => write!(f, "a numeric array"),
             Self::Function(_) => write!(f, "a function handle"),
             Self::Unusable(_, description) => write!(f, "{description}"),
         }
     }
+}
+
+/// A copy in another class.
+pub fn converted<A: Copy, B: Clone + Default>(values: &[A], convert: impl Fn(A) -> B) -> Result<Vec<B>> {
+    let mut copy = try_filled(B::default(), values.len())?;
+    copy.iter_mut().zip(values).for_each(|(new, &old)| *new = convert(old));
+    Ok(copy)
 }
 
 /// Writes the transpose of a matrix with this many rows.

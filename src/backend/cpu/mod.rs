@@ -1,13 +1,17 @@
 //! Repetitions on CPU threads.
 
 mod compiler;
+mod crew;
 mod job;
 pub mod lanes;
+mod memory;
 mod pool;
 mod tally;
 
 pub use compiler::HostCompiler;
+pub use crew::{Crew, Stop};
 pub use job::{HostBuilds, run_job};
+pub use memory::{check_room, try_zeroed};
 pub use pool::Pool;
 pub use tally::{Share, Stopped, run};
 

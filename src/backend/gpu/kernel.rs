@@ -30,6 +30,13 @@ pub struct Kernel {
     pub needs: Needs,
 }
 
+impl Kernel {
+    /// Another entry point of the same program.
+    pub fn entry(&self, name: &CStr) -> Result<Function> {
+        Function::find(self.module, name)
+    }
+}
+
 impl Toolchain for CardCompiler {
     type Loaded = Kernel;
 

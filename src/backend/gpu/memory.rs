@@ -105,6 +105,16 @@ impl Buffers {
         Ok(offsets.map(|offset| self.scratch + offset as u64))
     }
 
+    /// Frees the scratch if it is larger than this. No kernel may be under way.
+    pub fn trim_scratch(&mut self, bytes: usize) -> Result<()> {
+        if self.scratch_bytes > bytes {
+            self.scratch_bytes = 0;
+            // SAFETY: it is freed once, since its size was cleared first.
+            unsafe { result::free_sync(self.scratch) }.during("freeing memory")?;
+        }
+        Ok(())
+    }
+
     /// Queues one copy of these arrays, and returns their addresses on the device, each on a 16-byte boundary.
     pub fn upload<const N: usize>(&mut self, stream: &Stream, arrays: [&[u8]; N]) -> Result<[u64; N]> {
         let (offsets, bytes) = lay_out(arrays.map(<[u8]>::len), 16);

@@ -12,15 +12,20 @@ mod nvrtc_search;
 mod shape;
 mod shift_plan;
 mod shifts;
+mod staging;
+mod workspace;
 
 pub use batch::CountKernel;
+pub use kernel::Function;
 pub use nvrtc::{Nvrtc, Version};
 pub use shift_plan::Sharing;
 pub use shifts::KernelBatch;
+pub use workspace::{Grid, Workspace};
 
 use context::{Context, Stream};
-use kernel::{CardCompiler, Function, Kernel};
+use kernel::{CardCompiler, Kernel};
 use memory::{Buffers, CancelFlag};
+use staging::Staging;
 
 use super::NEVER;
 use super::compile::{Builds, Program};
@@ -50,6 +55,7 @@ pub struct Gpu {
     main: Stream,
     particle_streams: Vec<Stream>,
     buffers: Buffers,
+    staging: Staging,
     cancel: CancelFlag,
     lost: bool,
     context: Context,
@@ -83,6 +89,7 @@ impl Gpu {
             main,
             particle_streams: Vec::new(),
             buffers: Buffers::default(),
+            staging: Staging::default(),
             cancel,
             lost: false,
             context,

@@ -1,5 +1,6 @@
 //! What `pso_mex` does: the low-level call, and the commands that are private to `+swarmfit`.
 
+mod arrays;
 mod filament;
 mod fit;
 mod model;
@@ -10,11 +11,14 @@ mod system;
 mod trace;
 mod user_model;
 
+pub use arrays::is_array_routine;
+
 use std::cell::Cell;
 
 use super::argument::Argument;
 use super::host::Host;
 use super::options::Options;
+use super::room::Room;
 use super::value::Value;
 use crate::error::{Result, Status, Warning};
 
@@ -25,6 +29,7 @@ pub struct Call<'a> {
     host: &'a Host,
     pub host_seed: Option<u64>,
     lacked_a_seed: Cell<bool>,
+    pub room: Room,
 }
 
 #[derive(Default)]
@@ -45,7 +50,7 @@ impl Reply {
 
 impl<'a> Call<'a> {
     pub fn new(arguments: &'a [Value<'a>], wanted: usize, host: &'a Host) -> Self {
-        Self { arguments, wanted, host, host_seed: None, lacked_a_seed: Cell::new(false) }
+        Self { arguments, wanted, host, host_seed: None, lacked_a_seed: Cell::new(false), room: Room::default() }
     }
 
     /// Whether the command stopped for want of `host_seed`, and is to be run again with one.
@@ -112,7 +117,8 @@ const COMMANDS: Commands = &[
 pub fn run(call: &Call) -> Result<Reply> {
     let named = match call.arguments {
         [Value::Text(name), rest @ ..] => {
-            let mut commands = [COMMANDS, fit::COMMANDS, optimize::COMMANDS, trace::COMMANDS].into_iter().flatten();
+            let mut commands =
+                [COMMANDS, arrays::COMMANDS, fit::COMMANDS, optimize::COMMANDS, trace::COMMANDS].into_iter().flatten();
             commands.find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
         }
         _ => None,

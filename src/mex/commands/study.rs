@@ -27,7 +27,7 @@ fn sizes(argument: &Argument) -> Result<Vec<u64>> {
     argument.whole_numbers(Status::LaunchSize)
 }
 
-fn what_to_show(options: &Options) -> Result<Value<'static>> {
+pub fn what_to_show(options: &Options) -> Result<Value<'static>> {
     let modes = [("on", true), ("final", true), ("iter", true), ("off", false), ("none", false)];
     let (plot, file) = options.read("Plot", read_plot)?.unwrap_or((true, ""));
     let summary = options.read("Display", |display| display.choice(&modes))?.unwrap_or(true);

@@ -1,0 +1,14 @@
+//! Distances on the CPU, in vectors whose width is chosen at run time.
+
+mod matrix;
+mod search;
+pub mod terms;
+mod tiler;
+mod tree;
+mod vector;
+
+pub use matrix::{fill_matrix, matrix_seconds};
+pub use search::{search, search_seconds};
+pub use tiler::{Tiler, pack};
+pub use tree::Tree;
+pub use vector::{Aligned, Vector, vectorize};

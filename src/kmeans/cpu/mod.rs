@@ -1,0 +1,260 @@
+//! The engine on the CPU.
+
+mod assign;
+mod seeding;
+
+pub use seeding::round_seconds;
+
+use std::sync::{Mutex, PoisonError};
+
+use assign::{Assigner, Move, Table};
+
+use super::engine::{Engine, NO_CLUSTER, Step, publish};
+use super::options::{Centre, Options};
+use super::sums::{LIMBS, Scaling};
+use crate::backend::cpu::{Crew, try_zeroed, with_best_instructions};
+use crate::distance::rule::{Rule, Term};
+use crate::distance::{Matrix, Real, ranges, seconds_a_term, transposed};
+use crate::error::Result;
+
+/// For one thread.
+pub fn iteration_seconds<T: Real>(rows: usize, columns: usize, clusters: usize, centre: Centre, crew: &Crew) -> f64 {
+    let pairs = clusters.next_multiple_of(8) as f64 * (0.6 * columns as f64 + 3.0) * seconds_a_term::<T>(crew);
+    let a_value = if centre == Centre::Median { 12e-9 } else { 0.1e-9 * size_of::<T>() as f64 };
+    rows as f64 * (2e-9 + pairs + columns as f64 * a_value)
+}
+
+pub struct CpuEngine<'a, T> {
+    x: Matrix<'a, T>,
+    clusters: usize,
+    rule: Rule,
+    centre: Centre,
+    crew: Crew<'a>,
+    scaling: Scaling,
+    labels: Vec<u32>,
+    centroids: Vec<T>,
+    targets: Vec<T>,
+    counts: Vec<i64>,
+    /// [column][cluster]
+    sums: Vec<[i64; LIMBS]>,
+}
+
+impl<'a, T: Real> CpuEngine<'a, T> {
+    pub fn new(x: Matrix<'a, T>, options: &Options, crew: Crew<'a>) -> Result<Self> {
+        let (clusters, what) = (options.clusters as usize, "The clustering");
+        Ok(Self {
+            x,
+            clusters,
+            rule: options.distance.rule(x.columns).unfinished(),
+            centre: options.distance.centre(),
+            crew,
+            scaling: Scaling::default(),
+            labels: try_zeroed(what, x.rows)?,
+            centroids: try_zeroed(what, clusters * x.columns)?,
+            targets: try_zeroed(what, clusters * x.columns)?,
+            counts: try_zeroed(what, clusters)?,
+            sums: try_zeroed(what, clusters * x.columns)?,
+        })
+    }
+
+    fn assign(&mut self) -> Result<Vec<Vec<Move>>> {
+        let (x, instructions, moves) = (self.x, self.crew.instructions, Mutex::new(Vec::new()));
+        let table = Table::new(&self.targets, x.columns, self.rule)?;
+        let seconds = iteration_seconds::<T>(x.rows, x.columns, self.clusters, Centre::Mean, &self.crew);
+        let height = Assigner::<T>::height(x.columns);
+        // An item is some 20 us of work, so that threads seldom meet at the queue.
+        let share = ((20e-6 / seconds * x.rows as f64) as usize).max(1).next_multiple_of(height);
+        let shares = ranges(0..x.rows, share).zip(self.labels.chunks_mut(share));
+        self.crew.each_with(seconds, shares, |assigner: &mut Assigner<T>, (rows, labels), stop| {
+            let mut own = Vec::new();
+            for (rows, labels) in ranges(rows, height).zip(labels.chunks_mut(height)) {
+                assigner.assign(instructions, (x, rows), &table, labels, &mut own, stop)?;
+            }
+            if !own.is_empty() {
+                moves.lock().unwrap_or_else(PoisonError::into_inner).push(own);
+            }
+            Ok(())
+        })?;
+        Ok(moves.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Takes the moves into the sums, and lets the centroids follow.
+    fn update(&mut self, moves: &[Vec<Move>]) -> Result<Step> {
+        let (x, scaling, moved) = (self.x, &self.scaling, moves.iter().map(Vec::len).sum::<usize>());
+        for &Move { from, to, .. } in moves.iter().flatten() {
+            self.counts[to as usize] += 1;
+            self.counts.get_mut(from as usize).into_iter().for_each(|count| *count -= 1);
+        }
+        let mut medians = Vec::new();
+        if self.centre == Centre::Median {
+            medians = self.medians()?;
+        } else {
+            let columns = self.sums.chunks_mut(self.clusters).enumerate();
+            self.crew.each(3e-9 * (moved * x.columns) as f64, columns, |(column, sums)| {
+                let (values, scale) = (x.column(column), scaling.columns[column].scale);
+                for moves in moves {
+                    for &Move { row, from, to } in moves {
+                        scaling.cut(values[row as usize].wide() * scale, |limb, whole| {
+                            sums[to as usize][limb] += whole;
+                            sums.get_mut(from as usize).into_iter().for_each(|sum| sum[limb] -= whole);
+                        });
+                    }
+                }
+            })?;
+        }
+
+        let mut step = Step { moved: moved as u32, ..Step::default() };
+        for (cluster, (centroid, &count)) in self.centroids.chunks_mut(x.columns).zip(&self.counts).enumerate() {
+            for (column, (old, facts)) in centroid.iter_mut().zip(&scaling.columns).enumerate() {
+                let at = column * self.clusters + cluster;
+                let now = match self.centre {
+                    _ if count == 0 => T::NAN,
+                    Centre::Median => medians[at],
+                    Centre::Majority => {
+                        let ones = (self.sums[at][0] as f64 / facts.scale) as i64;
+                        T::of(0.5 + 0.5 * (2 * ones - count).signum() as f64)
+                    }
+                    Centre::Mean | Centre::Direction => T::of(scaling.mean(self.sums[at], column, count)),
+                };
+                let stays = (now.wide() - old.wide()).abs() <= facts.tolerance;
+                step.emptied |= u32::from(count == 0 && !old.is_nan());
+                step.shifted |= u32::from(count > 0 && !stays);
+                *old = now;
+            }
+        }
+        publish(self.centre, &self.centroids, &mut self.targets, x.columns);
+        Ok(step)
+    }
+
+    /// [column][cluster]
+    fn medians(&self) -> Result<Vec<T>> {
+        let (x, counts, labels) = (self.x, &self.counts, &self.labels);
+        let mut medians = try_zeroed("The clustering", self.centroids.len())?;
+        let starts = counts.iter().scan(0, |end, &count| Some(std::mem::replace(end, *end + count as usize)));
+        let columns = medians.chunks_mut(self.clusters).enumerate();
+        self.crew.each_with(12e-9 * x.values.len() as f64, columns, |grouped: &mut Vec<T>, (column, medians), _| {
+            if grouped.is_empty() {
+                *grouped = try_zeroed("The clustering", x.rows)?;
+            }
+            let mut ends: Vec<usize> = starts.clone().collect();
+            for (&value, &label) in x.column(column).iter().zip(labels) {
+                grouped[ends[label as usize]] = value;
+                ends[label as usize] += 1;
+            }
+            for ((median, start), end) in medians.iter_mut().zip(starts.clone()).zip(ends).filter(|all| all.0.1 < all.1)
+            {
+                let in_order = |a: &T, b: &T| a.wide().total_cmp(&b.wide());
+                let (below, &mut high, _) = grouped[start..end].select_nth_unstable_by((end - start) / 2, in_order);
+                let low = below.iter().copied().max_by(in_order).filter(|_| (end - start) % 2 == 0).unwrap_or(high);
+                *median = low / T::of(2.0) + high / T::of(2.0);
+            }
+            Ok(())
+        })?;
+        Ok(medians)
+    }
+}
+
+/// In lanes that the compiler can put in a vector.
+#[inline(always)]
+fn ends_of<T: Real>(values: &[T]) -> [f64; 2] {
+    const LANES: usize = 32;
+    let (mut low, mut high, mut has_nan) = ([T::INFINITY; LANES], [-T::INFINITY; LANES], [T::ZERO; LANES]);
+    let (runs, rest) = values.as_chunks::<LANES>();
+    let last: [T; LANES] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&values[0]));
+    for runs in [runs, &[last]] {
+        for run in runs {
+            for lane in 0..LANES {
+                low[lane] = if run[lane] < low[lane] { run[lane] } else { low[lane] };
+                high[lane] = if run[lane] > high[lane] { run[lane] } else { high[lane] };
+                has_nan[lane] = if run[lane].is_nan() { T::ONE } else { has_nan[lane] };
+            }
+        }
+    }
+    let low = low.into_iter().map(T::wide).fold(f64::INFINITY, f64::min);
+    [if has_nan.contains(&T::ONE) { f64::NAN } else { low }, high.into_iter().map(T::wide).fold(low, f64::max)]
+}
+
+impl<T: Real> Engine<T> for CpuEngine<'_, T> {
+    fn survey(&mut self) -> Result<Vec<[f64; 2]>> {
+        let (x, mut ends) = (self.x, vec![[0.0; 2]; self.x.columns]);
+        self.crew.each(0.1e-9 * size_of_val(x.values) as f64, ends.iter_mut().enumerate(), |(column, ends)| {
+            *ends = with_best_instructions(
+                #[inline(always)]
+                || ends_of(x.column(column)),
+            )
+        })?;
+        Ok(ends)
+    }
+
+    fn set_scaling(&mut self, scaling: Scaling, _: &[[f64; 2]]) -> Result<()> {
+        self.scaling = scaling;
+        Ok(())
+    }
+
+    fn seed(&mut self, uniforms: &[f64], trials: usize) -> Result<Vec<u32>> {
+        seeding::seed(self.x, self.rule, uniforms, trials, &self.crew)
+    }
+
+    fn gather(&mut self, rows: &[u32]) -> Result<Vec<T>> {
+        transposed(self.x.select(rows)?.matrix().values, rows.len())
+    }
+
+    fn start(&mut self, centroids: &[T]) -> Result<()> {
+        self.counts.fill(0);
+        self.sums.fill([0; LIMBS]);
+        self.labels.fill(NO_CLUSTER);
+        self.centroids.copy_from_slice(centroids);
+        publish(self.centre, centroids, &mut self.targets, self.x.columns);
+        Ok(())
+    }
+
+    fn iterate(&mut self, _: usize) -> Result<Vec<Step>> {
+        let moves = self.assign()?;
+        Ok(vec![self.update(&moves)?])
+    }
+
+    fn adopt(&mut self, labels: &[u32]) -> Result<()> {
+        let changes = (0..).zip(&self.labels).zip(labels).filter(|((_, from), to)| from != to);
+        let moves = changes.map(|((row, &from), &to)| Move { row, from, to }).collect();
+        self.labels.copy_from_slice(labels);
+        self.update(&[moves]).map(drop)
+    }
+
+    fn centroids(&mut self) -> Result<Vec<T>> {
+        Ok(self.centroids.clone())
+    }
+
+    fn targets(&mut self) -> Result<Vec<T>> {
+        Ok(self.targets.clone())
+    }
+
+    fn labels(&mut self) -> Result<Vec<u32>> {
+        let mut labels = try_zeroed("The labels", self.x.rows)?;
+        labels.copy_from_slice(&self.labels);
+        Ok(labels)
+    }
+
+    fn totals(&mut self) -> Result<Vec<T>> {
+        const HEIGHT: usize = 2048;
+        let (x, is_square) = (self.x, self.rule.term == Term::Square);
+        let mut totals: Vec<T> = try_zeroed("The clustering", x.rows)?;
+        let (targets, clusters) = (transposed(&self.targets, x.columns)?, self.clusters);
+        let shares = ranges(0..x.rows, HEIGHT).zip(totals.chunks_mut(HEIGHT).zip(self.labels.chunks(HEIGHT)));
+        self.crew.each(0.5e-9 * x.values.len() as f64, shares, |(rows, (totals, labels))| {
+            with_best_instructions(
+                #[inline(always)]
+                || {
+                    for (column, targets) in targets.chunks(clusters).enumerate() {
+                        for ((total, &value), &label) in
+                            totals.iter_mut().zip(&x.column(column)[rows.clone()]).zip(labels)
+                        {
+                            let gap = value - targets[label as usize];
+                            *total = if is_square { gap.mul_add(gap, *total) } else { *total + gap.abs() };
+                        }
+                    }
+                },
+            )
+        })?;
+        Ok(totals)
+    }
+}

@@ -1,0 +1,70 @@
+//! The arguments of the kernels in kernels/kmeans, which has the same structs and says what their fields mean.
+//! Addresses are those of the card.
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    pub x: u64,
+    pub rows: u64,
+    pub columns: u64,
+    pub clusters: u64,
+    pub labels: u64,
+    pub centroids: u64,
+    pub targets: u64,
+    pub sums: u64,
+    pub column_facts: u64,
+    pub limb: f64,
+    pub step: u64,
+    pub follows: u64,
+    pub first_row: u64,
+    pub end_row: u64,
+}
+
+/// The state, and then a kernel's own fields.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct With<Rest>(pub State, pub Rest);
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Assignment {
+    pub window: u64,
+    pub list: u64,
+    pub listed: u64,
+    pub gathered: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Medians {
+    pub ends: u64,
+    pub members: u64,
+    pub medians: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Seeding {
+    pub round: u64,
+    pub trials: u64,
+    pub uniforms: u64,
+    pub candidates: u64,
+    pub chosen: u64,
+    pub best_trial: u64,
+    pub coordinates: u64,
+    pub weights: u64,
+    pub chunk_sums: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Screening {
+    pub centre: u64,
+    pub scale: f64,
+    pub point_halves: u64,
+    pub target_halves: u64,
+    pub point_bounds: u64,
+    pub target_bounds: u64,
+    pub list: u64,
+    pub listed: u64,
+}

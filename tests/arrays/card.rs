@@ -1,0 +1,82 @@
+//! Arrays that a caller keeps on the card, in the context that the CUDA runtime and PyTorch use.
+
+use cudarc::driver::{CudaContext, CudaSlice, DevicePtr};
+use swarmfit::backend::{Backend, Device};
+use swarmfit::distance::{CardOutput, Distance, Execution, Metric, Output, Points, Wanted, between, nearest, within};
+use swarmfit::error::Status;
+use swarmfit::kmeans::{Options, cluster};
+
+use crate::common::Suite;
+use crate::plain::Table;
+use crate::{assert_refused, assert_same, named, on, pdist, pdist2, wide};
+
+struct Array {
+    slice: CudaSlice<f32>,
+    address: u64,
+}
+
+impl Array {
+    fn new(values: &[f32]) -> Self {
+        let stream = CudaContext::new(0).unwrap().default_stream();
+        let slice = stream.clone_htod(values).unwrap();
+        stream.synchronize().unwrap();
+        let address = slice.device_ptr(&stream).0;
+        Self { slice, address }
+    }
+
+    fn points(&self, rows: usize, columns: usize) -> Points<'_, f32> {
+        // SAFETY: the borrow keeps the memory, which nothing writes.
+        unsafe { Points::on_card("X", self.address, rows, columns) }.unwrap()
+    }
+
+    /// From its second value on, so that it is not aligned for vectors.
+    fn output(&self) -> Output<'static, f32> {
+        // SAFETY: nothing else uses the memory during a call.
+        Output::Card(unsafe { CardOutput::at(self.address + 4) })
+    }
+
+    /// What `output` got, if the values around it are untouched.
+    fn written(&self) -> Vec<f64> {
+        let all = self.slice.stream().clone_dtoh(&self.slice).unwrap();
+        self.slice.stream().synchronize().unwrap();
+        assert_eq!([all[0], all[all.len() - 1]], [-1.0; 2]);
+        wide(&all[1..all.len() - 1])
+    }
+}
+
+fn arrays_on_the_card_give_what_those_on_the_host_give(_: Backend) {
+    let (table, auto, cpu) = (Table::random(1, 332, 5), Execution::on(Device::Auto), on(Backend::Cpu));
+    let (on_host, array) = (table.points::<f32>(), Array::new(table.points().matrix().values));
+    let x = array.points(332, 5);
+    for distance in [Metric::Euclidean, Metric::Mahalanobis, Metric::Spearman].map(Distance::from) {
+        let (square, triangle) = (Array::new(&vec![-1.0; 332 * 332 + 2]), Array::new(&vec![-1.0; 166 * 331 + 2]));
+        assert_eq!(between(&x, &on_host, distance, square.output(), &auto).unwrap().backend, Backend::Gpu);
+        assert_same(&square.written(), &pdist2::<f32>(&table, &table, distance, &cpu), "a square");
+        within(&x, distance, triangle.output(), &auto).unwrap();
+        assert_same(&triangle.written(), &pdist::<f32>(&table, distance, &cpu), "a triangle");
+        let search = |x| nearest(x, x, distance, Wanted::nearest(4), &auto).unwrap().rows;
+        assert!(search(&x) == search(&on_host));
+    }
+    let (options, all) = (Options { online_phase: true, ..Options::new(6, 1) }, Array::new(&vec![-1.0; 332 * 6 + 2]));
+    let (found, mut truth) = (cluster(&x, &options, Some(all.output()), &auto).unwrap(), vec![0.0; 332 * 6]);
+    assert!(found.labels == cluster(&on_host, &options, Some(Output::Host(&mut truth)), &cpu).unwrap().labels);
+    assert_same(&all.written(), &wide(&truth), "the distances to centroids");
+}
+
+fn pointers_that_do_not_fit_are_refused(_: Backend) {
+    let (array, on_host) = (Array::new(&[0.0; 64]), [0.0f32; 64]);
+    let search =
+        |x: &Points<f32>, device| nearest(x, x, Distance::default(), Wanted::nearest(1), &Execution::on(device));
+    assert_refused(search(&array.points(1 << 26, 4), Device::Gpu), Status::BadValue, "bytes on the first GPU");
+    assert_refused(search(&array.points(16, 4), Device::Cpu), Status::BadValue, "arrays on the GPU");
+    // SAFETY: the memory outlives the call, which refuses it.
+    let mistaken = unsafe { Points::on_card("X", on_host.as_ptr() as u64, 16, 4) }.unwrap();
+    assert_refused(search(&mistaken, Device::Gpu), Status::BadValue, "other memory");
+}
+
+pub fn add(suite: Suite) -> Suite {
+    suite.on(
+        &[Backend::Gpu],
+        named![arrays_on_the_card_give_what_those_on_the_host_give, pointers_that_do_not_fit_are_refused],
+    )
+}
