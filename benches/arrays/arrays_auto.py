@@ -15,9 +15,10 @@ ratios = []
 
 
 def compare(name: str, job: Callable[[str], Any]) -> None:
-    runs = 15 if milliseconds(partial(job, "auto"), 1) < 3 else 3
-    cpu, gpu = (milliseconds(partial(job, device), runs) for device in ("cpu", "gpu"))
-    auto = milliseconds(partial(job, "auto"), runs)
+    rounds = 9 if milliseconds(partial(job, "auto"), 1) < 10 else 1
+    # The three take turns, so that a busy moment does not fall on one alone.
+    times = [[milliseconds(partial(job, device), 3) for device in ("cpu", "gpu", "auto")] for _ in range(rounds)]
+    cpu, gpu, auto = np.median(times, axis=0)
     ratios.append(auto / min(cpu, gpu))
     print(f"{name:<42}{cpu:9.3f}{gpu:9.3f}{auto:9.3f}{ratios[-1]:6.2f}")
 

@@ -47,8 +47,8 @@ def copied(pointer: Any, dtype: Any, *shape: int) -> Array:
 
 def pdist2(x: Array, y: Array, out: Array, name: str, device: str = "auto", **fields: Any) -> Callable[[], None]:
     """A call that fills `out`, which is (rows of y, rows of x)."""
-    arguments = points(x), points(y), options("distance", device, metric=metric(name), result_on_device=on_device(out), **fields)
-    return lambda: check(lib.swarmfit_distances_between(*arguments, address(out)))
+    given = options("distance", device, metric=metric(name), result_on_device=on_device(out), **fields)
+    return lambda: check(lib.swarmfit_distances_between(points(x), points(y), given, address(out)))
 
 
 def nearest(x: Array, y: Array, count: int, device: str = "auto", **fields: Any) -> tuple[Array, Array]:

@@ -29,5 +29,5 @@ pub type Interrupt<'a> = &'a dyn Fn() -> bool;
 pub const NEVER: Interrupt<'static> = &|| false;
 
 pub(crate) fn interrupted() -> Error {
-    Status::Interrupted.error("The simulation was interrupted.")
+    Status::Interrupted.error("The work was interrupted.")
 }

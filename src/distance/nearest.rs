@@ -122,7 +122,7 @@ impl<T: Real> Searcher<'_, T> {
             cpu_seconds: crew.seconds_for(if wants_tree { by_tree } else { exhaustive }),
             terms: terms + rounds * y.rows() as f64 * (ranking.count + 8) as f64 * 5e3,
             bytes_moved: (x.bytes() + y.bytes() + length * (4 + size_of::<T>())) as f64,
-            waits: 6.0 + 2.0 * rounds,
+            waits: 9.0 + 2.0 * rounds,
             is_on_card: x.is_on_card() || y.is_on_card(),
         };
         let (method, backend) = self.execution.run::<T, _>(&crew, &demand, |backend| {

@@ -4,12 +4,10 @@
 use super::Real;
 use crate::backend::cpu::Crew;
 use crate::backend::cpu::lanes::Instructions;
+use crate::backend::gpu::transfer_seconds;
 use crate::backend::{Backend, Device, Interrupt, Launch, NEVER, Runtime};
 use crate::error::{Result, Status};
 
-/// Through the pinned buffers, with threads enough.
-const BUS_BYTES_A_SECOND: f64 = 30e9;
-const THREAD_BYTES_A_SECOND: f64 = 8e9;
 /// Queueing a little work and waiting for it.
 const SECONDS_A_WAIT: f64 = 15e-6;
 /// Of a card that is not open yet.
@@ -39,9 +37,9 @@ pub struct Demand {
 /// What one thread takes for a square term.
 pub fn seconds_a_term<T: Real>(crew: &Crew) -> f64 {
     let for_a_single = match crew.instructions {
-        Instructions::Avx512 => 0.028e-9,
-        Instructions::Avx2 => 0.05e-9,
-        Instructions::Portable => 0.2e-9,
+        Instructions::Avx512 => 0.045e-9,
+        Instructions::Avx2 => 0.075e-9,
+        Instructions::Portable => 0.3e-9,
     };
     for_a_single * (size_of::<T>() / 4) as f64
 }
@@ -69,8 +67,7 @@ impl<'a> Execution<'a> {
             (false, Device::Cpu | Device::Gpu) => return runtime.settle(device),
             (false, Device::Auto) => {}
         }
-        let copying = crew.seconds_for(demand.bytes_moved / THREAD_BYTES_A_SECOND);
-        let overhead = demand.waits * SECONDS_A_WAIT + copying.max(demand.bytes_moved / BUS_BYTES_A_SECOND);
+        let overhead = demand.waits * SECONDS_A_WAIT + transfer_seconds(demand.bytes_moved as usize, crew);
         let spare = demand.cpu_seconds - overhead;
         let card = (spare > 0.0).then(|| runtime.gpu_worth_opening(spare - demand.terms / USUAL_TERMS_A_SECOND));
         let is_faster = card.flatten().is_some_and(|card| demand.terms / card.terms_a_second(size_of::<T>()) < spare);

@@ -30,13 +30,14 @@ impl<'a, T> Found<'a, T> {
 
 #[derive(Clone, Copy)]
 struct Entry<T> {
-    place: (u64, u32),
+    key: u64,
+    row: u32,
     total: T,
 }
 
 impl<T> Ord for Entry<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.place.cmp(&other.place)
+        (u128::from(self.key) << 32 | u128::from(self.row)).cmp(&(u128::from(other.key) << 32 | u128::from(other.row)))
     }
 }
 
@@ -48,7 +49,7 @@ impl<T> PartialOrd for Entry<T> {
 
 impl<T> PartialEq for Entry<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.place == other.place
+        self.cmp(other).is_eq()
     }
 }
 
@@ -80,18 +81,25 @@ impl<T: Real> Shortlist<T> {
         let (runs, rest) = totals.as_chunks::<32>();
         for (index, run) in runs.iter().enumerate() {
             if !run.iter().fold(true, |all, &total| all & self.excludes(total)) {
-                self.offer_each(run, |at| row_of(32 * index + at));
+                self.offer_run(run, 32 * index, &row_of);
             }
         }
-        self.offer_each(rest, |at| row_of(32 * runs.len() + at));
+        self.offer_run(rest, 32 * runs.len(), &row_of);
     }
 
+    /// Going by the bits of a mask spares a branch that no processor could predict.
     #[inline(always)]
-    fn offer_each(&mut self, totals: &[T], row_of: impl Fn(usize) -> u32) {
+    fn offer_run(&mut self, totals: &[T], first: usize, row_of: &impl Fn(usize) -> u32) {
+        let mut passing = 0u32;
         for (at, &total) in totals.iter().enumerate() {
-            if !self.excludes(total) {
-                self.offer(total, row_of(at));
+            passing |= u32::from(!self.excludes(total)) << at;
+        }
+        while passing != 0 {
+            let at = passing.trailing_zeros() as usize;
+            if !self.excludes(totals[at]) {
+                self.offer(totals[at], row_of(first + at));
             }
+            passing &= passing - 1;
         }
     }
 
@@ -102,7 +110,7 @@ impl<T: Real> Shortlist<T> {
             distance if farthest => f64::INFINITY.to_bits() - distance.to_bits(),
             distance => distance.to_bits(),
         };
-        let entry = Entry { place: (key, row), total };
+        let entry = Entry { key, row, total };
         if self.heap.len() < count {
             self.heap.push(entry);
         } else if let Some(mut last) = self.heap.peek_mut().filter(|last| entry < **last) {
@@ -114,7 +122,7 @@ impl<T: Real> Shortlist<T> {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        other.heap.into_iter().for_each(|entry| self.offer(entry.total, entry.place.1));
+        other.heap.into_iter().for_each(|entry| self.offer(entry.total, entry.row));
     }
 
     /// Writes the list in order, and starts it afresh.
@@ -123,7 +131,7 @@ impl<T: Real> Shortlist<T> {
         entries.sort_unstable();
         assert_eq!(entries.len(), found.rows.len());
         for ((row, distance), entry) in found.rows.iter_mut().zip(found.distances).zip(entries.drain(..)) {
-            (*row, *distance) = (entry.place.1, self.ranking.rule.finished(entry.total));
+            (*row, *distance) = (entry.row, self.ranking.rule.finished(entry.total));
         }
         (self.heap, self.limit) = (entries.into(), T::INFINITY);
     }

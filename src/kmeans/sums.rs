@@ -28,6 +28,14 @@ pub fn scale_for(size: f64, bits: i32) -> f64 {
     f64::from_bits((((bits - exponent).min(1000) + 1023) as u64) << 52)
 }
 
+/// The nearest integer to a value of at most 2^50, and what is left. The sum rounds it into the low bits.
+#[inline(always)]
+pub fn cut(value: f64) -> (i64, f64) {
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let shifted = value + SHIFT;
+    (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64, value - (shifted - SHIFT))
+}
+
 impl Scaling {
     /// `ends` has each column's least and greatest value.
     pub fn new(ends: &[[f64; 2]], rows: usize, tolerance: f64) -> Self {
@@ -37,20 +45,6 @@ impl Scaling {
             tolerance: tolerance * (high - low),
         };
         Self { columns: ends.iter().map(column).collect(), limb: (1u64 << bits) as f64 }
-    }
-
-    /// Calls `take` with each limb that is needed, and its integer.
-    #[inline(always)]
-    pub fn cut(&self, scaled: f64, mut take: impl FnMut(usize, i64)) {
-        let mut rest = scaled;
-        for limb in 0..LIMBS {
-            let whole = rest as i64;
-            take(limb, whole);
-            rest = (rest - whole as f64) * self.limb;
-            if rest == 0.0 {
-                return;
-            }
-        }
     }
 
     pub fn mean(&self, [whole, second, third]: [i64; LIMBS], column: usize, count: i64) -> f64 {

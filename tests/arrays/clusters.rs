@@ -166,7 +166,7 @@ fn greedy_seeding_finds_every_blob(backend: Backend) {
 
 fn the_online_phase_ends_where_no_single_move_helps(backend: Backend) {
     for (name, distance) in ClusterDistance::NAMED {
-        let (x, mut gain) = (data_for(distance, 10, 45, 6), 0.0);
+        let (x, mut gain) = (data_for(distance, 10, 45, 14), 0.0);
         for seed in 0..4 {
             let options = Options { distance, ..Options::new(5, seed) };
             let found = run::<f64>(&x, &Options { online_phase: true, ..options }, backend);
@@ -276,8 +276,10 @@ fn replicates_reach_the_lowest_known_sums() -> Result<(), String> {
         for &(clusters, sum) in sums {
             let found = run::<f64>(&x, &Options { replicates: 200, ..Options::new(clusters, 1) }, backend);
             let total = plain::total(ClusterDistance::Sqeuclidean, &x, &found.labels, clusters as usize);
-            // That of the digits is not known to be the lowest.
-            assert_near(total, sum, sum * if clusters == 10 { 1e-4 } else { 1e-9 }, file);
+            // They are the best that scikit-learn found, so a little lower is possible.
+            assert_near(found.totals[0], total, 1e-12 * sum, file);
+            let most = sum * if clusters == 10 { 1.0 + 1e-4 } else { 1.0 + 1e-9 };
+            assert!((0.999 * sum..=most).contains(&total), "{file}, k = {clusters}: {total}");
         }
     }
     Ok(())

@@ -9,7 +9,7 @@ use crate::backend::{Interrupt, Launch, Runtime, interrupted};
 use crate::error::Result;
 
 /// About what waking the pool and waiting for it take.
-const SECONDS_TO_WAKE: f64 = 60e-6;
+const SECONDS_TO_WAKE: f64 = 80e-6;
 
 /// Gives an error once the work is to end early.
 pub type Stop<'a> = &'a dyn Fn() -> Result<()>;
@@ -41,7 +41,7 @@ impl<'a> Crew<'a> {
     pub fn seconds_for(&self, seconds: f64) -> f64 {
         match self.threads_for(seconds) {
             1 => seconds,
-            threads => SECONDS_TO_WAKE + seconds / threads as f64,
+            threads => SECONDS_TO_WAKE + seconds / (0.8 * threads as f64),
         }
     }
 

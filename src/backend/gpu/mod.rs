@@ -20,6 +20,7 @@ pub use kernel::Function;
 pub use nvrtc::{Nvrtc, Version};
 pub use shift_plan::Sharing;
 pub use shifts::KernelBatch;
+pub use staging::transfer_seconds;
 pub use workspace::{Grid, Workspace};
 
 use context::{Context, Stream};

@@ -13,7 +13,18 @@ use crate::error::Result;
 const PIECE: usize = 16 << 20;
 /// What one thread copies at a time, and about how fast.
 const SHARE: usize = 256 << 10;
-const BYTES_A_SECOND: f64 = 8e9;
+const THREAD_BYTES_A_SECOND: f64 = 6e9;
+const BUS_BYTES_A_SECOND: f64 = 27e9;
+/// Threads that have slept through a kernel are slow to wake, so up to this much is copied without them.
+const MOST_ALONE: usize = 2 << 20;
+const SECONDS_TO_SHARE: f64 = 400e-6;
+
+/// About how long a copy of this size takes.
+pub fn transfer_seconds(bytes: usize, crew: &Crew) -> f64 {
+    let alone = bytes as f64 / THREAD_BYTES_A_SECOND;
+    let shared = (alone / crew.threads as f64).max(bytes as f64 / BUS_BYTES_A_SECOND);
+    if bytes <= MOST_ALONE { alone } else { SECONDS_TO_SHARE + shared }
+}
 
 /// The context frees the buffers. No copy is under way between calls.
 pub struct Staging(*mut u8);
@@ -24,11 +35,11 @@ impl Default for Staging {
     }
 }
 
-fn copy_all(crew: &Crew, copies: Vec<(&[u8], &mut [u8])>) -> Result<()> {
+fn copy_all(crew: &Crew, mut copies: Vec<(&[u8], &mut [u8])>) -> Result<()> {
     let bytes: usize = copies.iter().map(|(from, _)| from.len()).sum();
-    let mut copies = copies;
     let at_once = (copies.len() * SHARE / bytes.max(1)).max(1);
-    crew.each(bytes as f64 / BYTES_A_SECOND, copies.chunks_mut(at_once), |copies| {
+    let seconds = if bytes <= MOST_ALONE { 0.0 } else { bytes as f64 / THREAD_BYTES_A_SECOND };
+    crew.each(seconds, copies.chunks_mut(at_once), |copies| {
         copies.iter_mut().for_each(|(from, to)| to.copy_from_slice(from))
     })
 }

@@ -8,7 +8,7 @@ use crate::error::Result;
 
 /// For one thread.
 pub fn matrix_seconds<T: Real>(rule: Rule, layout: Layout, columns: usize, crew: &Crew) -> f64 {
-    const READING_A_BYTE: f64 = 0.1e-9;
+    const READING_A_BYTE: f64 = 0.2e-9;
     let extra_terms = match rule.finish {
         Finish::Same => 2.0,
         Finish::Root | Finish::Over => 6.0,

@@ -18,7 +18,7 @@ pub fn search_seconds<T: Real>(ranking: Ranking, [rows, queries]: [usize; 2], co
     let pair = (columns as f64 * ranking.rule.effort() + 5.0) * seconds_a_term::<T>(crew);
     let entries = ranking.count as f64 * (1.0 + (rows.max(1) as f64 / ranking.count.max(1) as f64).ln());
     let reading = (rows * columns * size_of::<T>()) as f64 * 0.1e-9;
-    queries as f64 * (rows as f64 * pair + entries * 40e-9) + reading
+    queries as f64 * (rows as f64 * pair + entries * 80e-9) + reading
 }
 
 #[derive(Default)]

@@ -21,6 +21,31 @@ const DEPTH: usize = 512;
 /// The most points of X in a panel.
 const WIDEST: usize = 64;
 
+/// Loops that are written out. One index that is not a constant would move all the sums from registers to memory.
+macro_rules! for_each_member {
+    ($member:ident, $body:block) => {
+        for_each_member!($member, $body, 0 1 2 3)
+    };
+    ($member:ident, $body:block, $($value:literal)*) => {{
+        $({
+            let $member: usize = $value;
+            $body
+        })*
+    }};
+}
+
+macro_rules! for_each_sum {
+    ($member:ident, $at:ident, $body:block) => {
+        for_each_member!($member, {
+            for_each_member!($at, {
+                if $at < VECTORS {
+                    $body
+                }
+            })
+        })
+    };
+}
+
 /// One thread's scratch.
 #[derive(Default)]
 pub struct Tiler<T> {
@@ -111,6 +136,7 @@ impl<T: Real, K: Terms> WithSimd for Work<'_, '_, T, K> {
 
 impl<T: Real, K: Terms> Work<'_, '_, T, K> {
     /// A panel has `VECTORS` vectors of points.
+    #[allow(unconditional_panic, reason = "`for_each_sum` tests the index first")]
     #[inline(always)]
     fn run<S: Simd, const VECTORS: usize>(self, simd: S) -> Result<()> {
         let Self { scratch, x, y, rule, out, stop, .. } = self;
@@ -118,6 +144,7 @@ impl<T: Real, K: Terms> Work<'_, '_, T, K> {
         let (width, zero) = (VECTORS * lanes, Vector::splat(simd, T::ZERO));
         let (panels, groups) = (height.div_ceil(width), out.len().div_ceil(GROUP));
         let carried = scratch.carried.take(if columns > DEPTH { 2 * panels * width * groups * GROUP } else { 0 })?;
+        let (divisor, mut aside) = (zero.all(T::of(rule.parameter)), [[T::ZERO; WIDEST]; GROUP]);
 
         for run in ranges(0..columns, DEPTH) {
             let packed_x = scratch.x.take(panels * width * run.len())?;
@@ -126,24 +153,37 @@ impl<T: Real, K: Terms> Work<'_, '_, T, K> {
             pack(&y, run.clone(), GROUP, packed_y);
             let mut carried = carried.chunks_exact_mut(2 * GROUP * width);
             for (group, parts) in packed_y.chunks_exact(GROUP * run.len()).zip(out.chunks_mut(GROUP)) {
+                let is_whole = parts.len() == GROUP && parts.iter().all(|part| part.len() == height);
                 for (index, panel) in packed_x.chunks_exact(width * run.len()).enumerate() {
                     let (mut sums, kept) = ([[[zero; 2]; VECTORS]; GROUP], carried.next().unwrap_or_default());
+                    let slot = |member: usize, at: usize, word: usize| ((word * GROUP + member) * VECTORS + at) * lanes;
                     if run.start > 0 {
-                        for at in 0..2 * GROUP * VECTORS {
-                            sums[at / 2 / VECTORS][at / 2 % VECTORS][at % 2] = Vector::load(simd, &kept[at * lanes..]);
-                        }
+                        for_each_sum!(member, at, {
+                            sums[member][at][0] = Vector::load(simd, &kept[slot(member, at, 0)..]);
+                            sums[member][at][1] = Vector::load(simd, &kept[slot(member, at, 1)..]);
+                        });
                     }
                     add_columns::<S, T, K, VECTORS>(simd, panel, group, &rule, &mut sums);
                     if run.end < columns {
-                        for at in 0..2 * GROUP * VECTORS {
-                            sums[at / 2 / VECTORS][at / 2 % VECTORS][at % 2].store(&mut kept[at * lanes..]);
-                        }
+                        for_each_sum!(member, at, {
+                            sums[member][at][0].store(&mut kept[slot(member, at, 0)..]);
+                            sums[member][at][1].store(&mut kept[slot(member, at, 1)..]);
+                        });
                         continue;
                     }
-                    for (member, sums) in sums.into_iter().enumerate() {
-                        if let Some(part) = parts.get_mut(member) {
-                            write::<S, T, K, VECTORS>(sums, &rule, part, index * width, height);
-                        }
+
+                    let (mut distances, first) = ([[zero; VECTORS]; GROUP], index * width);
+                    for_each_sum!(member, at, { distances[member][at] = K::total(sums[member][at]) });
+                    if rule.finish == Finish::Root {
+                        for_each_sum!(member, at, { distances[member][at] = distances[member][at].sqrt() });
+                    } else if rule.finish == Finish::Over {
+                        for_each_sum!(member, at, { distances[member][at] = distances[member][at] / divisor });
+                    }
+                    if is_whole && first + width <= height {
+                        for_each_member!(member, { Vector::store_all(distances[member], &mut parts[member][first..]) });
+                    } else {
+                        for_each_member!(member, { Vector::store_all(distances[member], &mut aside[member]) });
+                        write_edge(&aside, parts, first..height.min(first + width), height);
                     }
                 }
             }
@@ -176,32 +216,13 @@ fn add_columns<S: Simd, T: Real, K: Terms, const VECTORS: usize>(
     }
 }
 
-/// Writes a panel that starts at row `first` of a tile, where `part` holds the last of its `height` rows.
-#[inline(always)]
-fn write<S: Simd, T: Real, K: Terms, const VECTORS: usize>(
-    sums: [Sum<S, T>; VECTORS],
-    rule: &Rule,
-    part: &mut [T],
-    first: usize,
-    height: usize,
-) {
-    let (lanes, missing) = (Vector::<S, T>::LANES, height - part.len());
-    let end = first + VECTORS * lanes;
-    let mut distances = [sums[0][0]; VECTORS];
-    for (distance, sum) in distances.iter_mut().zip(sums) {
-        let total = K::total(sum);
-        *distance = match rule.finish {
-            Finish::Root => total.sqrt(),
-            Finish::Over => total / total.all(T::of(rule.parameter)),
-            Finish::Same | Finish::PowerRoot => total,
-        };
-    }
-    let rows = first.max(missing)..end.min(height);
-    if rows.len() == VECTORS * lanes {
-        Vector::store_all(distances, &mut part[first - missing..]);
-    } else if !rows.is_empty() {
-        let mut aside = [T::ZERO; WIDEST];
-        Vector::store_all(distances, &mut aside);
-        part[rows.start - missing..rows.end - missing].copy_from_slice(&aside[rows.start - first..rows.end - first]);
+/// Writes what is wanted of these rows of a tile, where each part holds the last of its `height` rows.
+fn write_edge<T: Real>(distances: &[[T; WIDEST]; GROUP], parts: &mut [&mut [T]], rows: Range<usize>, height: usize) {
+    for (distances, part) in distances.iter().zip(parts) {
+        let missing = height - part.len();
+        let start = rows.start.max(missing);
+        if start < rows.end {
+            part[start - missing..rows.end - missing].copy_from_slice(&distances[start - rows.start..rows.len()]);
+        }
     }
 }

@@ -55,7 +55,7 @@ impl<T: Real> Tree<T> {
         let reach = (1.0 + 1.2 * (ranking.count as f64 / 32.0).powf(1.0 / columns as f64)).powi(columns.min(99) as i32);
         let leaves = (0.7 * reach).min(rows as f64 / 32.0).max(1.0);
         let leaf = 40e-9 + columns as f64 * ranking.rule.effort() * (5e-9 + 48.0 * seconds_a_term::<T>(crew));
-        building + queries as f64 * (15e-9 * levels + leaves * leaf + 80e-9 * ranking.count as f64)
+        building + queries as f64 * (15e-9 * levels + leaves * leaf + 200e-9 * ranking.count as f64)
     }
 
     /// `None` unless all values are finite.

@@ -8,11 +8,13 @@ pub use seeding::round_seconds;
 use std::sync::{Mutex, PoisonError};
 
 use assign::{Assigner, Move, Table};
+use pulp::{Simd, WithSimd};
 
 use super::engine::{Engine, NO_CLUSTER, Step, publish};
 use super::options::{Centre, Options};
-use super::sums::{LIMBS, Scaling};
+use super::sums::{LIMBS, Scaling, cut};
 use crate::backend::cpu::{Crew, try_zeroed, with_best_instructions};
+use crate::distance::cpu::{Vector, vectorize};
 use crate::distance::rule::{Rule, Term};
 use crate::distance::{Matrix, Real, ranges, seconds_a_term, transposed};
 use crate::error::Result;
@@ -20,8 +22,8 @@ use crate::error::Result;
 /// For one thread.
 pub fn iteration_seconds<T: Real>(rows: usize, columns: usize, clusters: usize, centre: Centre, crew: &Crew) -> f64 {
     let pairs = clusters.next_multiple_of(8) as f64 * (0.6 * columns as f64 + 3.0) * seconds_a_term::<T>(crew);
-    let a_value = if centre == Centre::Median { 12e-9 } else { 0.1e-9 * size_of::<T>() as f64 };
-    rows as f64 * (2e-9 + pairs + columns as f64 * a_value)
+    let a_value = if centre == Centre::Median { 12e-9 } else { 0.2e-9 * size_of::<T>() as f64 };
+    rows as f64 * (5e-9 + pairs + columns as f64 * a_value)
 }
 
 pub struct CpuEngine<'a, T> {
@@ -91,14 +93,8 @@ impl<'a, T: Real> CpuEngine<'a, T> {
         } else {
             let columns = self.sums.chunks_mut(self.clusters).enumerate();
             self.crew.each(3e-9 * (moved * x.columns) as f64, columns, |(column, sums)| {
-                let (values, scale) = (x.column(column), scaling.columns[column].scale);
                 for moves in moves {
-                    for &Move { row, from, to } in moves {
-                        scaling.cut(values[row as usize].wide() * scale, |limb, whole| {
-                            sums[to as usize][limb] += whole;
-                            sums.get_mut(from as usize).into_iter().for_each(|sum| sum[limb] -= whole);
-                        });
-                    }
+                    add_moves(x.column(column), [scaling.columns[column].scale, scaling.limb], moves, sums);
                 }
             })?;
         }
@@ -154,34 +150,52 @@ impl<'a, T: Real> CpuEngine<'a, T> {
     }
 }
 
-/// In lanes that the compiler can put in a vector.
-#[inline(always)]
-fn ends_of<T: Real>(values: &[T]) -> [f64; 2] {
-    const LANES: usize = 32;
-    let (mut low, mut high, mut has_nan) = ([T::INFINITY; LANES], [-T::INFINITY; LANES], [T::ZERO; LANES]);
-    let (runs, rest) = values.as_chunks::<LANES>();
-    let last: [T; LANES] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&values[0]));
-    for runs in [runs, &[last]] {
-        for run in runs {
-            for lane in 0..LANES {
-                low[lane] = if run[lane] < low[lane] { run[lane] } else { low[lane] };
-                high[lane] = if run[lane] > high[lane] { run[lane] } else { high[lane] };
-                has_nan[lane] = if run[lane].is_nan() { T::ONE } else { has_nan[lane] };
+fn add_moves<T: Real>(column: &[T], [scale, limb]: [f64; 2], moves: &[Move], sums: &mut [[i64; LIMBS]]) {
+    // A single seldom needs a second limb, and a double seldom a third.
+    let usual_limbs = size_of::<T>() / 4;
+    for &Move { row, from, to } in moves {
+        let mut value = column[row as usize].wide() * scale;
+        for at in 0..LIMBS {
+            let (whole, rest) = cut(value);
+            sums[to as usize][at] += whole;
+            if let Some(sum) = sums.get_mut(from as usize) {
+                sum[at] -= whole;
             }
+            if at + 1 >= usual_limbs && rest.to_bits() << 1 == 0 {
+                break;
+            }
+            value = rest * limb;
         }
     }
-    let low = low.into_iter().map(T::wide).fold(f64::INFINITY, f64::min);
-    [if has_nan.contains(&T::ONE) { f64::NAN } else { low }, high.into_iter().map(T::wide).fold(low, f64::max)]
+}
+
+/// Finds a column's least and greatest value.
+struct Ends<'a, T>(&'a [T]);
+
+impl<T: Real> WithSimd for Ends<'_, T> {
+    type Output = [f64; 2];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [f64; 2] {
+        let (first, runs) = (Vector::splat(simd, self.0[0]), self.0.chunks_exact(Vector::<S, T>::LANES));
+        let (rest, mut found) = (runs.remainder(), [first; 3]);
+        for run in runs {
+            let values = Vector::load(simd, run);
+            found = [found[0].min(values), found[1].max(values), values.if_equal(values, found[2], values)];
+        }
+        let mut lanes = [self.0[0]; 48];
+        Vector::store_all(found, &mut lanes);
+        let all = lanes.iter().chain(rest).map(|value| value.wide());
+        let low = if all.clone().any(f64::is_nan) { f64::NAN } else { all.clone().fold(f64::INFINITY, f64::min) };
+        [low, all.fold(f64::NEG_INFINITY, f64::max)]
+    }
 }
 
 impl<T: Real> Engine<T> for CpuEngine<'_, T> {
     fn survey(&mut self) -> Result<Vec<[f64; 2]>> {
-        let (x, mut ends) = (self.x, vec![[0.0; 2]; self.x.columns]);
+        let (x, instructions, mut ends) = (self.x, self.crew.instructions, vec![[0.0; 2]; self.x.columns]);
         self.crew.each(0.1e-9 * size_of_val(x.values) as f64, ends.iter_mut().enumerate(), |(column, ends)| {
-            *ends = with_best_instructions(
-                #[inline(always)]
-                || ends_of(x.column(column)),
-            )
+            *ends = vectorize(instructions, Ends(x.column(column)))
         })?;
         Ok(ends)
     }
