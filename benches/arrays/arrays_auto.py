@@ -11,7 +11,7 @@ from routines import Array, has_gpu, kmeans, milliseconds, nearest, pdist2
 if not has_gpu():
     sys.exit()
 generator = np.random.default_rng(1)
-ratios = []
+ratios: list[float] = []
 
 
 def compare(name: str, job: Callable[[str], Any]) -> None:
@@ -47,11 +47,16 @@ print(f"{'Milliseconds':<42}{'cpu':>9}{'gpu':>9}{'auto':>9} ratio")
 for turn, rows in enumerate([128, 512, 2048, 8192]):
     for place, columns in enumerate([3, 32, 256]):
         matrix(rows, columns, [np.float32, np.float64][(turn + place) % 2])
-for turn, (rows, queries) in enumerate([(300, 30), (3000, 300), (30_000, 3000), (1_000_000, 10), (300_000, 30_000), (1000, 300_000)]):
+for turn, (rows, queries) in enumerate(
+    [(300, 30), (3000, 300), (30_000, 3000), (1_000_000, 10), (300_000, 30_000), (1000, 300_000)]
+):
     for place, columns in enumerate([3, 16]):
         neighbours(rows, queries, columns, [np.float32, np.float64][(turn + place) % 2])
 for turn, rows in enumerate([200, 2000, 20_000, 200_000]):
     for place, (columns, k) in enumerate([(2, 4), (32, 16), (64, 100)]):
         clusters(rows, columns, k, [np.float32, np.float64][(turn + place) % 2])
 within = sum(ratio <= 1.2 for ratio in ratios)
-print(f"{within} of {len(ratios)} are within 20% of the better back end (target: all); the worst takes {max(ratios):.2f} times")
+print(
+    f"{within} of {len(ratios)} are within 20% of the better back end (target: all); "
+    f"the worst takes {max(ratios):.2f} times"
+)

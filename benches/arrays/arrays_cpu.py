@@ -34,15 +34,24 @@ def distances(name: str, rows: int, columns: int) -> None:
     peer = milliseconds(lambda: cdist(b, a, name, out=truth), 5)
     one, every = (milliseconds(pdist2(x, y, out, name, "cpu", threads=threads), 5) for threads in (1, 0))
     assert np.allclose(out, truth, rtol=1e-13, atol=0)
-    print(f"{name}, {rows} squared, d={columns}: {one:.2f} ms on one core, SciPy {peer:.1f} ms, {verdict(peer / one, 4)}; {every:.2f} ms on all")
+    print(
+        f"{name}, {rows} squared, d={columns}: {one:.3f} ms on one core, SciPy {peer:.3f} ms, "
+        f"{verdict(peer / one, 4)}; {every:.2f} ms on all"
+    )
 
 
 def neighbours(rows: int, queries: int, columns: int) -> None:
     a, b = generator.random((rows, columns)), generator.random((queries, columns))
     x, y = a.T.copy(), b.T.copy()
     assert (nearest(x, y, 10, "cpu")[0] == cKDTree(a).query(b, 10, workers=-1)[1]).all()
-    own, peer = milliseconds(lambda: nearest(x, y, 10, "cpu"), 3), milliseconds(lambda: cKDTree(a).query(b, 10, workers=-1), 1)
-    print(f"10 nearest of {rows} for {queries}, d={columns}: {own:.1f} ms, SciPy's k-d tree {peer:.0f} ms, {peer / own:.1f} times")
+    own, peer = (
+        milliseconds(lambda: nearest(x, y, 10, "cpu"), 3),
+        milliseconds(lambda: cKDTree(a).query(b, 10, workers=-1), 1),
+    )
+    print(
+        f"10 nearest of {rows} for {queries}, d={columns}: {own:.1f} ms, "
+        f"SciPy's k-d tree {peer:.0f} ms, {peer / own:.1f} times"
+    )
 
 
 def clusters(rows: int, columns: int, k: int, dtype: type) -> None:
@@ -54,13 +63,17 @@ def clusters(rows: int, columns: int, k: int, dtype: type) -> None:
     peer = milliseconds(lambda: model.fit(points), runs)
     # Its labels and sum follow one more assignment.
     assert 0.998 < kmeans(x, k, points[:k].T, 11, "cpu").total / model.inertia_ < 1.001
-    print(f"k-means, n={rows} d={columns} k={k}, {points.dtype}: {own:.1f} ms, scikit-learn {peer:.1f} ms, {verdict(peer / own, 1.5)}")
+    print(
+        f"k-means, n={rows} d={columns} k={k}, {points.dtype}: {own:.1f} ms, "
+        f"scikit-learn {peer:.1f} ms, {verdict(peer / own, 1.5)}"
+    )
 
 
 cores = len(os.sched_getaffinity(0))
 print(f"{cores} cores")
 agreement()
 for metric in "euclidean", "cityblock":
+    distances(metric, 400, 3)
     distances(metric, 4096, 3)
     distances(metric, 2048, 128)
 neighbours(1 << 20, 100_000, 3)

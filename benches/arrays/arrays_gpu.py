@@ -106,7 +106,10 @@ def designs(rows: int, columns: int) -> None:
     x, start = points.T.copy(), points[:16].T
 
     def show(name: str, iteration: float, whole: float, share: float) -> None:
-        print(f"  n={rows} d={columns} {name}: {iteration:.4f} ms an iteration, {whole:.2f} ms in all, {share:.0%} transfers")
+        print(
+            f"  n={rows} d={columns} {name}: {iteration:.4f} ms an iteration, "
+            f"{whole:.2f} ms in all, {share:.0%} transfers"
+        )
 
     def ours(name: str, device: str) -> Clusters:
         found = typical(lambda: kmeans(x, 16, start, ITERATIONS, device, threads=int(device == "cpu")), 7)
@@ -122,7 +125,10 @@ def designs(rows: int, columns: int) -> None:
     truth, there = ours("one core", "cpu"), torch.from_numpy(points).cuda()
     labels = by_primitives(there)
     assert (labels.cpu().numpy() == truth.labels).all()
-    looping, copying = timed(lambda: by_primitives(there)), timed(lambda: (torch.from_numpy(points).cuda(), labels.cpu()))
+    looping, copying = (
+        timed(lambda: by_primitives(there)),
+        timed(lambda: (torch.from_numpy(points).cuda(), labels.cpu())),
+    )
     show("PyTorch", looping / truth.iterations, looping + copying, copying / (looping + copying))
     for place in "global", "shared":
         os.environ["SWARMFIT_CENTROIDS"] = place

@@ -42,7 +42,9 @@ def metric(name: str) -> int:
 
 
 def copied(pointer: Any, dtype: Any, *shape: int) -> Array:
-    return np.frombuffer(ffi.buffer(pointer, int(np.prod(shape)) * np.dtype(dtype).itemsize), dtype).reshape(shape).copy()
+    return (
+        np.frombuffer(ffi.buffer(pointer, int(np.prod(shape)) * np.dtype(dtype).itemsize), dtype).reshape(shape).copy()
+    )
 
 
 def pdist2(x: Array, y: Array, out: Array, name: str, device: str = "auto", **fields: Any) -> Callable[[], None]:
@@ -55,7 +57,10 @@ def nearest(x: Array, y: Array, count: int, device: str = "auto", **fields: Any)
     handle, view = ffi.new("swarmfit_neighbors **"), ffi.new("swarmfit_neighbors_view *")
     check(lib.swarmfit_neighbors_new(points(x), points(y), count, options("distance", device, **fields), handle))
     check(lib.swarmfit_neighbors_describe(handle[0], view, ffi.sizeof(view[0])))
-    found = copied(view.rows, np.uint32, view.queries, count), copied(view.distances, f"f{x.itemsize}", view.queries, count)
+    found = (
+        copied(view.rows, np.uint32, view.queries, count),
+        copied(view.distances, f"f{x.itemsize}", view.queries, count),
+    )
     lib.swarmfit_neighbors_free(handle[0])
     return found
 
@@ -80,7 +85,9 @@ def kmeans(x: Array, k: int, start: Array | None, iterations: int, device: str =
     check(lib.swarmfit_clusters_new(points(x), k, given, handle))
     check(lib.swarmfit_clusters_describe(handle[0], view, ffi.sizeof(view[0])))
     arrays = copied(view.labels, np.uint32, x.shape[1]), copied(view.centroids, f"f{x.itemsize}", x.shape[0], k)
-    found = Clusters(*arrays, view.totals[0], view.iterations, view.iteration_seconds, view.seconds, view.transfer_share)
+    found = Clusters(
+        *arrays, view.totals[0], view.iterations, view.iteration_seconds, view.seconds, view.transfer_share
+    )
     lib.swarmfit_clusters_free(handle[0])
     return found
 

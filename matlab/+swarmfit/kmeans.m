@@ -1,4 +1,4 @@
-function [idx, C, sumd, D, info] = kmeans(varargin)
+function [idx, centroids, sumd, distances, info] = kmeans(varargin)
     % KMEANS Sort points into k clusters.
     %
     %   IDX = swarmfit.kmeans(X, K) gives a cluster from 1 to K for each row of X, seeking
@@ -36,9 +36,9 @@ function [idx, C, sumd, D, info] = kmeans(varargin)
     %   See also swarmfit.pdist2, swarmfit.families.
 
     if nargout < 4
-        [idx, C, sumd, ~, text] = pso_mex('kmeans', varargin{:});
+        [idx, centroids, sumd, ~, text] = pso_mex('kmeans', varargin{:});
     else
-        [idx, C, sumd, info, text, D] = pso_mex('kmeans', varargin{:});
+        [idx, centroids, sumd, info, text, distances] = pso_mex('kmeans', varargin{:});
     end
     fprintf('%s', text);
 end

@@ -1,4 +1,4 @@
-function [idx, D, info] = knnsearch(varargin)
+function [idx, distances, info] = knnsearch(varargin)
     % KNNSEARCH The nearest neighbours, exactly.
     %
     %   IDX = swarmfit.knnsearch(X, Y) gives the nearest row of X for each row of Y.
@@ -23,10 +23,10 @@ function [idx, D, info] = knnsearch(varargin)
     %
     %   See also swarmfit.pdist2, swarmfit.kmeans.
 
-    [idx, D, info] = pso_mex('knnsearch', varargin{:});
+    [idx, distances, info] = pso_mex('knnsearch', varargin{:});
     if isstruct(idx)
-        [D, idx, info] = swarmfit.internal.by_function(idx, varargin{1:2});
-        D = D.';
+        [distances, idx, info] = swarmfit.internal.by_function(idx, varargin{1:2});
+        distances = distances.';
         idx = idx.';
     end
 end

@@ -1,4 +1,4 @@
-function [D, info] = pdist(varargin)
+function [distances, info] = pdist(varargin)
     % PDIST The distances between all pairs of rows.
     %
     %   D = swarmfit.pdist(X) gives the Euclidean distances between the M rows of X, as one
@@ -16,8 +16,8 @@ function [D, info] = pdist(varargin)
     %
     %   See also swarmfit.pdist2, swarmfit.knnsearch.
 
-    [D, info] = pso_mex('pdist', varargin{:});
-    if isstruct(D)
-        [D, ~, info] = swarmfit.internal.by_function(D, varargin{1});
+    [distances, info] = pso_mex('pdist', varargin{:});
+    if isstruct(distances)
+        [distances, ~, info] = swarmfit.internal.by_function(distances, varargin{1});
     end
 end

@@ -1,4 +1,4 @@
-function [D, I, info] = pdist2(varargin)
+function [distances, idx, info] = pdist2(varargin)
     % PDIST2 The distances between two sets of points.
     %
     %   D = swarmfit.pdist2(X, Y) gives the Euclidean distance between each row of X and
@@ -41,13 +41,13 @@ function [D, I, info] = pdist2(varargin)
     %   See also swarmfit.pdist, swarmfit.knnsearch, swarmfit.kmeans.
 
     if nargout < 2
-        D = pso_mex('pdist2', varargin{:});
+        distances = pso_mex('pdist2', varargin{:});
     elseif nargout == 2
-        [D, I] = pso_mex('pdist2', varargin{:});
+        [distances, idx] = pso_mex('pdist2', varargin{:});
     else
-        [D, I, info] = pso_mex('pdist2', varargin{:});
+        [distances, idx, info] = pso_mex('pdist2', varargin{:});
     end
-    if isstruct(D)
-        [D, I, info] = swarmfit.internal.by_function(D, varargin{1:2});
+    if isstruct(distances)
+        [distances, idx, info] = swarmfit.internal.by_function(distances, varargin{1:2});
     end
 end

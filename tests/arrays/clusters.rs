@@ -276,8 +276,8 @@ fn replicates_reach_the_lowest_known_sums() -> Result<(), String> {
         for &(clusters, sum) in sums {
             let found = run::<f64>(&x, &Options { replicates: 200, ..Options::new(clusters, 1) }, backend);
             let total = plain::total(ClusterDistance::Sqeuclidean, &x, &found.labels, clusters as usize);
+            assert_near(found.sums.iter().sum(), total, 1e-12 * sum, file);
             // They are the best that scikit-learn found, so a little lower is possible.
-            assert_near(found.totals[0], total, 1e-12 * sum, file);
             let most = sum * if clusters == 10 { 1.0 + 1e-4 } else { 1.0 + 1e-9 };
             assert!((0.999 * sum..=most).contains(&total), "{file}, k = {clusters}: {total}");
         }

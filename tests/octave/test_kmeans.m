@@ -45,7 +45,8 @@ function options_take_effect()
     assert(isempty(evalc('swarmfit.kmeans(X, 2);')));
     final = evalc('swarmfit.kmeans(X, 2, ''Replicates'', 2, ''Display'', ''final'');');
     assert(has_text(final, 'Replicate 2') && ~has_text(final, 'batch'));
-    assert(has_text(evalc('swarmfit.kmeans(X, 2, ''Options'', struct(''Display'', ''iter'', ''TolX'', []));'), 'batch'));
+    each = evalc('swarmfit.kmeans(X, 2, ''Options'', struct(''Display'', ''iter'', ''TolX'', []));');
+    assert(has_text(each, 'batch'));
 end
 
 function warnings_have_the_identifiers_that_scripts_switch_off()

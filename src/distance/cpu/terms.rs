@@ -14,6 +14,7 @@ pub trait Terms {
     const WORDS: usize = 1;
     /// Few enough instructions to unroll.
     const IS_SHORT: bool = false;
+    const HAS_SECOND_SUM: bool = false;
 
     /// `x` and `y` hold a term's first and last column.
     fn add<S: Simd, T: Real>(sum: &mut Sum<S, T>, x: [Vector<S, T>; 2], y: [Vector<S, T>; 2], rule: &Rule);
@@ -88,6 +89,8 @@ terms! {
         let [zero, one] = [x[0].all(T::ZERO), x[0].all(T::ONE)];
         sum[1] = sum[1] + x[0].if_equal(zero, y[0].if_equal(zero, zero, one), one);
     } {
+        const HAS_SECOND_SUM: bool = true;
+
         #[inline(always)]
         fn total<S: Simd, T: Real>(sum: Sum<S, T>) -> Vector<S, T> {
             sum[0] / sum[1].max(sum[1].all(T::ONE))

@@ -160,14 +160,18 @@ impl<T: Real, K: Terms> Work<'_, '_, T, K> {
                     if run.start > 0 {
                         for_each_sum!(member, at, {
                             sums[member][at][0] = Vector::load(simd, &kept[slot(member, at, 0)..]);
-                            sums[member][at][1] = Vector::load(simd, &kept[slot(member, at, 1)..]);
+                            if K::HAS_SECOND_SUM {
+                                sums[member][at][1] = Vector::load(simd, &kept[slot(member, at, 1)..]);
+                            }
                         });
                     }
                     add_columns::<S, T, K, VECTORS>(simd, panel, group, &rule, &mut sums);
                     if run.end < columns {
                         for_each_sum!(member, at, {
                             sums[member][at][0].store(&mut kept[slot(member, at, 0)..]);
-                            sums[member][at][1].store(&mut kept[slot(member, at, 1)..]);
+                            if K::HAS_SECOND_SUM {
+                                sums[member][at][1].store(&mut kept[slot(member, at, 1)..]);
+                            }
                         });
                         continue;
                     }

@@ -46,7 +46,9 @@ kernels!(Kernels {
     survey c"survey", gather c"gather", draw c"draw", weigh c"weigh",
     make_room c"make_room", list_members c"list_members", find_medians c"find_medians"
 });
-kernels!(ScreenKernels { pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck" });
+kernels!(ScreenKernels {
+    pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck"
+});
 
 pub struct GpuEngine<'a, 'w, T> {
     workspace: &'a mut Workspace<'w>,
