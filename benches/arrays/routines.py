@@ -3,6 +3,7 @@
 C is row-major and swarmfit is column-major, so points come as (columns, rows): the transpose, made contiguous.
 """
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -93,15 +94,16 @@ def kmeans(x: Array, k: int, start: Array | None, iterations: int, device: str =
 
 
 def milliseconds(job: Callable[[], Any], runs: int = 7, wait: Callable[[], Any] = lambda: None) -> float:
-    """The median, after one run to warm up."""
+    """The median, after one run to warm up. On one core it is CPU time, which other programs disturb less."""
+    clock = time.process_time if len(os.sched_getaffinity(0)) == 1 else time.perf_counter
     job()
     times = []
     for _ in range(runs):
         wait()
-        start = time.perf_counter()
+        start = clock()
         job()
         wait()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return 1e3 * statistics.median(times)
 
 
