@@ -40,6 +40,7 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_TRACE_FORMAT = 41,
   SWARMFIT_STATUS_CHECKPOINT_DAMAGED = 42,
   SWARMFIT_STATUS_CHECKPOINT_MISMATCH = 43,
+  SWARMFIT_STATUS_EMPTY_CLUSTER = 50,
   SWARMFIT_STATUS_NO_DRIVER = 60,
   SWARMFIT_STATUS_NO_DEVICE = 61,
   SWARMFIT_STATUS_GPU_TOO_OLD = 62,
@@ -249,6 +250,67 @@ typedef enum swarmfit_mutation {
   SWARMFIT_MUTATION_UNIFORM = 2,
 } swarmfit_mutation;
 
+typedef enum swarmfit_metric {
+  SWARMFIT_METRIC_EUCLIDEAN = 0,
+  SWARMFIT_METRIC_SQUARED_EUCLIDEAN = 1,
+  SWARMFIT_METRIC_SEUCLIDEAN = 2,
+  SWARMFIT_METRIC_MAHALANOBIS = 3,
+  SWARMFIT_METRIC_CITYBLOCK = 4,
+  SWARMFIT_METRIC_MINKOWSKI = 5,
+  SWARMFIT_METRIC_CHEBYCHEV = 6,
+  SWARMFIT_METRIC_COSINE = 7,
+  SWARMFIT_METRIC_CORRELATION = 8,
+  SWARMFIT_METRIC_SPEARMAN = 9,
+  SWARMFIT_METRIC_HAMMING = 10,
+  SWARMFIT_METRIC_JACCARD = 11,
+} swarmfit_metric;
+
+// All give the same answer.
+typedef enum swarmfit_neighbor_method {
+  // Whichever should be faster.
+  SWARMFIT_NEIGHBOR_METHOD_AUTO = 0,
+  SWARMFIT_NEIGHBOR_METHOD_EXHAUSTIVE = 1,
+  // On the CPU. Points that are not finite are searched exhaustively.
+  SWARMFIT_NEIGHBOR_METHOD_KD_TREE = 2,
+} swarmfit_neighbor_method;
+
+typedef enum swarmfit_cluster_distance {
+  SWARMFIT_CLUSTER_DISTANCE_SQEUCLIDEAN = 0,
+  SWARMFIT_CLUSTER_DISTANCE_CITYBLOCK = 1,
+  SWARMFIT_CLUSTER_DISTANCE_COSINE = 2,
+  SWARMFIT_CLUSTER_DISTANCE_CORRELATION = 3,
+  SWARMFIT_CLUSTER_DISTANCE_HAMMING = 4,
+} swarmfit_cluster_distance;
+
+typedef enum swarmfit_cluster_start {
+  // Greedy k-means++.
+  SWARMFIT_CLUSTER_START_PLUS = 0,
+  // Points drawn at random.
+  SWARMFIT_CLUSTER_START_SAMPLE = 1,
+  // Drawn from the box around the points.
+  SWARMFIT_CLUSTER_START_UNIFORM = 2,
+  // From a pilot run on a tenth of the points.
+  SWARMFIT_CLUSTER_START_CLUSTER = 3,
+} swarmfit_cluster_start;
+
+typedef enum swarmfit_empty_action {
+  // The cluster takes the point that is farthest from its centroid.
+  SWARMFIT_EMPTY_ACTION_SINGLETON = 0,
+  // Its centroid is NaN.
+  SWARMFIT_EMPTY_ACTION_DROP = 1,
+  SWARMFIT_EMPTY_ACTION_ERROR = 2,
+} swarmfit_empty_action;
+
+typedef enum swarmfit_cluster_log {
+  SWARMFIT_CLUSTER_LOG_OFF = 0,
+  // A line for each replicate.
+  SWARMFIT_CLUSTER_LOG_FINAL = 1,
+  // And for each iteration, which costs a pass over the points.
+  SWARMFIT_CLUSTER_LOG_ITER = 2,
+} swarmfit_cluster_log;
+
+typedef struct Grouping Grouping;
+
 // A mean square of residuals, and how far the simulation's noise blurs it.
 typedef struct Level Level;
 
@@ -261,11 +323,20 @@ typedef struct Score Score;
 // The beats of a train, and their mean.
 typedef struct swarmfit_beats swarmfit_beats;
 
+// The result of k-means.
+typedef struct swarmfit_clusters swarmfit_clusters;
+
+// Parameter sets, sorted into distinct solutions.
+typedef struct swarmfit_families swarmfit_families;
+
 // A fit or a comparison. Run it whole, step it, or ask, simulate and tell yourself.
 typedef struct swarmfit_fit swarmfit_fit;
 
 // A model. Several threads may use one at once.
 typedef struct swarmfit_model swarmfit_model;
+
+// The nearest points of x for each point of y.
+typedef struct swarmfit_neighbors swarmfit_neighbors;
 
 // A search: ask for points, evaluate them, tell their costs, and repeat until it asks for none.
 typedef struct swarmfit_optimizer swarmfit_optimizer;
@@ -281,6 +352,141 @@ typedef struct swarmfit_simulation swarmfit_simulation;
 
 // A recording.
 typedef struct swarmfit_trace swarmfit_trace;
+
+// Polled on the calling thread during long work. Nonzero stops it with SWARMFIT_STATUS_INTERRUPTED.
+// It must not call swarmfit.
+typedef int (*swarmfit_interrupt_callback)(void *context);
+
+// The options of swarmfit.kmeans.
+typedef struct swarmfit_clusters_options {
+  size_t size;
+  // A swarmfit_cluster_distance, a swarmfit_cluster_start, a swarmfit_empty_action and a swarmfit_cluster_log.
+  int32_t distance;
+  int32_t start;
+  int32_t empty_action;
+  int32_t log;
+  // On the host, in place of `start`: for each replicate, a matrix with a centroid in each row.
+  const double *start_centroids;
+  uint64_t replicates;
+  uint64_t max_iterations;
+  double tolerance;
+  // NULL draws one from the operating system.
+  const uint64_t *seed;
+  // Unless NULL, it gets a matrix with a row for each point and a column for each cluster.
+  void *distances;
+  int32_t distances_on_device;
+  int32_t online_phase;
+  // A swarmfit_device.
+  int32_t device;
+  // 0 leaves it to the library.
+  uint64_t threads;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+} swarmfit_clusters_options;
+
+// A matrix with a point in each row, stored column after column. It is read in place.
+typedef struct swarmfit_points {
+  // floats or doubles.
+  const void *values;
+  uint64_t rows;
+  uint64_t columns;
+  // A swarmfit_precision. All the arrays of a call have the same, its results too.
+  int32_t precision;
+  // Nonzero for a pointer to the first GPU's memory, as from cudaMalloc. Your writes to it must have ended.
+  int32_t on_device;
+} swarmfit_points;
+
+// The best replicate of a clustering. All is on the host.
+typedef struct swarmfit_clusters_view {
+  size_t size;
+  // Each point's cluster from 0, or UINT32_MAX for a point with a NaN.
+  const uint32_t *labels;
+  // A matrix with a centroid in each row, and each cluster's sum of distances.
+  const void *centroids;
+  const void *sums;
+  // The sum of all distances in each replicate; NaN for one that was given up.
+  const double *totals;
+  uint64_t iterations;
+  // The mean over all replicates.
+  double iteration_seconds;
+  double seconds;
+  // The share of those that copying to and from the GPU took.
+  double transfer_share;
+  uint64_t seed;
+  const char *log;
+  int32_t converged;
+  // The swarmfit_device that ran it.
+  int32_t device;
+} swarmfit_clusters_view;
+
+// The options of swarmfit.pdist2, pdist and knnsearch.
+typedef struct swarmfit_distance_options {
+  size_t size;
+  // A swarmfit_metric.
+  int32_t metric;
+  // A swarmfit_device.
+  int32_t device;
+  // On the host: Minkowski's power, a scale for each column, or a covariance. NULL gives the default.
+  const double *parameter;
+  uint64_t parameter_count;
+  // Nonzero if a matrix of distances goes to the GPU's memory.
+  int32_t result_on_device;
+  // The next four are for neighbours. Nonzero finds the farthest points.
+  int32_t farthest;
+  // Nonzero adds those that are as far away as the last.
+  int32_t include_ties;
+  // A swarmfit_neighbor_method.
+  int32_t method;
+  uint64_t bucket_size;
+  // 0 leaves each of these two to the library. The second is the most that one slab may take on the GPU.
+  uint64_t threads;
+  uint64_t slab_bytes;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+} swarmfit_distance_options;
+
+// All is on the host. Each query's neighbours are in order: ties go to the lower row, and NaN comes last.
+typedef struct swarmfit_neighbors_view {
+  size_t size;
+  uint64_t queries;
+  // Those of query q are from starts[q] to before starts[q + 1].
+  const uint64_t *starts;
+  // Of x, from 0.
+  const uint32_t *rows;
+  const void *distances;
+  // The swarmfit_neighbor_method and the swarmfit_device that found them.
+  int32_t method;
+  int32_t device;
+} swarmfit_neighbors_view;
+
+// The options of swarmfit.families.
+typedef struct swarmfit_families_options {
+  size_t size;
+  // These four have a value for each parameter. NULL means no bounds, linear scales, and names by number.
+  const double *lower;
+  const double *upper;
+  const int32_t *log10;
+  const char *const *names;
+  double radius;
+  uint64_t max_families;
+  uint64_t seed;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+} swarmfit_families_options;
+
+// Families count from 0, from the lowest cost up.
+typedef struct swarmfit_families_view {
+  size_t size;
+  uint64_t count;
+  // Each set's family, and each family's best set.
+  const uint32_t *labels;
+  const uint64_t *best;
+  // Between the best sets, in the order of swarmfit_distances_within.
+  const double *separations;
+  const char *summary;
+  // 0 if max_families did not suffice for the radius.
+  int32_t tight;
+} swarmfit_families_view;
 
 // The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
 typedef double (*swarmfit_cost_callback)(const double *prediction, const double *data, uint64_t count, void *context);
@@ -316,10 +522,6 @@ typedef struct swarmfit_ga_options {
   int32_t crossover;
   int32_t mutation;
 } swarmfit_ga_options;
-
-// Polled on the calling thread during long work. Nonzero stops it with SWARMFIT_STATUS_INTERRUPTED.
-// It must not call swarmfit.
-typedef int (*swarmfit_interrupt_callback)(void *context);
 
 // The options of swarmfit.fit.
 typedef struct swarmfit_fit_options {
@@ -398,7 +600,7 @@ typedef struct swarmfit_experiment {
   uint8_t shared[3];
   // NULL, or the label of its group.
   const char *group;
-  // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
+  // For the bootstrap: this many beats or preparations, end to end.
   const double *replicates;
   uint64_t replicate_count;
 } swarmfit_experiment;
@@ -543,8 +745,6 @@ typedef struct swarmfit_comparison_view {
   double threshold;
   double full_gain;
   double inflation;
-  // If not, the summary says why.
-  int32_t is_reliable;
   uint64_t seed;
   const char *message;
   const char *summary;
@@ -1009,6 +1209,63 @@ typedef struct swarmfit_model_options {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+enum swarmfit_status swarmfit_clusters_options_init(struct swarmfit_clusters_options *options, size_t size);
+
+// Sorts the points into k clusters. It can warn.
+enum swarmfit_status swarmfit_clusters_new(const struct swarmfit_points *x,
+                                           uint64_t k,
+                                           const struct swarmfit_clusters_options *options,
+                                           struct swarmfit_clusters **clusters);
+
+enum swarmfit_status swarmfit_clusters_describe(const struct swarmfit_clusters *clusters,
+                                                struct swarmfit_clusters_view *view,
+                                                size_t size);
+
+enum swarmfit_status swarmfit_clusters_free(struct swarmfit_clusters *clusters);
+
+enum swarmfit_status swarmfit_distance_options_init(struct swarmfit_distance_options *options, size_t size);
+
+// Fills a matrix with a row for each point of x and a column for each of y, column after column. It must not overlap
+// them, and an interrupt leaves it partly written. It can warn.
+enum swarmfit_status swarmfit_distances_between(const struct swarmfit_points *x,
+                                                const struct swarmfit_points *y,
+                                                const struct swarmfit_distance_options *options,
+                                                void *distances);
+
+// The same for the n (n - 1) / 2 pairs of x, in the order (1, 0), (2, 0), ..., (2, 1), ...
+enum swarmfit_status swarmfit_distances_within(const struct swarmfit_points *x,
+                                               const struct swarmfit_distance_options *options,
+                                               void *distances);
+
+// Finds `count` neighbours for each point of y, or all the points of x if they are fewer. It can warn.
+enum swarmfit_status swarmfit_neighbors_new(const struct swarmfit_points *x,
+                                            const struct swarmfit_points *y,
+                                            uint64_t count,
+                                            const struct swarmfit_distance_options *options,
+                                            struct swarmfit_neighbors **neighbors);
+
+enum swarmfit_status swarmfit_neighbors_describe(const struct swarmfit_neighbors *neighbors,
+                                                 struct swarmfit_neighbors_view *view,
+                                                 size_t size);
+
+enum swarmfit_status swarmfit_neighbors_free(struct swarmfit_neighbors *neighbors);
+
+enum swarmfit_status swarmfit_families_options_init(struct swarmfit_families_options *options, size_t size);
+
+// `sets` lie end to end, with a cost for each.
+enum swarmfit_status swarmfit_families_new(const double *sets,
+                                           const double *costs,
+                                           uint64_t count,
+                                           uint64_t parameters,
+                                           const struct swarmfit_families_options *options,
+                                           struct swarmfit_families **result);
+
+enum swarmfit_status swarmfit_families_describe(const struct swarmfit_families *families,
+                                                struct swarmfit_families_view *view,
+                                                size_t size);
+
+enum swarmfit_status swarmfit_families_free(struct swarmfit_families *families);
 
 // The message of this thread's last failed call. It stays valid until another fails.
 const char *swarmfit_last_error(void);
