@@ -74,6 +74,19 @@ impl Basis {
     }
 }
 
+/// Empties each equality whose normal lies within this angle of the span of those before it.
+pub fn drop_repeated_equalities(rows: &mut [Row], angle: f64) {
+    let mut basis = Basis::default();
+    for row in rows.iter_mut().filter(|row| row.is_equality) {
+        if basis.split(&row.normal).1.norm() > angle * row.normal.norm() {
+            basis.add(&row.normal);
+        } else {
+            row.normal.fill(0.0);
+            row.limit = 0.0;
+        }
+    }
+}
+
 impl Program<'_> {
     /// `None` where the constraints leave no point.
     pub fn solve(&self) -> Option<Solution> {

@@ -156,7 +156,7 @@ fn other_data_are_refused_under_noise_and_where_the_first_costs_dwarf_them() {
         let first = setup.run(|p| cost(p, 0.3));
         assert_eq!(setup.run(|p| cost(p, 0.3)).answer().point, first.answer().point);
         // A search that never came near the data has nothing to tell them apart by.
-        if first.answer().point[0] < 1e3 * height {
+        if (1e-3 * height..1e3 * height).contains(&first.answer().point[0]) {
             assert_eq!(refusal(&setup, |p| cost(p, 1.5)).0, Status::CheckpointMismatch);
         } else {
             assert!(setup.options.search.method != SearchMethod::Auto);

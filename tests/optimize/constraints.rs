@@ -62,8 +62,8 @@ fn integers_and_linear_constraints_together() {
 #[test]
 fn rows_that_conflict_by_less_than_the_tolerance_are_met_within_it() {
     let thirds = |third| vec![row(&[1.0, 1.0], third, true), row(&[3.0, 3.0], 1.0, true)];
-    for kind in constrained_kinds() {
-        let setup = Setup::new(kind, &[Axis::new(0.0, 1.0); 2], 1);
+    for (kind, seed) in constrained_kinds().flat_map(|kind| (1..=5).map(move |seed| (kind, seed))) {
+        let setup = Setup::new(kind, &[Axis::new(0.0, 1.0); 2], seed);
         let found = setup.clone().with(|options| options.search.linear = thirds(0.333_333_333)).run(sphere);
         assert_near(&found.answer().point, &[1.0 / 6.0; 2], 1e-3, kind);
         assert!(found.warning().is_none(), "{kind:?}");

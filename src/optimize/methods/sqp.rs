@@ -9,7 +9,7 @@ use super::principal_axes::{add_multiple, dot};
 use super::{Context, Members, Strategy, Told};
 use crate::optimize::SearchSpace;
 use crate::optimize::constraints::violation_of;
-use crate::optimize::quadratic::{Program, Row, Solution};
+use crate::optimize::quadratic::{Program, Row, Solution, drop_repeated_equalities};
 use crate::optimize::score::Score;
 
 /// The length of the first step, in scales.
@@ -24,6 +24,8 @@ const MISFIT: f64 = 1000.0;
 const MAX_RESCALINGS: u32 = 4;
 /// Steps in a row that gain almost nothing, after which the differences are no longer trusted.
 const MAX_IDLE_STEPS: u32 = 3;
+/// Differences cannot tell apart normals at a smaller angle.
+const SAME_DIRECTION: f64 = 1e-6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Sample {
@@ -233,8 +235,10 @@ impl Sqp {
                 limit: if is_equality || value > 0.0 { -share * value } else { -value },
                 is_equality,
             };
-            let rows: Vec<Row> =
+            let mut rows: Vec<Row> =
                 self.gradients[1..].iter().zip(&self.here.values[1..]).zip(is_equality).map(row).collect();
+            // Rounding tilts an equality that repeats others, and it then seems to block the way along them.
+            drop_repeated_equalities(&mut rows, SAME_DIRECTION);
             let program = Program { factor: Some(&factor), gradient: &gradient, rows: &rows, low: &low, high: &high };
             program.solve().map(|solution| (share, solution))
         })?;
