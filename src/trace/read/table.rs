@@ -89,10 +89,16 @@ impl Table {
         if width > MAX_COLUMNS {
             return Err(Status::TooLarge.expected(source, format!("at most {MAX_COLUMNS} columns"), "more"));
         }
+        // Counting lines is cheap, and telling which are data is not.
+        let lines = data.filter(|(_, line)| comment_in(line).is_none());
+        let mut rows = lines.clone().filter(|(_, line)| !is_blank(line) && test.is_data(line));
+        if data.count() > MAX_VALUES / width.max(1) && rows.nth(MAX_VALUES / width.max(1)).is_some() {
+            return Err(Status::TooLarge.expected(source, format!("at most {MAX_VALUES} values"), "more"));
+        }
         let decimal = options.decimal.map_or_else(|| find_decimal(data, delimiter, source), Ok)?;
         let mut table = Self { columns: vec![Cells::default(); width], sweeps: 1, ..Self::default() };
         let (mut gaps, mut cells) = (Gaps::default(), Vec::new());
-        for (number, line) in data.filter(|(_, line)| comment_in(line).is_none()) {
+        for (number, line) in lines {
             if is_blank(line) {
                 gaps.blank.get_or_insert(number);
             } else if !test.is_data(line) {
@@ -102,9 +108,6 @@ impl Table {
                 cells.clear();
                 cells.extend(delimiter.values(line));
                 check_width(&cells, width, delimiter, || source.line(number))?;
-                if (table.lines.len() + 1) * width > MAX_VALUES {
-                    return Err(Status::TooLarge.expected(source, format!("at most {MAX_VALUES} values"), "more"));
-                }
                 cells.resize(width, "");
                 table.columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.push(cell, decimal, number));
                 table.lines.push(number);
