@@ -309,17 +309,6 @@ typedef enum swarmfit_cluster_log {
   SWARMFIT_CLUSTER_LOG_ITER = 2,
 } swarmfit_cluster_log;
 
-typedef struct Grouping Grouping;
-
-// A mean square of residuals, and how far the simulation's noise blurs it.
-typedef struct Level Level;
-
-// Counts of `u64::MAX` and infinite times set no limit.
-typedef struct Limits Limits;
-
-// Neither number is NaN. A failed point has an infinite cost.
-typedef struct Score Score;
-
 // The beats of a train, and their mean.
 typedef struct swarmfit_beats swarmfit_beats;
 
@@ -600,7 +589,7 @@ typedef struct swarmfit_experiment {
   uint8_t shared[3];
   // NULL, or the label of its group.
   const char *group;
-  // For the bootstrap: this many beats or preparations, end to end.
+  // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
   const double *replicates;
   uint64_t replicate_count;
 } swarmfit_experiment;
@@ -745,6 +734,8 @@ typedef struct swarmfit_comparison_view {
   double threshold;
   double full_gain;
   double inflation;
+  // If not, the summary says why.
+  int32_t is_reliable;
   uint64_t seed;
   const char *message;
   const char *summary;

@@ -18,4 +18,9 @@ fn the_header_is_current() {
         std::fs::write(&header, &generated).unwrap();
     }
     assert!(std::fs::read(header).unwrap() == generated, "include/swarmfit.h is stale; run `make header`");
+
+    let text = String::from_utf8(generated).unwrap();
+    let strays: Vec<_> =
+        text.lines().filter(|line| line.starts_with("typedef") && !line.contains("swarmfit_")).collect();
+    assert!(strays.is_empty(), "types without the prefix could clash with a user's: {strays:?}");
 }
