@@ -34,6 +34,8 @@ struct Leg {
 /// The points that a search ends with, the likeliest first.
 pub struct Found {
     pub candidates: Vec<Descent>,
+    /// For when all those fail.
+    reserves: Vec<Descent>,
     /// Whether the first is known to be the best more precisely than a shortlist could tell.
     is_settled: bool,
     exit: Exit,
@@ -48,7 +50,9 @@ pub async fn search(lab: &mut Lab, owner: &str) -> Result<Found> {
         let candidates =
             race.run(lab, &layout, |lab, race, is_last| lab.keep(|| Plan::Race(race.clone()), is_last)).await?;
         let exit = if race.has_converged { Exit::Converged } else { Exit::Budget };
-        Found { candidates, is_settled: race.is_done(), exit: if race.is_done() { exit } else { Exit::MaxIterations } }
+        let reserves = race.reserves.iter().map(|values| Descent::new(&lab.problem, layout.clone(), values)).collect();
+        let exit = if race.is_done() { exit } else { Exit::MaxIterations };
+        Found { candidates, reserves, is_settled: race.is_done(), exit }
     } else {
         let stored = if let Some(Plan::Population(leg, state)) = plan { Some((leg, *state)) } else { None };
         let candidates = by_population(lab, stored).await?;
@@ -58,8 +62,11 @@ pub async fn search(lab: &mut Lab, owner: &str) -> Result<Found> {
         } else {
             Exit::MaxIterations
         };
-        Found { candidates, is_settled: false, exit }
+        Found { candidates, reserves: Vec::new(), is_settled: false, exit }
     };
+    if found.candidates.is_empty() {
+        (found.candidates, found.is_settled) = (std::mem::take(&mut found.reserves), false);
+    }
     if layout.dimensions() == 0 {
         found.exit = Exit::NothingToSearch;
     } else if !found.is_settled && lab.iterations() < lab.effort.iterations && lab.is_out_of_time() {
@@ -106,7 +113,8 @@ async fn by_population(lab: &mut Lab, mut stored: Option<(usize, SearchState)>) 
 /// The winner and its measurement, and the others that were compared with it. A point that passed the work limit by
 /// luck fails when it is run again, so others stand behind it.
 async fn confirm(lab: &mut Lab, found: &Found) -> Result<Option<(Descent, Measured, Vec<(Vec<f64>, Level)>)>> {
-    for (index, some) in found.candidates.chunks(lab.effort.shortlist).enumerate() {
+    let shortlist = lab.effort.shortlist;
+    for (index, some) in found.candidates.chunks(shortlist).chain(found.reserves.chunks(shortlist)).enumerate() {
         let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&lab.problem).into()).collect();
         let trials = lab.evaluate(&points, points.len(), lab.effort.shortlist_repetitions).await?;
         let mut ranked: Vec<(usize, Level)> =

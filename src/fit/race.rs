@@ -44,6 +44,9 @@ pub struct Race {
     champions: Vec<Descent>,
     /// Those that dropped out, the latest last.
     retired: Vec<Descent>,
+    /// The population's next best points. They serve if every descent fails, as a lone one may.
+    #[serde(default)]
+    pub reserves: Vec<Vec<f64>>,
     /// Whether the search ended because more of it would gain less than the noise.
     pub has_converged: bool,
 }
@@ -92,10 +95,6 @@ impl Race {
         if matches!(self.stage, Stage::Explore(_)) {
             let candidates = self.search(lab, &mut search)?.candidates();
             best.extend(candidates.iter().map(|values| Descent::new(&lab.problem, layout.clone(), values)));
-        }
-        let seen = &lab.mailbox.open().watch.seen;
-        if best.is_empty() && seen.lowest().is_finite() {
-            best.push(Descent::new(&lab.problem, layout.clone(), &seen.point));
         }
         Ok(best)
     }
@@ -153,9 +152,10 @@ impl Race {
         let (dimensions, for_heats) = (layout.dimensions(), self.round_ends.saturating_sub(lab.ledger.spent));
         let each = u64::from(HEATS * HEAT_ITERATIONS) * iteration_cost(dimensions) * lab.effort.repetitions;
         let most = (4 + 2 * dimensions * dimensions).min(descent::most_at_once(lab));
-        // The first candidate is the middle of the leaders, which has never been simulated and may fail.
-        let starts = search.candidates().into_iter().take(((for_heats / each) as usize).min(most).max(2));
+        let mut candidates = search.candidates().into_iter();
+        let starts = candidates.by_ref().take(((for_heats / each) as usize).min(most).max(1));
         self.running = starts.map(|values| Descent::new(&lab.problem, layout.clone(), &values)).collect();
+        self.reserves = candidates.take(lab.effort.shortlist).collect();
         self.begin_heat(lab, 0);
         Ok(())
     }

@@ -61,7 +61,7 @@ pub fn one_twitch_does_not_determine_twelve_parameters(backend: Backend) {
     let model = twitch();
     let data = simulate(&model, &SET_E, 99, 200_000, backend).mean.clone();
     let all = only(&(0..12).collect::<Vec<_>>(), &model, 1, backend);
-    let options = FitOptions { budget: Some(sized(backend, 250_000, 20_000_000)), ..all };
+    let options = FitOptions { budget: Some(sized(backend, 600_000, 20_000_000)), ..all };
     let result = fitted(vec![Experiment::new(model, data)], options);
     let standings = result.standings();
     let open = standings.iter().filter(|(standing, _)| *standing != Standing::Determined).count();

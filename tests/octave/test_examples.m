@@ -20,8 +20,9 @@ function the_swarm_by_hand_finds_a_good_fit()
 end
 
 function the_c_example_fits_its_simulated_twitch()
+    % With this seed the only descent fails, and a point of the population must take its place.
     [status, printed] = system('build/fit_twitch --seed 1 --particles 12 --iterations 6 --repetitions 64 2>&1');
-    assert(status == 0 && has_text(printed, 'gammaB') && has_text(printed, 'left'), printed);
+    assert(status == 0 && has_text(printed, 'gammaB') && has_text(printed, 'best cost'), printed);
     [status, printed] = system('build/fit_twitch missing.csv other.csv 2>&1');
     assert(status == 1 && has_text(printed, 'missing.csv'), printed);
 end
