@@ -46,10 +46,16 @@ impl Order {
         if self.admits(score) { score.cost } else { score.violation }
     }
 
-    /// Sorts as the points do.
-    fn key(self, score: Score) -> (u8, i64) {
+    /// Sorts as the points do, several times as fast as a tuple. Its last 32 bits are 0.
+    fn key(self, score: Score) -> i128 {
         let bits = self.measure(score).to_bits() as i64;
-        (u8::from(score.has_failed()) + u8::from(!self.admits(score)), bits ^ ((bits >> 63) & i64::MAX))
+        let kind = u8::from(score.has_failed()) + u8::from(!self.admits(score));
+        (i128::from(kind) << 96) + (i128::from(bits ^ ((bits >> 63) & i64::MAX)) << 32)
+    }
+
+    /// Each key, with its index in those bits.
+    fn keys(self, scores: &[Score]) -> impl Iterator<Item = i128> {
+        scores.iter().enumerate().map(move |(index, &score)| self.key(score) + index as i128)
     }
 
     pub fn compare(self, a: Score, b: Score) -> Ordering {
@@ -62,19 +68,14 @@ impl Order {
 
     /// Indices, best first. Ties keep their order.
     pub fn ranking(self, scores: &[Score]) -> Vec<usize> {
-        // One integer sorts several times as fast as a tuple.
-        let packed = |(index, &score): (usize, &Score)| {
-            let (kind, measure) = self.key(score);
-            (i128::from(kind) << 96) + (i128::from(measure) << 32) + index as i128
-        };
-        let mut keys: Vec<i128> = scores.iter().enumerate().map(packed).collect();
+        let mut keys: Vec<i128> = self.keys(scores).collect();
         keys.sort_unstable();
         keys.into_iter().map(|key| key as u32 as usize).collect()
     }
 
     /// The index of the first of the best. There must be a score.
     pub fn leader(self, scores: &[Score]) -> usize {
-        (0..scores.len()).min_by_key(|&index| self.key(scores[index])).expect("a score")
+        self.keys(scores).min().expect("a score") as u32 as usize
     }
 }
 

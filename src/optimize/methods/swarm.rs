@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::principal_axes::PrincipalAxes;
 use super::swarm_rule::{Inertia, Rule};
 use super::{Context, MAX_DENSE_DIMENSIONS, Members, Neighborhood, Strategy, Told, Variant};
+use crate::backend::cpu::with_best_instructions;
 use crate::optimize::random::{Random, uniform_of};
 use crate::optimize::space::held_within;
 use crate::optimize::{SearchSpace, StartRange};
@@ -138,20 +139,25 @@ impl Strategy for Swarm {
         let dimensions = space.dimensions();
         let (mut words, mut pull) = (vec![[0; 2]; dimensions], vec![0.0; dimensions]);
         let particles = positions.chunks_exact_mut(dimensions).zip(self.velocities.chunks_exact_mut(dimensions));
-        for (particle, (position, velocity)) in particles.enumerate() {
-            let (own, guide) = (self.bests.point(particle), self.bests.point(guides[particle]));
-            context.random.fill_pairs(&mut words);
-            match &self.shape {
-                // The other moves serve parameters that act apart.
-                Some(shape) if context.random.chance(0.9) => {
-                    let [position, own, guide] = [&*position, own, guide].map(|point| shape.components(point));
-                    flight.pull(&position, &own, &guide, &words, &mut pull);
-                    pull = shape.combine(&pull);
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                for (particle, (position, velocity)) in particles.enumerate() {
+                    let (own, guide) = (self.bests.point(particle), self.bests.point(guides[particle]));
+                    context.random.fill_pairs(&mut words);
+                    match &self.shape {
+                        // The other moves serve parameters that act apart.
+                        Some(shape) if context.random.chance(0.9) => {
+                            let [position, own, guide] = [&*position, own, guide].map(|point| shape.components(point));
+                            flight.pull(&position, &own, &guide, &words, &mut pull);
+                            pull = shape.combine(&pull);
+                        }
+                        _ => flight.pull(position, own, guide, &words, &mut pull),
+                    }
+                    flight.fly(position, velocity, &pull, rule.rebound * context.random.uniform());
                 }
-                _ => flight.pull(position, own, guide, &words, &mut pull),
-            }
-            flight.fly(position, velocity, &pull, rule.rebound * context.random.uniform());
-        }
+            },
+        );
         self.moves += 1;
     }
 
@@ -170,6 +176,7 @@ struct Flight<'a> {
 }
 
 impl Flight<'_> {
+    #[inline(always)]
     fn pull(&self, position: &[f64], own: &[f64], guide: &[f64], words: &[[i32; 2]], pull: &mut [f64]) {
         let Rule { self_weight, social_weight, .. } = self.rule;
         for ((pull, x), ((own, guide), words)) in pull.iter_mut().zip(position).zip(own.iter().zip(guide).zip(words)) {
@@ -178,6 +185,7 @@ impl Flight<'_> {
     }
 
     /// A particle stops on a bound, so that a best point there is found. With a rebound it cannot stick there.
+    #[inline(always)]
     fn fly(&self, position: &mut [f64], velocity: &mut [f64], pull: &[f64], rebound: f64) {
         let (constriction, inertia) = (self.rule.constriction, self.inertia);
         let walls = self.space.low.iter().zip(&self.space.high).zip(self.limits);
