@@ -3,13 +3,18 @@
 //! The library is also a MEX file for MATLAB and Octave, and has a C interface. Those two fronts
 //! are the stable surface; the Rust modules are public for tests and benchmarks.
 
+// The fronts are tested from C and Octave. Without them the unit tests compile only the code that they call.
+#![cfg_attr(test, allow(dead_code, unused_imports))]
+
 pub mod backend;
+#[cfg(not(test))]
 mod capi;
 pub mod checkpoint;
 pub mod distance;
 pub mod error;
 pub mod fit;
 pub mod kmeans;
+#[cfg(not(test))]
 mod mex;
 pub mod model;
 pub mod optimize;

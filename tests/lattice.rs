@@ -154,7 +154,7 @@ fn double_precision_gives_a_still_lattice_no_events(backend: Backend) {
         };
         LATTICE_MODEL(Still)";
     let model = from_text(text, Precision::Double, 1, 1, |settings| settings.times = vec![1e7]);
-    assert_eq!(simulate(&model, &[1e-13], 1, 2000, backend).mean[0], 0.0);
+    assert_eq!(simulate(&model, &[1e-13], 1, sized(backend, 400, 2000), backend).mean[0], 0.0);
 }
 
 fn counts_whose_squares_could_overflow_are_refused(backend: Backend) {

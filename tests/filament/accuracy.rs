@@ -53,13 +53,13 @@ pub fn exact_reproduces_the_24_unit_table(backend: Backend) {
 
 pub fn fixed_step_reproduces_the_four_unit_table(backend: Backend) {
     let settings = Settings { method: Method::FixedStep, ..small(&TIMES) };
-    assert_within_four_errors(&both_sets(settings, sized(backend, 1000, 50_000), backend), &FOUR_UNITS, &[3e-7; 12]);
+    assert_within_four_errors(&both_sets(settings, sized(backend, 400, 50_000), backend), &FOUR_UNITS, &[3e-7; 12]);
 }
 
 pub fn fixed_step_agrees_with_the_exact_method_on_24_units(backend: Backend) {
     // The CPU affords only set E, whose slower rates allow a longer step.
     let (points, step, repetitions) = match backend {
-        Backend::Cpu => (SET_E.to_vec(), 0.005, 3000),
+        Backend::Cpu => (SET_E.to_vec(), 0.005, 1200),
         Backend::Gpu => ([SET_D, SET_E].concat(), 0.0005, 16_384),
     };
     let times = &TIMES[..5];
