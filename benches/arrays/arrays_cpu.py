@@ -31,8 +31,10 @@ def distances(name: str, rows: int, columns: int) -> None:
     """Both write into an array that exists, since the system's time for fresh pages is no part of either."""
     a, b = generator.random((2, rows, columns))
     x, y, truth, out = a.T.copy(), b.T.copy(), np.zeros((rows, rows)), np.full((rows, rows), np.nan)
-    peer = milliseconds(lambda: cdist(b, a, name, out=truth), 5)
-    one, every = (milliseconds(pdist2(x, y, out, name, "cpu", threads=threads), 5) for threads in (1, 0))
+    jobs = [lambda: cdist(b, a, name, out=truth), *(pdist2(x, y, out, name, "cpu", threads=n) for n in (1, 0))]
+    # They take turns, so that a busy moment does not fall on one alone.
+    runs = 3 if rows > 1000 else 51
+    peer, one, every = np.median([[milliseconds(job, runs) for job in jobs] for _ in range(5)], axis=0)
     assert np.allclose(out, truth, rtol=1e-13, atol=0)
     print(
         f"{name}, {rows} squared, d={columns}: {one:.3f} ms on one core, SciPy {peer:.3f} ms, "

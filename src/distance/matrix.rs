@@ -8,6 +8,7 @@ use crate::backend::gpu::Workspace;
 use crate::error::Result;
 
 /// Fills a matrix with a row for each point of `x` and a column for each of `y`.
+#[inline(never)]
 pub fn between<T: Real>(
     x: &Points<T>,
     y: &Points<T>,
@@ -20,6 +21,7 @@ pub fn between<T: Real>(
 }
 
 /// Fills the pairs (2, 1), (3, 1), ..., (3, 2), ...
+#[inline(never)]
 pub fn within<T: Real>(x: &Points<T>, distance: Distance, out: Output<T>, execution: &Execution) -> Result<Facts> {
     fill(x, None, Layout::triangle(x.rows()), distance, out, execution)
 }

@@ -2,6 +2,8 @@
 //!
 //! A distance is a sum over the columns in their order, of direct differences. So it has the same bits whatever
 //! the batch, the tiling, the threads or the back end; only `pow` may differ between back ends.
+//!
+//! The entry points are `inline(never)`, so that other crates use the library's copies and do not compile their own.
 
 pub(crate) mod cpu;
 mod gpu;

@@ -65,6 +65,7 @@ struct Searcher<'a, T: Real> {
     tree: Option<Tree<T>>,
 }
 
+#[inline(never)]
 pub fn nearest<T: Real>(
     x: &Points<T>,
     y: &Points<T>,

@@ -159,6 +159,45 @@ fn a_value_depends_on_nothing_but_its_pair(backend: Backend) {
     }
 }
 
+/// The CPU writes these past its caches, in columns of every alignment. The bands are too small for that.
+fn large_results_equal_their_parts(backend: Backend) {
+    fn check<T: Real>(rows: usize, distance: Distance, execution: &Execution) {
+        let x = Table::random(8, rows, 3);
+        let in_bands = (0..rows).step_by(300).map(|first| x.part(first..rows.min(first + 300)));
+        let truth: Vec<f64> = in_bands.flat_map(|y| pdist2::<T>(&x, &y, distance, execution)).collect();
+        assert_same(&pdist2::<T>(&x, &x, distance, execution), &truth, "pdist2");
+        assert_same(&pdist::<T>(&x, distance, execution), &below_the_diagonal(&truth, rows), "pdist");
+    }
+    for instructions in [Instructions::Avx2, Instructions::Avx512] {
+        let launch = Launch { instructions: Some(instructions), ..on(backend).launch };
+        check::<f64>(2115, Metric::Euclidean.into(), &Execution { launch, ..on(backend) });
+        check::<f32>(2901, Metric::Cityblock.into(), &Execution { launch, ..on(backend) });
+    }
+}
+
+/// Columns of zeros add nothing, but take the CPU from its loop for few columns to its loop for many.
+fn few_columns_give_the_bits_of_many(backend: Backend) {
+    fn check<T: Real>(x: &Table, y: &Table, distance: Distance, execution: &Execution) {
+        let [wide_x, wide_y] = [x, y].map(|table| table.widened(20));
+        assert_same(
+            &pdist2::<T>(x, y, distance, execution),
+            &pdist2::<T>(&wide_x, &wide_y, distance, execution),
+            "pdist2",
+        );
+        assert_same(&pdist::<T>(y, distance, execution), &pdist::<T>(&wide_y, distance, execution), "pdist");
+    }
+    let shapes = (prop_oneof![1..140usize, 8100..8400usize], prop_oneof![1..40usize, 500..600usize], 1..=13usize);
+    for_all(60, (shapes, 0..3usize, 0..3usize), |((x_rows, y_rows, columns), metric, level)| {
+        let y_rows = if x_rows > 1000 { y_rows % 40 + 1 } else { y_rows };
+        let (x, y) = (Table::random(1, x_rows, columns), Table::random(2, y_rows, columns));
+        let distance = [Metric::Euclidean, Metric::Cityblock, Metric::Cosine][metric].into();
+        let instructions = Some([Instructions::Portable, Instructions::Avx2, Instructions::Avx512][level]);
+        let execution = Execution { launch: Launch { instructions, ..on(backend).launch }, ..on(backend) };
+        check::<f32>(&x, &y, distance, &execution);
+        check::<f64>(&x, &y, distance, &execution);
+    });
+}
+
 fn special_values_follow_the_rules(backend: Backend) {
     let of = |x: [f64; 2], y: [f64; 2], metric: Metric, parameter: Option<&[f64]>| {
         pdist2::<f64>(&Table::of(&[x]), &Table::of(&[y]), Distance { metric, parameter }, &on(backend))[0]
@@ -265,6 +304,8 @@ pub fn add(suite: Suite) -> Suite {
             a_common_offset_costs_no_digits,
             a_point_is_at_zero_from_itself_and_no_distance_is_negative,
             a_value_depends_on_nothing_but_its_pair,
+            large_results_equal_their_parts,
+            few_columns_give_the_bits_of_many,
             special_values_follow_the_rules,
             bad_input_is_refused,
             an_interrupt_stops_it,

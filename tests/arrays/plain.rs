@@ -40,6 +40,13 @@ impl Table {
         self.map(|value| if is_coarse { (2.0 * value).round() } else { value })
     }
 
+    /// With columns of zeros.
+    pub fn widened(&self, columns: usize) -> Self {
+        let mut all = self.all.clone();
+        all.iter_mut().for_each(|row| row.resize(columns, 0.0));
+        Self { all, columns }
+    }
+
     pub fn part(&self, rows: std::ops::Range<usize>) -> Self {
         Self { all: self.all[rows].into(), columns: self.columns }
     }

@@ -1,10 +1,16 @@
 //! Shares the tiles of a matrix of distances among threads.
 
 use super::Tiler;
+use super::shallow::{self, is_shallow};
 use crate::backend::cpu::Crew;
 use crate::distance::rule::{Finish, Rule};
 use crate::distance::{Layout, Matrix, Real, seconds_a_term};
 use crate::error::Result;
+
+/// A larger result would have left the caches before anyone reads it.
+const MOST_CACHED_BYTES: usize = 16 << 20;
+/// Of a column. Its ends are plain stores.
+const LEAST_STREAMED_BYTES: usize = 8 << 10;
 
 /// For one thread.
 pub fn matrix_seconds<T: Real>(rule: Rule, layout: Layout, columns: usize, crew: &Crew) -> f64 {
@@ -32,11 +38,13 @@ pub fn fill_matrix<T: Real>(
         return fill_matrix(y, x, rule, Layout::rectangle(layout.columns, 1), out, crew);
     }
     let seconds = matrix_seconds::<T>(rule, layout, x.columns, crew);
-    let height = Tiler::<T>::height(x.columns);
+    let height = if is_shallow(rule, x.columns) { shallow::HEIGHT } else { Tiler::<T>::height(x.columns) };
     let bands = (4 * crew.threads_for(seconds) - 3).div_ceil(layout.rows.div_ceil(height));
     let width = layout.columns.div_ceil(bands).next_multiple_of(4).min(if rule.effort() > 50.0 { 32 } else { 512 });
     let instructions = crew.instructions;
+    let streams = size_of_val(out) > MOST_CACHED_BYTES && layout.rows * size_of::<T>() >= LEAST_STREAMED_BYTES;
     crew.each_with(seconds, layout.tiles(out, height, width), |tiler: &mut Tiler<T>, mut tile, stop| {
+        tiler.streams = streams;
         tiler.fill(instructions, [(x, tile.rows), (y, tile.columns)], rule, &mut tile.parts, stop)
     })
 }

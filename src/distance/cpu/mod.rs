@@ -1,7 +1,10 @@
 //! Distances on the CPU, in vectors whose width is chosen at run time.
 
 mod matrix;
+mod root;
 mod search;
+mod shallow;
+mod stream;
 pub mod terms;
 mod tiler;
 mod tree;

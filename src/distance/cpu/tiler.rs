@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
+use super::shallow::{PACKED_BYTES, Shallow, is_shallow};
 use super::terms::{self, Sum, Terms};
 use super::{Aligned, Vector, vectorize};
 use crate::backend::cpu::Stop;
@@ -53,6 +54,8 @@ pub struct Tiler<T> {
     y: Aligned<T>,
     /// The sums between two runs of columns.
     carried: Aligned<T>,
+    /// The result is too large for the caches.
+    pub streams: bool,
 }
 
 /// Some points of a matrix.
@@ -84,6 +87,22 @@ impl<T: Real> Tiler<T> {
         stop: Stop,
     ) -> Result<()> {
         assert!(out.len() == y.1.len() && out.iter().all(|part| part.len() <= x.1.len()));
+        if is_shallow(rule, x.0.columns) {
+            let (streams, packed) =
+                (self.streams, self.x.take((x.1.len() * x.0.columns).min(PACKED_BYTES / size_of::<T>()))?);
+            if rule.term == Term::Square {
+                vectorize(
+                    instructions,
+                    Shallow::<T, terms::Square> { x, y, rule, out, packed, streams, terms: PhantomData },
+                );
+            } else {
+                vectorize(
+                    instructions,
+                    Shallow::<T, terms::Absolute> { x, y, rule, out, packed, streams, terms: PhantomData },
+                );
+            }
+            return Ok(());
+        }
         macro_rules! with_terms {
             ($($name:ident),*) => {
                 match rule.term {$(
@@ -153,7 +172,9 @@ impl<T: Real, K: Terms> Work<'_, '_, T, K> {
             pack(&y, run.clone(), GROUP, packed_y);
             let mut carried = carried.chunks_exact_mut(2 * GROUP * width);
             for (group, parts) in packed_y.chunks_exact(GROUP * run.len()).zip(out.chunks_mut(GROUP)) {
-                let is_whole = parts.len() == GROUP && parts.iter().all(|part| part.len() == height);
+                // The panels that lie wholly within every part.
+                let shortest = parts.iter().map(|part| part.len()).min().filter(|_| parts.len() == GROUP);
+                let whole = (height - shortest.unwrap_or(0)).div_ceil(width)..height / width;
                 for (index, panel) in packed_x.chunks_exact(width * run.len()).enumerate() {
                     let (mut sums, kept) = ([[[zero; 2]; VECTORS]; GROUP], carried.next().unwrap_or_default());
                     let slot = |member: usize, at: usize, word: usize| ((word * GROUP + member) * VECTORS + at) * lanes;
@@ -183,8 +204,11 @@ impl<T: Real, K: Terms> Work<'_, '_, T, K> {
                     } else if rule.finish == Finish::Over {
                         for_each_sum!(member, at, { distances[member][at] = distances[member][at] / divisor });
                     }
-                    if is_whole && first + width <= height {
-                        for_each_member!(member, { Vector::store_all(distances[member], &mut parts[member][first..]) });
+                    if whole.contains(&index) {
+                        for_each_member!(member, {
+                            let first = first + parts[member].len() - height;
+                            Vector::store_all(distances[member], &mut parts[member][first..]);
+                        });
                     } else {
                         for_each_member!(member, { Vector::store_all(distances[member], &mut aside[member]) });
                         write_edge(&aside, parts, first..height.min(first + width), height);

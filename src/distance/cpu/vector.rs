@@ -95,6 +95,19 @@ impl<S: Simd, T: Real> Vector<S, T> {
         }
     }
 
+    /// As an intrinsic's type of the same size.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn bits<Bits: bytemuck::Pod>(self) -> Bits {
+        bytemuck::cast(self.lanes)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn with_bits(self, bits: impl bytemuck::Pod) -> Self {
+        self.with(bytemuck::cast(bits))
+    }
+
     /// Lane by lane, for what has no instruction.
     #[inline(always)]
     pub fn map(self, function: impl Fn(T) -> T) -> Self {
