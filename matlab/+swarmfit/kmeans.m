@@ -35,8 +35,10 @@ function [idx, centroids, sumd, distances, info] = kmeans(varargin)
     %
     %   See also swarmfit.pdist2, swarmfit.families.
 
-    if nargout < 4
-        [idx, centroids, sumd, ~, text] = pso_mex('kmeans', varargin{:});
+    % D can be huge, and Octave tells when a ~ stands in its place.
+    if nargout < 4 || (swarmfit.internal.is_octave() && ~feval('isargout', 4))
+        [idx, centroids, sumd, info, text] = pso_mex('kmeans', varargin{:});
+        distances = [];
     else
         [idx, centroids, sumd, info, text, distances] = pso_mex('kmeans', varargin{:});
     end

@@ -48,18 +48,20 @@ pub struct Lloyd<'a, T> {
     pub account: Account,
 }
 
-/// Distances between points, and to any centroid among them, must stay finite.
+/// Distances between points, and to any centroid among them, must neither overflow nor vanish.
 fn check_range<T: Real>(ends: &[[f64; 2]], rule: Rule, rows: usize) -> Result<()> {
     if ends.as_flattened().iter().any(|end| end.is_infinite()) {
         return Err(Status::BadValue.expected("X", "finite or NaN", "Inf"));
     }
     let power = if rule.term == Term::Square { 2 } else { 1 };
     let widest: f64 = ends.iter().map(|[low, high]| (high - low).powi(power)).sum();
-    if widest < T::LARGEST.wide() / 16.0 && (widest * rows as f64).is_finite() {
+    let range = ends.iter().map(|[low, high]| high - low).fold(0.0, f64::max);
+    let vanishes = range > 0.0 && range.powi(power) < (T::LEAST_NORMAL / T::EPSILON).wide();
+    if !vanishes && widest < T::LARGEST.wide() / 16.0 && (widest * rows as f64).is_finite() {
         return Ok(());
     }
     let expected = format!("scaled so that its distances fit {} precision", T::CLASS);
-    Err(Status::BadValue.expected("X", expected, format!("one of up to {}", brief(widest))))
+    Err(Status::BadValue.expected("X", expected, format!("columns that span at most {}", brief(range))))
 }
 
 impl<T: Real> Lloyd<'_, T> {

@@ -78,6 +78,7 @@ fn prepared<'a, T: Real>(x: &'a Points<T>, options: &Options, crew: Crew) -> Res
 }
 
 /// `all_distances` gets a row for each point and a column for each cluster.
+#[inline(never)]
 pub fn cluster<T: Real>(
     x: &Points<T>,
     options: &Options,

@@ -245,6 +245,7 @@ fn bad_clusterings_are_refused(backend: Backend) {
     refuse(&x, from(&[0.0, f64::NAN], 2), "Start must be finite");
     refuse(&Table::of(&[[1.0], [f64::INFINITY]]), two, "got Inf");
     refuse(&Table::of(&[[1.0], [1e30]]), two, "fit single precision");
+    refuse(&Table::of(&[[0.0], [1e-25]]), two, "fit single precision");
 }
 
 fn an_interrupt_stops_a_clustering(backend: Backend) {

@@ -35,6 +35,13 @@ function a_seed_or_the_generator_repeats_a_run(device)
     assert(~isequal(swarmfit.kmeans(X, 8, 'Device', device), first));
 end
 
+function skipped_distances_take_no_room()
+    % They would be 200,000 by 40,000: 64 GB.
+    X = (1:2e5)';
+    [idx, ~, ~, ~, info] = swarmfit.kmeans(X, [], 'Start', X(3:5:end), 'Device', 'cpu');
+    assert(isequal(idx, ceil(X / 5)) && info.converged);
+end
+
 function options_take_effect()
     X = [0; 2; 3.2];
     assert(isequal(swarmfit.kmeans(X, 2, 'Start', [1; 3.2]), [1; 1; 2]));

@@ -97,6 +97,21 @@ fn relabel(label: &mut u32, row: u32, to: u32, moves: &mut Vec<Move>) {
     }
 }
 
+/// Asks for rows that come next. Their runs in each column are too short for the processor to foresee.
+#[inline(always)]
+fn prefetch<T: Real>(x: Matrix<T>, first: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for row in (first..x.rows.min(first + count)).step_by(64 / size_of::<T>()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        for column in 0..x.columns {
+            // SAFETY: it is a hint, which every x86-64 processor has and which cannot fault.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(x.values.as_ptr().wrapping_add(column * x.rows + row).cast()) };
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (x, first, count);
+}
+
 impl<T: Real> Assigner<T> {
     /// The points to pass at a time.
     pub fn height(columns: usize) -> usize {
@@ -167,6 +182,7 @@ impl<T: Real> Screen<'_, T> {
         pack(&x, 0..columns, width, panels);
         let panels = panels.chunks_exact_mut(width * columns).zip(labels.chunks_mut(width));
         for ((panel, labels), first) in panels.zip((x.1.start as u32..).step_by(width)) {
+            prefetch(x.0, first as usize + x.1.len(), width);
             let mut squares = [zero; VECTORS];
             if IS_SQUARE {
                 for (values, &centre) in panel.chunks_exact_mut(width).zip(&table.centre) {

@@ -59,29 +59,43 @@ impl<'a, T: Real> CpuEngine<'a, T> {
         })
     }
 
+    /// With few sums, each thread keeps a copy and adds the points that move while they are still in its cache.
+    fn has_few_sums(&self) -> bool {
+        self.sums.len() <= 4096 && self.centre != Centre::Median
+    }
+
+    /// Gives the moves, and takes them into the sums if those are few.
     fn assign(&mut self) -> Result<Vec<Vec<Move>>> {
-        let (x, instructions, moves) = (self.x, self.crew.instructions, Mutex::new(Vec::new()));
+        let (x, instructions, clusters, scaling) = (self.x, self.crew.instructions, self.clusters, &self.scaling);
         let table = Table::new(&self.targets, x.columns, self.rule)?;
-        let seconds = iteration_seconds::<T>(x.rows, x.columns, self.clusters, Centre::Mean, &self.crew);
-        let height = Assigner::<T>::height(x.columns);
-        // An item is some 20 us of work, so that threads seldom meet at the queue.
-        let share = ((20e-6 / seconds * x.rows as f64) as usize).max(1).next_multiple_of(height);
+        let seconds = iteration_seconds::<T>(x.rows, x.columns, clusters, Centre::Mean, &self.crew);
+        let (height, copied) =
+            (Assigner::<T>::height(x.columns), if self.has_few_sums() { self.sums.len() } else { 0 });
+        let share = x.rows.div_ceil(8 * self.crew.threads_for(seconds)).next_multiple_of(height);
         let shares = ranges(0..x.rows, share).zip(self.labels.chunks_mut(share));
+        let shared = Mutex::new((Vec::new(), &mut self.sums));
         self.crew.each_with(seconds, shares, |assigner: &mut Assigner<T>, (rows, labels), stop| {
-            let mut own = Vec::new();
+            let (mut moves, mut sums) = (Vec::new(), vec![[0; LIMBS]; copied]);
             for (rows, labels) in ranges(rows, height).zip(labels.chunks_mut(height)) {
-                assigner.assign(instructions, (x, rows), &table, labels, &mut own, stop)?;
+                stop()?;
+                let before = moves.len();
+                assigner.assign(instructions, (x, rows), &table, labels, &mut moves, stop)?;
+                for (column, sums) in sums.chunks_mut(clusters).enumerate() {
+                    add_moves(x.column(column), [scaling.columns[column].scale, scaling.limb], &moves[before..], sums);
+                }
             }
-            if !own.is_empty() {
-                moves.lock().unwrap_or_else(PoisonError::into_inner).push(own);
+            if !moves.is_empty() {
+                let (all_moves, all_sums) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+                all_sums.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(all, own)| *all += own);
+                all_moves.push(moves);
             }
             Ok(())
         })?;
-        Ok(moves.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(shared.into_inner().unwrap_or_else(PoisonError::into_inner).0)
     }
 
-    /// Takes the moves into the sums, and lets the centroids follow.
-    fn update(&mut self, moves: &[Vec<Move>]) -> Result<Step> {
+    /// Lets the centroids follow the moves.
+    fn update(&mut self, moves: &[Vec<Move>], are_summed: bool) -> Result<Step> {
         let (x, scaling, moved) = (self.x, &self.scaling, moves.iter().map(Vec::len).sum::<usize>());
         for &Move { from, to, .. } in moves.iter().flatten() {
             self.counts[to as usize] += 1;
@@ -90,7 +104,7 @@ impl<'a, T: Real> CpuEngine<'a, T> {
         let mut medians = Vec::new();
         if self.centre == Centre::Median {
             medians = self.medians()?;
-        } else {
+        } else if !are_summed {
             let columns = self.sums.chunks_mut(self.clusters).enumerate();
             self.crew.each(3e-9 * (moved * x.columns) as f64, columns, |(column, sums)| {
                 for moves in moves {
@@ -224,14 +238,14 @@ impl<T: Real> Engine<T> for CpuEngine<'_, T> {
 
     fn iterate(&mut self, _: usize) -> Result<Vec<Step>> {
         let moves = self.assign()?;
-        Ok(vec![self.update(&moves)?])
+        Ok(vec![self.update(&moves, self.has_few_sums())?])
     }
 
     fn adopt(&mut self, labels: &[u32]) -> Result<()> {
         let changes = (0..).zip(&self.labels).zip(labels).filter(|((_, from), to)| from != to);
         let moves = changes.map(|((row, &from), &to)| Move { row, from, to }).collect();
         self.labels.copy_from_slice(labels);
-        self.update(&[moves]).map(drop)
+        self.update(&[moves], false).map(drop)
     }
 
     fn centroids(&mut self) -> Result<Vec<T>> {
