@@ -8,5 +8,5 @@ calcium = swarmfit.readtrace(fullfile(folder, 'simulated_calcium.csv'));
 force = swarmfit.readtrace(fullfile(folder, 'simulated_force.csv'));
 model = swarmfit.filament('Calcium', calcium, 'Time', force(:, 1));
 
-result = swarmfit.fit(model, force(:, 2), 'Scale', 'fit', 'Offset', 'fit', 'Seed', 1, 'Budget', 500000, ...
+result = swarmfit.fit(model, force(:, 2), 'Scale', 'fit', 'Offset', 'fit', 'Seed', 1, 'Budget', 1000000, ...
                       'Plot', 'demo_twitch.png');
