@@ -18,6 +18,7 @@ pub use facts::{Interval, RunFacts};
 pub use launch::{Backend, Device, Launch};
 pub use report::Report;
 pub use runtime::Runtime;
+pub(crate) use runtime::lock;
 pub use summary::Summary;
 
 use crate::error::{Error, Status};

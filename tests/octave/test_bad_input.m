@@ -43,7 +43,7 @@ function pso_mex_refuses_bad_arguments()
         assert_error(@() pso_mex(cases{k, 1}{:}), cases{k, 2:3});
         assert(isequal(pso_mex(p, 8, 1, 1, model, 1), before));
     end
-    assert_error(@() four_outputs(@() pso_mex(p, 1, 1, 1)), 'input:count', 'outputs');
+    assert_error(@() with_outputs(4, @() pso_mex(p, 1, 1, 1)), 'input:count', 'outputs');
 end
 
 function filament_refuses_bad_options()

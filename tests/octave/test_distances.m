@@ -133,7 +133,7 @@ function bad_input_gets_a_clear_error()
     assert_error(@() swarmfit.knnsearch(X, X, 'D', 'cpu'), 'option:unknown', 'Device, Distance');
     assert_error(@() swarmfit.knnsearch(X, X, 'Distanse', 'cosine'), 'option:unknown', 'Did you mean ''Distance''');
     assert_error(@() swarmfit.pdist2(X, X, 'Smallest', 1, 'Largest', 1), 'input:value', 'both');
-    assert_error(@() two_outputs(@() swarmfit.pdist2(1, 2)), 'input:count', 'Smallest or Largest');
+    assert_error(@() with_outputs(2, @() swarmfit.pdist2(1, 2)), 'input:count', 'Smallest or Largest');
     assert_error(@() swarmfit.pdist2(ones(3e6, 1), ones(3e6, 1)), 'host:memory', '3000000x3000000 double');
     assert_error(@() swarmfit.pdist(ones(3e6, 1, 'single')), 'host:memory', 'MiB');
     assert_error(@() swarmfit.pdist(zeros(1e12, 0)), 'input:tooLarge', 'rows of X');

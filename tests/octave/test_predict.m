@@ -58,7 +58,7 @@ function a_set_that_fails_warns_and_is_left_out()
     result.goodX = [result.x; result.x];
     result.goodX(2, 5:6) = 500;
     model = small_filament();
-    assert_warning(@() four_outputs(@() swarmfit.predict(result, model)), 'predict:failed', '1 of 2');
+    assert_warning(@() with_outputs(4, @() swarmfit.predict(result, model)), 'predict:failed', '1 of 2');
     assert_warning(@() swarmfit.predict(result, small_filament('MaxEvents', 1)), 'predict:failed', 'best set');
     warning('off', 'swarmfit:predict:failed', 'local');
     [y, ~, spread] = swarmfit.predict(result, model);

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{Aligned, Tiler};
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::cpu::{Crew, Stop, check_room, with_best_instructions};
+use crate::backend::lock;
 use crate::distance::shortlist::{Found, Ranking, Shortlist};
 use crate::distance::{Matrix, Real, ranges, seconds_a_term};
 use crate::error::Result;
@@ -70,7 +71,7 @@ pub fn search<T: Real>(x: Matrix<T>, y: Matrix<T>, ranking: Ranking, found: Foun
         let parts = ranges(0..x.rows, x.rows.div_ceil(threads));
         crew.each_with(seconds, parts, |scanner: &mut Scanner<T>, rows, stop| {
             let lists = scanner.scan([(x, rows), (y, 0..y.rows)], ranking, instructions, stop)?;
-            let mut merged = merged.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut merged = lock(&merged);
             merged.iter_mut().zip(lists).for_each(|(merged, list)| merged.absorb(list));
             Ok(())
         })?;

@@ -14,6 +14,7 @@ use super::engine::{Engine, NO_CLUSTER, Step, publish};
 use super::options::{Centre, Options};
 use super::sums::{LIMBS, Scaling, cut};
 use crate::backend::cpu::{Crew, try_zeroed, with_best_instructions};
+use crate::backend::lock;
 use crate::distance::cpu::{Vector, vectorize};
 use crate::distance::rule::{Rule, Term};
 use crate::distance::{Matrix, Real, ranges, seconds_a_term, transposed};
@@ -85,7 +86,7 @@ impl<'a, T: Real> CpuEngine<'a, T> {
                 }
             }
             if !moves.is_empty() {
-                let (all_moves, all_sums) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+                let (all_moves, all_sums) = &mut *lock(&shared);
                 all_sums.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(all, own)| *all += own);
                 all_moves.push(moves);
             }

@@ -89,10 +89,10 @@ impl Table {
         if width > MAX_COLUMNS {
             return Err(Status::TooLarge.expected(source, format!("at most {MAX_COLUMNS} columns"), "more"));
         }
-        // Counting lines is cheap, and telling which are data is not.
-        let lines = data.filter(|(_, line)| comment_in(line).is_none());
+        let (lines, most_rows) = (data.filter(|(_, line)| comment_in(line).is_none()), MAX_VALUES / width.max(1));
         let mut rows = lines.clone().filter(|(_, line)| !is_blank(line) && test.is_data(line));
-        if data.count() > MAX_VALUES / width.max(1) && rows.nth(MAX_VALUES / width.max(1)).is_some() {
+        // Counting lines is cheap, and telling which are data is not.
+        if data.count() > most_rows && rows.nth(most_rows).is_some() {
             return Err(Status::TooLarge.expected(source, format!("at most {MAX_VALUES} values"), "more"));
         }
         let decimal = options.decimal.map_or_else(|| find_decimal(data, delimiter, source), Ok)?;
