@@ -65,7 +65,7 @@ end
 
 function super_relaxed(filament, uniform_pace)
     p = [filament.defaults, 0.005, 0.01];
-    shared = {'Input', filament.calcium, 'Compile', 'specialized'};
+    shared = {'Input', filament.calcium, 'Compile', 'specialized', 'Precision', 'single'};
     model = swarmfit.model('matlab/examples/models/super_relaxed.cu', 'Time', filament.time, 'Channels', 2, ...
                            'Parameters', [filament.names, {'parking', 'leaving'}], shared{:});
     plain = swarmfit.model('benches/peers/super_relaxed.cu', 'Time', [100, 300, 1000], 'Channels', 3, ...

@@ -1,5 +1,6 @@
 function bench_own_model()
     % BENCH_OWN_MODEL The Ornstein-Uhlenbeck example on the GPU against hand-written cuRAND kernels and PyTorch.
+    %   All are in single precision.
 
     machine = swarmfit.info();
     if isempty(machine.gpu) || ~exist('build/peer_ornstein_uhlenbeck', 'file')
@@ -21,7 +22,8 @@ function bench_own_model()
     fprintf('  particles x repetitions x outputs x steps  swarmfit | xorwow  philox  by four | PyTorch\n');
     for row = 1:size(jobs, 1)
         job = jobs(row, :);
-        [model, p] = example_model('ornstein_uhlenbeck', 'Time', 0:job(3) - 1, 'Define', struct('STEPS', job(4)));
+        [model, p] = example_model('ornstein_uhlenbeck', 'Time', 0:job(3) - 1, 'Define', struct('STEPS', job(4)), ...
+                                   'Precision', 'single');
         points = repmat(p, job(1), 1);
         call = @() simulate_with_errors(model, points, job(2));
         for warm_up = 1:10

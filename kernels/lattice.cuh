@@ -9,6 +9,7 @@
 //   LATTICE_MODEL(Mine)
 #pragma once
 #include "lattice/engine.cuh"
+#include "lattice/steady.cuh"
 #include "user/run.cuh"
 #ifdef __CUDA_ARCH__
 #include "lattice/shift.cuh"
@@ -50,8 +51,16 @@ struct LatticeJob {
 };
 #endif
 
+// Only a lattice that starts steady has room for that state in its table.
+template <class Spec, bool STARTS_STEADY = Spec::STARTS_STEADY>
+struct StartOf {};
 template <class Spec>
-class LatticeModel {
+struct StartOf<Spec, true> {
+  SteadyState<Spec> steady;
+};
+
+template <class Spec>
+class LatticeModel : StartOf<Spec> {
   static_assert(1 <= Spec::SITES && Spec::SITES <= 256, "A lattice has 1 to 256 SITES.");
   static_assert(1 <= Spec::CHANNELS && Spec::CHANNELS <= 16, "A lattice has 1 to 16 CHANNELS.");
   typedef Classes<Spec> Class;
@@ -75,6 +84,10 @@ class LatticeModel {
       valid = valid && table_.fill(i, p) && table_.bound(8 * i).at(fmaxf(peak, 1)) <= MAX_RATE;
     }
     if (!valid) watch.stop(BAD_LATTICE);
+    if constexpr (Spec::STARTS_STEADY) {
+      real level = watch.job.input_channels ? watch.job.input[watch.job.input_samples] : 0;
+      if (!this->steady.solve(p, level)) watch.stop(NO_STEADY_STATE);
+    }
     first_scale_ = Weights<Spec, real>::first_scale(table_, peak);
   }
 
@@ -91,7 +104,7 @@ class LatticeModel {
       __syncthreads();
       model = (const LatticeModel*)pinned_in_shared_memory(copy);
     }
-    work_shift(batch, model->table_, model->first_scale_, Spec::SITES, Rules{job});
+    work_shift(batch, model->table_, model->first_scale_, Spec::SITES, Rules{job, *model});
   }
 #else
   __forceinline__ void repeat(const real* p, Watch watch, Rng& rng, Output& out) const {
@@ -114,9 +127,11 @@ class LatticeModel {
   __device__ static const Schedule& schedule_of(const Job& job) { return *(const Schedule*)job.schedule; }
 
   // Fills the chain for a new repetition, and returns the first random block that it left.
-  __device__ __forceinline__ static u64 draw(const real* p, Watch watch, Rng& rng, Chain<Spec>& chain) {
+  __device__ __forceinline__ u64 draw(const real* p, Watch watch, Rng& rng, Chain<Spec>& chain) const {
     chain.fill([&](int site, int left) {
-      int state = Spec::start(p, site, left, rng);
+      int state;
+      if constexpr (Spec::STARTS_STEADY) state = this->steady.draw(site, left, rng.uniform());
+      else state = Spec::start(p, site, left, rng);
       if ((u32)state >= Spec::STATES) watch.stop(BAD_LATTICE);
       return state;
     });
@@ -134,6 +149,7 @@ class LatticeModel {
 #ifdef __CUDA_ARCH__
   struct Rules {
     const Job& job;
+    const LatticeModel& model;
 
     __device__ Watch watch(const Worker& worker) const {
       return Watch{job, job.faults + worker.particle(), FIRST_REPETITION_RANK - worker.repetition};
@@ -142,7 +158,7 @@ class LatticeModel {
     __device__ __forceinline__ u64 draw(const Worker& worker, Chain<Spec>& chain) const {
       watch(worker).check(0);
       Rng rng(watch(worker), worker.seed(), worker.subsequence());
-      return LatticeModel::draw(job.parameters + worker.particle() * job.parameter_stride, watch(worker), rng, chain);
+      return model.draw(job.parameters + worker.particle() * job.parameter_stride, watch(worker), rng, chain);
     }
 
     // As for any model, its work is its random words and its outputs.

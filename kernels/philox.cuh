@@ -48,9 +48,9 @@ __device__ __forceinline__ uint4 philox_block(const PhiloxKeys& keys, u64 subseq
 // In (0, 1].
 __device__ inline float uniform_of(u32 word) { return fmaf((float)word, 0x1p-32f, 0x1p-33f); }
 
-// -log(uniform_of(word)). Plain arithmetic gives the same bits on every processor; logf does not.
-__device__ inline float exponential_of(u32 word) {
-  int bits = __float_as_int(uniform_of(word));
+// -log(uniform). Plain arithmetic gives the same bits on every processor; logf does not.
+__device__ inline float negative_log(float uniform) {
+  int bits = __float_as_int(uniform);
   int exponent = (bits - 0x3F2AAAAB) >> 23;
   float m = __int_as_float(bits - exponent * (1 << 23)) - 1.0f;  // in [-1/3, 1/3)
   // A least-squares fit of (log(1 + m) - m) / m^2; the logarithm is good to 3e-8 before rounding.
@@ -64,6 +64,8 @@ __device__ inline float exponential_of(u32 word) {
   series = fmaf(series, m, -0.4999993f);
   return -fmaf((float)exponent, 0.6931472f, fmaf(series * m, m, m));
 }
+
+__device__ inline float exponential_of(u32 word) { return negative_log(uniform_of(word)); }
 
 // wait_of(logarithm_of(word), factor, rate) is exponential_of(word) * factor / rate. The GPU has its own
 // approximations, which are good to 3e-7 of the mean.
@@ -95,15 +97,15 @@ __device__ inline float fine_logarithm_of(u64 words) {
 }
 
 // Box-Muller, by the GPU's own approximations. The squared radius, the sine and the cosine are good to 1e-6.
-__device__ inline float2 normals_of(u32 first, u32 second) {
+__device__ inline float2 normals_of(float uniform, u32 angle) {
   float radius, sine, cosine;
 #ifdef __CUDA_ARCH__
-  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(uniform_of(first)));
+  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(uniform));
   asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(1.3862944f * fabsf(radius)));
 #else
-  radius = sqrtf(2.0f * exponential_of(first));
+  radius = sqrtf(2.0f * negative_log(uniform));
 #endif
-  __sincosf(fmaf((float)second, 6.2831855f * 0x1p-32f, 6.2831855f * 0x1p-33f), &sine, &cosine);
+  __sincosf(fmaf((float)angle, 6.2831855f * 0x1p-32f, 6.2831855f * 0x1p-33f), &sine, &cosine);
   return make_float2(radius * sine, radius * cosine);
 }
 
@@ -169,7 +171,7 @@ class Philox {
 
   __device__ float2 two_normals() {
     uint2 two = two_words();
-    return normals_of(two.x, two.y);
+    return normals_of(uniform_of(two.x), two.y);
   }
 
   __device__ double2 two_double_normals() {
@@ -178,12 +180,24 @@ class Philox {
     return make_double2(radius * sine, radius * cosine);
   }
 
-  // Every other call of these two returns the second value of a pair.
+  // Every other call of these three returns the second value of a pair.
   __device__ float normal() {
     has_spare_ ^= 1;
     if (!has_spare_) return spare_;
     float2 pair = two_normals();
     spare_ = pair.y;
+    return pair.x;
+  }
+
+  // A double for the price of a float, and as accurate. The words are those of normal(), but the radius also takes
+  // the eight bits that the angle rounds away, and so reaches 7.5 deviations.
+  __device__ double normal_widened() {
+    has_spare_widened_ ^= 1;
+    if (!has_spare_widened_) return spare_widened_;
+    uint2 two = two_words();
+    float below = fmaf(__uint_as_float(0x3F800000 | (two.y & 0xFF) << 15), 0x1p-32f, 0x1p-41f - 0x1p-32f);
+    float2 pair = normals_of(fmaf((float)two.x, 0x1p-32f, below), two.y | 0xFF);
+    spare_widened_ = pair.y;
     return pair.x;
   }
 
@@ -204,8 +218,8 @@ class Philox {
   u64 seed_, subsequence_, next_block_ = 0;
   Meter meter_;
   uint4 words_ = {};  // the next one first
-  u32 left_ = 0, has_spare_ = 0, has_spare_double_ = 0;
-  float spare_ = 0;
+  u32 left_ = 0, has_spare_ = 0, has_spare_widened_ = 0, has_spare_double_ = 0;
+  float spare_ = 0, spare_widened_ = 0;
   double spare_double_ = 0;
 };
 

@@ -45,6 +45,17 @@ impl Identity {
         self.insert(name, pieces.fold(Sha256::new(), Sha256::chain_update));
     }
 
+    /// For any value that can be stored.
+    pub fn value(&mut self, name: &str, value: &impl Serialize) {
+        let mut bytes = Vec::new();
+        ciborium::into_writer(value, &mut bytes).expect("a vector takes all that is written to it");
+        self.bytes(name, [&bytes[..]]);
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     fn insert(&mut self, name: &str, hasher: Sha256) {
         let digest = hasher.finalize();
         self.0.insert(name.into(), std::array::from_fn(|index| digest[index]));
@@ -55,7 +66,7 @@ impl Identity {
 pub struct Contents<State> {
     /// The function that wrote it.
     owner: String,
-    identity: Identity,
+    pub identity: Identity,
     pub seed: u64,
     /// The driver's own state, such as that of the host's generators.
     pub attachment: Vec<f64>,

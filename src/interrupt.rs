@@ -31,9 +31,17 @@ thread_local! {
 
 /// Runs `work` under a panic guard, with this interrupt for `heed` and `is_pending`.
 pub fn watching<T>(interrupt: Interrupt, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let earlier = WATCHED.get();
+    // The interrupt may itself be `is_pending`, which must then mean the one that was watched before.
+    let poll = || {
+        let own = WATCHED.replace(earlier);
+        let is_set = interrupt();
+        WATCHED.set(own);
+        is_set
+    };
     // SAFETY: the reference leaves the cell before this call ends, as nothing unwinds past the guard, and no reader
     // keeps it.
-    let earlier = WATCHED.replace(unsafe { std::mem::transmute::<Interrupt, Interrupt<'static>>(interrupt) });
+    WATCHED.set(unsafe { std::mem::transmute::<Interrupt, Interrupt<'static>>(&poll) });
     let outcome = catch_panic(work);
     WATCHED.set(earlier);
     outcome
@@ -77,5 +85,6 @@ mod tests {
         };
         assert_eq!(watching(&|| true, endless).unwrap_err().status, Status::Interrupted);
         assert!(!is_pending() && !watching(&|| true, || watching(NEVER, || Ok(is_pending()))).unwrap());
+        assert!(watching(&|| true, || watching(&is_pending, || Ok(is_pending()))).unwrap());
     }
 }

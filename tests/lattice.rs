@@ -8,7 +8,7 @@ mod master;
 use std::time::Duration;
 
 use common::{
-    SET_E, Suite, assert_moments, assert_near, bits, filament_of, from_text, model, on, simulate, sized, small,
+    SET_E, Suite, assert_moments, assert_near, bits, filament_of, for_all, from_text, model, on, simulate, sized, small,
 };
 use master::MasterEquation;
 use swarmfit::backend::compile::{Compile, Precision};
@@ -236,20 +236,53 @@ fn the_contact_example_without_contact_is_binomial(backend: Backend) {
 }
 
 /// Parking obeys detailed balance and only weighs B and C by 1 + K, so the steady force is that of f / (1 + K).
-fn the_super_relaxed_example_has_its_steady_state(backend: Backend) {
-    let (parking, leaving, calcium) = (0.06, 0.04, 3.0);
+fn the_super_relaxed_example_starts_in_its_steady_state_and_stays_there(backend: Backend) {
     let text = include_str!("../matlab/examples/models/super_relaxed.cu");
-    let example = from_text(text, Precision::Single, 14, 1, |settings| {
-        (settings.times, settings.channels) = (vec![700.0], 2);
-        settings.input = vec![Series::new("Input", &[0.0], &[calcium]).unwrap()];
+    for (parking, leaving, calcium) in [(0.06, 0.04, 3.0), (0.0, 0.04, 3.0), (0.005, 0.01, 0.0)] {
+        let example = from_text(text, Precision::Double, 14, 1, |settings| {
+            (settings.times, settings.channels) = (vec![0.0, 30.0, 200.0], 2);
+            settings.input = vec![Series::new("Input", &[0.0], &[calcium]).unwrap()];
+        });
+        let point = [&SET_E[..], &[parking, leaving]].concat();
+        let found = simulate(&example, &point, 1, sized(backend, 3000, 200_000), backend);
+        let mut slower = SET_E;
+        slower[4] /= 1.0 + parking / leaving;
+        let plain = model(Settings { units: 24, ..small(&[0.0]) });
+        let force = filament_of(&plain).steady_force(&slower, calcium).unwrap();
+        for index in 0..6 {
+            let truth = if index < 3 { force } else { (1.0 - force) * parking / (parking + leaving) };
+            let tolerance = 4.5 * found.standard_error(index) + 3.0 / (24 * found.repetitions) as f64;
+            assert_near(found.mean[index], truth, tolerance, format!("output {index} at {calcium} micromolar"));
+        }
+    }
+}
+
+/// The truth sums Boltzmann's weights over all 81 lines of sites. The input weighs state 1.
+fn a_steady_start_is_boltzmanns_distribution_or_else_fails(backend: Backend) {
+    let level = 0.7;
+    let model = from_text(include_str!("models/pairs.cu"), Precision::Double, 10, 1, |settings| {
+        (settings.times, settings.channels) = (vec![0.0, 1.0], 2);
+        settings.input = vec![Series::new("Input", &[0.0], &[level]).unwrap()];
     });
-    let found =
-        simulate(&example, &[&SET_E[..], &[parking, leaving]].concat(), 1, sized(backend, 3000, 200_000), backend);
-    let mut slower = SET_E;
-    slower[4] /= 1.0 + parking / leaving;
-    let force = filament_of(&model(Settings { units: 24, ..small(&[0.0]) })).steady_force(&slower, calcium).unwrap();
-    assert_near(found.mean[0], force, 4.5 * found.standard_error(0), "force");
-    assert_near(found.mean[1], (1.0 - force) * parking / (parking + leaving), 4.5 * found.standard_error(1), "parked");
+    for_all(6, proptest::array::uniform9(-1.5..1.5f64), |energies| {
+        let lines = (0..81).map(|line| [2, line % 3, line / 3 % 3, line / 9 % 3, line / 27, 2]);
+        let share = |line: &[usize], state| line[1..5].iter().filter(|&&own| own == state).count() as f64 / 4.0;
+        let weight = |line: &[usize]| {
+            let energy: f64 = line.windows(2).map(|pair| energies[3 * pair[0] + pair[1]]).sum();
+            (-energy).exp() * level.powf(4.0 * share(line, 1))
+        };
+        let total: f64 = lines.clone().map(|line| weight(&line)).sum();
+        let points = [&energies[..], &[0.0], &energies, &[0.3]].concat();
+        let found = simulate(&model, &points, 1, sized(backend, 40_000, 1_000_000), backend);
+        assert_eq!(found.failures, [Failure::None, Failure::NoSteadyState]);
+        for index in 0..4 {
+            let moment = |centre: f64, power| -> f64 {
+                lines.clone().map(|line| weight(&line) / total * (share(&line, index / 2) - centre).powi(power)).sum()
+            };
+            let mean = moment(0.0, 1);
+            assert_moments(&found, index, [mean, moment(mean, 2), moment(mean, 4) / moment(mean, 2).powi(2)]);
+        }
+    });
 }
 
 fn main() {
@@ -266,7 +299,8 @@ fn main() {
             what_the_clock_or_the_channels_cannot_hold_is_refused,
             the_filament_header_matches_the_master_equation,
             the_contact_example_without_contact_is_binomial,
-            the_super_relaxed_example_has_its_steady_state,
+            the_super_relaxed_example_starts_in_its_steady_state_and_stays_there,
+            a_steady_start_is_boltzmanns_distribution_or_else_fails,
         ])
         .run()
 }

@@ -27,7 +27,8 @@ __device__ void model(const real* p, Input input, Rng& rng, Output& out, const R
     return rates.of[Example::face(site[-1])][Example::face(site[1])][*site][way % Example::STATES];
   };
   constexpr int WAYS = Example::SITES * Example::STATES;
-  double time = 0;
+  // It comes to rest in the time before the input begins, and the changes of that time do not count.
+  double time = -600;
   for (int k = 0; k < out.size(); k++) {
     while (true) {
       real total = 0;
@@ -37,7 +38,7 @@ __device__ void model(const real* p, Input input, Rng& rng, Output& out, const R
       real x = rng.uniform(0, total), level = input.at(time);
       int way = 0;
       while (way < WAYS && (x -= rate(way).at(level)) >= 0) way++;
-      if (way < WAYS) states[1 + way / Example::STATES] = way % Example::STATES, changes++;
+      if (way < WAYS) states[1 + way / Example::STATES] = way % Example::STATES, changes += time > 0;
     }
     time = out.time(k);
     for (int channel = 0; channel < 2; channel++) {

@@ -35,6 +35,9 @@ struct Lattice {
   // The most exits of one state that have a constant part, and that have a driven part. By default, all.
   static constexpr int WAYS = 0, DRIVEN_WAYS = 0;
 
+  // True draws each repetition's start from the exact steady state at the input's first value, and not from start().
+  static constexpr bool STARTS_STEADY = false;
+
   template <class Real, class Random>
   __device__ static int start(const Real* /* p */, int /* site */, int /* left */, Random& /* rng */) {
     return 0;

@@ -3,7 +3,6 @@
 // The C library's functions are declared here and the compiler is told nothing of them. It would otherwise work
 // out some calls in a specialised build, and round them differently from the library in a generic one.
 #pragma once
-#include <setjmp.h>
 
 #define __device__
 #define __host__

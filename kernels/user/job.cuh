@@ -23,6 +23,7 @@ struct Job {
   u64* faults;
   Cancel cancel;
   u64 first_repetition, work_limit;
+  double unrecorded;       // the value of an output that a repetition does not record
   u32 repetitions_before;  // of each particle, in earlier passes
   u32 repetitions, first_particle, particles, parameter_stride;
   u32 outputs, channels, input_samples, input_channels, arrays;
@@ -32,46 +33,46 @@ struct Job {
 // Mirrors backend::job::Fault.
 enum Fault : u32 {
   WORK_LIMIT = 1, BAD_DRAW, BAD_LATTICE, DIVISION_BY_ZERO,
-  OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, CANCEL
+  OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, ARRAY_INDEX, NO_STEADY_STATE, CANCEL
 };
 
-// A fault's word holds 30 bits of rank, 4 of kind and 30 of the index at fault, and a particle keeps its highest.
-// Earlier repetitions rank higher and give way to no later one, so the outcome does not depend on the schedule.
+// A fault's word holds 4 bits of kind and 30 of the index at fault.
+__device__ constexpr u64 word_of(Fault kind, u32 index) { return (u64)kind << 30 | index % (1 << 30); }
+
+// Draws and records call Watch::check this many blocks or calls apart.
+constexpr u32 CHECK_INTERVAL = 256;
+
+#ifdef __CUDA_ARCH__
+// Above the word stand 30 bits of rank, and a particle keeps its highest. Earlier repetitions rank higher and give
+// way to no later one, so the outcome does not depend on the schedule.
 constexpr u32 CANCEL_RANK = (1 << 30) - 1, SETUP_RANK = CANCEL_RANK - 1, FIRST_REPETITION_RANK = SETUP_RANK - 1;
 
-// Draws and records call Watch::check this many blocks or calls apart. On the CPU that is cheap.
-#ifdef __CUDA_ARCH__
-constexpr u32 CHECK_INTERVAL = 256;
-#else
-constexpr u32 CHECK_INTERVAL = 16;
-#endif
-
-#ifdef __CUDA_ARCH__
 // Ends the calling thread. Where the compiler sees an exit, it gives up on bringing divergent lanes together
 // again, so this is out of line and looks as if it might return.
 __device__ __noinline__ void exit_with(volatile u64* fault, u64 word) {
   if (atomicMax((u64*)fault, word) != ~0ull) asm volatile("exit;");
+}
+#else
+// user/serve.h catches it.
+struct Stopped {
+  u64 fault;
+};
+
+[[noreturn]] __noinline__ __attribute__((cold)) static void throw_fault(Fault kind, u32 index) {
+  throw Stopped{word_of(kind, index)};
 }
 #endif
 
 // Watches over one particle's repetition.
 struct Watch {
   const Job& job;
+#ifdef __CUDA_ARCH__
   volatile u64* fault;
   u32 rank;
-#ifndef __CUDA_ARCH__
-  jmp_buf* escape;
-#endif
 
   // Ends the repetition, and fails its particle.
   __device__ __forceinline__ void stop(Fault kind, u32 index = 0) const {
-    u64 word = (u64)(kind == CANCEL ? CANCEL_RANK : rank) << 34 | (u64)kind << 30 | index % (1 << 30);
-#ifdef __CUDA_ARCH__
-    exit_with(fault, word);
-#else
-    for (u64 seen = *fault; seen < word; seen = *fault) __sync_bool_compare_and_swap(fault, seen, word);
-    longjmp(*escape, 1);
-#endif
+    exit_with(fault, (u64)(kind == CANCEL ? CANCEL_RANK : rank) << 34 | word_of(kind, index));
   }
 
   // Stops if this much work is too much, an earlier repetition of the particle has failed, or the user interrupts.
@@ -79,6 +80,14 @@ struct Watch {
     bool cancelled = job.cancel.is_set();
     if (cancelled | (work > job.work_limit) | ((u32)(*fault >> 34) > rank)) stop(cancelled ? CANCEL : WORK_LIMIT);
   }
+#else
+  __forceinline__ void stop(Fault kind, u32 index = 0) const { throw_fault(kind, index); }
+
+  // For any other reason to stop, the host ends the worker process.
+  __forceinline__ void check(u64 work) const {
+    if (work > job.work_limit) stop(WORK_LIMIT);
+  }
+#endif
 
   // An index from 0 to before `count`.
   template <class Index>

@@ -5,6 +5,9 @@
 #include "user/standard.cuh"
 #include "user/curand.cuh"
 #include "user/run.cuh"
+#ifndef __CUDA_ARCH__
+#include "user/serve.h"
+#endif
 
 using swarmfit::Input;
 using swarmfit::Output;
@@ -54,14 +57,8 @@ __global__ void swarmfit_setup(const swarmfit::Job swarmfit_job) { SwarmfitRunne
 __global__ void swarmfit_run(const swarmfit::Job swarmfit_job) { SwarmfitRunner::run_on_gpu(swarmfit_job); }
 #else
 #pragma GCC visibility push(default)
-unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
-
-void swarmfit_setup(const swarmfit::Job& swarmfit_job, unsigned swarmfit_particle, unsigned) {
-  SwarmfitRunner::watched(swarmfit_job, swarmfit_particle, 0, SwarmfitRunner::set_up_on_cpu);
-}
-
-void swarmfit_run(const swarmfit::Job& swarmfit_job, unsigned swarmfit_particle, unsigned swarmfit_group) {
-  SwarmfitRunner::watched(swarmfit_job, swarmfit_particle, swarmfit_group, SwarmfitRunner::run_on_cpu);
+void swarmfit_serve(const char* swarmfit_task, const swarmfit::Services& swarmfit_services) {
+  swarmfit::Server<SwarmfitRunner>::serve(*(const swarmfit::Request*)swarmfit_task, swarmfit_services);
 }
 #pragma GCC visibility pop
 #endif

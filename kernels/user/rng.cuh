@@ -30,7 +30,7 @@ class Rng {
 
   __device__ __forceinline__ real normal() {
     if constexpr (SINGLE) return stream_.normal();
-    else return stream_.normal_double();
+    else return stream_.normal_widened();
   }
 
   // Above 0, with a mean of 1.

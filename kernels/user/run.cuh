@@ -19,13 +19,6 @@ __device__ constexpr u32 sites_of(int) { return SITES; }
 template <class Table>
 __device__ constexpr u32 sites_of(...) { return 0; }
 
-#ifndef __CUDA_ARCH__
-static thread_local const Watch* current_watch;
-
-// The compiler calls this where an integer division by zero would end the host.
-extern "C" void __ubsan_handle_divrem_overflow(void*, void*, void*) { current_watch->stop(DIVISION_BY_ZERO); }
-#endif
-
 // `Model` has the user's Table, and forwards to their two functions.
 template <class Model>
 struct Runner {
@@ -41,10 +34,6 @@ struct Runner {
 
   __device__ static const real* parameters_of(const Job& job, u32 particle) {
     return job.parameters + particle * job.parameter_stride;
-  }
-
-  __device__ static u32 rank_of(const Job& job, u32 repetition) {
-    return FIRST_REPETITION_RANK - job.repetitions_before - repetition;
   }
 
   // The outputs of all channels, and the work.
@@ -64,7 +53,8 @@ struct Runner {
                                                 real* column) {
     const Job& job = watch.job;
     Rng rng(watch, job.seeds[particle], job.first_repetition + repetition);
-    Output out(watch, column);
+    u32 cursors[RECORD_CURSORS + 1] = {};
+    Output out(watch, column, cursors);
     if constexpr (TABLE_BYTES > 0) Model::run(parameters_of(job, particle), Input(watch), rng, out, *table);
     else Model::run(parameters_of(job, particle), Input(watch), rng, out);
     out.close(rng.stream().offset());
@@ -98,7 +88,7 @@ struct Runner {
       __syncthreads();
       table = (const Table*)copy;
     }
-    Watch watch{job, job.faults + particle, rank_of(job, repetition)};
+    Watch watch{job, job.faults + particle, FIRST_REPETITION_RANK - job.repetitions_before - repetition};
     u32 lane = repetition % GROUP;
     if (repetition - lane >= job.repetitions) return;
     watch.check(0);
@@ -110,24 +100,13 @@ struct Runner {
     summarize_group(job, repetition - lane, values, job.summaries + first_value, lane, GROUP);
   }
 #else
-  // A stop comes back here. The work is in a function of its own, since setjmp hampers the optimiser.
-  static void watched(const Job& job, u32 particle, u32 group, void (*work)(Watch&, u32, u32)) {
-    jmp_buf escape;
-    Watch watch{job, job.faults + particle, SETUP_RANK, &escape};
-    current_watch = &watch;
-    if (!setjmp(escape)) work(watch, particle, group);
-  }
+  // On the CPU a job has one particle, and its values and summaries are those of one group.
+  static void set_up_on_cpu(const Job& job, u32) { set_up(Watch{job}, 0); }
 
-  __noinline__ static void set_up_on_cpu(Watch& watch, u32 particle, u32) { set_up(watch, particle); }
-
-  // The job's values and summaries are those of this one group.
-  __noinline__ __attribute__((flatten)) static void run_on_cpu(Watch& watch, u32 particle, u32 group) {
-    const Job job = watch.job;  // a copy that no store can change
+  __attribute__((flatten)) static void run_on_cpu(const Job& shared, u32 group) {
+    const Job job = shared;  // a copy that no store can change
     for (u32 lane = 0, repetition = group * GROUP; lane < GROUP && repetition < job.repetitions; lane++, repetition++) {
-      watch.rank = rank_of(job, repetition);
-      watch.check(0);
-      Watch own{job, watch.fault, watch.rank, watch.escape};
-      repeat(own, particle, repetition, table_for(job, particle), job.values + lane);
+      repeat(Watch{job}, 0, repetition, table_for(job, 0), job.values + lane);
     }
     summarize_group(job, group * GROUP, job.values, job.summaries, 0, 1);
   }

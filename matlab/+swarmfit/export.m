@@ -1,8 +1,7 @@
 function varargout = export(result, file, varargin)
     % EXPORT Write the result of a fit or of a comparison as CSV tables.
     %
-    %   swarmfit.export(RESULT, 'fit.csv') writes a result of swarmfit.fit in five files,
-    %   and replaces any that exist:
+    %   swarmfit.export(RESULT, 'fit.csv') writes a result of swarmfit.fit in five files:
     %
     %   fit.csv           parameters: values, 95% intervals, status and bounds.
     %   fit_curves.csv    Each experiment's data, Sigma, prediction, band and residuals.
@@ -16,6 +15,9 @@ function varargout = export(result, file, varargin)
     %
     %   swarmfit.export(RESULT, FILE, 'Table', NAME) writes only that table, in FILE itself:
     %   'parameters', 'curves', 'sets', 'profiles', 'summary' or 'candidates'.
+    %
+    %   All of the files are written, or none. Tables that swarmfit wrote earlier are replaced.
+    %   Any other file of such a name is an error, unless you give 'Overwrite', true.
     %
     %   FILES = swarmfit.export(...) returns the names of the files in a cell.
     %
@@ -39,7 +41,7 @@ function varargout = export(result, file, varargin)
     end
     is_comparison = swarmfit.internal.is_comparison(result);
     file = swarmfit.internal.checked_file(file, '.csv');
-    options = swarmfit.internal.named_options('swarmfit.export', {'Table'}, varargin);
+    options = swarmfit.internal.named_options('swarmfit.export', {'Table', 'Overwrite'}, varargin);
     if is_comparison
         tables = swarmfit.internal.comparison_tables(result);
     else
@@ -51,8 +53,7 @@ function varargout = export(result, file, varargin)
     end
     beside = @(name) [file(1:end - 4), '_', name, file(end - 3:end)];
     files = [{file}, cellfun(beside, names(2:end), 'UniformOutput', false)];
-    for k = 1:numel(files)
-        swarmfit.internal.write_file(files{k}, swarmfit.internal.csv_bytes(tables.(names{k})));
-    end
+    contents = cellfun(@(name) swarmfit.internal.csv_bytes(tables.(name)), names, 'UniformOutput', false);
+    pso_mex('write_files', files, contents, options.Overwrite);
     varargout = repmat({files}, 1, min(nargout, 1));
 end

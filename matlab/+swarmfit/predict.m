@@ -18,6 +18,8 @@ function [y, se, spread, info] = predict(result, varargin)
     %   Group   Whose values to use for parameters that were Separate: a label, or a cell.
     %   Spread  'good' (default): the sets of RESULT.goodX. Their range is no confidence
     %           interval, since the search finds only some. 'bootstrap': its samples.
+    %   Ignore  Fitted parameters that MODEL may lack: their names, or true for all. Any other
+    %           that it lacks is an error.
     %   Repetitions, Seed, Device and the other options of swarmfit.simulate apply too.
     %
     %   SPREAD has x, with a set in each row; y, with a page like Y for each; and low and
@@ -52,8 +54,9 @@ function [y, se, spread, info] = predict(result, varargin)
         [models, groups] = deal(varargin{1}, '');
         varargin(1) = [];
     end
+    own = {'Group', 'Spread', 'Ignore'};
     forwarded = {'Repetitions', 'FirstRepetition', 'Seed', 'Device', 'Devices', 'BlockSize', 'Streams', 'Threads'};
-    options = swarmfit.internal.named_options('swarmfit.predict', [{'Group', 'Spread'}, forwarded], varargin);
+    options = swarmfit.internal.named_options('swarmfit.predict', [own, forwarded], varargin);
     if ~isempty(options.Group)
         groups = options.Group;
     end
@@ -63,9 +66,10 @@ function [y, se, spread, info] = predict(result, varargin)
     unmatched = points;
     for k = 1:numel(models)
         [points{k}, unmatched{k}] = swarmfit.internal.matched_points(result, [result.x; sets], models{k}, groups{k});
+        refuse_to_drop(result, models{k}, options.Ignore);
     end
 
-    options = rmfield(options, {'Group', 'Spread'});
+    options = rmfield(options, own);
     outputs = cell(4, numel(models));
     for k = 1:numel(models)
         [means, errors, found] = swarmfit.simulate(models{k}, points{k}(1, :), options);
@@ -94,6 +98,34 @@ function [sets, tail] = other_sets(result, source)
             error('swarmfit:input:value', 'Spread must be ''good'' for a fit without Bootstrap; got ''bootstrap''.');
         end
         [sets, tail] = deal(result.bootstrap.x, 0.025);
+    end
+end
+
+function refuse_to_drop(result, model, ignored)
+    % A fit's own models may lack each other's parameters, of which the fit has warned.
+    names = result.names(result.lower ~= result.upper);
+    for label = swarmfit.internal.group_labels(result.group)
+        is_own = startsWith(names, [label{1} '.']) & ~ismember(names, model.names);
+        names(is_own) = cellfun(@(name) name(numel(label{1}) + 2:end), names(is_own), 'UniformOutput', false);
+    end
+    dropped = unique(names(~ismember(names, model.names)), 'stable');
+    if islogical(ignored) && isscalar(ignored)
+        dropped = dropped(repmat(~ignored, size(dropped)));
+    elseif ischar(ignored) || iscellstr(ignored) || isa(ignored, 'string')
+        dropped = dropped(~ismember(dropped, cellstr(ignored)));
+    elseif ~isempty(ignored)
+        error('swarmfit:input:class', 'Ignore must be true, false, or names of parameters; got %s.', ...
+              swarmfit.internal.describe(ignored));
+    end
+    fitted = result.model;
+    if ~iscell(fitted)
+        fitted = {fitted};
+    end
+    if ~isempty(dropped) && ~any(cellfun(@(other) isequaln(other, model), fitted))
+        error('swarmfit:predict:dropped', ...
+              ['model must have every parameter that was fitted; got one without %s. The other values were fitted ' ...
+               'together with these. To predict without them all the same, name them in ''Ignore''.'], ...
+              swarmfit.internal.shortened(strjoin(dropped, ', '), 400));
     end
 end
 

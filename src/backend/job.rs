@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::compile::{Compile, Program};
 use super::summary::{GROUP, RUN, Summary};
 
 /// The kernels' argument. Mirrors kernels/user/job.cuh; the first eleven are addresses.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Job {
     pub times: u64,
     pub input: u64,
@@ -25,6 +26,7 @@ pub struct Job {
     pub cancel: Cancel,
     pub first_repetition: u64,
     pub work_limit: u64,
+    pub unrecorded: f64,
     pub repetitions_before: u32,
     pub repetitions: u32,
     pub first_particle: u32,
@@ -36,14 +38,15 @@ pub struct Job {
     pub input_channels: u32,
     pub arrays: u32,
     pub input_density: f32,
+    pub padding: u32,
 }
 
-/// Two addresses. Mirrors kernels/cancel.cuh.
+/// Two addresses, for the GPU. Mirrors kernels/cancel.cuh.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Cancel {
     pub flag: u64,
-    /// Of a word that starts as 0. The CPU needs none.
+    /// Of a word that starts as 0.
     pub last_look: u64,
 }
 
@@ -70,6 +73,11 @@ pub enum Fault {
     InputChannel(i32),
     DataArray(i32),
     DataIndex(i32),
+    /// Of one of the model's own arrays. Only the CPU notices.
+    ArrayIndex,
+    NoSteadyState,
+    /// The worker process died.
+    Crash,
     Cancel,
 }
 
@@ -87,6 +95,8 @@ impl Fault {
             7 => Self::InputChannel(index),
             8 => Self::DataArray(index),
             9 => Self::DataIndex(index),
+            10 => Self::ArrayIndex,
+            11 => Self::NoSteadyState,
             _ => Self::Cancel,
         })
     }
@@ -97,8 +107,8 @@ impl Fault {
 pub struct Blob(Vec<Sixteen>);
 
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, Pod, bytemuck::Zeroable)]
-pub struct Sixteen([u8; 16]);
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+struct Sixteen([u8; 16]);
 
 impl Blob {
     /// Returns the array's offset in bytes.
@@ -114,10 +124,28 @@ impl Blob {
     }
 }
 
+/// What all of a model's parameter sets read: its times, its input and its data.
+#[derive(Clone, Debug)]
+pub struct Constants {
+    blob: Blob,
+    /// By which a worker process knows that it has them already.
+    pub(super) digest: u128,
+}
+
+impl Constants {
+    pub fn new(blob: Blob) -> Self {
+        Self { digest: xxh3_128(bytemuck::cast_slice(blob.words())), blob }
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(self.blob.words())
+    }
+}
+
 pub struct Workload<'a> {
     pub program: &'a Program,
     pub compile: Compile,
-    pub constants: &'a Blob,
+    pub constants: &'a Constants,
     /// With its sizes, its repetitions, and offsets into `constants` for its first five addresses.
     pub job: Job,
     pub real_bytes: usize,
@@ -150,12 +178,10 @@ impl Workload<'_> {
 
     /// Cuts the batch into passes, so that memory stays bounded. A pass is some whole particles, or whole runs of
     /// one, so the cut changes no bit.
-    pub(super) fn plan(&self, max_groups: usize, max_particles: usize, needs: Needs) -> Plan {
-        const MAX_TABLE_BYTES: usize = 256 << 20;
+    pub(super) fn plan(&self, max_groups: usize, max_particles: usize) -> Plan {
         let most = (max_groups.min(1 << 17) as u32 * GROUP / RUN).max(1) * RUN;
         let particles = ((most / self.job.repetitions.next_multiple_of(GROUP)) as usize)
             .min(max_particles)
-            .min(MAX_TABLE_BYTES / needs.table_bytes.max(1) as usize)
             .clamp(1, self.seeds.len());
         Plan { particles, repetitions: most.min(self.job.repetitions), all: (self.seeds.len(), self.job.repetitions) }
     }

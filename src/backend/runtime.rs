@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::abandon::Abandoned;
 use super::cluster::Cluster;
-use super::cpu::{HostBuilds, Pool};
+use super::cpu::{HostBuilds, Pool, Worker};
 use super::gpu::{Gpu, GpuDescription};
 use super::spares::Spares;
 use super::{Backend, Device, Launch, Seat};
@@ -19,6 +19,7 @@ pub struct Runtime {
     process: u32,
     pool: Mutex<Option<Arc<Pool>>>,
     host_builds: Mutex<HostBuilds>,
+    idle_workers: Mutex<Vec<Worker>>,
     spares: Mutex<Spares>,
     gpus: Mutex<BTreeMap<Seat, Arc<GpuSlot>>>,
     /// The seconds that the GPU would have saved, had it been open.
@@ -47,6 +48,7 @@ impl Runtime {
                 process,
                 pool: Mutex::new(None),
                 host_builds: Mutex::default(),
+                idle_workers: Mutex::default(),
                 spares: Mutex::default(),
                 gpus: Mutex::default(),
                 forgone: Mutex::new(0.0),
@@ -73,6 +75,10 @@ impl Runtime {
     /// Users' models as the CPU runs them.
     pub fn host_builds(&self) -> MutexGuard<'_, HostBuilds> {
         lock(&self.host_builds)
+    }
+
+    pub(super) fn idle_workers(&self) -> &Mutex<Vec<Worker>> {
+        &self.idle_workers
     }
 
     pub fn spares(&self) -> MutexGuard<'_, Spares> {
@@ -104,6 +110,7 @@ impl Runtime {
         let outcome = gpu.enter(work);
         match &outcome {
             Err(error) if gpu.is_lost() => *slot = Some(Err(error.clone())),
+            Err(_) if gpu.is_stuck() => *slot = None,
             _ => {}
         }
         outcome
@@ -155,7 +162,7 @@ impl Runtime {
         slot.get_or_insert_with(|| Gpu::open(0)).as_ref().ok().map(|gpu| gpu.description().clone())
     }
 
-    /// Frees the GPUs and spare memory, unloads the models and stops the threads. The next call starts them again.
+    /// Frees the GPUs and spare memory, and ends the threads and the worker processes. The next call starts them again.
     pub fn release(&self) {
         let abandoned = std::mem::take(&mut *self.abandoned());
         abandoned.wait();
@@ -163,6 +170,7 @@ impl Runtime {
         slots.iter().for_each(|slot| drop(lock(slot).take()));
         lock(&self.pool).take();
         *self.host_builds() = HostBuilds::default();
+        lock(&self.idle_workers).clear();
         *self.spares() = Spares::default();
     }
 }

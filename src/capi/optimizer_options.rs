@@ -254,6 +254,6 @@ pub unsafe fn read(
             ..usual
         };
         let label = (!problem.label.is_null()).then(|| text(problem.label, "label")).transpose()?.unwrap_or_default();
-        Ok((Problem { axes, label, has_nonlinear_constraints: problem.nonlinear != 0 }, options))
+        Ok((Problem { axes, label, code: String::new(), has_nonlinear_constraints: problem.nonlinear != 0 }, options))
     }
 }

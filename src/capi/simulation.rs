@@ -20,7 +20,7 @@ pub struct swarmfit_simulation_options {
     pub size: usize,
     pub repetitions: u64,
     pub first_repetition: u64,
-    /// One seed, or one for each particle. NULL draws one from the operating system.
+    /// One seed, which the particles share, or one for each. NULL draws one for each from the operating system.
     pub seeds: *const u64,
     pub seed_count: u64,
     /// A swarmfit_device.
@@ -110,8 +110,8 @@ pub unsafe extern "C" fn swarmfit_simulation_new(
             let (model, given) = (&borrow(model, "model")?.model, DEFAULTS.overlaid_with(options)?);
             model.check_batch(particles, "particles")?;
             let points = array(points, particles * model.parameters.len() as u64, "points")?;
-            let seeds =
-                optional_array(given.seeds, given.seed_count, "seeds")?.map_or_else(|| vec![fresh_seed()], Vec::from);
+            let drawn = || Sampling::independent_seeds(fresh_seed(), particles as usize);
+            let seeds = optional_array(given.seeds, given.seed_count, "seeds")?.map_or_else(drawn, Vec::from);
             let sampling = Sampling { seeds, first_repetition: given.first_repetition, repetitions: given.repetitions };
             let launch = launch_of(given.device, given.block_size, given.streams, given.threads)?;
             let launch = Launch { gpus: gpus_of(given.devices, given.device_count)?, ..launch };

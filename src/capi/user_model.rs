@@ -42,7 +42,7 @@ pub struct swarmfit_model_options {
     pub define_count: u64,
     pub defines: *const *const c_char,
     pub max_events: f64,
-    /// A swarmfit_precision.
+    /// A swarmfit_precision. The default is double.
     pub precision: i32,
     /// A swarmfit_compile.
     pub compile: i32,
@@ -74,7 +74,7 @@ const DEFAULTS: swarmfit_model_options = swarmfit_model_options {
     define_count: 0,
     defines: null(),
     max_events: Settings::DEFAULT_MAX_EVENTS,
-    precision: Precision::Single as i32,
+    precision: Precision::Double as i32,
     compile: Compile::Default as i32,
     device: Device::Auto as i32,
 };

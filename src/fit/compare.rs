@@ -15,7 +15,7 @@ use super::layout::Layout;
 use super::linear::Inference;
 use super::measure::{Measured, measure};
 use super::options::{FINAL_PARTS, whole_warps};
-use super::{Experiment, FitOptions, Problem, course, shared_parameters};
+use super::{Experiment, FitOptions, Notes, Problem, course, shared_parameters};
 use crate::error::{Result, Status};
 pub use verdict::{Candidate, Comparison, Verdict};
 
@@ -177,7 +177,10 @@ pub async fn compare(mut lab: Lab, candidates: Vec<usize>) -> Result<Comparison>
     let shared = shared.into_iter().min_by(|a, b| a.squares()[0].total_cmp(&b.squares()[0]));
     let leaders: Vec<usize> = ranked.iter().take(2).map(|&(at, _)| at).collect();
     let inferred = infer(lab, tested, &leaders).await?;
-    Comparison::new(lab, &candidates, &shared.ok_or_else(no_finite_cost)?, &inferred).ok_or_else(no_finite_cost)
+    let (shared, mut notes) = (shared.ok_or_else(no_finite_cost)?, Notes::default());
+    let fullest = inferred.iter().flatten().last().map_or(&shared, |(_, tested)| tested);
+    notes.on_models(lab, &fullest.measured)?;
+    Comparison::new(lab, &candidates, &shared, &inferred, notes).ok_or_else(no_finite_cost)
 }
 
 /// The Jacobians of those at the places `leaders` get most of the work.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::descent::Descent;
 use super::jacobian::measure_jacobians;
-use super::lab::{Lab, Level, Point};
+use super::lab::{Lab, Level, Point, Resumed};
 use super::layout::Layout;
 use super::measure::{Measured, measure};
 use super::others::{good_sets, wander};
@@ -21,6 +21,16 @@ enum Plan {
     Race(Race),
     /// Which of the legs it is, and its population.
     Population(usize, Box<SearchState>),
+}
+
+impl Plan {
+    /// The points that it has found, the best first.
+    fn points(self, lab: &Lab) -> Result<Vec<Vec<f64>>> {
+        match self {
+            Self::Race(race) => race.points(lab),
+            Self::Population(_, state) => explore::points_of(lab, *state),
+        }
+    }
 }
 
 /// A stretch of a search by population.
@@ -44,7 +54,14 @@ pub struct Found {
 /// `owner` names the caller in the checkpoint.
 pub async fn search(lab: &mut Lab, owner: &str) -> Result<Found> {
     let layout = Layout::free(&lab.problem);
-    let plan = lab.resume::<Plan>(owner).await?;
+    let plan = match lab.resume::<Plan>(owner).await? {
+        Resumed::Nothing => None,
+        Resumed::Plan(plan) => Some(plan),
+        Resumed::Points(plan) => {
+            lab.starts = plan.points(lab)?.concat();
+            None
+        }
+    };
     let mut found = if lab.options.method == SearchMethod::Auto && lab.can_descend() {
         let mut race = if let Some(Plan::Race(race)) = plan { race } else { Race::default() };
         let candidates =
@@ -143,6 +160,7 @@ pub async fn fit(mut lab: Lab) -> Result<FitResult> {
     };
     let mut result = FitResult::new(lab, found.exit, best);
     result.others = good_sets(lab, &result.best, others.clone());
+    result.notes.on_models(lab, &result.best)?;
     if lab.options.intervals && !lab.options.custom_cost && (lab.can_descend() || winner.centre.is_empty()) {
         let budget = lab.effort.for_intervals;
         let jacobian = measure_jacobians(lab, vec![(&mut winner, &result.best)], budget).await?.remove(0);
@@ -154,6 +172,7 @@ pub async fn fit(mut lab: Lab) -> Result<FitResult> {
         if found.exit == Exit::MaxTime {
             uncertainty.notes.doubt("MaxTime cut the search short, so a better fit may lie outside the intervals.");
         }
+        result.notes.append(std::mem::take(&mut uncertainty.notes));
         result.profiles = profile::profiles(lab, &winner, &inference, &uncertainty).await?;
         result.bootstrap = bootstrap::bootstrap(lab, &winner, &uncertainty).await?;
         result.uncertainty = Some(uncertainty);

@@ -250,7 +250,7 @@ impl Descent {
 pub async fn test(lab: &mut Lab, descents: &mut [&mut Descent], repetitions: u64) -> Result<Vec<Option<Trial>>> {
     let points: Vec<Point> = descents.iter().map(|descent| descent.point_at(&lab.problem, &descent.next)).collect();
     let trials = lab.evaluate(&points, 1, repetitions).await?;
-    lab.end_iteration(&points, &trials)?;
+    lab.end_iteration(&points, &trials);
     Ok(descents
         .iter_mut()
         .zip(trials)

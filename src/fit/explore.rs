@@ -3,7 +3,7 @@
 use super::lab::{Lab, Point, Purpose};
 use super::layout::Layout;
 use crate::error::Result;
-use crate::optimize::{Search, SearchMethod};
+use crate::optimize::{Search, SearchMethod, SearchSettings, SearchState};
 use crate::rng::Philox;
 
 /// A screened start is the best of this many draws for each member.
@@ -22,7 +22,18 @@ pub fn start(
     if from.is_empty() && lab.options.screens() && lab.problem.can_be_screened() {
         settings.initial_points = promising_points(lab, size as usize, round)?;
     }
+    if round == 0 {
+        settings.initial_points.splice(..0, lab.starts.iter().copied());
+        settings.initial_points.truncate(size as usize * lab.problem.slots.len());
+    }
     Search::new(lab.problem.space()?, settings, lab.seed(Purpose::Search, round), "SwarmSize")
+}
+
+/// The points that a stored search remembers, the best first.
+pub fn points_of(lab: &Lab, state: SearchState) -> Result<Vec<Vec<f64>>> {
+    let mut search = Search::new(lab.problem.space()?, SearchSettings::new(SearchMethod::De), 0, "SwarmSize")?;
+    search.restore(state);
+    Ok(search.candidates())
 }
 
 fn promising_points(lab: &Lab, count: usize, round: u64) -> Result<Vec<f64>> {
@@ -67,6 +78,6 @@ pub async fn iterate(lab: &mut Lab, search: &mut Search, repetitions: u64) -> Re
     }
     lab.ledger.screened += (asked.len() - passed.len()) as u64;
     let new = passed.partition_point(|&index| index < fresh);
-    lab.end_iteration(&points[..new], &trials[..new])?;
+    lab.end_iteration(&points[..new], &trials[..new]);
     search.tell(&costs)
 }

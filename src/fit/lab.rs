@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
 use super::log::Log;
-use super::machine::Mailbox;
+use super::machine::{Mail, Mailbox};
 use super::options::{Effort, FINAL_PARTS, MAX_JACOBIAN_DIMENSIONS};
+use super::progress::Watch;
 use super::target::Target;
 use super::{FitOptions, Problem, Request};
 use crate::backend::Backend;
@@ -20,6 +21,7 @@ use crate::error::Result;
 use crate::interrupt::is_pending;
 use crate::model::{Failure, Sampling, Simulation};
 use crate::rng::derive_seed;
+pub use keeping::Resumed;
 pub use trial::{Curve, Level, Trial};
 
 /// The most numbers that one batch's simulations return, and the most points in it.
@@ -34,6 +36,8 @@ pub enum Purpose {
     Draws = 2,
     Bootstrap = 3,
     Leaps = 4,
+    Recording = 5,
+    Checks = 6,
 }
 
 /// A value for each slot, and the data that it is compared with.
@@ -72,6 +76,8 @@ pub struct Lab {
     pub mailbox: Mailbox,
     /// Whether evaluations count as the search's.
     pub is_searching: bool,
+    /// Points that the first population begins with, end to end.
+    pub starts: Vec<f64>,
     log: Option<Log>,
     checkpoint: Option<Checkpoint>,
     witness: Option<keeping::Witness>,
@@ -100,6 +106,7 @@ impl Lab {
             resamples: Vec::new(),
             mailbox,
             is_searching: true,
+            starts: Vec::new(),
             checkpoint: None,
             witness: None,
         })
@@ -215,15 +222,19 @@ impl Lab {
     }
 
     /// Ends one of the search's iterations, whose new points these are.
-    pub fn end_iteration(&mut self, points: &[Point], trials: &[Option<Trial>]) -> Result<()> {
+    pub fn end_iteration(&mut self, points: &[Point], trials: &[Option<Trial>]) {
         if !self.is_searching {
-            return Ok(());
+            return;
         }
         let costs: Vec<f64> =
             trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.cost)).collect();
-        let seen = &mut self.mailbox.open().watch.seen;
+        let Mail { watch: Watch { seen, .. }, warnings, .. } = &mut *self.mailbox.open();
         if let Some(log) = &mut self.log {
-            log.write(seen.history.len() as u64 + 1, points.iter().map(|point| &point.values[..]), &costs)?;
+            warnings.extend(log.write(
+                seen.history.len() as u64 + 1,
+                points.iter().map(|point| &point.values[..]),
+                &costs,
+            ));
         }
         let lowest = costs.iter().copied().fold(seen.lowest(), f64::min);
         let is_record = |(_, trial): &(&Point, &Trial)| trial.cost == lowest && lowest < seen.lowest();
@@ -233,6 +244,5 @@ impl Lab {
             seen.predictions = trial.curves.iter().map(|curve| curve.prediction.clone()).collect();
         }
         seen.history.push(lowest);
-        Ok(())
     }
 }

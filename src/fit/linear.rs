@@ -70,7 +70,10 @@ fn nuisance_columns(target: &Target, Curve { alignment, prediction }: &Curve) ->
     let length = target.times.len();
     let slope = |index: usize| {
         let (first, sample) = (index - index % length, index % length);
-        let (before, after) = (sample.saturating_sub(1), (sample + 1).min(length - 1));
+        // The nearest other times, since one may repeat.
+        let now = target.times[sample];
+        let before = target.times.partition_point(|&time| time < now).saturating_sub(1);
+        let after = target.times.partition_point(|&time| time <= now).min(length - 1);
         (prediction[first + after] - prediction[first + before]) / (target.times[after] - target.times[before])
     };
     let effects: [&dyn Fn(usize) -> f64; 3] = [&|index| prediction[index] - alignment.offset, &|_| 1.0, &slope];

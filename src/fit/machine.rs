@@ -34,7 +34,7 @@ pub(super) struct Mail {
     /// Experiments and predictions that wait for a custom cost.
     pub unscored: Vec<(usize, Vec<f64>)>,
     pub costs: Option<Vec<f64>>,
-    pub warning: Option<Warning>,
+    pub warnings: Vec<Warning>,
     pub watch: Watch,
 }
 
@@ -196,9 +196,9 @@ impl Fit {
             .map_or_else(|_| (seen.point.clone(), seen.lowest()), |found| (found.best.x.clone(), found.best.cost))
     }
 
-    /// That the checkpoint could not be updated, once.
-    pub fn take_warning(&mut self) -> Option<Warning> {
-        self.mailbox.open().warning.take()
+    /// That the checkpoint or the log could not be written, once each.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.mailbox.open().warnings)
     }
 
     pub fn outcome(&self) -> Result<&Outcome> {

@@ -18,6 +18,7 @@ mod linear;
 mod log;
 mod machine;
 mod measure;
+mod model_checks;
 mod noise;
 mod notes;
 mod options;
@@ -33,6 +34,7 @@ mod shortfall;
 mod summary;
 mod target;
 mod uncertainty;
+mod unrecorded;
 mod weights;
 
 pub use alignment::Alignment;

@@ -1,10 +1,13 @@
 //! What a reader of intervals or of a verdict must know.
 
+use super::lab::Lab;
 use super::linear::Inference;
 use super::measure::Measured;
+use super::model_checks::check_models;
 use super::uncertainty::Goodness;
+use super::unrecorded::find_unrecorded_outputs;
 use super::{Experiment, Problem, Sigma, Standing};
-use crate::error::brief;
+use crate::error::{Result, Warning, brief};
 
 /// With fewer degrees of freedom, the size of the noise is a guess.
 const FEWEST_FREEDOM: f64 = 3.0;
@@ -16,6 +19,8 @@ pub struct Notes {
     pub texts: Vec<String>,
     /// Whether any of them makes the intervals unreliable.
     pub spoil: bool,
+    /// Those that must not be missed by a user who reads no notes.
+    pub warnings: Vec<Warning>,
 }
 
 impl Notes {
@@ -26,6 +31,32 @@ impl Notes {
     pub(super) fn doubt(&mut self, text: impl Into<String>) {
         self.spoil = true;
         self.remark(text);
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        self.texts.extend(later.texts);
+        self.spoil |= later.spoil;
+        self.warnings.extend(later.warnings);
+    }
+
+    /// Where the models may not do what the user believes.
+    pub(super) fn on_models(&mut self, lab: &Lab, at: &Measured) -> Result<()> {
+        if let Some(message) = lab.problem.unshared_parameters() {
+            self.remark(&message);
+            self.warnings.push(Warning { identifier: c"swarmfit:fit:notShared", message });
+        }
+        for warning in check_models(lab, at)? {
+            self.doubt(&warning.message);
+            self.warnings.push(warning);
+        }
+        for finding in find_unrecorded_outputs(lab, &at.x, &at.curves)? {
+            self.remark(&finding.text);
+            if finding.contradicts_the_data {
+                self.spoil = true;
+                self.warnings.push(Warning { identifier: c"swarmfit:fit:neverRecorded", message: finding.text });
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn on_standings(&mut self, standings: &[Standing], rank: usize) {

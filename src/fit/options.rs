@@ -36,6 +36,8 @@ pub struct FitOptions {
     pub separate: Vec<bool>,
     /// The driver supplies the costs, through `Fit::unscored` and `Fit::score`.
     pub custom_cost: bool,
+    /// The code of that cost function, as far as the driver knows it. A checkpoint with another is refused.
+    pub cost_code: String,
     pub method: SearchMethod,
     /// For `SearchMethod::Auto`: the most repetitions of each experiment, without profiles and the bootstrap.
     pub budget: Option<u64>,
@@ -101,6 +103,7 @@ impl FitOptions {
             log10: None,
             separate: vec![false; parameters.len()],
             custom_cost: false,
+            cost_code: String::new(),
             method: SearchMethod::Auto,
             budget: None,
             swarm_size: None,

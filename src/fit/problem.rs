@@ -45,7 +45,7 @@ pub struct Problem {
     pub(super) targets: Vec<Target>,
 }
 
-/// Each name once. Its defaults are those of the first model that has it.
+/// Each name once. Its default and its bounds are those of the first model that has it.
 pub fn shared_parameters<'a>(models: impl IntoIterator<Item = &'a Model>) -> Result<Parameters> {
     let models: Vec<&Model> = models.into_iter().collect();
     check_count(Status::WrongCount, "The number of experiments", models.len() as u64, 1..=MAX_EXPERIMENTS)?;
@@ -188,6 +188,35 @@ impl Problem {
     /// The numbers that one point's simulations return.
     pub(super) fn outputs(&self) -> usize {
         self.rigs.iter().map(|rig| rig.model.values()).sum()
+    }
+
+    /// Names the free parameters that some experiments' models lack, and that therefore do not act on those.
+    pub(super) fn unshared_parameters(&self) -> Option<String> {
+        let is_free =
+            |parameter: usize| self.slots.iter().any(|slot| slot.parameter == parameter && !slot.axis.is_fixed());
+        // Each list of missing names, with the experiments that lack just those.
+        let mut lacks: Vec<(Vec<&str>, Vec<String>)> = Vec::new();
+        for (index, Experiment { model, .. }) in self.experiments.iter().enumerate() {
+            let names = self.parameters.names.iter().enumerate();
+            let missing = names.filter(|(at, name)| !model.parameters.names.contains(name) && is_free(*at));
+            let missing: Vec<&str> = missing.map(|(_, name)| name.as_str()).collect();
+            match lacks.iter_mut().find(|(names, _)| *names == missing) {
+                Some((_, experiments)) => experiments.push((index + 1).to_string()),
+                None if missing.is_empty() => {}
+                None => lacks.push((missing, vec![(index + 1).to_string()])),
+            }
+        }
+        let clause = |(names, experiments): &(Vec<&str>, Vec<String>)| match &experiments[..] {
+            [only] => format!("the model of experiment {only} has no {}", names.join(", ")),
+            several => format!("the models of experiments {} have no {}", several.join(", "), names.join(", ")),
+        };
+        let clauses: Vec<String> = lacks.iter().map(clause).collect();
+        (!clauses.is_empty()).then(|| {
+            format!(
+                "Not every fitted parameter acts on every experiment: {}. Parameters are shared by their exact names.",
+                clauses.join("; ")
+            )
+        })
     }
 
     /// A scale or a delay that each trace chooses for itself takes up just the difference that is being looked for.

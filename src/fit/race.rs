@@ -99,6 +99,17 @@ impl Race {
         Ok(best)
     }
 
+    /// All that it holds, the best first.
+    pub fn points(self, lab: &Lab) -> Result<Vec<Vec<f64>>> {
+        let mut descents = [self.champions, self.running, self.retired].concat();
+        by_cost(&mut descents);
+        let mut points: Vec<Vec<f64>> = descents.iter().map(|descent| descent.values(&lab.problem)).collect();
+        if let Stage::Explore(state) = self.stage {
+            points.extend(explore::points_of(lab, *state)?);
+        }
+        Ok([points, self.reserves].concat())
+    }
+
     pub fn is_done(&self) -> bool {
         matches!(self.stage, Stage::Done)
     }

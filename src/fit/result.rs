@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::lab::{Lab, Ledger};
 use super::measure::Measured;
 use super::options::{Effort, FINAL_PARTS};
-use super::{Bootstrap, GoodSet, ParameterProfile, Problem, Standing, Uncertainty};
+use super::{Bootstrap, GoodSet, Notes, ParameterProfile, Problem, Standing, Uncertainty};
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
 use crate::optimize::SearchMethod;
@@ -52,6 +52,7 @@ pub struct FitResult {
     /// The best first.
     pub others: Vec<GoodSet>,
     pub uncertainty: Option<Uncertainty>,
+    pub notes: Notes,
     pub profiles: Vec<ParameterProfile>,
     pub bootstrap: Option<Bootstrap>,
     pub exit: Exit,
@@ -73,6 +74,7 @@ impl FitResult {
             best,
             others: Vec::new(),
             uncertainty: None,
+            notes: Notes::default(),
             profiles: Vec::new(),
             bootstrap: None,
             exit,
@@ -89,6 +91,11 @@ impl FitResult {
     /// Brings the accounts up to date.
     pub(super) fn close(&mut self, lab: &Lab) {
         (self.ledger, self.seconds) = (lab.ledger.clone(), lab.mailbox.open().watch.seconds());
+    }
+
+    /// Whether it has intervals, and nothing speaks against them.
+    pub fn is_reliable(&self) -> bool {
+        self.uncertainty.is_some() && !self.notes.spoil
     }
 
     pub fn final_repetitions(&self) -> u64 {
@@ -112,6 +119,7 @@ impl FitResult {
 
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings: Vec<Warning> = self.problem.warning().into_iter().chain(self.best.notices.clone()).collect();
+        warnings.extend(self.notes.warnings.iter().cloned());
         let mut warn = |identifier, message: String| warnings.push(Warning { identifier, message });
         if self.exit == Exit::NoFiniteCost {
             warn(c"swarmfit:fit:noFiniteCost", self.exit.message().into());

@@ -81,9 +81,9 @@ impl fmt::Display for FitResult {
         for (name, value, remark) in rows {
             writeln!(f, "  {name:width$}  {:>11}  {remark}", brief(value))?;
         }
-        match &self.uncertainty {
-            Some(known) => write!(f, "{}", known.notes),
-            None => writeln!(f, "\nThis fit has no intervals. Very different parameters can give the same curve."),
+        if self.uncertainty.is_none() {
+            writeln!(f, "\nThis fit has no intervals. Very different parameters can give the same curve.")?;
         }
+        write!(f, "{}", self.notes)
     }
 }

@@ -57,7 +57,7 @@ pub struct Uncertainty {
     pub goodness: Option<Goodness>,
     pub lacks_fit: bool,
     pub is_correlated: bool,
-    pub notes: Notes,
+    pub(super) notes: Notes,
 }
 
 impl Uncertainty {

@@ -16,7 +16,7 @@ use super::{GruTask, Meaning, Network, OutputMode, Reals, ResetGate, Scaling, Te
 use crate::backend::compile::Precision;
 use crate::backend::cpu::try_zeroed;
 use crate::error::{Error, Result, Status};
-use crate::replace::{replace, resolved};
+use crate::replace::{replace, resolved, start_of};
 use crate::text::name_of;
 
 const FORMAT: &str = "swarmfit.gru";
@@ -91,6 +91,12 @@ pub fn save(network: &Network, path: &Path) -> Result<()> {
         return Err(Status::TooLarge.expected("The classes and their names", "at most 15 MiB of text", "more"));
     }
     let bytes = safetensors::serialize(views, Some(metadata)).map_err(|error| cannot("written", path, error))?;
+    // A safetensors file begins with eight bytes of length and a JSON object.
+    let start = start_of(path, 9).map_err(|error| cannot("written", path, error))?;
+    if !matches!(start[..], [] | [_, _, _, _, 0, 0, 0, 0, b'{']) {
+        let path = path.display();
+        return Err(Status::FileExists.error(format!("'{path}' exists, and holds no network. Choose another name.")));
+    }
     resolved(path).and_then(|path| replace(&path, &bytes)).map_err(|error| cannot("written", path, error))
 }
 

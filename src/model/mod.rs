@@ -1,6 +1,7 @@
 //! A model's description, and simulating a batch of particles.
 
 pub mod filament;
+mod identity;
 mod parameters;
 mod ranks;
 mod schedule;
@@ -11,7 +12,7 @@ pub mod user;
 
 pub use parameters::Parameters;
 pub use ranks::join_ranks;
-pub use series::{Series, check_times};
+pub use series::{Series, check_output_times};
 pub use simulation::{Failure, MAX_REPETITIONS, Sampling, Simulation};
 
 use std::borrow::Cow;

@@ -7,7 +7,21 @@ use crate::error::{Result, Status, exact};
 pub(super) const MAX_SAMPLES: usize = 1_000_000;
 
 /// Accepts from 1 to a million finite times that increase.
-pub fn check_times(argument: &str, times: &[f64]) -> Result<()> {
+fn check_sample_times(argument: &str, times: &[f64]) -> Result<()> {
+    check_times(argument, times, |earlier, later| later > earlier, "later than the one before it")
+}
+
+/// The same for a model's outputs, where a time may repeat for replicates.
+pub fn check_output_times(argument: &str, times: &[f64]) -> Result<()> {
+    check_times(argument, times, |earlier, later| later >= earlier, "no earlier than the one before it").map_err(
+        |error| match error.status {
+            Status::TimeNotIncreasing => error.status.error(format!("{error} Sort the times, and the data with them.")),
+            _ => error,
+        },
+    )
+}
+
+fn check_times(argument: &str, times: &[f64], is_in_order: fn(f64, f64) -> bool, order: &str) -> Result<()> {
     if times.is_empty() || times.len() > MAX_SAMPLES {
         let status = if times.is_empty() { Status::WrongShape } else { Status::TooLarge };
         return Err(status.expected(argument, format!("1 to {MAX_SAMPLES} samples long"), times.len()));
@@ -15,11 +29,10 @@ pub fn check_times(argument: &str, times: &[f64]) -> Result<()> {
     if let Some(row) = times.iter().position(|time| !time.is_finite()) {
         return Err(Status::BadValue.expected(format!("Time {} of {argument}", row + 1), "finite", exact(times[row])));
     }
-    if let Some(row) = times.windows(2).position(|pair| pair[1] <= pair[0]) {
-        let expected = format!("later than the one before it, {}", exact(times[row]));
+    if let Some(row) = times.windows(2).position(|pair| !is_in_order(pair[0], pair[1])) {
         return Err(Status::TimeNotIncreasing.expected(
             format!("Time {} of {argument}", row + 2),
-            expected,
+            format!("{order}, {}", exact(times[row])),
             exact(times[row + 1]),
         ));
     }
@@ -34,14 +47,14 @@ pub struct Series {
 
 impl Series {
     pub fn new(argument: &str, times: &[f64], values: &[f64]) -> Result<Self> {
-        check_times(argument, times)?;
+        check_sample_times(argument, times)?;
         assert_eq!(times.len(), values.len());
         Ok(Self { times: times.into(), values: values.into() })
     }
 
     /// One for each of the columns that lie end to end in `values`.
     pub fn channels(argument: &str, times: &[f64], values: &[f64]) -> Result<Vec<Self>> {
-        check_times(argument, times)?;
+        check_sample_times(argument, times)?;
         Ok(values.chunks(times.len()).map(|values| Self { times: times.into(), values: values.into() }).collect())
     }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::{Backend, RunFacts, Runtime, cpu};
 use crate::error::{Result, Status, Warning, brief, check_count};
+use crate::rng::derive_seed;
 
 pub const MAX_REPETITIONS: u64 = 1_000_000_000;
 
@@ -24,6 +25,13 @@ impl Sampling {
 
     pub fn new(seed: u64, repetitions: u64) -> Self {
         Self { seeds: vec![seed], first_repetition: 0, repetitions }
+    }
+
+    /// Seeds for this many particles that give each random numbers of its own. The first is `seed` itself, and the
+    /// others are below 2^53, so that a double holds them.
+    pub fn independent_seeds(seed: u64, particles: usize) -> Vec<u64> {
+        let later = (1..particles as u64).map(|particle| derive_seed(seed, 0, particle) >> 11);
+        [seed].into_iter().chain(later).collect()
     }
 
     pub fn seed_of(&self, particle: usize) -> u64 {
@@ -56,7 +64,7 @@ pub enum Failure {
     WorkLimit = 1,
     /// With the fixed step, a rate times the step passes 1.
     StepTooLong = 2,
-    /// Rates of zero leave no single steady state to start from.
+    /// Rates of zero leave no single steady state to start from, or a lattice's rates do not obey detailed balance.
     NoSteadyState = 3,
     /// A rate passes 1e12 a ms, or calcium binding 1e5.
     RateOverflow = 4,
@@ -72,10 +80,14 @@ pub enum Failure {
     NoRecovery = 9,
     /// There is no steady force at the pCa of Normalize to divide by.
     NoReferenceForce = 10,
+    /// An index lay outside one of the model's own arrays. Only the CPU notices.
+    ArrayIndex = 11,
+    /// The model crashed on the CPU, as by a stack overflow or a wild pointer.
+    Crash = 12,
 }
 
 impl Failure {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 13] = [
         Self::None,
         Self::WorkLimit,
         Self::StepTooLong,
@@ -87,6 +99,8 @@ impl Failure {
         Self::DivisionByZero,
         Self::NoRecovery,
         Self::NoReferenceForce,
+        Self::ArrayIndex,
+        Self::Crash,
     ];
 
     pub fn from_code(code: i64) -> Result<Self> {
@@ -104,14 +118,23 @@ impl Failure {
             Self::StepTooLong => {
                 (c"swarmfit:simulate:stepTooLong", c"a rate times Step passes 1; shorten Step or use the exact method")
             }
-            Self::NoSteadyState => {
-                (c"swarmfit:simulate:noSteadyState", c"rates of zero leave no single steady state to start from")
-            }
+            Self::NoSteadyState => (
+                c"swarmfit:simulate:noSteadyState",
+                c"rates of zero leave no single steady state to start from, or a lattice's rates do not obey detailed \
+                  balance",
+            ),
             Self::RateOverflow => {
                 (c"swarmfit:simulate:rateOverflow", c"a rate passes 1e12 a ms, or calcium binding 1e5")
             }
             Self::NotFinite => (c"swarmfit:simulate:notFinite", c"a repetition recorded NaN or Inf"),
             Self::DivisionByZero => (c"swarmfit:simulate:divisionByZero", c"an integer was divided by zero"),
+            Self::ArrayIndex => {
+                (c"swarmfit:simulate:arrayIndex", c"an index lies outside one of the model's own arrays")
+            }
+            Self::Crash => (
+                c"swarmfit:simulate:crash",
+                c"the model crashed, as by a stack overflow from too deep a recursion, or by a wild pointer",
+            ),
             Self::NoRecovery => (c"swarmfit:simulate:noRecovery", c"at some pCa there is no half recovery within 2 s"),
             Self::NoReferenceForce => {
                 (c"swarmfit:simulate:noReferenceForce", c"there is no steady force at the pCa of Normalize")

@@ -103,6 +103,7 @@ impl Optimizer {
         let mut identity = Identity::default();
         settings.identify(&space, &mut identity);
         identity.text("objective or constraint function", &problem.label);
+        identity.text("the code of the objective or the constraint", &problem.code);
         identity.numbers("nonlinear constraints", [is_constrained.into()]);
         identity.numbers("range around the initial points", vicinity.numbers());
         identity.numbers("History", [options.keeps_history.into()]);

@@ -48,6 +48,8 @@ pub struct Problem {
     pub axes: Vec<Axis>,
     /// Stands for the objective and any nonlinear constraints in a checkpoint.
     pub label: String,
+    /// The code of those functions, as far as the driver knows it. A checkpoint with other code is refused.
+    pub code: String,
     /// The driver tells the values of constraints of its own with the costs.
     pub has_nonlinear_constraints: bool,
 }

@@ -127,7 +127,7 @@ pub fn a_product_a_dummy_and_a_bound_get_no_narrow_interval(backend: Backend) {
         use Standing::{Determined, OnBound, Undetermined};
         assert_eq!(standings, [Undetermined, Undetermined, Determined, Undetermined, OnBound], "{result}");
         assert_eq!([intervals[0], intervals[3], intervals[4]], [[0.2, 10.0], [0.0, 1.0], [0.6, 3.0]]);
-        assert!(result.uncertainty.unwrap().notes.spoil);
+        assert!(!result.is_reliable());
     }
 }
 
@@ -140,7 +140,7 @@ pub fn lack_of_fit_and_correlated_residuals_are_reported(backend: Backend) {
             let result = fitted(vec![with_sigma(&model, data, NOISE, "")], bleaching_options(&model, seed, backend));
             let found = result.uncertainty.as_ref().unwrap();
             assert_eq!(result.to_string().contains("Lack of fit"), found.lacks_fit);
-            let flags = [found.lacks_fit, found.is_correlated, found.notes.spoil];
+            let flags = [found.lacks_fit, found.is_correlated, result.notes.spoil];
             [0, 1, 2].map(|index| counts[index] + i32::from(flags[index]))
         })
     };
@@ -178,7 +178,7 @@ pub fn a_held_scale_and_a_wall_of_failures_spoil_the_intervals(backend: Backend)
             ..FitOptions::new(&model.parameters, 1)
         };
         let result = fitted(vec![Experiment { scale: Nuisance::Within(0.0, most_scale), ..plain }], options);
-        let notes = &result.uncertainty.as_ref().unwrap().notes;
+        let notes = &result.notes;
         assert!(notes.spoil == note.is_some() && notes.to_string().contains(note.unwrap_or("")), "{result}");
     }
 }

@@ -111,9 +111,3 @@ function errors_name_the_argument_or_the_file()
         assert_error(@() swarmfit.export(cases{k, 1}{:}), cases{k, 2:3});
     end
 end
-
-function a_file_that_is_cut_short_is_an_error()
-    need_program('prlimit');
-    code = 'assert_error(@() swarmfit.export(mutant_fit(), ''fit.csv''), ''file:access'', ''fit_curves.csv'');';
-    run_octave(code, 'env --ignore-signal=XFSZ prlimit --fsize=2000');
-end

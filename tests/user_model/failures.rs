@@ -142,6 +142,17 @@ pub fn an_interrupt_stops_an_endless_model(backend: Backend) {
     }
 }
 
+/// Its clock stalls in single precision, unless p[0] is small.
+pub fn an_interrupt_stops_a_loop_that_neither_draws_nor_records(backend: Backend) {
+    let body = "real t = 0, x = 1; while (t < p[0]) { x += 1e-7f * (0.5f - x); t += 0.001f; } out.record(0, x + t);";
+    let (model, polls) = (from_text(&with_body(body), Precision::Single, 1, 1, |_| ()), Cell::new(0));
+    let before = bits(&simulate(&model, &[1.0], 1, 100, backend));
+    let interrupt = || polls.replace(polls.get() + 1) >= 3;
+    let outcome = model.simulate(&[6e4; 9], &Sampling::new(1, 100), &on(backend), &interrupt);
+    assert_eq!(outcome.unwrap_err().status, Status::Interrupted);
+    assert!(bits(&simulate(&model, &[1.0], 1, 100, backend)) == before);
+}
+
 /// It loses the GPU for its process, so it runs in one of its own.
 pub fn fault_the_gpu() {
     let model = from_text(&with_body("out.record(0, p[(long long)p[0]]);"), Precision::Single, 2, 1, |_| ());

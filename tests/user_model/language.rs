@@ -5,7 +5,9 @@ use swarmfit::backend::compile::Precision;
 use swarmfit::model::Series;
 use swarmfit::rng::Philox;
 
-use crate::common::{MISTAKES, assert_explained, assert_near, from_text, simulate, with_body};
+use swarmfit::model::Failure;
+
+use crate::common::{MISTAKES, assert_explained, assert_near, for_all, from_text, simulate, with_body};
 
 pub fn inputs_are_interpolated_and_data_are_read(backend: Backend) {
     let text = with_body(
@@ -83,4 +85,37 @@ pub fn mistakes_are_shown_with_file_line_and_advice(backend: Backend) {
             words,
         );
     }
+}
+
+/// Each call is four parameters: 0 for `record` and 1 for `record_until`, an output or a time, a channel and a value.
+pub fn record_until_follows_its_plain_rule(backend: Backend) {
+    const TIMES: [f64; 6] = [0.0, 1.0, 1.0, 2.0, 4.0, 5.0];
+    let body = "int left = 0;
+        for (const real* call = p; call < p + 32; call += 4) {
+          if (call[0]) left = 2 * left + out.record_until(call[1] > 6 ? INFINITY : call[1], (int)call[2], call[3]);
+          else out.record((int)call[1] % 6, (int)call[2], call[3]);
+        }
+        out.record(0, 3, left);";
+    let model = from_text(&with_body(body), Precision::Double, 32, 1, |settings| {
+        (settings.times, settings.channels) = (TIMES.into(), 4);
+    });
+    for_all(200, proptest::collection::vec((0..2usize, 0..8usize, 0..3usize, 1..99usize), 8), |calls| {
+        let (mut outputs, mut left) = ([[None; 6]; 4], 0);
+        for &(holds, at, channel, value) in &calls {
+            let own = &mut outputs[channel];
+            if holds == 0 {
+                own[at % 6] = Some(value);
+                continue;
+            }
+            let next = own.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+            (next..6).filter(|&k| TIMES[k] < at as f64).for_each(|k| own[k] = Some(value));
+            left = 2 * left + usize::from(own[5].is_none());
+        }
+        outputs[3][0] = Some(left);
+        let point: Vec<f64> = calls.iter().flat_map(|&(a, b, c, d)| [a, b, c, d].map(|number| number as f64)).collect();
+        let expected: Vec<f64> = outputs.as_flattened().iter().map(|value| value.unwrap_or(0) as f64).collect();
+        assert_eq!(simulate(&model, &point, 1, 40, backend).mean, expected);
+    });
+    let no_time = from_text(&with_body("out.record_until(p[0] / p[0], 1);"), Precision::Double, 1, 2, |_| ());
+    assert_eq!(simulate(&no_time, &[0.0, 1.0], 1, 1, backend).failures, [Failure::NotFinite, Failure::None]);
 }

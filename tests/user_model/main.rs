@@ -7,12 +7,16 @@ mod examples;
 mod failures;
 mod language;
 mod samplers;
+mod workers;
 
 use swarmfit::backend::Backend;
 
 fn main() {
     if std::env::var_os(failures::CHILD).is_some() {
         return failures::fault_the_gpu();
+    }
+    if std::env::var_os(workers::CHILD).is_some() {
+        return workers::run_an_endless_model();
     }
     common::Suite::default()
         .on_both(named![
@@ -23,9 +27,11 @@ fn main() {
             averaging::a_batch_of_many_passes_loses_nothing,
             language::inputs_are_interpolated_and_data_are_read,
             language::setup_fills_a_table_for_each_particle,
+            language::record_until_follows_its_plain_rule,
             language::cudas_functions_are_there_and_right,
             language::mistakes_are_shown_with_file_line_and_advice,
             samplers::each_sampler_has_its_distribution,
+            samplers::both_precisions_draw_the_same_normals,
             samplers::curands_calls_give_philoxs_numbers,
             failures::a_failure_is_visible_and_spoils_no_other_particle,
             failures::the_work_limit_is_sharp_and_ends_endless_loops,
@@ -33,6 +39,7 @@ fn main() {
             failures::of_two_faults_the_earlier_repetitions_is_reported,
             failures::an_interrupt_stops_a_slow_model_that_only_records,
             failures::an_interrupt_stops_an_endless_model,
+            failures::an_interrupt_stops_a_loop_that_neither_draws_nor_records,
             examples::ornstein_uhlenbeck_has_its_moments,
             examples::gene_expression_has_its_moments,
             examples::the_ion_channel_relaxes_after_a_step,
@@ -45,7 +52,19 @@ fn main() {
                 failures::a_faulted_gpu_is_explained_and_the_cpu_goes_on
             ],
         )
-        .on(&[Backend::Cpu], named![failures::what_would_crash_the_host_is_caught])
-        .once(named![examples::the_kernel_before_its_port_has_the_same_closed_form])
+        .on(
+            &[Backend::Cpu],
+            named![
+                failures::what_would_crash_the_host_is_caught,
+                workers::each_trouble_fails_its_own_set_with_its_reason,
+                workers::the_first_repetition_in_trouble_decides_on_any_number_of_threads,
+                workers::a_crash_in_a_setup_fails_its_set,
+            ],
+        )
+        .once(named![
+            examples::the_kernel_before_its_port_has_the_same_closed_form,
+            workers::workers_are_kept_replaced_when_killed_and_released,
+            workers::a_killed_host_leaves_no_worker_and_no_file,
+        ])
         .run()
 }

@@ -5,7 +5,7 @@ use swarmfit::backend::{Backend, NEVER};
 use swarmfit::model::Sampling;
 use swarmfit::rng::{Draws, Philox};
 
-use crate::common::{assert_moments, assert_near, from_text, on, simulate, sized};
+use crate::common::{assert_moments, assert_near, from_text, on, simulate, sized, with_body};
 
 const THRESHOLDS: usize = 17;
 
@@ -115,6 +115,22 @@ pub fn curands_calls_give_philoxs_numbers(backend: Backend) {
             let found = model.simulate(&[skipped as f64, call as f64], &sampling, &on(backend), NEVER).unwrap();
             (0..4)
                 .for_each(|k| assert_near(found.mean[k], truth[k], *tolerance, format!("call {call} after {skipped}")));
+        }
+    }
+}
+
+/// So one seed shows what single precision does to a diffusion. The truth is Box and Muller's formula.
+pub fn both_precisions_draw_the_same_normals(backend: Backend) {
+    let body = with_body("for (int k = 0; k < out.size(); k++) out.record(k, rng.normal());");
+    let words = Draws::new(&Philox::new(5, 0, 0), 2000).bits;
+    for precision in [Precision::Single, Precision::Double] {
+        let found = simulate(&from_text(&body, precision, 1, 2000, |_| ()), &[0.0], 5, 1, backend);
+        for (pair, found) in words.chunks(2).zip(found.mean.chunks(2)) {
+            let [first, second] = [pair[0], pair[1]].map(|word| (word + 0.5) / 2f64.powi(32));
+            let (radius, angle) = ((-2.0 * first.ln()).sqrt(), std::f64::consts::TAU * second);
+            let tolerance = 2e-6 * (radius + radius.recip());
+            assert_near(found[0], radius * angle.sin(), tolerance, "the first of a pair");
+            assert_near(found[1], radius * angle.cos(), tolerance, "the second");
         }
     }
 }

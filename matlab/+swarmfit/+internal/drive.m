@@ -1,6 +1,6 @@
 function result = drive(command, given)
     % DRIVE The loop of swarmfit.fit and swarmfit.compare, whose arguments are in the cell GIVEN.
-    job = pso_mex(command, given{:});
+    job = pso_mex(command, cost_code(given(3:end)), given{:});
     handle = job.handle;
     is_fit = strcmp(command, 'fit_new');
     is_shown = job.options.summary && is_fit;
@@ -34,6 +34,19 @@ function result = drive(command, given)
         fprintf('%s', result.summary);
     end
     picture.finish();
+end
+
+function code = cost_code(given)
+    % For a checkpoint to be tied to. The options have not been checked yet, and Cost is the only one that is a function.
+    structs = given(cellfun(@(item) isstruct(item) && isscalar(item), given));
+    names = [given(cellfun(@swarmfit.internal.is_text, given)), cellfun(@fieldnames, structs, 'UniformOutput', false)];
+    values = cellfun(@(item) struct2cell(item)', structs, 'UniformOutput', false);
+    values = [given, values{:}];
+    cost = values(cellfun(@(value) isa(value, 'function_handle'), values));
+    code = '';
+    if ~isempty(cost) && any(cellfun(@(name) any(strcmpi(name, 'Checkpoint')), names))
+        code = [regexprep(func2str(cost{end}), '\s', ''), swarmfit.internal.source_of(cost{end})];
+    end
 end
 
 function costs = user_costs(cost_function, predictions, data)

@@ -15,7 +15,7 @@ function [x, fval, exitflag, ending] = optimize(solver, problem, given_options)
         target.nonlcon = swarmfit.internal.as_function(problem.nonlcon, 'The nonlinear constraint');
     end
 
-    job = pso_mex('optimizer_new', solver, for_machine(problem), with_names_for_operators(options));
+    job = pso_mex('optimizer_new', solver, for_machine(problem, options), with_names_for_operators(options));
     if isfield(job, 'refusal')
         ending = refusal(job.refusal);
     else
@@ -74,9 +74,12 @@ function numbers = generators_for(job)
     end
 end
 
-function fields = for_machine(problem)
+function fields = for_machine(problem, options)
     fields = struct('label', [label_of(problem.objective), ';', label_of(problem.nonlcon)], ...
-                    'isConstrained', ~isempty(problem.nonlcon));
+                    'isConstrained', ~isempty(problem.nonlcon), 'code', '');
+    if isfield(options, 'Checkpoint') && ~isempty(options.Checkpoint)
+        fields.code = swarmfit.internal.source_of({problem.objective, problem.nonlcon});
+    end
     for name = {'nvars', 'lb', 'ub', 'A', 'b', 'Aeq', 'beq', 'intcon'}
         if isfield(problem, name{1})
             value = problem.(name{1});

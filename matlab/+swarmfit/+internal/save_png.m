@@ -20,7 +20,7 @@ function save_png(handle, file, resolution)
     bytes = fread(source, Inf, '*uint8');
     fclose(source);
     delete(plain);
-    swarmfit.internal.write_file(file, bytes);
+    pso_mex('write_files', {file}, {bytes}, true);
 end
 
 function restore = enlarge(handle, factor)

@@ -5,6 +5,7 @@
 struct SuperRelaxed : Filament {
   // States 6 to 9 are B0, B1, C0 and C1 with a parked head.
   static constexpr int PARKED = 6, STATES = 10, WAYS = 4, CHANNELS = 2;
+  static constexpr bool STARTS_STEADY = true;
 
   __device__ static int face(int state) { return Filament::face(state % PARKED); }
   __device__ static int observe(int state, int channel) { return channel ? state >= PARKED : face(state) == M; }

@@ -99,8 +99,8 @@ impl<Loaded: Clone> Builds<Loaded> {
         }
     }
 
-    pub fn note_run(&mut self, program: &Program, build: &Build<Loaded>, time: Duration) {
-        if build.variant == Compile::Generic
+    pub fn note_run(&mut self, program: &Program, variant: Compile, time: Duration) {
+        if variant == Compile::Generic
             && let Some(Some(usage)) = self.usage.get_mut(program)
         {
             *usage = Usage { runs: usage.runs.saturating_add(1), time: usage.time + time };

@@ -1,6 +1,6 @@
 //! Turns a compiler's complaints about a user's model into a message with their file names and advice.
 
-use super::user_code::{REFUSED, UserCode, alias, refused};
+use super::user_code::{Precision, REFUSED, UserCode, alias, refused};
 
 const SIGNATURES: &str = "The file must define\n  \
     __device__ void model(const real* p, Input input, Rng& rng, Output& out)\n\
@@ -22,6 +22,10 @@ pub fn explain(user: &UserCode, compiler: &str, log: &str) -> String {
     if has_too_large_a_frame(&log) {
         advice += "A model's local variables may take at most 512 KiB.\n";
     }
+    if user.precision() == Precision::Double && errors().any(mixes_precisions) {
+        advice +=
+            "The type real is double. Where the file says float for it, write real, or give 'Precision', 'single'.\n";
+    }
     for (names, remedy) in REFUSED {
         for name in names.split_whitespace() {
             if log.contains(&refused(name)) {
@@ -34,6 +38,11 @@ pub fn explain(user: &UserCode, compiler: &str, log: &str) -> String {
         log = log.replace(&format!("./{}", alias(index)), &file.name).replace(&alias(index), &file.name);
     }
     format!("{compiler} could not compile '{}'.\n{advice}{}", user.name(), log.trim_end())
+}
+
+/// Whether a complaint is about a float where a `real` came.
+fn mixes_precisions(line: &str) -> bool {
+    line.contains("float") && (line.contains("double") || line.contains("real"))
 }
 
 /// g++ and clang list how they reached a file, which is mostly through ours, and NVRTC reports on registers.

@@ -46,6 +46,7 @@ const SOURCES: &[(&str, &str)] = &embed![
     "lattice/engine.cuh",
     "lattice/schedule.cuh",
     "lattice/shift.cuh",
+    "lattice/steady.cuh",
     "lattice/table.cuh",
     "lattice/weights.cuh",
     "merge.cu",
@@ -63,7 +64,10 @@ const SOURCES: &[(&str, &str)] = &embed![
     "user/output.cuh",
     "user/rng.cuh",
     "user/run.cuh",
+    "user/serve.h",
+    "user/services.h",
     "user/standard.cuh",
+    "user/worker.cpp",
 ];
 
 /// The one of a program's texts at which the compiler starts.
@@ -77,19 +81,23 @@ pub struct Program {
     /// The constants of a specialised build, by their names in kernels/sizes.cuh. A generic build has none.
     pub sizes: Vec<(&'static str, u32)>,
     pub user: Option<Arc<UserCode>>,
+    /// The number of channels of a user's model that calls `record_until`, which even a generic build must know.
+    pub record_cursors: Option<u32>,
 }
 
 impl Program {
     pub const AVERAGE: Self = Self::built_in("average.cu", c"average", Vec::new());
     pub const MERGE: Self = Self::built_in("merge.cu", c"merge", Vec::new());
     pub const PHILOX_SAMPLE: Self = Self::built_in("philox_sample.cu", c"philox_sample", Vec::new());
+    pub const WORKER: Self = Self::built_in("user/worker.cpp", c"main", Vec::new());
 
     pub const fn built_in(file: &'static str, entry: &'static CStr, sizes: Vec<(&'static str, u32)>) -> Self {
-        Self { file, entry, sizes, user: None }
+        Self { file, entry, sizes, user: None, record_cursors: None }
     }
 
-    pub fn of_user(code: Arc<UserCode>, sizes: Vec<(&'static str, u32)>) -> Self {
-        Self { file: "user/model.cu", entry: c"swarmfit_run", sizes, user: Some(code) }
+    pub fn of_user(code: Arc<UserCode>, sizes: Vec<(&'static str, u32)>, channels: u32) -> Self {
+        let record_cursors = code.mentions("record_until").then_some(channels);
+        Self { file: "user/model.cu", entry: c"swarmfit_run", sizes, user: Some(code), record_cursors }
     }
 
     pub fn generic(&self) -> Self {
@@ -103,6 +111,7 @@ impl Program {
         if !self.sizes.is_empty() {
             main += "#define SWARMFIT_SPECIALIZED\n";
         }
+        main.extend(self.record_cursors.map(|count| format!("#define SWARMFIT_RECORD_CURSORS {count}\n")));
         let mut texts: Vec<_> = SOURCES.iter().map(|&(name, text)| (name.into(), text.into())).collect();
         if let Some(user) = &self.user {
             main += &format!("#define SWARMFIT_REAL {}\n", user.precision().c_type());
@@ -116,6 +125,10 @@ impl Program {
     pub fn refusal(&self, compiler: &str, remedy: &str, log: &str) -> Error {
         match &self.user {
             Some(user) => Status::ModelCompile.error(explain(user, compiler, log)),
+            None if *self == Self::WORKER => Status::NoCompiler.error(format!(
+                "{compiler} could not build the worker process in which models run on the CPU. Check that it can build \
+                 a C++17 program, or set SWARMFIT_CXX to another compiler.\n{log}"
+            )),
             None => Status::GpuCompile.error(format!("{compiler} could not compile {}. {remedy}\n{log}", self.file)),
         }
     }

@@ -9,8 +9,8 @@ use crate::error::{Result, Status};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Precision {
-    #[default]
     Single = 0,
+    #[default]
     Double = 1,
 }
 
@@ -99,6 +99,12 @@ impl UserCode {
 
     pub fn precision(&self) -> Precision {
         self.precision
+    }
+
+    /// Whether this word stands anywhere in its files or macros.
+    pub fn mentions(&self, word: &str) -> bool {
+        let macros = self.defines.iter().map(|(_, text)| text);
+        self.files.iter().map(|file| &file.text).chain(macros).any(|text| text.contains(word))
     }
 
     /// Whether it includes the lattice engine, which needs a timetable from the host.

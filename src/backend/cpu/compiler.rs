@@ -1,17 +1,17 @@
-//! The host's C++ compiler, which builds a user's model as a shared library.
+//! The host's C++ compiler, which builds a user's model as a shared library, and the worker process that loads it.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use libloading::Library;
-use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_128;
 
-use crate::backend::compile::{Cache, MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
-use crate::backend::job::{Job, Needs};
+use super::scratch::in_scratch_folder;
+use super::worker::Pace;
+use crate::backend::compile::{MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
 use crate::backend::{environment, interrupted};
 use crate::error::{Result, Status};
 use crate::interrupt::is_pending;
@@ -26,18 +26,22 @@ const LINK_OPTIONS: &[&str] = if cfg!(target_os = "linux") {
 } else {
     &["-shared"]
 };
-const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
+const WORKER_LINK_OPTIONS: &[&str] = if cfg!(target_os = "linux") {
+    &["-Wl,--as-needed", "-pthread", "-ldl"]
+} else if cfg!(windows) {
+    &["-static"]
+} else {
+    &[]
+};
+const COMMON_OPTIONS: &[&str] = &["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-I."];
+pub const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
+pub const WORKER_FILE: &str = if cfg!(windows) { "swarmfit-worker.exe" } else { "swarmfit-worker" };
 
-/// Takes a job, a particle and a group.
-pub(super) type Entry = unsafe extern "C" fn(&Job, u32, u32);
-
-pub struct CompiledModel {
-    pub(super) setup: Entry,
-    pub(super) run: Entry,
-    pub(super) needs: Needs,
-    // Fields drop in order, and Windows cannot delete a library that is loaded.
-    _library: Library,
-    _folder: Option<TempDir>,
+/// A model's library, or the worker's program. The host never runs either itself.
+pub struct Binary {
+    pub(super) code: Vec<u8>,
+    pub(super) digest: u128,
+    pub(super) pace: Mutex<Pace>,
 }
 
 pub struct HostCompiler {
@@ -76,9 +80,9 @@ impl HostCompiler {
         })
     }
 
-    fn options(&self) -> Vec<&'static str> {
-        let mut options = vec!["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-I."];
-        // Mistakes that would give wrong numbers, or crash the host. kernels/user/run.cuh handles a division by zero.
+    fn model_options(&self) -> Vec<&'static str> {
+        let mut options = COMMON_OPTIONS.to_vec();
+        // Mistakes that would give wrong numbers.
         options.extend(["-Werror=return-type", "-Werror=uninitialized"]);
         let is_clang = self.version.contains("clang");
         options.extend(if is_clang {
@@ -86,40 +90,21 @@ impl HostCompiler {
         } else {
             &["-fmax-errors=5", "-Wno-maybe-uninitialized"]
         });
-        options.extend(["-Wframe-larger-than=524288", "-fsanitize=integer-divide-by-zero"]);
+        options.push("-Wframe-larger-than=524288");
+        // Checks as the model runs. kernels/user/serve.h has the functions that they call.
+        options.extend(["-fsanitize=integer-divide-by-zero,bounds,object-size", "-fno-sanitize-recover=all"]);
+        if !is_clang {
+            options.push("-fsanitize=bounds-strict");
+        }
         // The same bits in every variant; kernels/user/host.h has the reason for the second.
         options.extend(["-ffp-contract=off", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing"]);
-        // Nothing of the C++ library is used: MATLAB brings an old one of its own.
-        options.extend(["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fvisibility=hidden"]);
+        // Of the C++ library only exceptions are used, since MATLAB puts an old one of its own on the path.
+        options.extend(["-fno-rtti", "-fno-threadsafe-statics", "-fvisibility=hidden"]);
         if super::has_avx2() {
             options.extend(["-mavx2", "-mfma", "-mpopcnt"]);
         }
         options
     }
-}
-
-/// A private folder under `parent`.
-fn scratch_folder(parent: &Path) -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("swarmfit-").tempdir_in(std::path::absolute(parent)?)
-}
-
-/// Does `work` in the system's temporary folder, or failing that in the cache's: either may be read-only, full,
-/// or mounted so that no code runs from it.
-fn in_scratch_folder<T>(doing: &str, work: impl Fn(TempDir) -> std::io::Result<T>) -> Result<T> {
-    let attempt = |parent: &Path| scratch_folder(parent).and_then(&work);
-    let temporary = std::env::temp_dir();
-    attempt(&temporary).or_else(|error| {
-        Cache::of_the_user().and_then(|cache| attempt(cache.folder()).ok()).ok_or_else(|| {
-            Status::FileAccess.error(format!(
-                "The model could not be {doing} in '{}': {error}. Set TMPDIR to a folder that can be written and \
-                 that programs may run from.",
-                temporary.display()
-            ))
-        })
-    })
 }
 
 /// How the command ended, and its complaints, which pass through the file `log`. `None` after an interrupt.
@@ -144,25 +129,30 @@ fn run_unless_interrupted(mut command: Command, log: &Path) -> std::io::Result<O
 }
 
 impl Toolchain for HostCompiler {
-    type Loaded = Arc<CompiledModel>;
+    type Loaded = Arc<Binary>;
 
     fn identity(&self) -> String {
+        let linking = [LINK_OPTIONS, WORKER_LINK_OPTIONS];
         let machine = [std::env::consts::ARCH, std::env::consts::OS];
-        format!("{:?} {} {machine:?} {:?} {LINK_OPTIONS:?}", self.command, self.version, self.options())
+        format!("{:?} {} {machine:?} {:?} {linking:?}", self.command, self.version, self.model_options())
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        let (options, link_options, product) = match program.user {
+            Some(_) => (self.model_options(), LINK_OPTIONS, LIBRARY_FILE),
+            None => (COMMON_OPTIONS.to_vec(), WORKER_LINK_OPTIONS, WORKER_FILE),
+        };
         in_scratch_folder("compiled", |folder| {
             for (name, text) in program.texts() {
                 let path = folder.path().join(&*name);
                 path.parent().map_or(Ok(()), fs::create_dir_all)?;
                 fs::write(path, &*text)?;
             }
-            for (options, from, to) in
-                [(&*self.options(), MAIN_FILE, "model.o"), (LINK_OPTIONS, "model.o", LIBRARY_FILE)]
-            {
+            let compiling = [&options[..], &[MAIN_FILE, "-o", "main.o"]].concat();
+            // The linker takes from a library only what is wanted when it reaches it.
+            for arguments in [compiling, [&["main.o", "-o", product], link_options].concat()] {
                 let mut command = Command::new(&self.command);
-                command.args(options).args([from, "-o", to]).stdin(Stdio::null());
+                command.args(arguments).stdin(Stdio::null());
                 // Our advice looks for English words in the messages.
                 command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("LC_ALL", "C");
                 let Some((status, log)) = run_unless_interrupted(command, &folder.path().join("log"))? else {
@@ -173,31 +163,11 @@ impl Toolchain for HostCompiler {
                     return Ok(Err(program.refusal(&self.version, "", &log)));
                 }
             }
-            fs::read(folder.path().join(LIBRARY_FILE)).map(Ok)
+            fs::read(folder.path().join(product)).map(Ok)
         })?
     }
 
-    /// From a private copy, which no other process can evict or damage while it runs.
     fn load(&self, _: &Program, code: &[u8]) -> Result<Self::Loaded> {
-        in_scratch_folder("loaded", |folder| {
-            let path = folder.path().join(LIBRARY_FILE);
-            fs::write(&path, code)?;
-            // SAFETY: a model is trusted native code, and kernels/user/model.cu gives these symbols these types.
-            let loaded = unsafe {
-                Library::new(&path).and_then(|library| {
-                    Ok(CompiledModel {
-                        setup: *library.get("swarmfit_setup")?,
-                        run: *library.get("swarmfit_run")?,
-                        needs: **library.get::<*const Needs>("swarmfit_needs")?,
-                        _library: library,
-                        _folder: cfg!(windows).then_some(folder),
-                    })
-                })
-            };
-            loaded.map(Arc::new).map_err(|error| {
-                let cause = std::error::Error::source(&error).map(ToString::to_string);
-                std::io::Error::other(cause.unwrap_or_else(|| error.to_string()))
-            })
-        })
+        Ok(Arc::new(Binary { code: code.into(), digest: xxh3_128(code), pace: Mutex::default() }))
     }
 }

@@ -1,15 +1,15 @@
-//! Runs a user's model on the threads, a group of repetitions at a time.
+//! Runs a user's model on the CPU, in passes whose summaries fit in memory.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use super::compiler::{CompiledModel, HostCompiler};
+use super::compiler::{Binary, HostCompiler};
+use super::worker::{Executables, Launcher, Pass};
 use crate::backend::compile::{Build, Builds, Compile, Program};
-use crate::backend::job::{Cancel, Deliver, Fault, Job, Sixteen, Workload};
-use crate::backend::runtime::lock;
+use crate::backend::job::{Deliver, Workload};
 use crate::backend::summary::{GROUP, Summary, merge_groups};
-use crate::backend::{Interrupt, Launch, RunFacts, Runtime, interrupted};
+use crate::backend::{Interrupt, Launch, RunFacts, Runtime, lock};
 use crate::error::{Result, try_filled};
 
 /// 32 MiB of them.
@@ -19,89 +19,71 @@ const SUMMARIES_A_PASS: usize = 2 << 20;
 #[derive(Default)]
 pub struct HostBuilds {
     compiler: Option<HostCompiler>,
-    builds: Builds<Arc<CompiledModel>>,
+    builds: Builds<Arc<Binary>>,
 }
 
 impl HostBuilds {
-    pub fn get(&mut self, program: &Program, mode: Compile) -> Result<Build<Arc<CompiledModel>>> {
+    pub fn get(&mut self, program: &Program, mode: Compile) -> Result<Build<Executables>> {
         let compiler = self.compiler.take().map_or_else(HostCompiler::find, Ok)?;
-        self.builds.get(self.compiler.insert(compiler), program, mode)
+        let compiler = self.compiler.insert(compiler);
+        let model = self.builds.get(compiler, program, mode)?;
+        let worker = self.builds.exactly(compiler, &Program::WORKER)?;
+        Ok(Build {
+            code: Executables { worker: worker.code, model: model.code },
+            variant: model.variant,
+            compile_seconds: model.compile_seconds + worker.compile_seconds,
+        })
     }
 }
 
-fn address<T>(array: &[T]) -> u64 {
-    array.as_ptr() as u64
-}
-
-fn address_to_write<T>(array: &mut [T]) -> u64 {
-    array.as_mut_ptr() as u64
-}
-
-fn on_host(flag: &AtomicBool) -> Cancel {
-    Cancel { flag: flag.as_ptr() as u64, last_look: 0 }
+/// Numbers for this many parameter sets that no other call has had. None is 0.
+fn fresh_set_ids(count: usize) -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(count as u64, Ordering::Relaxed)
 }
 
 pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliver: Deliver) -> Result<RunFacts> {
-    let build = Runtime::get().host_builds().get(workload.program, workload.compile)?;
-    let (model, values, started) = (&*build.code, workload.values(), Instant::now());
-    let threads = launch.cpu_threads();
-    let plan = workload.plan((SUMMARIES_A_PASS / values).max(4 * threads), usize::MAX, model.needs);
-    let mut tables = try_filled(Sixteen::default(), plan.particles * model.needs.table_bytes as usize / 16)?;
+    let runtime = Runtime::get();
+    let build = runtime.host_builds().get(workload.program, workload.compile)?;
+    let (values, threads, started) = (workload.values(), launch.cpu_threads(), Instant::now());
+    let plan = workload.plan((SUMMARIES_A_PASS / values).max(4 * threads), usize::MAX);
     let mut groups = try_filled(Summary::default(), plan.groups() * values)?;
-    let mut totals = try_filled(Summary::default(), plan.particles * values)?;
-    let pool = Runtime::get().pool(threads)?;
-    let on_threads = |tasks: usize, worker: &(dyn Fn(&AtomicBool) + Sync)| {
-        pool.run_interruptibly(threads.min(tasks), interrupt, worker)?;
-        if interrupt() { Err(interrupted()) } else { Ok(()) }
-    };
+    let mut totals = try_filled(Summary::default(), values)?;
+    let (pool, pace) = (runtime.pool(threads)?, &build.code.model.pace);
+    let launcher = Launcher::new(&build.code, workload.constants, runtime.idle_workers());
 
     for particles in plan.particle_ranges() {
-        let faults: Vec<AtomicU64> = particles.clone().map(|_| AtomicU64::new(0)).collect();
-        let job = Job {
-            parameters: address(workload.parameters_of(&particles)),
-            seeds: address(&workload.seeds[particles.clone()]),
-            tables: address_to_write(&mut tables),
-            faults: address(&faults),
-            ..workload.job_at(address(workload.constants.words()))
-        };
-        if model.needs.table_bytes > 0 {
-            let tasks = Mutex::new(0..particles.len() as u32);
-            on_threads(particles.len(), &|cancel| {
-                while let Some(particle) = next(&tasks, cancel) {
-                    // SAFETY: the job's arrays are live and have its sizes. Each particle has its own table.
-                    unsafe { (model.setup)(&Job { cancel: on_host(cancel), ..job }, particle, 0) };
+        let sets =
+            (workload.parameters_of(&particles), &workload.seeds[particles.clone()], fresh_set_ids(particles.len()));
+        // There are several passes only for a single set, whose totals then carry over.
+        for job in plan.passes(workload.job) {
+            let each = job.repetitions.div_ceil(GROUP) as usize * values;
+            let groups = &mut groups[..particles.len() * each];
+            let last_pace = *lock(pace);
+            let (faults, new_pace) =
+                Pass::new(&launcher, job, sets, groups, threads, last_pace).run(&pool, interrupt)?;
+            *lock(pace) = new_pace;
+            let is_last = job.repetitions_before + job.repetitions == workload.job.repetitions;
+            for ((particle, groups), &fault) in particles.clone().zip(groups.chunks(each)).zip(&faults) {
+                match fault {
+                    Some(fault) => deliver(particle, Err(fault))?,
+                    None if workload.job.repetitions <= GROUP => deliver(particle, Ok(groups))?,
+                    None => {
+                        if job.repetitions_before == 0 {
+                            totals.fill(Summary::default());
+                        }
+                        merge_groups(&mut totals, job.repetitions_before, groups, job.repetitions);
+                        if is_last {
+                            deliver(particle, Ok(&totals))?;
+                        }
+                    }
                 }
-            })?;
-        }
-        totals.fill(Summary::default());
-        for job in plan.passes(job) {
-            let groups_each = job.repetitions.div_ceil(GROUP);
-            let groups = &mut groups[..particles.len() * groups_each as usize * values];
-            let tasks = Mutex::new((0..).zip(groups.chunks_mut(values)));
-            on_threads(particles.len() * groups_each as usize, &|cancel| {
-                let mut scratch = vec![Sixteen::default(); values * GROUP as usize * workload.real_bytes / 16];
-                let job = Job { values: address_to_write(&mut scratch), cancel: on_host(cancel), ..job };
-                while let Some((task, summaries)) = next(&tasks, cancel) {
-                    let job = Job { summaries: address_to_write(summaries), ..job };
-                    // SAFETY: as above; the values and the summaries are this thread's alone.
-                    unsafe { (model.run)(&job, task / groups_each, task % groups_each) };
-                }
-            })?;
-            for (totals, groups) in totals.chunks_mut(values).zip(groups.chunks(groups_each as usize * values)) {
-                merge_groups(totals, job.repetitions_before, groups, job.repetitions);
             }
-            if faults.iter().all(|fault| fault.load(Relaxed) != 0) {
+            if faults[0].is_some() {
                 break;
             }
         }
-        for ((particle, fault), totals) in particles.zip(faults).zip(totals.chunks(values)) {
-            deliver(particle, Fault::from_word(fault.into_inner()).map_or(Ok(totals), Err))?;
-        }
     }
-    Runtime::get().host_builds().builds.note_run(workload.program, &build, started.elapsed());
+    runtime.host_builds().builds.note_run(workload.program, build.variant, started.elapsed());
     Ok(RunFacts::of(&build))
-}
-
-fn next<T>(tasks: &Mutex<impl Iterator<Item = T>>, cancel: &AtomicBool) -> Option<T> {
-    lock(tasks).next().filter(|_| !cancel.load(Relaxed))
 }

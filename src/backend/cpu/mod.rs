@@ -6,7 +6,9 @@ mod job;
 pub mod lanes;
 mod memory;
 mod pool;
+mod scratch;
 mod tally;
+mod worker;
 
 pub use compiler::HostCompiler;
 pub use crew::{Crew, Stop};
@@ -14,6 +16,7 @@ pub use job::{HostBuilds, run_job};
 pub use memory::{check_room, installed_memory, try_zeroed};
 pub use pool::Pool;
 pub use tally::{Share, Stopped, run};
+pub(super) use worker::Worker;
 
 use std::sync::OnceLock;
 

@@ -10,9 +10,6 @@ use crate::backend::{Interrupt, interrupted};
 use crate::error::{Result, Status};
 use crate::interrupt::POLL_INTERVAL;
 
-/// Room for several of the largest frames that a user's model may have.
-const STACK_BYTES: usize = 8 << 20;
-
 pub struct Pool {
     // Fields drop in order: the pool tells its threads to end, and then they are joined.
     rayon: ThreadPool,
@@ -35,7 +32,7 @@ impl Pool {
         let rayon = ThreadPoolBuilder::new()
             .num_threads(threads)
             .spawn_handler(|thread| {
-                handles.0.push(Builder::new().name("swarmfit".into()).stack_size(STACK_BYTES).spawn(|| thread.run())?);
+                handles.0.push(Builder::new().name("swarmfit".into()).spawn(|| thread.run())?);
                 Ok(())
             })
             .build()

@@ -59,7 +59,7 @@ impl Gpu {
             moments.variance[first * outputs..][..outcome.spreads.len()].copy_from_slice(outcome.spreads);
             moments.work[first..].iter_mut().zip(outcome.progress).for_each(|(work, progress)| *work = progress[0]);
         }
-        self.builds.note_run(&kernel.program, &build, started.elapsed());
+        self.builds.note_run(&kernel.program, build.variant, started.elapsed());
         self.describe_run(&shifts.shape, RunFacts::of(&build))
     }
 }

@@ -1,7 +1,7 @@
 //! Runs a user's model: one upload, its setup, its repetitions, and the merging of their groups.
 
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Gpu;
 use super::kernel::{Function, Kernel};
@@ -10,13 +10,16 @@ use crate::backend::compile::{Compile, Program};
 use crate::backend::job::{Cancel, Deliver, Fault, Job, Workload};
 use crate::backend::summary::{GROUP, RUN, Summary};
 use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
-use crate::error::Result;
+use crate::error::{Result, Status};
 
 /// A pass keeps every repetition's outputs, in up to this much memory and an eighth of the card's.
 const MAX_SCRATCH_BYTES: u64 = 4 << 30;
 /// 64 MiB of them.
 const MAX_TOTALS_A_PASS: usize = 4 << 20;
+const MAX_TABLE_BYTES: usize = 256 << 20;
 const MAX_WORDS_WITHOUT_A_COPY: usize = 4096;
+/// A model that has not stopped this long after an interrupt is in a loop that neither draws nor records.
+const TIME_TO_STOP: Duration = Duration::from_millis(200);
 const MERGE_BLOCK_SIZE: u32 = 64;
 
 /// Mirrors kernels/merge.cu.
@@ -51,8 +54,15 @@ impl Gpu {
         let build = self.builds.get(&self.compiler, workload.program, workload.compile)?;
         let started = Instant::now();
         let run = if build.code.needs.sites > 0 { Self::run_lattice } else { Self::run_model };
-        let shape = run(self, &build.code, workload, launch, interrupt, deliver)?;
-        self.builds.note_run(workload.program, &build, started.elapsed());
+        let shape = run(self, &build.code, workload, launch, interrupt, deliver).inspect_err(|error| {
+            if error.status == Status::Interrupted {
+                self.cancel.set(true);
+                let since = Instant::now();
+                self.is_stuck =
+                    self.main.wait(&|| since.elapsed() > TIME_TO_STOP).is_err_and(|e| e.status == error.status);
+            }
+        })?;
+        self.builds.note_run(workload.program, build.variant, started.elapsed());
         self.describe_run(&shape, RunFacts::of(&build))
     }
 
@@ -60,7 +70,7 @@ impl Gpu {
     pub(super) fn upload_job(&mut self, workload: &Workload, particles: &Range<usize>) -> Result<Job> {
         let no_faults = vec![0; particles.len()];
         let arrays = [
-            workload.constants.words(),
+            bytemuck::cast_slice(workload.constants.bytes()),
             workload.parameters_of(particles),
             &workload.seeds[particles.clone()],
             &no_faults,
@@ -92,8 +102,9 @@ impl Gpu {
         let row_bytes = values * size_of::<Summary>();
         let group_bytes = values * GROUP as usize * workload.real_bytes;
         let room = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
-        let most_particles = MAX_PARTICLES_A_LAUNCH.min(MAX_TOTALS_A_PASS / values);
-        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_particles, kernel.needs);
+        let most_tables = MAX_TABLE_BYTES / kernel.needs.table_bytes.max(1) as usize;
+        let most_particles = MAX_PARTICLES_A_LAUNCH.min(MAX_TOTALS_A_PASS / values).min(most_tables);
+        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_particles);
         let mut shape = self.shape(kernel.run, 0, launch, plan.particles, plan.repetitions)?;
         let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
             plan.groups() * group_bytes,

@@ -66,6 +66,7 @@ pub struct Gpu {
     /// `None` until first wanted.
     cublas: Option<Option<Cublas>>,
     lost: bool,
+    is_stuck: bool,
     context: Context,
 }
 
@@ -75,9 +76,10 @@ unsafe impl Send for Gpu {}
 impl Drop for Gpu {
     fn drop(&mut self) {
         if let Some(cublas) = self.cublas.take().flatten() {
+            // Closing cuBLAS waits for all kernels.
             match self.context.enter() {
-                Ok(_current) => drop(cublas),
-                Err(_) => std::mem::forget(cublas),
+                Ok(_current) if !self.is_stuck => drop(cublas),
+                _ => std::mem::forget(cublas),
             }
         }
     }
@@ -112,6 +114,7 @@ impl Gpu {
             cancel,
             cublas: None,
             lost: false,
+            is_stuck: false,
             context,
         })
     }
@@ -120,13 +123,16 @@ impl Gpu {
         &self.description
     }
 
-    /// Runs `work` in our context, and puts the caller's back. No kernel outlives the call.
+    /// Runs `work` in our context, and puts the caller's back. No kernel outlives the call, unless `is_stuck`.
     pub(super) fn enter<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.lost = true;
         let _current = self.context.enter()?;
         self.lost = false;
         self.cancel.set(false);
         crate::error::catch_panic(|| work(self)).map_err(|error| {
+            if self.is_stuck {
+                return error;
+            }
             self.cancel.set(true);
             self.lost = context::synchronize().is_err();
             if !self.lost {
@@ -144,6 +150,11 @@ impl Gpu {
     /// After a fault in a kernel, the driver fails every later call.
     pub(super) fn is_lost(&self) -> bool {
         self.lost
+    }
+
+    /// Whether an interrupted kernel still runs. Only dropping the context ends it.
+    pub(super) fn is_stuck(&self) -> bool {
+        self.is_stuck
     }
 
     /// A kernel that has no sizes.

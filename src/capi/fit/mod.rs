@@ -13,7 +13,7 @@ use super::boundary::{
 };
 use super::model::swarmfit_model;
 use crate::backend::Device;
-use crate::error::{Result, Status};
+use crate::error::{Result, Status, Warning};
 use crate::fit::{Experiment, Fit, FitOptions, Progress, shared_parameters};
 use crate::model::Failure;
 use experiment::{BLANK, read_all, swarmfit_experiment};
@@ -29,6 +29,8 @@ pub struct swarmfit_fit {
     interrupted: swarmfit_interrupt_callback,
     context: *mut c_void,
     line: CString,
+    /// Of all steps so far.
+    warnings: Vec<Warning>,
     shelf: Shelf,
     result_view: Option<swarmfit_fit_view>,
     comparison_view: Option<swarmfit_comparison_view>,
@@ -52,6 +54,7 @@ impl swarmfit_fit {
             interrupted,
             context,
             line: CString::default(),
+            warnings: Vec::new(),
             shelf: Shelf::default(),
             result_view: None,
             comparison_view: None,
@@ -80,7 +83,9 @@ impl swarmfit_fit {
             let costs: Vec<f64> = self.fit.unscored().iter().map(cost_of).collect();
             self.fit.score(&costs)?;
         }
-        set_warnings(self.fit.take_warning());
+        let fresh = self.fit.take_warnings();
+        self.warnings.extend(fresh.iter().cloned());
+        set_warnings(fresh);
         Ok(())
     }
 }
@@ -152,7 +157,7 @@ pub unsafe extern "C" fn swarmfit_comparison_new(
     })
 }
 
-/// Steps to the end. After an interrupt it may be called again, and goes on as if there had been none.
+/// Steps to the end. After an interrupt it may be called again, and goes on as if there had been none. It can warn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_fit_run(fit: *mut swarmfit_fit) -> Status {
     // SAFETY: the header's rules.
@@ -164,6 +169,7 @@ pub unsafe extern "C" fn swarmfit_fit_run(fit: *mut swarmfit_fit) -> Status {
             }
             fit.step()?;
         }
+        set_warnings(fit.warnings.clone());
         fit.fit.outcome().map(drop)
     })
 }

@@ -152,6 +152,7 @@ impl swarmfit_fit_options {
                 bootstrap: self.bootstrap,
                 budget: nonzero(self.budget),
                 custom_cost: self.cost.is_some(),
+                cost_code: defaults.cost_code,
                 method: variant(self.method, &SearchMethod::NAMED, "method")?.1,
                 swarm_size: nonzero(self.swarm_size),
                 max_iterations: nonzero(self.max_iterations),

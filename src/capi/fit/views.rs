@@ -104,9 +104,9 @@ pub unsafe extern "C" fn swarmfit_fit_result(
 ) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
-        let swarmfit_fit { fit, shelf, result_view, .. } = borrow_mut(fit, "fit")?;
+        let swarmfit_fit { fit, shelf, result_view, warnings, .. } = borrow_mut(fit, "fit")?;
         let result = fit.result()?;
-        set_warnings(result.warnings());
+        set_warnings(warnings.iter().cloned().chain(result.warnings()));
         let (best, known, bootstrap) = (&result.best, result.uncertainty.as_ref(), result.bootstrap.as_ref());
         let (goodness, curve) = (known.and_then(|known| known.goodness), &best.curves[0]);
         let described = result_view.get_or_insert_with(|| swarmfit_fit_view {
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             p_value: goodness.map_or(f64::NAN, |goodness| goodness.chance),
             lacks_fit: known.is_some_and(|known| known.lacks_fit).into(),
             has_correlated_residuals: known.is_some_and(|known| known.is_correlated).into(),
-            is_reliable: known.is_some_and(|known| !known.notes.spoil).into(),
+            is_reliable: result.is_reliable().into(),
             scale: curve.alignment.scale,
             offset: curve.alignment.offset,
             delay: curve.alignment.delay,
@@ -290,11 +290,11 @@ pub unsafe extern "C" fn swarmfit_comparison_result(
 ) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
-        let swarmfit_fit { fit, shelf, comparison_view, .. } = borrow_mut(fit, "fit")?;
+        let swarmfit_fit { fit, shelf, comparison_view, warnings, .. } = borrow_mut(fit, "fit")?;
         let Outcome::Comparison(found) = fit.outcome()? else {
             return Err(Status::CallOrder.error("This is a fit, which has no comparison's result."));
         };
-        set_warnings(found.warnings.clone());
+        set_warnings(warnings.iter().chain(&found.warnings).cloned());
         let described = comparison_view.get_or_insert_with(|| swarmfit_comparison_view {
             size,
             verdict: found.verdict as i32,

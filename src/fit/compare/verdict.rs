@@ -94,6 +94,7 @@ impl Comparison {
         parameters: &[usize],
         shared: &Tested,
         fits: &[Option<(Inference, Tested)>],
+        mut notes: Notes,
     ) -> Option<Self> {
         let problem = &lab.problem;
         // Whatever differs, the fullest fit's residuals are the least spoilt by it.
@@ -154,8 +155,7 @@ impl Comparison {
         } else {
             (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
         };
-        let (mut notes, misfit) = (Notes::default(), goodness(problem, &full.measured, noise));
-        let misfit = misfit.filter(|goodness| goodness.chance < STRICT);
+        let misfit = goodness(problem, &full.measured, noise).filter(|goodness| goodness.chance < STRICT);
         notes.on_noise(problem, &full.measured, noise, misfit);
         let doubt = misfit.map(|_| Warning {
             identifier: c"swarmfit:compare:lackOfFit",
@@ -173,7 +173,7 @@ impl Comparison {
             seed: lab.options.seed,
             backend: lab.backend,
             seconds: lab.mailbox.open().watch.seconds(),
-            warnings: problem.warning().into_iter().chain(doubt).collect(),
+            warnings: problem.warning().into_iter().chain(doubt).chain(notes.warnings.clone()).collect(),
             notes,
             candidates,
         })

@@ -8,6 +8,7 @@ use crate::checkpoint::{Checkpoint, Identity};
 use crate::error::Result;
 use crate::fit::progress::Seen;
 use crate::fit::{Nuisance, Sigma};
+use crate::model::{Kind, Model};
 use crate::optimize::{Recognition, Score};
 
 const WITNESSES: usize = 8;
@@ -27,6 +28,15 @@ struct Stored<Plan> {
     seen: Seen,
     witness: Option<Witness>,
     plan: Plan,
+}
+
+/// What a fit found in its checkpoint.
+pub enum Resumed<Plan> {
+    Nothing,
+    /// The search goes on from here.
+    Plan(Plan),
+    /// The checkpoint does not say which model it is of, so its points may be good but their costs are not to be trusted.
+    Points(Plan),
 }
 
 fn score_of(trial: &Option<Trial>) -> Score {
@@ -60,20 +70,27 @@ impl Lab {
         identity.numbers("Budget", options.budget.map(|budget| budget as f64));
         identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
         identity.text("Device", self.backend.name());
+        identity.text("the code of Cost", &options.cost_code);
+        Model::identify(experiments.iter().map(|one| &one.model), &mut identity);
         Ok(identity)
     }
 
     /// Takes up the checkpoint's plan, or makes a checkpoint that has none yet.
-    pub async fn resume<Plan: Serialize + DeserializeOwned>(&mut self, owner: &str) -> Result<Option<Plan>> {
-        let Some(path) = &self.options.checkpoint else { return Ok(None) };
+    pub async fn resume<Plan: Serialize + DeserializeOwned>(&mut self, owner: &str) -> Result<Resumed<Plan>> {
+        let Some(path) = &self.options.checkpoint else { return Ok(Resumed::Nothing) };
         let mut file = Checkpoint::new(path, self.options.checkpoint_interval, owner, self.identity()?)?;
         let Some(contents) =
             file.read::<Stored<Option<Plan>>>(self.options.is_seed_given.then_some(self.options.seed))?
         else {
             file.create(self.options.seed, &[], self.stored(None::<Plan>))?;
             self.checkpoint = Some(file);
-            return Ok(None);
+            return Ok(Resumed::Nothing);
         };
+        let has_own_models = self.problem.rigs.iter().any(|rig| matches!(rig.model.kind, Kind::User(_)));
+        if has_own_models && !contents.identity.has(Model::SOURCE) {
+            (self.options.seed, self.checkpoint) = (contents.seed, Some(file));
+            return Ok(contents.state.plan.map_or(Resumed::Nothing, Resumed::Points));
+        }
         let Stored { ledger, seen, witness, plan } = contents.state;
         (self.options.seed, self.mailbox.open().watch.seen) = (contents.seed, seen);
         let mut recognition = Recognition::default();
@@ -86,7 +103,7 @@ impl Lab {
             }
         }
         (self.ledger, self.witness, self.checkpoint) = (ledger, witness, Some(file));
-        Ok(plan)
+        Ok(plan.map_or(Resumed::Nothing, Resumed::Plan))
     }
 
     pub(super) fn note_witness(&mut self, points: &[Point], seeds: &[u64], repetitions: u64, trials: &[Option<Trial>]) {
@@ -108,8 +125,7 @@ impl Lab {
         if self.checkpoint.as_ref().is_some_and(|file| is_last || file.is_due()) {
             let (stored, seed) = (self.stored(Some(plan())), self.options.seed);
             let unsaved = self.checkpoint.as_mut().and_then(|file| file.update(seed, &[], stored));
-            let warning = &mut self.mailbox.open().warning;
-            *warning = warning.take().or(unsaved);
+            self.mailbox.open().warnings.extend(unsaved);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod arrays;
 mod display;
 mod filament;
+mod files;
 mod fit;
 mod gru;
 mod model;
@@ -112,6 +113,7 @@ const COMMANDS: Commands = &[
     ("info", system::info, 2),
     ("selftest", system::selftest, 2),
     ("release", system::release, 0),
+    ("write_files", files::write, 0),
 ];
 
 /// Whether this command's arguments keep their classes.

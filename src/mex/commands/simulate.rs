@@ -52,7 +52,7 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let sampling = Sampling {
         repetitions: options.whole_number("Repetitions", Status::LaunchSize)?.unwrap_or(Sampling::DEFAULT_REPETITIONS),
         first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
-        seeds: read_seeds(call, options.get("Seed"))?,
+        seeds: read_seeds(call, options.get("Seed"), points.len() / count)?,
     };
     let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
@@ -122,7 +122,8 @@ pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         means_only: call.wanted < 2,
         ..Launch::default()
     };
-    let sampling = Sampling { seeds: read_seeds(call, optional(1, "seed"))?, first_repetition: 0, repetitions };
+    let seeds = read_seeds(call, optional(1, "seed"), points.len() / count)?;
+    let sampling = Sampling { seeds, first_repetition: 0, repetitions };
     let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
     // A swarm meets the work limit as a matter of course, so that one failure is only a NaN.
@@ -157,6 +158,9 @@ fn read_points(points: &Argument, expected: &str, count: usize, suits: impl Fn(u
     Ok(points)
 }
 
-fn read_seeds(call: &Call, seeds: Option<Argument>) -> Result<Vec<u64>> {
-    seeds.map_or_else(|| Ok(vec![call.drawn_seed()?]), |seeds| seeds.whole_numbers(Status::BadValue))
+fn read_seeds(call: &Call, seeds: Option<Argument>, particles: usize) -> Result<Vec<u64>> {
+    match seeds {
+        Some(seeds) => seeds.whole_numbers(Status::BadValue),
+        None => Ok(Sampling::independent_seeds(call.drawn_seed()?, particles)),
+    }
 }

@@ -61,7 +61,7 @@ fn read_names(find: Find) -> Result<Parameters> {
 fn read_settings(files: Vec<SourceFile>, steps: Option<Vec<f64>>, find: Find) -> Result<Settings> {
     let given = |option, field| Ok(find(option, field)?.filter(|argument| !argument.value.is_empty()));
     let precision =
-        given("Precision", "precision")?.map_or(Ok(Precision::Single), |word| word.choice(&Precision::NAMED))?;
+        given("Precision", "precision")?.map_or(Ok(Precision::default()), |word| word.choice(&Precision::NAMED))?;
     let defines = given("Define", "define")?.map_or(Ok(Vec::new()), |defines| read_defines(&defines))?;
     let input = given("Input", "input")?.map_or(Ok(Vec::new()), |input| {
         let ([rows, _], values) = input.numbers("a real matrix of [time, values]", |[_, columns]| columns >= 2)?;

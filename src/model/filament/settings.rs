@@ -6,7 +6,7 @@ use super::protocol::{Protocol, calcium_at};
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status, brief, check_count, check_within, exact};
 use crate::model::schedule::Schedule;
-use crate::model::{Series, check_times};
+use crate::model::{Series, check_output_times};
 
 /// A 32-bit mask has a bit for each group of four units.
 pub const MAX_UNITS: usize = 128;
@@ -126,7 +126,7 @@ impl Settings {
             self.times.get_or_insert_with(|| (0..=RESTRETCH_LENGTH).map(f64::from).collect());
         }
         if self.protocol.is_timed() {
-            check_times("Time", self.output_times())?;
+            check_output_times("Time", self.output_times())?;
         }
         check_count(Status::BadValue, "Units", self.units as u64, 1..=MAX_UNITS as u64)?;
         check_within("Step", self.step, 1e-9..=1e3)?;

@@ -1,6 +1,7 @@
 //! A model that the user wrote in CUDA C. See docs/models.md.
 
 mod batch;
+mod recording;
 mod settings;
 
 pub use settings::{Settings, output_steps};
@@ -10,7 +11,7 @@ use std::sync::Arc;
 use super::Series;
 use super::schedule::Schedule;
 use crate::backend::compile::{Precision, Program};
-use crate::backend::job::{Blob, Job};
+use crate::backend::job::{Blob, Constants, Job};
 use crate::backend::{Backend, Device, RunFacts, Runtime};
 use crate::error::{Result, Status, exact};
 
@@ -24,7 +25,7 @@ const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
 pub struct UserModel {
     settings: Settings,
     program: Program,
-    constants: Blob,
+    constants: Constants,
     job: Job,
 }
 
@@ -67,7 +68,8 @@ impl UserModel {
             ("INPUT_CHANNELS", job.input_channels),
             ("ARRAYS", job.arrays),
         ];
-        Ok(Self { program: Program::of_user(Arc::clone(&settings.code), sizes), settings, constants, job })
+        let program = Program::of_user(Arc::clone(&settings.code), sizes, job.channels);
+        Ok(Self { program, settings, constants: Constants::new(constants), job })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -105,8 +107,9 @@ fn lattice_schedule(settings: &Settings) -> Result<Schedule> {
         more => return Err(Status::WrongShape.expected("A lattice's Input", "one channel", more.len())),
     };
     Schedule::check(input, &settings.times, |row| format!("Value {row} of a lattice's Input"))?;
-    if let Some(pair) = settings.times.windows(2).find(|pair| pair[1] - pair[0] < CLOSEST_LATTICE_OUTPUTS) {
-        let expected = format!("at least {} ms apart", exact(CLOSEST_LATTICE_OUTPUTS));
+    let is_too_close = |pair: &&[f64]| pair[0] != pair[1] && pair[1] - pair[0] < CLOSEST_LATTICE_OUTPUTS;
+    if let Some(pair) = settings.times.windows(2).find(is_too_close) {
+        let expected = format!("at equal times, or at least {} ms apart", exact(CLOSEST_LATTICE_OUTPUTS));
         return Err(Status::BadValue.expected(
             "A lattice's outputs",
             expected,

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::compile::{Compile, Precision, UserCode};
 use crate::error::{Result, Status, check_count, check_within, exact};
-use crate::model::{Series, check_times};
+use crate::model::{Series, check_output_times};
 
 /// Outputs times channels. A GPU holds them all for at least 1,024 repetitions.
 const MAX_VALUES: usize = 250_000;
 /// Of the input's channels and of the data's arrays, and of the values in each of the two.
 const MAX_ARRAYS: usize = 1024;
 const MAX_CONSTANTS: usize = 1 << 26;
+/// Each takes a word among the local variables.
+const MAX_RECORD_CURSORS: usize = 1024;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -52,13 +54,15 @@ impl Settings {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        check_times("Time", &self.times)?;
+        check_output_times("Time", &self.times)?;
         check_count(Status::BadValue, "Channels", self.channels as u64, 1..=MAX_VALUES as u64)?;
         check_within("MaxEvents", self.max_events, 1.0..=1e15)?;
+        let holds = self.code.mentions("record_until");
         let sizes = [
             ("The number of outputs times Channels", self.times.len() * self.channels, MAX_VALUES),
             ("The number of channels of Input", self.input.len(), MAX_ARRAYS),
             ("The number of values in Input", self.input.iter().map(|input| input.values().len()).sum(), MAX_CONSTANTS),
+            ("Channels, in a model that uses record_until,", self.channels * usize::from(holds), MAX_RECORD_CURSORS),
             ("The number of arrays in Data", self.data.len(), MAX_ARRAYS),
             ("The number of values in Data", self.data.iter().map(Vec::len).sum(), MAX_CONSTANTS),
         ];
@@ -77,7 +81,7 @@ impl Settings {
                 return Err(Status::BadValue.expected(name, "finite in the model's Precision", exact(value)));
             }
         }
-        match self.times.windows(2).position(|pair| single && pair[0] as f32 == pair[1] as f32) {
+        match self.times.windows(2).position(|pair| single && pair[0] != pair[1] && pair[0] as f32 == pair[1] as f32) {
             None => Ok(()),
             Some(row) => Err(Status::TimeNotIncreasing.error(format!(
                 "Time {} of Time, {}, equals the one before it in single precision. Start the times near 0, or give \

@@ -3,16 +3,16 @@ function calls = gateway_calls()
     %   A row has the command, and a function that makes its arguments, with a new machine if it takes one.
     [data, model] = steady_data(1);
     few = {'Fixed', only_free(model, {'kCaOff'}), 'Sigma', 0.005, 'Budget', 1e4, 'Seed', 1};
-    fit = @(varargin) getfield(pso_mex('fit_new', model, data, few{:}, varargin{:}), 'handle'); %#ok<GFLD>
-    problem = struct('label', 'bowl', 'isConstrained', false, 'nvars', 2, 'lb', [0, 0], 'ub', [4, 4]);
+    fit = @(varargin) getfield(pso_mex('fit_new', '', model, data, few{:}, varargin{:}), 'handle'); %#ok<GFLD>
+    problem = struct('label', 'bowl', 'code', '', 'isConstrained', false, 'nvars', 2, 'lb', [0, 0], 'ub', [4, 4]);
     swarm = {'particleswarm', problem, 'SwarmSize', 4, 'MaxIterations', 0, 'Seed', 1};
     optimizer = @() getfield(pso_mex('optimizer_new', swarm{:}), 'handle'); %#ok<GFLD>
     learning = {ones(2, 3), [1; 2], 'HiddenUnits', 2, 'Epochs', 1, 'Seed', 1};
     training = @() getfield(pso_mex('gru_new', learning{:}), 'handle'); %#ok<GFLD>
 
-    rows = {'compare_new', @() [{model, {data, data}, 'Group', {'a', 'b'}}, few]
+    rows = {'compare_new', @() [{'', model, {data, data}, 'Group', {'a', 'b'}}, few]
             'fit_free', @() {fit()}
-            'fit_new', @() [{model, data}, few]
+            'fit_new', @() [{'', model, data}, few]
             'fit_progress', @() {fit()}
             'fit_result', @() {stepped_to_the_end('fit_step', fit())}
             'fit_score', @() costs_due(fit('Cost', @minus))
@@ -32,7 +32,8 @@ function calls = gateway_calls()
             'optimizer_state', @() {optimizer()}
             'optimizer_stop', @() {optimizer()}
             'optimizer_tell', @() {optimizer(), 1:4, [], []}
-            'option_names', @() {'ga', {'display'}}};
+            'option_names', @() {'ga', {'display'}}
+            'write_files', @() {{}, {}, false}};
     calls = cell2struct(rows, {'name', 'make'}, 2);
 end
 

@@ -8,7 +8,7 @@ use super::display::for_script;
 use super::optimize::remember_best;
 use super::{Call, Commands, Reply, exactly, leading, model};
 use crate::error::Result;
-use crate::fit::{Fit, Outcome, shared_parameters};
+use crate::fit::{Fit, FitOptions, Outcome, shared_parameters};
 use crate::mex::handles::Handles;
 use crate::mex::options::Catalogue;
 use crate::mex::value::Value;
@@ -33,12 +33,14 @@ struct Job {
 static JOBS: Handles<Job> = Handles::new();
 
 fn new<'a>(call: &Call, arguments: &'a [Value<'a>], catalogue: &'static Catalogue) -> Result<Reply> {
+    let ([cost_code], arguments) = leading(catalogue.function, ["cost code"], arguments)?;
     let ([models, data], rest) = leading(catalogue.function, ["model", "data"], arguments)?;
     let options = catalogue.parse(rest)?;
     let (experiments, script_options) = (experiments::read(&models, &data, &options)?, for_script(&options)?);
     let parameters = shared_parameters(experiments.iter().map(|one| &one.model))?;
     let candidates = options.read_if_known("Candidates", |names| options::chosen(names, &parameters))?;
-    let settings = options::for_machine(call, &options, &parameters)?;
+    let settings =
+        FitOptions { cost_code: cost_code.text()?.into(), ..options::for_machine(call, &options, &parameters)? };
     let fit = match std::ptr::eq(catalogue, &options::COMPARE) {
         true => Fit::comparing(experiments, settings, candidates)?,
         false => Fit::new(experiments, settings)?,
@@ -65,7 +67,7 @@ fn news(fit: &mut Fit) -> Reply {
         let values: Vec<f64> = own.flat_map(|(_, prediction)| prediction).copied().collect();
         Value::columns(fit.problem().experiments[at].data.len(), &values)
     });
-    Reply::of([fit.outcome().is_err().into(), waiting]).warning(fit.take_warning())
+    Reply::of([fit.outcome().is_err().into(), waiting]).warning(fit.take_warnings())
 }
 
 /// Simulates what the fit asks for, and tells it. The curves stay here, since the GPU would wait while they were

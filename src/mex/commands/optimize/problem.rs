@@ -103,6 +103,7 @@ impl<'a> Given<'a> {
         Ok(Problem {
             axes: (0..count).map(axis).collect(),
             label: self.fields.field("label")?.text()?.into(),
+            code: self.fields.field("code")?.text()?.into(),
             has_nonlinear_constraints: self.fields.field("isConstrained")?.switch()?,
         })
     }

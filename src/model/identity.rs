@@ -1,0 +1,36 @@
+//! All that decides what a model computes, for a checkpoint to be tied to.
+
+use super::{Kind, Model, filament};
+use crate::backend::compile::Compile;
+use crate::checkpoint::Identity;
+
+impl Model {
+    /// The name under which a checkpoint keeps the digest of the models' files.
+    pub const SOURCE: &str = "the model's source";
+
+    /// The times of the outputs count as the data's. The names of files, and `Compile`, change no result.
+    pub fn identify<'a>(models: impl Iterator<Item = &'a Self>, identity: &mut Identity) {
+        let (mut names, mut filaments, mut own) = (Vec::new(), Vec::new(), Vec::new());
+        for model in models {
+            names.push((&model.parameters.names, matches!(model.kind, Kind::User(_))));
+            match &model.kind {
+                Kind::Filament(filament) => filaments.push(filament::Settings {
+                    times: None,
+                    compile: Compile::Default,
+                    ..filament.settings().clone()
+                }),
+                Kind::User(user) => own.push(user.settings()),
+            }
+        }
+        identity.value("the names of the parameters", &names);
+        identity.value("the filament's options", &filaments);
+        let texts = own.iter().map(|one| one.code.files().iter().map(|file| &file.text).collect::<Vec<_>>());
+        identity.value(Self::SOURCE, &texts.collect::<Vec<_>>());
+        identity.value("Define", &own.iter().map(|one| one.code.defines()).collect::<Vec<_>>());
+        identity.value("Precision", &own.iter().map(|one| one.code.precision()).collect::<Vec<_>>());
+        identity.value("Channels", &own.iter().map(|one| one.channels).collect::<Vec<_>>());
+        identity.value("Input", &own.iter().map(|one| &one.input).collect::<Vec<_>>());
+        identity.value("the model's Data", &own.iter().map(|one| &one.data).collect::<Vec<_>>());
+        identity.numbers("MaxEvents", own.iter().map(|one| one.max_events));
+    }
+}
