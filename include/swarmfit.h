@@ -41,6 +41,7 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_CHECKPOINT_DAMAGED = 42,
   SWARMFIT_STATUS_CHECKPOINT_MISMATCH = 43,
   SWARMFIT_STATUS_NETWORK_FILE = 44,
+  SWARMFIT_STATUS_TRACE_TIME_UNIT = 45,
   SWARMFIT_STATUS_EMPTY_CLUSTER = 50,
   SWARMFIT_STATUS_BAD_NETWORK = 51,
   SWARMFIT_STATUS_NO_DRIVER = 60,
@@ -1326,6 +1327,12 @@ typedef struct swarmfit_trace_options {
   const char *calcium_unit;
   // Four numbers that turn a dye's ratio into calcium: Rmin, Rmax, Kd in micromolar, and Beta.
   const double *calibration;
+  // Nonzero keeps rows of numbers that look like totals or means.
+  int32_t keep_totals;
+  // "dmy", "mdy" or "ymd", for dates such as 03/04/24.
+  const char *date_order;
+  // "columns" or "rows": how each trace lies in the file.
+  const char *layout;
 } swarmfit_trace_options;
 
 typedef struct swarmfit_trace_view {
@@ -1334,9 +1341,9 @@ typedef struct swarmfit_trace_view {
   uint64_t channels;
   // The length of the next two.
   uint64_t samples;
-  // In ms.
+  // In ms, or pCa.
   const double *times;
-  // NaN is a missing value.
+  // NaN is a missing value. A list of events has one channel, whose values are its times.
   const double *values;
   // The channel's title, or NULL without a header.
   const char *name;
@@ -1344,6 +1351,15 @@ typedef struct swarmfit_trace_view {
   double time_unit;
   // How many the file holds.
   uint64_t sweeps;
+  // The title of the times or of the pCa, or NULL without a header.
+  const char *time_name;
+  // The date or the time of day that time 0 stands for, or NULL.
+  const char *start;
+  // How many columns of labels there are. Without any, the next two are NULL.
+  uint64_t label_columns;
+  const char *const *label_names;
+  // The label of sample i in column k is `labels[k * samples + i]`.
+  const char *const *labels;
 } swarmfit_trace_view;
 
 // The options of swarmfit.model. The parameters' names and the outputs have no default.
@@ -1701,7 +1717,7 @@ enum swarmfit_status swarmfit_metrics_pca(const double *pcas,
 
 enum swarmfit_status swarmfit_trace_options_init(struct swarmfit_trace_options *options, size_t size);
 
-// Reads delimited text, an instrument's export or an xlsx workbook. It can warn.
+// Reads delimited text, an instrument's export or a workbook (xlsx, xls or ods). It can warn.
 enum swarmfit_status swarmfit_trace_new(const char *file,
                                         const struct swarmfit_trace_options *options,
                                         struct swarmfit_trace **trace);

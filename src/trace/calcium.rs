@@ -1,6 +1,5 @@
 //! Brings calcium to micromolar, and doubts levels that cannot be.
 
-use super::title;
 use crate::error::{Result, Status, Warning, brief, check_within, exact};
 
 /// A unit of concentration, as the power of ten that gives micromolar.
@@ -14,8 +13,9 @@ impl CalciumUnit {
     }
 
     fn look_up(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace(' ', "");
+        let name = name.to_lowercase().replace(' ', "").replace("l-1", "/l");
         match ["molar", "mol/l", "m"].iter().find_map(|molar| name.strip_suffix(molar))? {
+            "p" | "pico" => Some(Self(-6)),
             "n" | "nano" => Some(Self(-3)),
             "u" | "\u{b5}" | "\u{3bc}" | "micro" => Some(Self(0)),
             "m" | "milli" => Some(Self(3)),
@@ -24,9 +24,11 @@ impl CalciumUnit {
         }
     }
 
-    /// Only of a title that names calcium, so that other concentrations stay as they are.
-    pub(super) fn in_title(title: &str) -> Option<Self> {
-        Self::look_up(title::split_unit(title).1).filter(|_| title::is_calcium(title))
+    /// A unit in a file. There the letter case counts, since `nm` and `mm` are lengths.
+    pub(super) fn written(unit: &str) -> Option<Self> {
+        let is_symbol = unit.chars().count() <= 2;
+        let is_molar = unit.strip_suffix('M').is_some_and(|prefix| !prefix.contains(char::is_uppercase));
+        Self::look_up(unit).filter(|_| !is_symbol || is_molar)
     }
 
     /// Dividing rounds once, so 100 nM is exactly the number 0.1.

@@ -10,6 +10,6 @@ mod title;
 pub mod twitch;
 
 pub use calcium::{CalciumUnit, Calibration, doubt_micromolar};
-pub use read::{Column, Decimal, ReadOptions, Sheet, Trace, parse, read};
+pub use read::{Column, DateOrder, Decimal, Labels, Layout, ReadOptions, Sheet, Trace, parse, read};
 pub use signal::Polarity;
 pub use time_unit::TimeUnit;

@@ -1,15 +1,34 @@
-//! Units of time: by name, by size, from a title or from the spacing.
+//! Units of time, by name and by size.
 
-use super::title;
 use crate::error::{Result, Status, check_within};
 
-const NAMES: [(f64, &[&str]); 5] = [
-    (1e3, &["s", "sec", "secs", "second", "seconds"]),
-    (1.0, &["ms", "msec", "millisecond", "milliseconds"]),
-    (1e-3, &["us", "\u{b5}s", "\u{3bc}s", "usec", "\u{b5}sec", "microsecond", "microseconds"]),
-    (6e4, &["min", "minute", "minutes"]),
-    (3.6e6, &["h", "hr", "hour", "hours"]),
+/// The ms in each unit, and its spellings in lower case, with the usual symbol first.
+const SPELLINGS: [(f64, &str); 8] = [
+    (1e-6, "ns nsec нс ナノ秒 纳秒"),
+    (1e-3, "us \u{b5}s \u{3bc}s usec \u{b5}sec \u{3bc}sec мкс 微秒 マイクロ秒"),
+    (1.0, "ms msec msek mseg мс мсек 毫秒 ミリ秒"),
+    (
+        1e3,
+        "s sec secs second seconds sek sekunde sekunden sekund sekunder sekundy seconde secondes seconden secondi \
+         secondo seg segundo segundos с сек секунды 秒 초",
+    ),
+    (6e4, "min mins minute minutes minuten minuter minutter minuti minuto minutos minuty мин минуты 分 分钟 분"),
+    (
+        3.6e6,
+        "h hr hrs hour hours hpi hpf std stunde stunden heure heures hora horas ora ore uur uren timmar godz godziny \
+         ч час часы 小时",
+    ),
+    (
+        8.64e7,
+        "d day days dpi dpf tag tage tagen j jour jours día días dia dias giorno giorni dag dagen dagar dage dni \
+         сут сутки дни 日 天",
+    ),
+    (6.048e8, "wk wks week weeks woche wochen semaine semaines semana semanas settimane weken 周 週"),
 ];
+
+/// Prefixes that are written out before a spelling of the second, as in `Millisekunden`, and the ms that they give.
+const PREFIXES: [(&str, f64); 6] =
+    [("milli", 1.0), ("mili", 1.0), ("micro", 1e-3), ("mikro", 1e-3), ("nano", 1e-6), ("centi", 10.0)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimeUnit(f64);
@@ -24,54 +43,39 @@ impl TimeUnit {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        Self::look_up(name).ok_or_else(|| {
-            Status::BadValue.expected("TimeUnit", "'s', 'ms', 'us', 'min', 'h' or a number of ms", format!("'{name}'"))
-        })
-    }
-
-    /// The unit that a title ends in, as in `Time (s)`, `time_ms` or `t (10 us)`.
-    pub(super) fn in_title(title: &str) -> Option<Self> {
-        match title::split_brackets(title) {
-            Some((_, unit)) => Self::written(unit.trim_start_matches("in ")),
-            // In `time_10_us` the unit is not the one named.
-            None if title.contains(|letter: char| letter.is_ascii_digit()) => None,
-            None => {
-                let (_, unit) = title::split_unit(title.trim_end_matches('.'));
-                Self::look_up(unit).or_else(|| Self::look_up(unit.to_lowercase().strip_prefix("time")?))
-            }
-        }
+        let expected = "'ns', 'us', 'ms', 's', 'min', 'h', 'days', 'weeks' or a number of ms";
+        Self::look_up(name).ok_or_else(|| Status::BadValue.expected("TimeUnit", expected, format!("'{name}'")))
     }
 
     /// A name, which may follow a number, as in `0.001 s`.
     pub(super) fn written(text: &str) -> Option<Self> {
-        let count = text.trim_end_matches(char::is_alphabetic);
-        let unit = Self::look_up(&text[count.len()..])?;
+        let (count, name) = text.split_at(text.rfind(|letter: char| letter.is_ascii_digit()).map_or(0, |at| at + 1));
+        let unit = Self::look_up(&name.replace([' ', '.', '-'], "")).filter(|_| !name.starts_with('-'))?;
+        // The comma in `1,000 ms` may group thousands.
+        let is_in_doubt = count.split_once(',').is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
         let count = if count.is_empty() { 1.0 } else { count.trim().replace(',', ".").parse().ok()? };
-        Self::of_ms(count * unit.0).ok()
+        Self::of_ms(count * unit.0).ok().filter(|_| !is_in_doubt)
     }
 
     pub(super) fn look_up(name: &str) -> Option<Self> {
+        let find = |name: &str| {
+            let found = SPELLINGS.iter().find(|(_, spellings)| {
+                spellings.contains(name) && spellings.split(' ').any(|spelling| spelling == name)
+            });
+            found.map(|(ms, _)| Self(*ms))
+        };
         let name = name.to_lowercase();
-        NAMES.iter().find(|(_, names)| names.contains(&name.as_str())).map(|(ms, _)| Self(*ms))
+        let with_prefix = |(prefix, ms): &(&str, f64)| {
+            let rest = name.strip_prefix(prefix)?;
+            // Portuguese doubles the s, as in `milissegundos`.
+            (find(rest).or_else(|| find(rest.strip_prefix('s')?))? == Self::SECOND).then_some(Self(*ms))
+        };
+        find(&name).or_else(|| PREFIXES.iter().find_map(with_prefix))
     }
 
     /// The named unit that lasts about this many ms.
     pub(super) fn near(ms: f64) -> Option<Self> {
-        NAMES.iter().find(|(named, _)| (0.9..1.1).contains(&(ms / named))).map(|(named, _)| Self(*named))
-    }
-
-    /// Muscle is sampled at 5 Hz to 20 kHz, and for longer than 50 ms.
-    pub(super) fn inferred(spacing: f64, duration: f64) -> Self {
-        match spacing {
-            ..0.0499 => Self::SECOND,
-            ..=0.2001 if duration < 50.0 => Self::SECOND,
-            200.001.. => Self(1e-3),
-            _ => Self::MILLISECOND,
-        }
-    }
-
-    pub(super) fn name(self) -> Option<&'static str> {
-        NAMES.iter().find(|(ms, _)| *ms == self.0).map(|(_, names)| names[0])
+        SPELLINGS.iter().find(|(named, _)| (0.9..1.1).contains(&(ms / named))).map(|(named, _)| Self(*named))
     }
 
     pub fn ms(self) -> f64 {

@@ -1,17 +1,11 @@
-// Reading, averaging and measuring simulated recordings, through the header alone.
+// Reading simulated recordings, through the header alone.
 #include "check.h"
 
 static const char *const FILE_NAME = "build/test_recordings.csv";
-static const double PI = 3.14159265358979323846;
 
 static int write_file(const char *text) {
   FILE *file = fopen(FILE_NAME, "w");
   return file && fputs(text, file) >= 0 && fclose(file) == 0;
-}
-
-// Half a cosine up for 100 ms, and half a cosine down for 300.
-static double twitch(double age) {
-  return age < 0 || age > 400 ? 0 : (1 - cos(PI * (age < 100 ? age / 100 : 1 + (age - 100) / 300))) / 2;
 }
 
 static int a_file_is_read_with_its_options(void) {
@@ -53,8 +47,9 @@ static int options_of_the_first_size_still_work(void) {
   swarmfit_trace_view view;
   memset(&options, 0xff, sizeof options);
   SUCCEEDS(swarmfit_trace_options_init(&options, offsetof(swarmfit_trace_options, sample_rate)));
+  FAILS(swarmfit_trace_new(FILE_NAME, &options, &trace), TRACE_TIME_UNIT, "TimeUnit");
+  options.time_unit = 1;
   SUCCEEDS(swarmfit_trace_new(FILE_NAME, &options, &trace));
-  CHECK(strstr(swarmfit_last_warning(), "inferred"));
   view.sweeps = 7;
   SUCCEEDS(swarmfit_trace_describe(trace, 0, &view, offsetof(swarmfit_trace_view, sweeps)));
   CHECK(view.samples == 2 && view.sweeps == 7);
@@ -62,62 +57,58 @@ static int options_of_the_first_size_still_work(void) {
   return 0;
 }
 
-static int a_train_is_averaged_and_its_beat_measured(void) {
-  enum { SAMPLES = 2400 };
-  static double times[SAMPLES], values[SAMPLES];
-  for (int k = 0; k < SAMPLES; k++) times[k] = 2 * k, values[k] = k / 1000.0 - 3 * twitch(fmod(2 * k, 800) - 200);
-  swarmfit_beats_options options;
-  swarmfit_beats *beats = NULL;
-  swarmfit_beats_view view;
-  SUCCEEDS(swarmfit_beats_options_init(&options, sizeof options));
-  options.polarity = 3;
-  FAILS(swarmfit_beats_new(times, values, SAMPLES, &options, &beats), BAD_VALUE, "polarity");
-  FAILS(swarmfit_beats_new(times, NULL, SAMPLES, NULL, &beats), NULL_POINTER, "values");
-  CHECK(!beats);
-  SUCCEEDS(swarmfit_beats_new(times, values, SAMPLES, NULL, &beats));
-  SUCCEEDS(swarmfit_beats_describe(beats, &view, sizeof view));
-  CHECK(view.polarity == SWARMFIT_POLARITY_DOWN && view.beats == 5 && view.left_out == 1);
-  NEAR(view.beat_times[1], 1050, 0.2);
-  NEAR(view.period, 800, 0.1);
-  SUCCEEDS(swarmfit_beats_free(beats));
-
-  options.polarity = SWARMFIT_POLARITY_AUTO, options.period = 800, options.window[1] = 700;
-  SUCCEEDS(swarmfit_beats_new(times, values, SAMPLES, &options, &beats));
-  SUCCEEDS(swarmfit_beats_describe(beats, &view, sizeof view));
-  CHECK(view.beats == 6 && view.samples == 351 && view.times[350] == 700 && view.standard_error[150] < 1e-9);
-  NEAR(view.each[5 * 351 + 150] - view.each[5 * 351], 3, 1e-9);
-
-  swarmfit_metrics_options given;
-  swarmfit_twitch_metrics found;
-  SUCCEEDS(swarmfit_metrics_options_init(&given, sizeof given));
-  given.stimulus = 200;
-  SUCCEEDS(swarmfit_metrics_twitch(view.times, view.mean, view.samples, &given, &found, sizeof found));
-  NEAR(found.amplitude, 3, 1e-3);
-  NEAR(found.time_to_peak, 100, 1);
-  NEAR(found.rt50, 150, 1);
-  NEAR(found.rt90, 300 * acos(-0.8) / PI, 1);
-  FAILS(swarmfit_metrics_twitch(times, values, 350, NULL, NULL, sizeof found), NULL_POINTER, "metrics");
-  SUCCEEDS(swarmfit_beats_free(beats));
+static int each_row_has_its_labels(void) {
+  CHECK(write_file("genotype,curve,pCa,force\nwt,1,9,0\nwt,1,5,1\nko,2,9,0.1\n"));
+  swarmfit_trace *trace;
+  swarmfit_trace_view view;
+  SUCCEEDS(swarmfit_trace_new(FILE_NAME, NULL, &trace));
+  SUCCEEDS(swarmfit_trace_describe(trace, 0, &view, sizeof view));
+  CHECK(view.channels == 1 && view.samples == 3 && view.times[1] == 5 && !strcmp(view.time_name, "pCa") && !view.start);
+  CHECK(view.label_columns == 2 && !strcmp(view.label_names[1], "curve"));
+  CHECK(!strcmp(view.labels[2], "ko") && !strcmp(view.labels[view.samples], "1"));
+  SUCCEEDS(swarmfit_trace_free(trace));
   return 0;
 }
 
-static int a_hill_curve_is_fitted(void) {
-  double pcas[9], forces[9];
-  for (int k = 0; k < 9; k++) pcas[k] = 7 - k / 4.0, forces[k] = 2 + 40 / (1 + pow(10, 2.5 * (pcas[k] - 5.8)));
-  swarmfit_pca_metrics found;
-  SUCCEEDS(swarmfit_metrics_pca(pcas, forces, 9, NULL, &found, sizeof found));
-  NEAR(found.pca50, 5.8, 1e-8);
-  NEAR(found.hill, 2.5, 1e-7);
-  NEAR(found.maximum, 42, 1e-6);
-  FAILS(swarmfit_metrics_pca(pcas, forces, 3, NULL, &found, sizeof found), WRONG_SHAPE, "at least 4");
+static int events_are_one_channel_of_times(void) {
+  swarmfit_trace_options options;
+  swarmfit_trace *trace;
+  swarmfit_trace_view view;
+  const char *name = "Mark Time";
+  SUCCEEDS(swarmfit_trace_options_init(&options, sizeof options));
+  options.column_names = &name, options.column_count = 1;
+  SUCCEEDS(swarmfit_trace_new("tests/data/recordings/pacer_marks.txt", &options, &trace));
+  SUCCEEDS(swarmfit_trace_describe(trace, 0, &view, sizeof view));
+  CHECK(view.channels == 1 && view.samples == 3 && view.times[2] == 2100 && view.values[0] == 100);
+  FAILS(swarmfit_trace_describe(trace, 1, &view, sizeof view), BAD_VALUE, "channel");
+  SUCCEEDS(swarmfit_trace_free(trace));
+  return 0;
+}
+
+static int options_settle_dates_rows_and_totals(void) {
+  CHECK(write_file("Date,01/03/2024,02/03/2024\nA,1,2\nB,3,4\nTotal,4,6\n"));
+  swarmfit_trace_options options;
+  swarmfit_trace *trace;
+  swarmfit_trace_view view;
+  SUCCEEDS(swarmfit_trace_options_init(&options, sizeof options));
+  options.layout = "across";
+  FAILS(swarmfit_trace_new(FILE_NAME, &options, &trace), BAD_VALUE, "'columns' or 'rows'");
+  options.layout = "rows";
+  FAILS(swarmfit_trace_new(FILE_NAME, &options, &trace), TRACE_FORMAT, "DateOrder");
+  options.date_order = "dmy", options.keep_totals = 1;
+  SUCCEEDS(swarmfit_trace_new(FILE_NAME, &options, &trace));
+  SUCCEEDS(swarmfit_trace_describe(trace, 2, &view, sizeof view));
+  CHECK(view.times[1] == 864e5 && view.values[1] == 6 && !strcmp(view.start, "01/03/2024") && !view.labels);
+  SUCCEEDS(swarmfit_trace_free(trace));
   return 0;
 }
 
 int main(void) {
   RUN(a_file_is_read_with_its_options);
   RUN(options_of_the_first_size_still_work);
-  RUN(a_train_is_averaged_and_its_beat_measured);
-  RUN(a_hill_curve_is_fitted);
+  RUN(each_row_has_its_labels);
+  RUN(events_are_one_channel_of_times);
+  RUN(options_settle_dates_rows_and_totals);
   remove(FILE_NAME);
   return summary();
 }

@@ -15,10 +15,10 @@ function text_keeps_every_character_in_results_errors_and_warnings()
     assert_error(@() swarmfit.readtrace(file), 'file:access', name);
     assert_error(@() swarmfit.filament('100%d%s\n', 1), 'option:unknown', '100%d%s\n');
 
-    write_text(file, sprintf('time,%s\n0,1\n0.001,2\n0.002,3\n', name));
+    write_text(file, sprintf('time_s,%s\n0,1\n0.001,2\n0.002,3\nEnd\n', name));
     printed = evalc('[~, info] = swarmfit.readtrace(file);');
     [message, identifier] = lastwarn();
-    assert(strcmp(info.names{2}, name) && strcmp(identifier, 'swarmfit:trace:timeUnit') && has_text(printed, message));
+    assert(strcmp(info.names{2}, name) && strcmp(identifier, 'swarmfit:trace:leftOut') && has_text(printed, message));
     assert(has_text(message, name), message);
 end
 

@@ -25,53 +25,46 @@ function a_workbook_from_another_writer_is_read()
     assert_warning(@() swarmfit.readtrace(file), 'trace:sheet', '''Twitch'' was read');
 end
 
-function a_simulated_train_gives_back_its_twitch()
-    train = swarmfit.readtrace('matlab/examples/simulated_train.csv');
-    [beat, se, each, info] = swarmfit.beats(train, 'Stimulus', 600, 'Window', [0, 400]);
-    assert(isequal(beat(:, 1), (0:5:400)') && isequal(size(each), [81, 8]) && strcmp(info.polarity, 'down'));
-    assert(isequal(info.times, 600 * (1:8)') && info.period == 600);
-    assert_near(beat(:, 2), mean(each, 2), 1e-12);
-    assert_near(se, std(each, 0, 2) / sqrt(8), 1e-12);
-
-    % The file is this twitch times -500, with drift and noise of 1.
-    model = swarmfit.filament('Calcium', swarmfit.readtrace('matlab/examples/simulated_calcium.csv'), ...
-                              'Time', beat(:, 1));
-    [force, force_se] = swarmfit.simulate(model, model.defaults, 'Repetitions', 8192, 'Seed', 1, 'Device', 'cpu');
-    residual = beat(:, 2) - 500 * force';
-    assert_near(residual - mean(residual), 0, 4.5 * hypot(1 / sqrt(8), 500 * force_se'));
+function options_settle_dates_rows_and_totals()
+    text = 'Date,01/03/2024,02/03/2024\nA,1,2\nB,3,4\nTotal,4,6\n';
+    [trace, info] = read_text(text, 'Layout', 'rows', 'DateOrder', 'dmy', 'KeepTotals', true);
+    assert(isequal(trace, [0, 1, 3, 4; 864e5, 2, 4, 6]) && strcmp(info.start, '01/03/2024'));
+    assert(isequal(size(info.labels), [2, 0]) && isempty(info.labelNames));
 end
 
-function metrics_measures_each_column_of_twitches_or_curves()
-    t = (0:0.5:900)';
-    shape = (t / 50).^2 .* exp(2 - t / 50) / 4;
-    found = swarmfit.metrics([t, 1 + 2 * shape, -shape], 'Stimulus', 0);
-    relaxed = @(left) fzero(@(t) (t / 50)^2 * exp(2 - t / 50) / 4 - left, [100, 900]) - 100;
-    assert_near([found.peak; found.amplitude], [3, -1; 2, 1], 0.005);
-    assert_near([found.timeToPeak; found.rt50; found.rt90], [100; relaxed(0.5); relaxed(0.1)] * [1, 1], 1);
-    assert_warning(@() swarmfit.metrics([t(1:500), shape(1:500)]), 'metrics:incomplete', 'rt90');
+function each_laboratory_layout_is_read_by_default()
+    warning('off', 'swarmfit:trace:calibration', 'local');
+    read = @(name, varargin) swarmfit.readtrace(fullfile('tests', 'data', 'recordings', name), varargin{:});
+    assert(isequal(read('wavelengths.csv'), [0, 1000, 500; 10, 1500, 400; 20, 1200, 450]));
+    assert(isequal(read('mixed_commas.xlsx'), [0, 0.25; 10, 1.5; 20, 12]));
+    assert(isequal(read('days.csv'), [864e5 * (1:4)', [3; 8; 26; 76]]));
+    assert(isequal(read('calc_book.ods', 'TimeUnit', 'ms'), (0:4)' * [10, 1]));
+    assert(isequal(read('pacer_marks.txt', 'Column', 'Mark Time'), [100; 1100; 2100]));
+    assert(isequal(size(read('old_book.xls')), [20, 2]) && isequal(size(read('one_beat_per_row.xlsx')), [105, 4]));
+    stamped = read('stamped.csv');
+    assert(isequal(stamped(1:3, 1), [0; 20; 40]));
+    [~, info] = read('two_title_rows.xlsx');
+    assert(isequal(info.names([2, 5]), {'Cell A Ratio', 'Cell B Signal'}));
+    assert_warning(@() read('totals.csv'), 'trace:leftOut', 'line 8');
+    assert_error(@() read('camera_14hz.csv'), 'trace:timeUnit', 'TimeUnit');
+end
 
-    pCa = (7:-0.25:4.5)';
-    curves = swarmfit.metrics([pCa, 1 ./ (1 + 10.^([2, 4] .* (pCa - [5.6, 5.9])))], 'Baseline', 0);
-    assert_near([curves.pCa50; curves.hill; curves.maximum], [5.6, 5.9; 2, 4; 1, 1], 1e-6);
+function labels_come_with_each_row_or_with_a_warning()
+    warning('error', 'swarmfit:trace:leftOut', 'local');
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    file = fullfile(folder, 'curves.csv');
+    write_text(file, sprintf('genotype,curve,pCa,force\nwt,1,9,0\nwt,1,5,1\nko,2,9,0.1\n'));
+    [curves, info] = swarmfit.readtrace(file);
+    assert(isequal(curves, [9, 0; 5, 1; 9, 0.1]) && isequal(info.labelNames, {'genotype', 'curve'}));
+    assert(isequal(info.labels, {'wt', '1'; 'wt', '1'; 'ko', '2'}));
+    assert_warning(@() swarmfit.readtrace(file), 'trace:leftOut', 'info.labels');
 end
 
 function bad_input_names_its_argument()
-    train = [(0:999)', sin((0:999)' / 20).^8];
     text = '0,1\n1,2\n';
-    cases = {@() swarmfit.beats(), 'input:count', 'trace'
-             @() swarmfit.beats(train'), 'input:shape', '2x1000'
-             @() swarmfit.beats(zeros(0, 2)), 'input:shape', 'at least 8'
-             @() swarmfit.beats(flipud(train)), 'input:time', 'Time 2 of trace'
-             @() swarmfit.beats([train; 1000, Inf]), 'input:value', 'row 1001'
-             @() swarmfit.beats(train, 'Window', 5), 'input:shape', 'Window'
-             @() swarmfit.beats(train, 'Polarity', 'left'), 'input:value', 'down'
-             @() swarmfit.beats(train, 'Threshold', -1), 'input:value', 'Threshold'
-             @() swarmfit.beats(train, 'Stimuli', 1), 'option:unknown', 'Stimulus'
-             @() swarmfit.metrics('trace'), 'input:class', 'trace'
-             @() swarmfit.metrics(zeros(0, 2)), 'input:shape', 'trace'
-             @() swarmfit.metrics([train, train(:, 2)]), 'input:value', 'In column 2'
-             @() swarmfit.metrics(train, 'Maximum', 1), 'input:value', 'no effect'
-             @() swarmfit.metrics(train, 'Protocol', 'pca'), 'input:value', 'pCa'
+    cases = {@() read_text(text, 'TimeUnit', 'months'), 'input:value', 'days'
+             @() read_text(text, 'Layout', 'across'), 'input:value', 'rows'
+             @() read_text(text, 'DateOrder', 'ydm'), 'input:value', 'dmy'
              @() read_text(text, 'SampleRate', 0), 'input:value', 'SampleRate'
              @() read_text(text, 'SampleRate', 9, 'TimeUnit', 's'), 'input:value', 'not both'
              @() read_text(text, 'CalciumUnit', 'mol'), 'input:value', 'nM'
@@ -82,37 +75,17 @@ function bad_input_names_its_argument()
     end
 end
 
-function measured_trains_are_averaged()
-    warning('error', 'swarmfit:beats:polarity', 'local');
-    warning('error', 'swarmfit:beats:unlike', 'local');
-    % Columns: the file, its option, the way it points, its rate in Hz, its whole beats and its height.
-    trains = {'new_A1_tsv.tsv', {'TimeUnit', 0.01}, 'down', 1.25, 11, 98000
-              'new_A6_tsv.tsv', {'TimeUnit', 0.01}, 'down', 1.73, 16, 8200
-              'pillar1_pillar_force_abs.txt', {'SampleRate', 30}, 'up', 1.24, 5, 1.63};
-    for k = 1:size(trains, 1)
-        [beat, se, each, info] = swarmfit.beats(swarmfit.readtrace(measured(trains{k, 1}), trains{k, 2}{:}));
-        found = swarmfit.metrics(beat);
-        assert(strcmp(info.polarity, trains{k, 3}) && size(each, 2) == trains{k, 5}, trains{k, 1});
-        assert_near([1000 / info.period, found.amplitude] ./ [trains{k, [4, 6]}], 1, 0.05);
-        assert_near(se, 0, 0.05 * found.amplitude);
+function measured_files_are_read_whole_once_their_unit_is_given()
+    warning('error', 'swarmfit:trace:leftOut', 'local');
+    % Columns: the file, its option, its rows and its last time in ms.
+    files = {'nd_ca.csv', {'TimeUnit', 's'}, 1001, 1000
+             'new_A1_tsv.tsv', {'TimeUnit', 0.01}, 1000, 9990
+             'pillar1_pillar_force_abs.txt', {'SampleRate', 30}, 150, 149000 / 30};
+    for k = 1:size(files, 1)
+        trace = swarmfit.readtrace(measured(files{k, 1}), files{k, 2}{:});
+        assert_near([size(trace), trace(end, 1)], [files{k, 3}, 2, files{k, 4}], 1e-9);
     end
-end
-
-function a_measured_mean_beat_agrees_with_plain_averaging()
-    beat = swarmfit.beats(swarmfit.readtrace(measured('new_A1_tsv.tsv'), 'TimeUnit', 0.01), 'Window', [-200, 600]);
-    problem = tissue_problem();
-    % Plain averaging starts 15 samples before the first one past the half rise, so half a sample late.
-    found = interp1(beat(:, 1), beat(:, 2), (-145:10:545)');
-    assert_near((found - min(found)) / (max(found) - min(found)), problem.data, 0.03);
-end
-
-function measured_calcium_and_force_have_their_stated_measures()
-    warning('off', 'swarmfit:trace:timeUnit', 'local');
-    found = swarmfit.metrics(swarmfit.readtrace(measured('nd_ca.csv')), 'Stimulus', 0, 'Baseline', 0.227);
-    assert_near([found.peak, found.timeToPeak, found.rt50], [0.526, 67, 225], [0.001, 1, 2]);
-    mouse = load(measured('fitted_mouse_LV_1.mat'));
-    found = swarmfit.metrics([mouse.pCa(:), mouse.data_relf(:, 1)], 'Baseline', 0, 'Maximum', 1);
-    assert_near([found.pCa50, found.hill], [5.81, 3.2], [0.01, 0.1]);
+    assert_error(@() swarmfit.readtrace(measured('nd_ca.csv')), 'trace:timeUnit', 'TimeUnit');
 end
 
 function file = measured(name)

@@ -85,5 +85,5 @@ function readtrace_gives_time_in_ms_and_the_chosen_columns()
     assert(isequal(swarmfit.readtrace(file, 'TimeUnit', 'min', 'Column', 2), [0, 1; 540, 3]));
     run_octave('assert(size(swarmfit.readtrace(''~/a "file" %s.csv'', ''TimeUnit'', 1), 2) == 3);', ...
                ['env HOME=' folder]);
-    assert_warning(@() swarmfit.readtrace(file), 'trace:timeUnit', 'a "file" %s.csv');
+    assert_error(@() swarmfit.readtrace(file), 'trace:timeUnit', 'a "file" %s.csv');
 end

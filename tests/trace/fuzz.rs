@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use swarmfit::error::Result;
-use swarmfit::trace::{Calibration, Column, Trace, beats, hill, twitch};
+use swarmfit::trace::{Calibration, Column, Layout, TimeUnit, Trace, beats, hill, twitch};
 
 use crate::instruments::{ASI_600A, ATF, DMC, ION_WIZARD, LAB_CHART};
 use crate::text::SPELLINGS;
 use crate::workbook::{rows_of, workbook};
-use crate::{plain, read_with, seeded};
+use crate::{in_ms, plain, read_with, rows, sample, seeded};
 
 const PIECES: &[&str] = &[
     "",
@@ -40,7 +40,16 @@ const PIECES: &[&str] = &[
     "Sample",
     "Interval=",
     "99999999999",
+    "2024-03-05 10:15:00",
+    "3/4/24",
+    "23:59",
+    "Total",
+    "Cell",
+    "Mark time",
+    "pCa",
 ];
+
+const EXPORTS: &[&str] = &[DMC, ASI_600A, LAB_CHART, ATF, ION_WIZARD];
 
 /// A separator and a decimal mark.
 const DIALECTS: &[(&str, &str)] =
@@ -61,11 +70,16 @@ fn edited(mut bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
 }
 
 fn is_sound(outcome: Result<Trace>) -> bool {
-    let Ok(Trace { columns, names, .. }) = outcome else { return true };
+    let Ok(Trace { columns, names, labels, sweeps, .. }) = outcome else { return true };
     let times = &columns[0];
     let is_whole = |column: &Vec<f64>| column.len() == times.len() && !column.iter().any(|value| value.is_infinite());
-    (columns.len() >= 2 && columns.iter().all(is_whole) && [0, columns.len()].contains(&names.len()))
-        && (!times.is_empty() && times.iter().all(|time| time.is_finite()) && times.is_sorted_by(|a, b| a < b))
+    let has_title = |word: &str| names.first().is_some_and(|name| name.to_lowercase().contains(word));
+    // Only a list of events has no values.
+    let may_turn_back = has_title("pca") || sweeps > 1 && !labels.is_empty() || columns.len() == 1;
+    (columns.iter().all(is_whole) && [0, columns.len()].contains(&names.len()))
+        && labels.iter().all(|column| column.texts.len() == times.len())
+        && (!times.is_empty() && times.iter().all(|time| time.is_finite()))
+        && (may_turn_back || times.is_sorted_by(|a, b| a < b))
 }
 
 fn odd_number() -> impl Strategy<Value = f64> {
@@ -77,15 +91,18 @@ proptest! {
 
     #[test]
     fn edited_files_are_read_or_refused(
-        text in prop_oneof![select(SPELLINGS), select(&[DMC, ASI_600A, LAB_CHART, ATF, ION_WIZARD][..])],
+        text in prop_oneof![select(SPELLINGS), select(rows::SPELLINGS), select(EXPORTS)],
         edits in edits(),
-        option in 0..8,
+        option in 0..10,
     ) {
         let outcome = read_with(edited(text.into(), &edits), |options| match option {
             0 => options.sample_rate = Some(30.0),
             1 | 2 => options.sweep = Some(option as u64),
             3 => options.columns = vec![Column::Number(3), Column::Number(2)],
             4 => options.calibration = Calibration::new(0.1, 9.0, 0.2, 5.0).ok(),
+            5 => options.time_unit = Some(TimeUnit::SECOND),
+            6 => options.layout = Some(Layout::Rows),
+            7 => options.columns = vec![Column::Number(3)],
             _ => {}
         });
         prop_assert!(is_sound(outcome));
@@ -93,7 +110,7 @@ proptest! {
 
     #[test]
     fn any_run_of_pieces_is_read_or_refused(pieces in prop::collection::vec(select(PIECES), 0..30)) {
-        prop_assert!(is_sound(plain(pieces.concat())));
+        prop_assert!(is_sound(in_ms(pieces.concat())));
     }
 }
 
@@ -107,6 +124,16 @@ proptest! {
             true => workbook(&[("Data", String::from_utf8_lossy(&edited(rows.into(), &edits)).into())]),
             false => edited(workbook(&[("Data", rows)]), &edits),
         };
+        prop_assert!(is_sound(plain(file)));
+    }
+
+    #[test]
+    fn damaged_xls_and_ods_files_are_read_or_refused(
+        name in select(&["dated.xls", "dated.ods"][..]),
+        changes in prop::collection::vec((any::<Index>(), any::<u8>()), 1..4),
+    ) {
+        let mut file = sample(name);
+        changes.iter().for_each(|(place, byte)| *place.get_mut(&mut file) = *byte);
         prop_assert!(is_sound(plain(file)));
     }
 }
@@ -123,7 +150,7 @@ proptest! {
     ) {
         let rows: String = values.iter().enumerate().map(|(row, value)| format!("{row}|{value:e}\n")).collect();
         let text = (header.to_owned() + &rows).replace('.', decimal).replace('|', mark).replace('\n', end);
-        prop_assert_eq!(&plain(text).unwrap().columns[1..], [values]);
+        prop_assert_eq!(&in_ms(text).unwrap().columns[1..], [values]);
     }
 
     #[test]

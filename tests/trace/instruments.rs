@@ -56,6 +56,8 @@ fn lab_chart_has_a_sweep_for_each_block() {
     assert!(first.columns == [[5000.0, 5002.0], [1.5, 2.5], [0.1, 0.2]] && first.warnings.is_empty());
     assert_eq!(shown(sweep(Some(2))), "[[0.0, 0.5], [7.25, 8.0]]");
     assert_refused(sweep(None), Status::TraceFormat, "line 13");
+    let dated = plain("Interval=\t2 ms\nChannelTitle=\tA\tB\n0\t3/15/2024\t1\t5\n0.002\t3/15/2024\t2\t4\n").unwrap();
+    assert!(dated.names == ["Time", "A", "B"] && dated.columns == [[0.0, 2.0], [1.0, 2.0], [5.0, 4.0]], "{dated:?}");
     let timeless = "Interval=\t2 ms\nChannelTitle=\tA\tB\n1\t5\n2\t4\n";
     assert_eq!(shown(plain(timeless)), "[[0.0, 2.0], [1.0, 2.0], [5.0, 4.0]]");
 }

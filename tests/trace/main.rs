@@ -1,10 +1,15 @@
 //! Reading recordings, averaging their beats and measuring them. All data here are simulated.
 
 mod beats;
+mod columns;
+mod dates;
 mod fuzz;
 mod instruments;
 mod metrics;
+mod rows;
+mod samples;
 mod text;
+mod totals;
 mod units;
 mod workbook;
 
@@ -14,7 +19,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Distribution, StandardNormal};
 use swarmfit::error::{Result, Status, Warning};
-use swarmfit::trace::{Column, ReadOptions, Trace, parse};
+use swarmfit::trace::{Column, ReadOptions, TimeUnit, Trace, parse};
 
 fn read_with(file: impl AsRef<[u8]>, adjust: impl FnOnce(&mut ReadOptions)) -> Result<Trace> {
     let mut options = ReadOptions::default();
@@ -24,6 +29,26 @@ fn read_with(file: impl AsRef<[u8]>, adjust: impl FnOnce(&mut ReadOptions)) -> R
 
 fn plain(file: impl AsRef<[u8]>) -> Result<Trace> {
     read_with(file, |_| {})
+}
+
+/// For a file that states no unit of time.
+fn in_ms(file: impl AsRef<[u8]>) -> Result<Trace> {
+    read_with(file, |options| options.time_unit = Some(TimeUnit::MILLISECOND))
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/data/recordings/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Reports all the cases that fail, each with what it gave.
+#[track_caller]
+fn assert_all<T: std::fmt::Debug>(
+    cases: impl IntoIterator<Item = T>,
+    check: impl Fn(&T) -> std::result::Result<(), String>,
+) {
+    let failures: Vec<_> =
+        cases.into_iter().filter_map(|case| Some(format!("{case:?}: {}", check(&case).err()?))).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 fn named(name: &str) -> Column {

@@ -1,9 +1,9 @@
 //! Delimited text, as people save it.
 
 use swarmfit::error::Status;
-use swarmfit::trace::{Column, Decimal, ReadOptions, read};
+use swarmfit::trace::{Column, Decimal, ReadOptions, TimeUnit, read};
 
-use crate::{assert_refused, kinds, named, plain, read_with, shown};
+use crate::{assert_refused, in_ms, kinds, named, plain, read_with, shown};
 
 const CLEAN: &str = "[[0.0, 9.0, 20.0], [1.5, -2.0, 0.03]]";
 
@@ -40,6 +40,11 @@ pub const SPELLINGS: &[&str] = &[
     "Time,F\n00:00:00.000,1.5\n00:00:00.009,-2\n00:00:00.020,0.03",
     "Time \u{ff08}ms\u{ff09},F\n0,1.5\n9,-2\n20,0.03",
     "Time (ms),Ca (nM)\nms,-\n0,1500\n9,-2000\n20,30",
+    "Group,t_ms,F\nwt,0,1.5\nwt,9,-2\nwt,20,0.03",
+    "t_ms,F,Note\n0,1.5,\n9,-2,\"a, b; c\"\n20,0.03,",
+    "Time unit: s\nt,F\n0,1.5\n0.009,-2\n0.02,0.03",
+    "Time (s),Time (ms),F\n0,0,1.5\n0.009,9,-2\n0.02,20,0.03",
+    "Time,F\n0 s,1.5\n9 ms,-2\n0.02 s,0.03",
     "ms,mN\n0,1.5\n9,-2\n20,0.03",
 ];
 
@@ -66,8 +71,6 @@ fn what_is_left_out_is_named_in_a_warning() {
     for (text, words) in [
         ("t_ms,F\n0,1.5\n9,-2\n20,0.03\n\nMean,0.2\nEnd of file", "'Mean,0.2' on line 6"),
         ("t_ms,F\n0,1.5\ndrug added\n9,-2\n20,0.03", "'drug added' on line 3"),
-        ("Group,t_ms,F\nwt,0,1.5\nwt,9,-2\nwt,20,0.03", "column 1 'Group'"),
-        ("t_ms,F,Note\n0,1.5,\n9,-2,\"a, b; c\"\n20,0.03,", "column 3 'Note'"),
         ("t_ms,F,,Mean\n0,1.5,,0.2\n9,-2,,\n20,0.03,,", "column 4 'Mean'"),
     ] {
         assert_eq!(shown(plain(text)), CLEAN, "{text:?}");
@@ -81,27 +84,29 @@ fn missing_values_are_nan() {
     for gap in ["", "NaN", "NA", "#N/A", "n/a", "-", "#DIV/0!"] {
         for mark in [',', '\t', ';'] {
             let text = format!("0,{gap},7\n1,2,{gap}\n2,3,4\n3,5").replace(',', &mark.to_string());
-            assert_eq!(shown(plain(&text)), "[[0.0, 1.0, 2.0, 3.0], [NaN, 2.0, 3.0, 5.0], [7.0, NaN, 4.0, NaN]]");
+            assert_eq!(shown(in_ms(&text)), "[[0.0, 1.0, 2.0, 3.0], [NaN, 2.0, 3.0, 5.0], [7.0, NaN, 4.0, NaN]]");
         }
     }
-    assert_eq!(shown(plain("t\tF\n0\t\n1\t2")), "[[0.0, 1.0], [NaN, 2.0]]");
+    assert_eq!(shown(in_ms("t\tF\n0\t\n1\t2")), "[[0.0, 1.0], [NaN, 2.0]]");
 }
 
 #[test]
 fn columns_are_chosen_by_number_title_or_name() {
     let choose = |columns: &[Column]| {
-        read_with("t,a (mN),b,c,c\n0,1,,x,5\n1,NaN,4,6,7", |options| options.columns = columns.into())
+        read_with("t_ms,a (mN),b,c,c\n0,1,,x,5\n1,NaN,4,6,7", |options| options.columns = columns.into())
     };
-    assert_eq!(choose(&[named("B"), named("a")]).unwrap().names, ["t", "b", "a (mN)"]);
+    assert_eq!(choose(&[named("B"), named("a")]).unwrap().names, ["t_ms", "b", "a (mN)"]);
     assert_eq!(shown(choose(&[named("B"), Column::Number(2)])), "[[0.0, 1.0], [NaN, 4.0], [1.0, NaN]]");
     assert_refused(choose(&[]), Status::TraceFormat, "Column 4 on line 2");
     assert_refused(choose(&[Column::Number(1)]), Status::BadValue, "the time");
     assert_refused(choose(&[Column::Number(6)]), Status::BadValue, "from 1 to 5");
     assert_refused(choose(&[named("d")]), Status::BadValue, "'a (mN)', 'b'");
     assert_refused(choose(&[named("c")]), Status::BadValue, "columns 4 and 5");
-    let turned = read_with("1.5,0\n-2,9\n0.03,20", |options| options.time_column = Some(Column::Number(2)));
+    let turned = read_with("1.5,0\n-2,9\n0.03,20", |options| {
+        (options.time_column, options.time_unit) = (Some(Column::Number(2)), Some(TimeUnit::MILLISECOND))
+    });
     assert_eq!(shown(turned), CLEAN);
-    assert_eq!(plain("Time,1,2\n0,5,6\n1,7,8").unwrap().names, ["Time", "1", "2"]);
+    assert_eq!(in_ms("Time,1,2\n0,5,6\n1,7,8").unwrap().names, ["Time", "1", "2"]);
 }
 
 #[test]
@@ -136,7 +141,12 @@ fn a_mark_that_is_in_doubt_is_refused_until_decimal_settles_it() {
         ("0;1.234\n1;2.500", None, "[1.234, 2.5]]", "[1234.0, 2500.0]]"),
         ("12,5\n13,25", Some(1e3), "[12.0, 13.0], [5.0, 25.0]]", "[12.5, 13.25]]"),
     ] {
-        let with = |decimal| read_with(text, |options| (options.decimal, options.sample_rate) = (decimal, rate));
+        let with = |decimal| {
+            read_with(text, |options| {
+                (options.decimal, options.sample_rate) = (decimal, rate);
+                options.time_unit = rate.is_none().then_some(TimeUnit::MILLISECOND);
+            })
+        };
         assert_refused(with(None), Status::TraceFormat, "on line 1 of 'file'");
         assert_eq!(shown(with(Some(Decimal::Point))), format!("[[0.0, 1.0], {point}"));
         assert_eq!(shown(with(Some(Decimal::Comma))), format!("[[0.0, 1.0], {comma}"));
@@ -180,7 +190,7 @@ fn a_damaged_file_is_refused_with_its_line() {
         ("t,y\n0,000,1,5\n0,001,1,6", Status::TraceFormat, "Commas cannot both"),
         (",1\n1,2\n2,3", Status::TraceFormat, "line 1"),
         ("0;1,5\n1;2,5\n2;0.5", Status::TraceFormat, "decimal mark"),
-        ("2024-03-01T10:00:00,1,5\n2024-03-01T10:00:01,2,6", Status::TraceFormat, "TimeColumn"),
+        ("1. März 2024,1,5\n2. März 2024,2,6", Status::TraceFormat, "TimeColumn"),
         ("t,F\n0,1 mN\n1,2 mN", Status::TraceFormat, "'1 mN'"),
         ("1\n2\n3", Status::TraceFormat, "SampleRate"),
         ("t,y\n", Status::TraceFormat, "rows of numbers"),

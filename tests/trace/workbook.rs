@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use swarmfit::error::Status;
-use swarmfit::trace::Sheet;
+use swarmfit::trace::{Decimal, Sheet};
 use zip::write::SimpleFileOptions;
 
 use crate::{assert_refused, instruments, kinds, named, plain, read_with, shown};
@@ -53,7 +53,7 @@ pub fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn one_sheet(text: &str) -> Vec<u8> {
+pub fn one_sheet(text: &str) -> Vec<u8> {
     workbook(&[("Data", rows_of(text))])
 }
 
@@ -67,6 +67,24 @@ fn a_sheet_reads_as_its_text_does() {
     let values = read_with(one_sheet("F\n1.5\n2"), |options| options.sample_rate = Some(100.0));
     assert_eq!(shown(values), "[[0.0, 10.0], [1.5, 2.0]]");
     assert_refused(plain(one_sheet("t\tF\n0\t1\n\n1\tx")), Status::TraceFormat, "Column 2 on row 4 of sheet 'Data'");
+}
+
+#[test]
+fn a_number_that_is_stored_as_text_has_its_own_decimal_mark() {
+    // A space keeps a cell from being stored as a number.
+    let sheet = |cells: [&str; 3]| one_sheet(&format!("t (ms)\tF\n0\t{}\n1\t{}\n2\t{}", cells[0], cells[1], cells[2]));
+    for cells in [
+        ["1.125", "2,5", "1234"],
+        ["1,125", "2,5", "1.234,0"],
+        ["1.125", " 2.5", "1,234.0"],
+        ["1,125", "2,5", " 1234.0"],
+    ] {
+        assert_eq!(shown(plain(sheet(cells))), "[[0.0, 1.0, 2.0], [1.125, 2.5, 1234.0]]", "{cells:?}");
+    }
+    let doubtful = sheet(["1,125", "2.5", "1.125"]);
+    assert_refused(plain(&doubtful), Status::TraceFormat, "'1,125' on row 2");
+    let with_commas = read_with(&doubtful, |options| options.decimal = Some(Decimal::Comma));
+    assert_eq!(with_commas.unwrap().columns[1], [1.125, 2.5, 1.125]);
 }
 
 #[test]
@@ -104,8 +122,8 @@ fn a_workbook_that_would_not_fit_in_memory_is_refused() {
 }
 
 #[test]
-fn a_damaged_or_older_workbook_is_refused_with_advice() {
+fn a_damaged_workbook_is_refused_with_advice() {
     assert_refused(plain(&one_sheet("0\t1")[..300]), Status::TraceFormat, "cannot be read");
     assert_refused(plain(one_sheet("")), Status::TraceFormat, "rows of numbers");
-    assert_refused(plain(b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0"), Status::TraceFormat, "plain xlsx");
+    assert_refused(plain(b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0"), Status::TraceFormat, "password");
 }

@@ -14,6 +14,7 @@ pub enum Decimal {
 }
 
 impl Decimal {
+    pub(super) const BOTH: [Self; 2] = [Self::Point, Self::Comma];
     pub const NAMED: [(&str, Self); 2] = [(".", Self::Point), (",", Self::Comma)];
 
     /// A finite number, whose thousands may be grouped.
@@ -49,7 +50,7 @@ impl Decimal {
 
 /// With either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.number(cell).or_else(|| mark.clock(cell)).is_some())
+    Decimal::BOTH.iter().any(|mark| mark.number(cell).or_else(|| mark.clock(cell)).is_some())
 }
 
 pub fn starts_like_a_number(cell: &str) -> bool {

@@ -1,9 +1,10 @@
 //! Finds what separates a file's cells, and which mark its decimals have.
 
+use super::ReadOptions;
 use super::cell::{Decimal, is_missing, is_number, quoted, starts_like_a_number};
 use super::lines::{Lines, Source};
-use super::{MAX_COLUMNS, ReadOptions};
-use crate::error::{Result, Status};
+use super::stamp::is_stamp;
+use crate::error::{Error, Result, Status};
 
 /// The lines that decide a file's form.
 pub const SAMPLE: usize = 500;
@@ -17,7 +18,7 @@ pub enum Delimiter {
 }
 
 impl Delimiter {
-    /// Trimmed and unquoted, and at most one more than `MAX_COLUMNS`.
+    /// Trimmed and unquoted.
     pub fn cells(self, line: &str) -> impl Iterator<Item = &str> {
         let mut in_quotes = false;
         let divides = move |letter: char| {
@@ -25,7 +26,7 @@ impl Delimiter {
             !in_quotes && (self == Self::Mark(letter) || self == Self::Spaces && letter.is_ascii_whitespace())
         };
         let cells = line.split(divides).filter(move |cell| self != Self::Spaces || !cell.is_empty());
-        cells.take(MAX_COLUMNS + 1).map(|cell| cell.trim().trim_matches('"').trim())
+        cells.map(|cell| cell.trim().trim_matches('"').trim())
     }
 
     /// The cells before a comment that ends the line.
@@ -81,6 +82,11 @@ impl Delimiter {
     fn divides_well(self, line: &str) -> bool {
         let cells: Vec<_> = self.values(line.trim()).collect();
         let is_cut_wrongly = |cell: &&str| cell.strip_suffix([',', ';']).is_some_and(is_number);
+        // The spaces within a date do not separate cells.
+        let is_spaced_stamp = |cell: &str| cell.contains(' ') && is_stamp(cell);
+        if self == Self::Spaces && line.contains(',') && Self::Mark(',').cells(line).any(is_spaced_stamp) {
+            return false;
+        }
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         (filled > 1 || cells.len() > 1 && self != Self::Mark(','))
             && cells.iter().any(|cell| is_number(cell))
@@ -114,13 +120,66 @@ impl Delimiter {
     }
 }
 
+/// The decimal marks that the numbers in `data` may have, in the order in which to try them.
+pub fn find_decimals(
+    data: Lines,
+    delimiter: Delimiter,
+    options: &ReadOptions,
+    source: &Source,
+) -> Result<Vec<Decimal>> {
+    match (options.decimal, source.is_sheet) {
+        // A sheet's own numbers have points here, whatever those that were typed as text have.
+        (Some(Decimal::Comma), true) => Ok(vec![Decimal::Comma, Decimal::Point]),
+        (Some(mark), _) => Ok(vec![mark]),
+        (None, true) => marks_in_sheet(data, source),
+        (None, false) => mark_in_text(data, delimiter, source).map(|mark| vec![mark]),
+    }
+}
+
+/// Whether a cell can be read with a decimal point, and with a decimal comma.
+fn readings(cell: &str) -> (bool, bool) {
+    Decimal::BOTH.map(|mark| mark.number(cell).or_else(|| mark.clock(cell)).is_some()).into()
+}
+
+/// Each number that a sheet holds as text is read with the mark that it has. `1,234` needs others to tell its mark.
+fn marks_in_sheet(data: Lines, source: &Source) -> Result<Vec<Decimal>> {
+    let (mut has_decimal_commas, mut has_grouping_commas) = (false, false);
+    let (mut doubtful_comma, mut doubtful_point) = (None, None);
+    for (number, line) in data.filled() {
+        let could_group =
+            |cell: &&str| cell.contains(',') || cell.rsplit_once('.').is_some_and(|(_, end)| end.len() == 3);
+        for cell in Delimiter::Mark('\t').values(line).filter(could_group) {
+            match (readings(cell), cell.contains(',')) {
+                ((false, true), true) => has_decimal_commas = true,
+                ((true, false), true) => has_grouping_commas = true,
+                ((true, true), true) => doubtful_comma = doubtful_comma.or(Some((number, cell))),
+                ((true, true), false) => doubtful_point = doubtful_point.or(Some((number, cell))),
+                _ => {}
+            }
+        }
+    }
+    let doubtful = doubtful_comma.filter(|_| has_decimal_commas == has_grouping_commas);
+    match doubtful.or(doubtful_point.filter(|_| has_decimal_commas)) {
+        Some((number, cell)) => Err(refuse_mark(cell, number, source)),
+        None if has_decimal_commas => Ok(vec![Decimal::Comma, Decimal::Point]),
+        None => Ok(vec![Decimal::Point]),
+    }
+}
+
+fn refuse_mark(cell: &str, line: usize, source: &Source) -> Error {
+    Status::TraceFormat.error(format!(
+        "The mark in {} on {} may start decimals or group thousands. Give 'Decimal', '.' or 'Decimal', ','.",
+        quoted(cell),
+        source.line(line)
+    ))
+}
+
 /// The mark that most of the telling cells have. `1,234` does not tell, since its comma may group thousands.
-pub fn find_decimal(data: Lines, delimiter: Delimiter, source: &Source) -> Result<Decimal> {
+fn mark_in_text(data: Lines, delimiter: Delimiter, source: &Source) -> Result<Decimal> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for (number, line) in data.filled() {
         for cell in delimiter.values(line).filter(|cell| cell.contains(['.', ','])) {
-            let reads = |mark: Decimal| mark.number(cell).or_else(|| mark.clock(cell)).is_some();
-            match (reads(Decimal::Point), reads(Decimal::Comma)) {
+            match readings(cell) {
                 (true, false) => points += 1,
                 (false, true) => commas += 1,
                 // Points group thousands only where semicolons separate.
@@ -135,11 +194,7 @@ pub fn find_decimal(data: Lines, delimiter: Delimiter, source: &Source) -> Resul
         }
     }
     match doubtful {
-        Some((number, cell)) if points + commas == 0 => Err(Status::TraceFormat.error(format!(
-            "The mark in {} on {} may start decimals or group thousands. Give 'Decimal', '.' or 'Decimal', ','.",
-            quoted(cell),
-            source.line(number)
-        ))),
+        Some((number, cell)) if points + commas == 0 => Err(refuse_mark(cell, number, source)),
         _ => Ok(if commas > points { Decimal::Comma } else { Decimal::Point }),
     }
 }

@@ -1,14 +1,14 @@
 //! The text exports of instruments, whose headers say more than a row of titles can.
 
-use super::ReadOptions;
 use super::blocks::{self, Block, RowTest};
 use super::cell::{Decimal, quoted};
+use super::column::Cells;
 use super::dialect::Delimiter;
-use super::header::{self, with_unit};
 use super::lines::{Lines, Source};
-use super::table::{Cells, Table};
+use super::table::Table;
+use super::{ReadOptions, rows, settings};
 use crate::error::{Error, Result, Status, check_count};
-
+use crate::trace::title::with_unit;
 use crate::trace::{TimeUnit, title};
 
 const TABS: Delimiter = Delimiter::Mark('\t');
@@ -21,9 +21,25 @@ pub fn read(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Tabl
         _ if first.contains("600A Data File") => aurora_600a,
         _ if first.starts_with("Interval=") => lab_chart,
         _ if first.split(['\t', ' ', ',']).next() == Some("ATF") && first.contains("1.") => axon,
-        _ => Table::read,
+        _ => any_table,
     };
     reader(lines, options, source)
+}
+
+fn any_table(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Table> {
+    let mut table = rows::read(lines, options, source)?.map_or_else(|| Table::read(lines, options, source), Ok)?;
+    if is_ion_wizard(&table) {
+        table.time_unit.get_or_insert(TimeUnit::SECOND);
+    }
+    Ok(table)
+}
+
+/// IonWizard numbers its columns of times, lists its marks beside them, and writes all these times in seconds.
+fn is_ion_wizard(table: &Table) -> bool {
+    let has = |test: fn(&str) -> bool| table.columns.iter().any(|column| test(&column.title));
+    has(|title| title.strip_prefix("Time ").is_some_and(|number| number.parse::<u32>().is_ok()))
+        && has(|title| title == "Mark Time")
+        && has(|title| title == "Marks")
 }
 
 fn section<'a>(lines: Lines<'a>, heading: &str, source: &Source) -> Result<Lines<'a>> {
@@ -45,7 +61,7 @@ fn aurora_dmc(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Ta
     let data = section(lines, "Test Data in Volts", source)?;
     let header = lines.until(data);
     let mut table = Table::read(data, options, source)?;
-    table.sample_rate = header::sample_rate(header);
+    table.sample_rate = settings::sample_rate(header);
     let row = |label| setting(header, label).ok_or_else(|| missing(label, source));
     let (channels, units, scales, offsets) = (row("Channel")?.1, row("Units")?.1, row("Scale")?, row("Offset")?);
     for column in &mut table.columns {
@@ -84,15 +100,19 @@ fn lab_chart(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Tab
     while table.columns.len() > names.len().max(1) && table.columns.pop_if(|column| !column.has_numbers()).is_some() {}
 
     let channels = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    // The date may be exported too, in a column of its own beside the time.
+    let date = table.columns.iter().take(2).position(|column| column.is_dated());
+    let date = date.filter(|_| table.columns.len() > channels + 1);
     let has_time = table.columns.len() > channels;
-    for (index, (column, name)) in table.columns.iter_mut().skip(has_time.into()).zip(&names).enumerate() {
+    let leading = usize::from(has_time) + usize::from(date.is_some());
+    for (index, (column, name)) in table.columns.iter_mut().skip(leading).zip(&names).enumerate() {
         column.title = with_unit(name, units.get(index).copied().filter(|unit| *unit != "*").unwrap_or_default());
     }
     if has_time {
-        table.columns[0].title = "Time".into();
+        table.columns[usize::from(date == Some(0))].title = "Time".into();
     } else {
         let values = (0..table.lines.len()).map(|row| row as f64).collect();
-        table.columns.insert(0, Cells { title: "Sample".into(), values, ..Cells::default() });
+        table.columns.insert(0, Cells::of_numbers("Sample".into(), values));
     }
     Ok(Table { sweeps: blocks.len(), sample_rate: interval.map(|interval| 1e3 / interval.ms()), ..table })
 }

@@ -25,6 +25,13 @@ impl<'a> Lines<'a> {
         Self { text: &self.text[..self.text.len() - rest.text.len()], ..self }
     }
 
+    /// Those above the line that has this number.
+    pub fn before(self, number: usize) -> Self {
+        let mut rest = self;
+        while rest.next_number < number && rest.next().is_some() {}
+        self.until(rest)
+    }
+
     pub fn is_empty(self) -> bool {
         self.text.is_empty()
     }
@@ -94,12 +101,19 @@ pub fn comment_in(line: &str) -> Option<&str> {
 pub struct Source {
     pub name: String,
     pub is_sheet: bool,
+    /// Whether the traces lay in rows, so that each row of the table came from a column of the file.
+    pub is_transposed: bool,
 }
 
 impl Source {
     /// Such as "line 7 of 'force.csv'".
     pub fn line(&self, number: usize) -> String {
-        format!("{} {number} of {}", if self.is_sheet { "row" } else { "line" }, self.name)
+        let kind = match (self.is_transposed, self.is_sheet) {
+            (true, _) => "column",
+            (false, true) => "row",
+            (false, false) => "line",
+        };
+        format!("{kind} {number} of {}", self.name)
     }
 }
 

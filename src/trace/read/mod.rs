@@ -2,18 +2,31 @@
 //!
 //! Bytes become text, the text a table, and the table's chosen columns a trace.
 
+mod axis;
 mod blocks;
 mod cell;
+mod clock;
+mod column;
+mod concentration;
 mod convert;
 mod dialect;
 mod header;
 mod instruments;
+mod labels;
 mod lines;
+mod rows;
 mod selection;
+mod settings;
+mod stamp;
 mod table;
+mod times;
+mod totals;
 mod workbook;
 
 pub use cell::Decimal;
+pub use labels::Labels;
+pub use rows::Layout;
+pub use stamp::DateOrder;
 
 use std::fs::File;
 use std::io::Read;
@@ -55,6 +68,10 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     pub calcium_unit: Option<CalciumUnit>,
     pub calibration: Option<Calibration>,
+    pub date_order: Option<DateOrder>,
+    pub layout: Option<Layout>,
+    /// Whether rows of numbers that look like totals or means are samples all the same.
+    pub keep_totals: bool,
 }
 
 impl ReadOptions {
@@ -74,10 +91,13 @@ impl ReadOptions {
 
 #[derive(Clone, Debug)]
 pub struct Trace {
-    /// The time in ms, then the values. NaN is a missing value.
+    /// The time in ms, or pCa, then the values. NaN is a missing value. A list of events has only its times.
     pub columns: Vec<Vec<f64>>,
     /// One for each column; empty without a header.
     pub names: Vec<String>,
+    pub labels: Vec<Labels>,
+    /// The date or the time of day that time 0 stands for, as the file writes it.
+    pub start: Option<String>,
     /// The file's unit of time, which is one sample where it has no times.
     pub time_unit: TimeUnit,
     /// How many the file holds.
@@ -109,33 +129,44 @@ fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>> {
 /// `name` stands for the file in messages.
 pub fn parse(bytes: &[u8], name: &str, options: &ReadOptions) -> Result<Trace> {
     options.check()?;
-    let (text, source, warning) = if workbook::is_workbook(bytes) {
+    let (text, mut source, warning) = if workbook::is_workbook(bytes) {
         workbook::read(bytes, name, options.sheet.as_ref())?
     } else if options.sheet.is_some() {
-        return Err(Status::BadValue.error(format!("Sheet is for xlsx workbooks, and {name} is not one.")));
+        return Err(
+            Status::BadValue.error(format!("Sheet is for workbooks (xlsx, xls and ods), and {name} is not one."))
+        );
     } else {
-        (decode(bytes, name)?, Source { name: name.into(), is_sheet: false }, None)
+        (decode(bytes, name)?, Source { name: name.into(), is_sheet: false, is_transposed: false }, None)
     };
     if let Some(index) = text.split('\n').position(|line| line.len() > MAX_LINE_BYTES) {
         let place = format!("The text on {}", source.line(index + 1));
         return Err(Status::TooLarge.expected(place, format!("at most {} MiB", MAX_LINE_BYTES >> 20), "more"));
     }
-    let table = instruments::read(Lines::new(&text), options, &source)?;
+    let mut table = instruments::read(Lines::new(&text), options, &source)?;
     drop(text);
-    let selection = selection::select(&table, options, &source)?;
-    let mut trace = convert::to_trace(table, selection, options, &source)?;
+    source.is_transposed = table.lies_in_rows;
+    let chosen = selection::chosen(&table, options)?;
+    let axis = axis::find(&table, options, chosen.first().copied(), &source)?;
+    if !options.keep_totals {
+        totals::leave_out(&mut table, axis.column(), &source);
+    }
+    let selection = selection::select(&table, axis, &chosen, &source)?;
+    let mut trace = convert::to_trace(table, axis, selection, options, &source)?;
     trace.warnings.splice(..0, warning);
     Ok(trace)
 }
 
 fn decode(bytes: &[u8], name: &str) -> Result<String> {
     let got = match bytes {
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => "an xls workbook, or one with a password; save it as plain xlsx",
         [b'M', b'A', b'T', b'L', b'A', b'B', ..] => "a MAT-file, which load reads",
         [0x1F, 0x8B, ..] => "a gzip archive; unpack it",
         _ => "a binary file, or UTF-16 without a byte-order mark; export it as text",
     };
-    text::decode(bytes).ok_or_else(|| Status::TraceFormat.expected(name, "text or an xlsx workbook", got))
+    text::decode(bytes).ok_or_else(|| Status::TraceFormat.expected(name, "text or a workbook", got))
+}
+
+fn left_out(message: String) -> Warning {
+    Warning { identifier: c"swarmfit:trace:leftOut", message }
 }
 
 /// The first few names, for a message.

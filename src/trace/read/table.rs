@@ -1,53 +1,40 @@
 //! Reads a block's cells into columns of numbers.
 
 use super::blocks::{self, Block, RowTest};
-use super::cell::{Decimal, is_missing, is_number, quoted};
-use super::dialect::{Delimiter, SAMPLE, find_decimal};
+use super::cell::{is_number, quoted};
+use super::column::Cells;
+use super::dialect::{Delimiter, SAMPLE, find_decimals};
 use super::lines::{Lines, Source, comment_in, is_blank};
-use super::{MAX_COLUMNS, ReadOptions, header};
+use super::{Column, MAX_COLUMNS, ReadOptions, header, left_out, listed, settings, stamp};
 use crate::error::{Error, Result, Status, Warning};
-use crate::trace::title;
+use crate::trace::{TimeUnit, title};
 
-const MAX_VALUES: usize = 1 << 26;
-
-#[derive(Clone, Default)]
-pub struct Cells {
-    /// Empty without a header.
-    pub title: String,
-    /// NaN where a cell is missing or is text.
-    pub values: Vec<f64>,
-    /// The first cell that is text, with its line. It matters only if the column is used.
-    pub text: Option<(usize, String)>,
-    /// Whether times of a clock were read, as seconds.
-    pub is_clock: bool,
-}
-
-impl Cells {
-    pub fn has_numbers(&self) -> bool {
-        self.values.iter().any(|value| !value.is_nan())
-    }
-
-    fn push(&mut self, cell: &str, decimal: Decimal, line: usize) {
-        let value = decimal.number(cell).or_else(|| decimal.clock(cell).inspect(|_| self.is_clock = true));
-        if value.is_none() && self.text.is_none() && !is_missing(cell) {
-            self.text = Some((line, cell.chars().take(60).collect()));
-        }
-        self.values.push(value.unwrap_or(f64::NAN));
-    }
-}
+pub const MAX_VALUES: usize = 1 << 26;
 
 #[derive(Default)]
 pub struct Table {
     /// At least one, of at least one row.
     pub columns: Vec<Cells>,
-    /// The file's line for each row.
+    /// The file's line for each row, or its column if the traces lay in rows.
     pub lines: Vec<usize>,
-    /// A blank line or a note among the rows, which may stand for a lost sample.
-    pub hole: Option<usize>,
+    pub lies_in_rows: bool,
+    /// What stood between the rows, in order.
+    pub breaks: Vec<Break>,
     /// In Hz, if the header states it.
     pub sample_rate: Option<f64>,
+    /// If the header states it outside the titles, or the instrument's format does.
+    pub time_unit: Option<TimeUnit>,
     pub sweeps: usize,
-    pub warning: Option<Warning>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Blank lines or notes between two rows.
+pub struct Break {
+    /// The first of them.
+    line: usize,
+    /// The line of the row that follows.
+    next_row: usize,
+    has_note: bool,
 }
 
 impl Table {
@@ -61,30 +48,41 @@ impl Table {
         // R writes its rows' numbers in quotes, under no title.
         let is_from_r = block.data.take(2).zip(["\"1\"", "\"2\""]).all(|((_, line), name)| line.starts_with(name));
         let width = usual_width(block.data, test);
+        // Between spaces, a date and its time are two cells, and may have one title.
+        let has_split_stamps = test.delimiter == Delimiter::Spaces
+            && block.data.take(1).any(|(_, line)| test.delimiter.cells(line).take(2).all(stamp::is_stamp));
         let titles_of = |block: &Block| {
             let shifted = header::titles(block.header, test.delimiter, width - 1);
-            match is_from_r && width > 2 && shifted.len() == width - 1 {
-                true => [vec![String::new()], shifted].concat(),
+            match (is_from_r || has_split_stamps) && width > 2 && shifted.len() == width - 1 {
+                true => [vec![Cells::default()], shifted].concat(),
                 false => header::titles(block.header, test.delimiter, width),
             }
         };
         let (own, first) = (titles_of(&block), titles_of(&blocks[0]));
-        let titles = if own.iter().any(|title| title::is_time(title)) || first.is_empty() { own } else { first };
+        let titles =
+            if own.iter().any(|column| title::is_axis(&column.title)) || first.is_empty() { own } else { first };
         let table = Self::fill(block.data, test, titles, options, source)?;
-        Ok(Self { sweeps: blocks.len(), sample_rate: header::sample_rate(blocks[0].header), ..table })
+        Ok(Self {
+            sweeps: blocks.len(),
+            sample_rate: settings::sample_rate(blocks[0].header),
+            time_unit: settings::time_unit(blocks[0].header),
+            ..table
+        })
     }
 
-    /// The rows in `data`, under these titles.
+    /// The rows in `data`, added to these columns, which have only their titles.
     pub fn fill(
         data: Lines,
         test: RowTest,
-        titles: Vec<String>,
+        mut columns: Vec<Cells>,
         options: &ReadOptions,
         source: &Source,
     ) -> Result<Self> {
         let delimiter = test.delimiter;
+        let titles: Vec<String> = columns.iter().map(|column| column.title.clone()).collect();
         // Under titles, more commas than they have are decimal commas.
-        let is_bound = delimiter == Delimiter::Mark(',') && titles.iter().any(|title| title::is_time(title));
+        let is_bound = delimiter == Delimiter::Mark(',')
+            && titles.iter().any(|title| title::is_time(title) || title::is_pca(title));
         let width = if is_bound { titles.len() } else { titles.len().max(usual_width(data, test)) };
         if width > MAX_COLUMNS {
             return Err(Status::TooLarge.expected(source, format!("at most {MAX_COLUMNS} columns"), "more"));
@@ -95,36 +93,105 @@ impl Table {
         if data.count() > most_rows && rows.nth(most_rows).is_some() {
             return Err(Status::TooLarge.expected(source, format!("at most {MAX_VALUES} values"), "more"));
         }
-        let decimal = options.decimal.map_or_else(|| find_decimal(data, delimiter, source), Ok)?;
-        let mut table = Self { columns: vec![Cells::default(); width], sweeps: 1, ..Self::default() };
+        let marks = find_decimals(data, delimiter, options, source)?;
+        columns.resize(width, Cells::default());
+        let mut table = Self { columns, sweeps: 1, ..Self::default() };
         let (mut gaps, mut cells) = (Gaps::default(), Vec::new());
         for (number, line) in lines {
             if is_blank(line) {
-                gaps.blank.get_or_insert(number);
+                gaps.first_line.get_or_insert(number);
             } else if !test.is_data(line) {
                 gaps.note(number, line, test, &titles);
             } else {
-                gaps.close(source)?;
+                table.breaks.extend(gaps.close(number, source)?.filter(|_| !table.lines.is_empty()));
                 cells.clear();
                 cells.extend(delimiter.values(line));
                 check_width(&cells, width, delimiter, || source.line(number))?;
                 cells.resize(width, "");
-                table.columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.push(cell, decimal, number));
+                table.columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.push(cell, &marks));
                 table.lines.push(number);
             }
         }
         if table.lines.is_empty() {
             return Err(Status::TraceFormat.expected(source, "a file with rows of numbers", "none"));
         }
-        table.columns.iter_mut().zip(titles).for_each(|(column, title)| column.title = title);
-        Ok(Self { hole: gaps.hole(table.lines.len()), warning: gaps.warning(source), ..table })
+        // A blank line after every row is only double spacing.
+        if table.breaks.len() + 1 == table.lines.len() && table.lines.len() > 2 {
+            table.breaks.retain(|gap| gap.has_note);
+        }
+        Ok(Self { warnings: gaps.warning(source).into_iter().collect(), ..table })
+    }
+
+    /// Keeps only these rows, which are in order.
+    pub fn keep_rows(&mut self, rows: &[usize]) {
+        self.columns.iter_mut().for_each(|column| *column = column.with_rows(rows));
+        self.lines = rows.iter().map(|&row| self.lines[row]).collect();
+        let last = self.lines[self.lines.len() - 1];
+        self.breaks.retain(|gap| gap.next_row <= last);
+    }
+
+    /// The first blank line or note among the rows, which may stand for a lost sample.
+    pub fn hole(&self) -> Option<usize> {
+        self.breaks.first().map(|gap| gap.line)
+    }
+
+    /// Whether a blank line or a note stands just above this row.
+    pub fn is_set_apart(&self, row: usize) -> bool {
+        self.breaks.binary_search_by_key(&self.lines[row], |gap| gap.next_row).is_ok()
+    }
+
+    /// The column that gives the dates for a column of times of day.
+    pub fn date_beside(&self, time: usize) -> Option<usize> {
+        let column = &self.columns[time];
+        let mut neighbours = [time.wrapping_sub(1), time + 1].into_iter().filter(|&index| index < self.columns.len());
+        let is_date = |index: &usize| self.columns[*index].is_dated() && !self.columns[*index].written(0).contains(':');
+        let is_time_of_day = column.is_stamped() && !column.is_dated() && stamp::is_stamp(&column.written(0));
+        neighbours.find(is_date).filter(|_| is_time_of_day && !column.title.to_lowercase().contains("elapsed"))
+    }
+
+    /// The column that an option names: by number, by all its titles, by its own title, or by that without its unit.
+    pub fn find(&self, wanted: &Column, option: &str) -> Result<usize> {
+        let count = self.columns.len();
+        let name = match wanted {
+            Column::Number(number) if (1..=count as u64).contains(number) => return Ok(*number as usize - 1),
+            Column::Number(number) => {
+                return Err(Status::BadValue.expected(option, format!("from 1 to {count}"), number));
+            }
+            Column::Name(name) => name,
+        };
+        let names: Vec<String> = self.columns.iter().map(Cells::name).collect();
+        let small = name.to_lowercase();
+        let is_like = |title: &str| title.to_lowercase() == small;
+        let tests: [&dyn Fn(usize) -> bool; 5] = [
+            &|index| names[index] == *name,
+            &|index| is_like(&names[index]),
+            &|index| is_like(&self.columns[index].title),
+            &|index| is_like(title::split_unit(&names[index]).0),
+            &|index| is_like(title::split_unit(&self.columns[index].title).0),
+        ];
+        let titled = || (0..count).filter(|&index| !names[index].is_empty());
+        for test in tests {
+            match titled().filter(|&index| test(index)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [only] => return Ok(only),
+                [first, second, ..] => {
+                    let got = format!("{}, which titles columns {} and {}", quoted(name), first + 1, second + 1);
+                    return Err(Status::BadValue.expected(option, "a number or a full name where titles repeat", got));
+                }
+            }
+        }
+        let expected = match titled().map(|index| names[index].as_str()).collect::<Vec<_>>() {
+            titles if titles.is_empty() => "a number, since the file has no header".into(),
+            titles => format!("one of {}", listed(&titles)),
+        };
+        Err(Status::BadValue.expected(option, expected, quoted(name)))
     }
 
     /// Refuses a column that has text in it. `advice` ends the message.
     pub fn check_numbers(&self, column: usize, advice: &str, source: &Source) -> Result<()> {
-        let Some((line, cell)) = &self.columns[column].text else { return Ok(()) };
+        let Some((row, cell)) = self.columns[column].words().next() else { return Ok(()) };
         let expected = if is_number(cell) { "a number with the decimal mark of the others" } else { "a finite number" };
-        let place = format!("Column {} on {}", column + 1, source.line(*line));
+        let place = format!("Column {} on {}", column + 1, source.line(self.lines[row]));
         let Error { status, message } = Status::TraceFormat.expected(place, expected, quoted(cell));
         Err(status.error(message + advice))
     }
@@ -163,16 +230,14 @@ fn check_width(cells: &[&str], width: usize, delimiter: Delimiter, place: impl F
 /// What stood between and below the rows.
 #[derive(Default)]
 struct Gaps<'a> {
-    /// The first blank line since the last row.
-    blank: Option<usize>,
+    /// The first blank line or note since the last row.
+    first_line: Option<usize>,
+    has_note: bool,
     /// The first line since the last row that has a word for its time, and then numbers.
     labelled: Option<(usize, &'a str)>,
     /// The first of those that were passed over, and their count.
     first_note: Option<(usize, &'a str)>,
     notes: usize,
-    first_blank_inside: Option<usize>,
-    blanks_inside: usize,
-    first_note_inside: Option<usize>,
 }
 
 impl<'a> Gaps<'a> {
@@ -181,7 +246,9 @@ impl<'a> Gaps<'a> {
         if !titles.is_empty() && test.delimiter.cells(line).zip(titles).all(repeats) {
             return;
         }
-        if test.is_labelled(line) {
+        self.first_line.get_or_insert(number);
+        self.has_note = true;
+        if test.is_labelled(line) && !test.is_summary(line) {
             self.labelled.get_or_insert((number, line));
         }
         self.first_note.get_or_insert((number, line));
@@ -189,30 +256,18 @@ impl<'a> Gaps<'a> {
     }
 
     /// A row has come. So a labelled line was not a summary below the data, but a row whose time is damaged.
-    fn close(&mut self, source: &Source) -> Result<()> {
+    fn close(&mut self, next_row: usize, source: &Source) -> Result<Option<Break>> {
         if let Some((number, line)) = self.labelled {
             return Err(blocks::refuse_labelled(number, line, source));
         }
-        if let Some(blank) = self.blank.take() {
-            self.first_blank_inside.get_or_insert(blank);
-            self.blanks_inside += 1;
-        }
-        self.first_note_inside = self.first_note.map(|(number, _)| number);
-        Ok(())
-    }
-
-    /// A blank line after every row is only double spacing.
-    fn hole(&self, rows: usize) -> Option<usize> {
-        self.first_note_inside.or(self.first_blank_inside.filter(|_| self.blanks_inside + 1 < rows))
+        let has_note = std::mem::take(&mut self.has_note);
+        Ok(self.first_line.take().map(|line| Break { line, next_row, has_note }))
     }
 
     fn warning(&self, source: &Source) -> Option<Warning> {
         let (number, line) = self.first_note?;
         let others =
             if self.notes > 1 { format!(", as were {} more lines of text", self.notes - 1) } else { String::new() };
-        Some(Warning {
-            identifier: c"swarmfit:trace:leftOut",
-            message: format!("{} on {} is not data and was left out{others}.", quoted(line), source.line(number)),
-        })
+        Some(left_out(format!("{} on {} is not data and was left out{others}.", quoted(line), source.line(number))))
     }
 }

@@ -1,18 +1,18 @@
 //! `swarmfit.readtrace`.
 
 use crate::backend::abandonable;
-use crate::error::{Result, Status};
+use crate::error::{Result, Status, Warning};
 use crate::mex::argument::Argument;
 use crate::mex::commands::{Call, Reply, leading};
 use crate::mex::options::Catalogue;
 use crate::mex::value::Value;
-use crate::trace::{self, CalciumUnit, Calibration, Column, Decimal, ReadOptions, TimeUnit};
+use crate::trace::{self, CalciumUnit, Calibration, Column, DateOrder, Decimal, Labels, Layout, ReadOptions, TimeUnit};
 
 static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.readtrace",
     supported: &[
         &["TimeUnit", "TimeColumn", "SampleRate", "Column", "Sweep", "Sheet", "Decimal"],
-        &["CalciumUnit", "Calibration"],
+        &["CalciumUnit", "Calibration", "DateOrder", "Layout", "KeepTotals"],
     ],
     later: &[],
 };
@@ -20,7 +20,7 @@ static OPTIONS: Catalogue = Catalogue {
 static CALIBRATION: Catalogue =
     Catalogue { function: "Calibration", supported: &[&["Rmin", "Rmax", "Kd", "Beta"]], later: &[] };
 
-pub fn read<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+pub fn read<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([file], rest) = leading(OPTIONS.function, ["file"], arguments)?;
     let (path, options) = (file.path()?, OPTIONS.parse(rest)?);
     let options = ReadOptions {
@@ -34,15 +34,40 @@ pub fn read<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         decimal: options.read("Decimal", |mark| mark.choice(&Decimal::NAMED))?,
         calcium_unit: options.read("CalciumUnit", |unit| CalciumUnit::named(unit.text()?))?,
         calibration: options.read("Calibration", read_calibration)?,
+        date_order: options.read("DateOrder", |order| order.choice(&DateOrder::NAMED))?,
+        layout: options.read("Layout", |layout| layout.choice(&Layout::NAMED))?,
+        keep_totals: options.read("KeepTotals", Argument::switch)?.unwrap_or(false),
     };
     let trace = abandonable(move || trace::read(&path, &options))?;
+    let shape = [trace.columns[0].len(), trace.columns.len()];
+    let matrix = Value::matrix(shape, trace.columns.concat());
+    if call.wanted < 2 {
+        return Ok(Reply::of([matrix]).warning(trace.warnings.into_iter().chain(unseen_labels(&trace.labels))));
+    }
+    let label_names: Vec<String> = trace.labels.iter().map(|column| column.name.clone()).collect();
+    let labels = trace.labels.into_iter().flat_map(|column| column.texts).map(Value::Text).collect();
     let info = Value::record([
         ("names", Value::texts(&trace.names)),
         ("timeUnit", trace.time_unit.ms().into()),
         ("sweeps", (trace.sweeps as u64).into()),
+        ("labels", Value::Cell([shape[0], label_names.len()], labels)),
+        ("labelNames", Value::texts(&label_names)),
+        ("start", Value::Text(trace.start.unwrap_or_default())),
     ]);
-    let matrix = Value::matrix([trace.columns[0].len(), trace.columns.len()], trace.columns.concat());
     Ok(Reply::of([matrix, info]).warning(trace.warnings))
+}
+
+/// A caller who takes only the numbers would not see that the rows belong to different groups.
+fn unseen_labels(labels: &[Labels]) -> Option<Warning> {
+    let column = labels.iter().find(|column| column.texts.iter().any(|text| *text != column.texts[0]))?;
+    let under = if column.name.is_empty() { String::new() } else { format!(" under '{}'", column.name) };
+    Some(Warning {
+        identifier: c"swarmfit:trace:leftOut",
+        message: format!(
+            "The rows have different labels{under}, which the matrix does not show. Call [trace, info] = \
+             swarmfit.readtrace(...) to get them in info.labels."
+        ),
+    })
 }
 
 fn name_or_number(argument: &Argument) -> Result<Column> {
