@@ -14,8 +14,8 @@ function varargout = pso_mex(varargin)
     %   BLOCK_SIZE  GPU threads a block, 1 to 1024.
     %   NUM_BLOCKS  Blocks a particle. A particle has at most 1e9 repetitions.
     %   BATCH_SIZE  Particles that run at a time, on a stream each; 1 to 1024.
-    %   SEED        One whole number, or one for each particle. By default it is drawn
-    %               from RAND.
+    %   SEED        One whole number, which makes the particles share their random
+    %               numbers, or one for each. By default each has its own, from RAND.
     %
     %   With one seed, the result depends only on the number of repetitions, not on
     %   how the three sizes share them out. A particle that passes the model's

@@ -1,6 +1,10 @@
-// A user's model as a program. The host writes "swarmfit_source.cuh", which includes their file.
+// A user's model as a program. The host writes "swarmfit_headers.cuh", which includes those of our headers that the
+// model asks for, and "swarmfit_source.cuh", which includes their file.
 #ifndef __CUDA_ARCH__
 #include "user/host.h"
+// The compiler checks the indices of the user's arrays. Checks of ours would double the cost of a random number.
+#undef __device__
+#define __device__ __attribute__((no_sanitize("bounds", "object-size")))
 #endif
 #include "user/standard.cuh"
 #include "user/curand.cuh"
@@ -24,6 +28,11 @@ struct SwarmfitAnyTable {
 #pragma nv_diag_error 940, 549
 #endif
 
+#include "swarmfit_headers.cuh"
+#ifndef __CUDA_ARCH__
+#undef __device__
+#define __device__
+#endif
 #include "swarmfit_source.cuh"
 
 // The user's macros are in force from here on, so every name is long.

@@ -13,11 +13,12 @@ function value = model(varargin)
     %   Defaults         values. A fit needs bounds. Defaults are otherwise their middle.
     %   Log10            True, for all or for each, to search on a logarithmic scale.
     %   Time or Outputs  The times of the outputs, or their number, for the times
-    %                    0, 1, 2, ... Default: the times of Input.
+    %                    0, 1, 2, ... Default: the times of Input. A time may repeat.
     %   Channels         Values at each time. Default: 1.
     %   Input            [time, values], with a column for each channel of input.at.
     %   Data             A constant array, or a cell array of them, for input.data.
-    %   Precision        'single' (default) or 'double': the type real.
+    %   Precision        The type real: 'double' (default), or 'single', which is faster and
+    %                    keeps only seven digits.
     %   Define           Macros, as a struct or an n-by-2 cell of names and values.
     %   MaxEvents        A particle fails if one repetition's random words and calls of
     %                    record pass this. Default: 1e7.

@@ -9,7 +9,8 @@ function [y, se, info] = simulate(varargin)
     %
     %   Repetitions      For each particle. Default: 1024; at most 1e9.
     %   Seed             One whole number, which makes the particles share their random
-    %                    numbers, or one for each particle. Default: drawn from RAND.
+    %                    numbers, or one for each particle. By default each particle
+    %                    has its own, drawn from RAND, and INFO.seed repeats the call.
     %   FirstRepetition  Counted from 0, to continue an earlier run. Default: 0.
     %   Device           'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
     %   Devices          The GPUs that share the particles: their numbers, counted from

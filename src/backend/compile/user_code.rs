@@ -126,9 +126,10 @@ impl UserCode {
         includer.candidates(name).iter().find_map(|name| self.files.iter().position(|file| file.name == *name))
     }
 
-    /// The file that kernels/user/model.cu includes, and the user's files under their aliases.
+    /// The two files that kernels/user/model.cu includes, and the user's files under their aliases.
     pub(super) fn texts(&self) -> Vec<(String, String)> {
-        let mut lines: Vec<String> = self.our_headers().map(|header| format!("#include \"{header}\"")).collect();
+        let headers: String = self.our_headers().map(|header| format!("#include \"{header}\"\n")).collect();
+        let mut lines = Vec::new();
         for name in REFUSED.iter().flat_map(|(names, _)| names.split_whitespace()) {
             lines.push(format!("#undef {name}\n#define {name} {}", refused(name)));
         }
@@ -140,7 +141,9 @@ impl UserCode {
             let text: String = file.text.lines().map(|line| self.redirected(file, line) + "\n").collect();
             (alias(index), format!("{text}\n// {}\n", alias(index)))
         });
-        files.chain([("swarmfit_source.cuh".into(), lines.join("\n"))]).collect()
+        files
+            .chain([("swarmfit_headers.cuh".into(), headers), ("swarmfit_source.cuh".into(), lines.join("\n"))])
+            .collect()
     }
 
     /// The line, with any include replaced by an alias, by nothing or by an error.

@@ -94,7 +94,8 @@ impl HostCompiler {
         // Checks as the model runs. kernels/user/serve.h has the functions that they call.
         options.extend(["-fsanitize=integer-divide-by-zero,bounds,object-size", "-fno-sanitize-recover=all"]);
         if !is_clang {
-            options.push("-fsanitize=bounds-strict");
+            // The first also checks a struct's last array. Without the second, g++ leaves Philox's rounds in a loop.
+            options.extend(["-fsanitize=bounds-strict", "-fpeel-loops"]);
         }
         // The same bits in every variant; kernels/user/host.h has the reason for the second.
         options.extend(["-ffp-contract=off", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing"]);

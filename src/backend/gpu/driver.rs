@@ -144,7 +144,7 @@ fn explain(error: DriverError, doing: &str) -> Error {
         | CUresult::CUDA_ERROR_LAUNCH_FAILED => (
             Status::Cuda,
             "The kernel faulted. In a model of your own, look for an array index out of range, a wild pointer or deep \
-             recursion, and mend it first: on the CPU it could crash this program. compute-sanitizer shows the line.",
+             recursion. With Device 'cpu' only the parameter sets at fault fail, each with its reason.",
         ),
         CUresult::CUDA_ERROR_LAUNCH_TIMEOUT => (
             Status::Cuda,
