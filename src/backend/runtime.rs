@@ -110,7 +110,6 @@ impl Runtime {
         let outcome = gpu.enter(work);
         match &outcome {
             Err(error) if gpu.is_lost() => *slot = Some(Err(error.clone())),
-            Err(_) if gpu.is_stuck() => *slot = None,
             _ => {}
         }
         outcome
@@ -139,10 +138,11 @@ impl Runtime {
         let mut slot = lock(&slot);
         // Another program may have given its memory back, so a direct request tries again.
         slot.take_if(|gpu| device == Device::Gpu && gpu.as_ref().is_err_and(|error| error.status == Status::GpuMemory));
-        match slot.get_or_insert_with(|| Gpu::open(seat.card)) {
-            Ok(_) => Ok(Backend::Gpu),
+        let gpu = slot.get_or_insert_with(|| Gpu::open(seat.card)).as_mut().map_err(|error| error.clone());
+        match gpu.and_then(Gpu::check_idle) {
+            Ok(()) => Ok(Backend::Gpu),
             Err(_) if device == Device::Auto => Ok(Backend::Cpu),
-            Err(error) => Err(error.clone()),
+            Err(error) => Err(error),
         }
     }
 
@@ -159,7 +159,8 @@ impl Runtime {
             }
             *forgone = 0.0;
         }
-        slot.get_or_insert_with(|| Gpu::open(0)).as_ref().ok().map(|gpu| gpu.description().clone())
+        let gpu = slot.get_or_insert_with(|| Gpu::open(0)).as_mut().ok()?;
+        gpu.check_idle().ok().map(|()| gpu.description().clone())
     }
 
     /// Frees the GPUs and spare memory, and ends the threads and the worker processes. The next call starts them again.

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::process::Command;
 
 use swarmfit::backend::compile::Precision;
-use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
+use swarmfit::backend::{Backend, Device, Launch, NEVER, Runtime};
 use swarmfit::error::Status;
 use swarmfit::model::{Failure, Model, Sampling, Series};
 
-use crate::common::{bits, from_text, on, simulate, sized, with_body};
+use crate::common::{assert_refused, bits, from_text, on, simulate, sized, with_body};
 
 pub const CHILD: &str = "SWARMFIT_TEST_FAULT";
 
@@ -142,15 +142,23 @@ pub fn an_interrupt_stops_an_endless_model(backend: Backend) {
     }
 }
 
-/// Its clock stalls in single precision, unless p[0] is small.
+/// The CPU's loop would never end. A GPU cannot end its own, which therefore lasts only some seconds.
 pub fn an_interrupt_stops_a_loop_that_neither_draws_nor_records(backend: Backend) {
-    let body = "real t = 0, x = 1; while (t < p[0]) { x += 1e-7f * (0.5f - x); t += 0.001f; } out.record(0, x + t);";
-    let (model, polls) = (from_text(&with_body(body), Precision::Single, 1, 1, |_| ()), Cell::new(0));
-    let before = bits(&simulate(&model, &[1.0], 1, 100, backend));
-    let interrupt = || polls.replace(polls.get() + 1) >= 3;
-    let outcome = model.simulate(&[6e4; 9], &Sampling::new(1, 100), &on(backend), &interrupt);
+    let body = "real x = 1; for (real t = 0; t < p[0]; t++) x = sqrt(x + 3); out.record(0, x);";
+    let (model, polls) = (from_text(&with_body(body), Precision::Double, 1, 1, |_| ()), Cell::new(0));
+    let run = |steps: f64, launch: Launch| model.simulate(&[steps], &Sampling::new(1, 100), &launch, NEVER);
+    assert_eq!(run(1.0, on(backend)).unwrap().mean, [2.0]);
+    let (interrupt, steps) = (|| polls.replace(polls.get() + 1) >= 3, sized(backend, u64::MAX, 100_000_000));
+    let outcome = model.simulate(&[steps as f64], &Sampling::new(1, 100), &on(backend), &interrupt);
     assert_eq!(outcome.unwrap_err().status, Status::Interrupted);
-    assert!(bits(&simulate(&model, &[1.0], 1, 100, backend)) == before);
+    if backend == Backend::Gpu {
+        assert_refused(run(1.0, on(backend)), Status::Cuda, "still in a loop");
+        assert_eq!(run(1.0, Launch::default()).unwrap().backend, Backend::Cpu);
+        while Runtime::get().settle(Device::Gpu).is_err() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
+    assert_eq!(run(1.0, on(backend)).unwrap().mean, [2.0]);
 }
 
 /// It loses the GPU for its process, so it runs in one of its own.

@@ -34,12 +34,19 @@ impl Context {
         unsafe { sys::cuCtxPushCurrent_v2(self.0) }.during("entering the context")?;
         Ok(Current(()))
     }
+
+    /// Leaves it to the end of the process. It must not be entered again.
+    pub fn leak(&mut self) {
+        self.0 = null_mut();
+    }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: nothing uses the context after this. A failure means that it is already gone.
-        let _ = unsafe { sys::cuCtxDestroy_v2(self.0) };
+        if !self.0.is_null() {
+            // SAFETY: nothing uses the context after this. A failure means that it is already gone.
+            let _ = unsafe { sys::cuCtxDestroy_v2(self.0) };
+        }
     }
 }
 
@@ -78,6 +85,11 @@ impl Stream {
         // SAFETY: both handles live as long as the context.
         unsafe { result::stream::wait_event(self.raw, other.mark, sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT) }
             .during("ordering streams")
+    }
+
+    pub fn is_busy(&self) -> bool {
+        // SAFETY: the stream lives as long as the context.
+        unsafe { sys::cuStreamQuery(self.raw) == sys::CUresult::CUDA_ERROR_NOT_READY }
     }
 
     /// Waits for the stream. It spins at first, since a nap would show in a short batch.

@@ -58,8 +58,9 @@ impl Gpu {
             if error.status == Status::Interrupted {
                 self.cancel.set(true);
                 let since = Instant::now();
-                self.is_stuck =
-                    self.main.wait(&|| since.elapsed() > TIME_TO_STOP).is_err_and(|e| e.status == error.status);
+                // Any failure shows again in `Gpu::enter`.
+                let _ = self.main.wait(&|| since.elapsed() > TIME_TO_STOP);
+                self.is_stuck = self.main.is_busy();
             }
         })?;
         self.builds.note_run(workload.program, build.variant, started.elapsed());

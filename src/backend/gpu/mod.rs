@@ -66,6 +66,7 @@ pub struct Gpu {
     /// `None` until first wanted.
     cublas: Option<Option<Cublas>>,
     lost: bool,
+    /// Whether an interrupted kernel had not ended when we last looked.
     is_stuck: bool,
     context: Context,
 }
@@ -75,11 +76,15 @@ unsafe impl Send for Gpu {}
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        // Closing cuBLAS or the context would wait for the kernel, perhaps for ever.
+        if self.check_idle().is_err() {
+            std::mem::forget(self.cublas.take());
+            self.context.leak();
+        }
         if let Some(cublas) = self.cublas.take().flatten() {
-            // Closing cuBLAS waits for all kernels.
             match self.context.enter() {
-                Ok(_current) if !self.is_stuck => drop(cublas),
-                _ => std::mem::forget(cublas),
+                Ok(_current) => drop(cublas),
+                Err(_) => std::mem::forget(cublas),
             }
         }
     }
@@ -123,8 +128,9 @@ impl Gpu {
         &self.description
     }
 
-    /// Runs `work` in our context, and puts the caller's back. No kernel outlives the call, unless `is_stuck`.
+    /// Runs `work` in our context, and puts the caller's back. Only a kernel that is stuck outlives the call.
     pub(super) fn enter<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.check_idle()?;
         self.lost = true;
         let _current = self.context.enter()?;
         self.lost = false;
@@ -152,9 +158,19 @@ impl Gpu {
         self.lost
     }
 
-    /// Whether an interrupted kernel still runs. Only dropping the context ends it.
-    pub(super) fn is_stuck(&self) -> bool {
-        self.is_stuck
+    /// An error while an interrupted kernel still runs. Nothing can end one that does not look at the cancel flag.
+    pub(super) fn check_idle(&mut self) -> Result<()> {
+        if self.is_stuck {
+            let _current = self.context.enter()?;
+            self.is_stuck = self.main.is_busy();
+        }
+        if !self.is_stuck {
+            return Ok(());
+        }
+        Err(Status::Cuda.error(
+            "The GPU is still in a loop of the model that was interrupted, which neither draws nor records. If that \
+             loop never ends, restart MATLAB, Octave or your program. Until then, Device 'auto' runs on the CPU.",
+        ))
     }
 
     /// A kernel that has no sizes.
