@@ -1,7 +1,7 @@
 function bench_plot()
     % BENCH_PLOT What the live plot adds to a fit of about half a minute on the CPU.
 
-    if ~swarmfit.internal.has_display()
+    if ~swarmfit.internal.drawing.has_display()
         fprintf('\nLive plot: not run. It needs a display; xvfb-run gives one.\n');
         return
     end

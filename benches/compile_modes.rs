@@ -37,7 +37,7 @@ fn peak_memory(_: Backend) -> f64 {
 fn run_sizes(backend: Backend) {
     let (particles, repetitions) = if backend == Backend::Gpu { (64, 16_384) } else { (2, 256) };
     let launch = Launch { device: backend.into(), threads: Some(1), ..Launch::default() };
-    Runtime::get().settle(launch.device).unwrap();
+    Runtime::get().resolve(launch.device).unwrap();
     let (memory_before, mut compiling, mut checksum, mut fastest) = (peak_memory(backend), 0.0, 0.0, String::new());
     for outputs in OUTPUTS {
         let files = read_with_includes(Path::new("matlab/examples/models/ornstein_uhlenbeck.cu")).unwrap();
@@ -83,7 +83,7 @@ fn main() {
     }
     let verdict = |met: bool| if met { "met" } else { "MISSED" };
     for backend in [Backend::Cpu, Backend::Gpu] {
-        if let Err(reason) = Runtime::get().settle(Device::from(backend)) {
+        if let Err(reason) = Runtime::get().resolve(Device::from(backend)) {
             return println!("\nCompile modes on the GPU: not run. {reason}");
         }
         println!("\nCompile modes on the {}, over ten sizes", backend.name().to_uppercase());

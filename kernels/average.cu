@@ -1,5 +1,5 @@
 // Turns a batch's tallies into means and spreads, in place, once its last shift has ended.
-// A block serves one channel of one particle.
+// A block serves one channel of one parameter set.
 #include "batch.cuh"
 
 using namespace swarmfit;

@@ -1,6 +1,6 @@
 // What a counting kernel receives, how its threads share the work, and how they add it together.
 //
-// A block serves one particle, and threads claim its repetitions as they come free. A launch is one shift: when
+// A block serves one parameter set, and threads claim its repetitions as they come free. A launch is one shift: when
 // its time is up, threads put their repetitions away for the next. Outputs are integer counts, so their sums do not
 // depend on any of this. A tally holds how much a sum changed since the previous output; average.cu adds those up.
 #pragma once
@@ -9,7 +9,7 @@
 
 namespace swarmfit {
 
-// Of a particle.
+// Of a parameter set.
 struct Progress {
   u64 work;     // by the kernel's own measure
   u64 claimed;  // it counts those that came too late too
@@ -22,11 +22,11 @@ struct Shift {
 
 // Mirrors backend::gpu::shifts::KernelBatch.
 struct Batch {
-  const u32* constants;  // the same for all particles
-  const u32* tables;     // table_words for each particle
+  const u32* constants;  // the same for all parameter sets
+  const u32* tables;     // table_words for each parameter set
   const u64* seeds;
-  const u32* order;  // the particle of each block; if null, blockIdx.x picks it
-  u64 *tallies, *square_tallies;  // outputs x channels for each particle, modulo 2^64. The second may be null.
+  const u32* order;  // the parameter set of each block; if null, blockIdx.x picks it
+  u64 *tallies, *square_tallies;  // outputs x channels for each parameter set, modulo 2^64. The second may be null.
   Progress* progress;
   Shift* shift;
   // A slot is a mark, and saved_words for a repetition that is put away. Each thread has one, whose mark is its
@@ -34,7 +34,7 @@ struct Batch {
   u32* marks;
   u32* saved;
   u64 first_repetition, work_limit, shift_nanoseconds;
-  u32 repetitions, outputs, table_words, first_particle, saved_words;
+  u32 repetitions, outputs, table_words, first_set, saved_words;
   u32 first_halfway_slot;  // 0 unless the batch is staggered
   u32 lanes;  // of each warp that take repetitions, where the kernel can leave some idle
 };
@@ -60,12 +60,12 @@ class Worker {
 
   __device__ explicit Worker(const Batch& batch)
       : batch_(batch),
-        particle_(batch.order ? batch.order[blockIdx.y * gridDim.x + blockIdx.x] : batch.first_particle + blockIdx.x) {}
+        set_(batch.order ? batch.order[blockIdx.y * gridDim.x + blockIdx.x] : batch.first_set + blockIdx.x) {}
 
-  __device__ u32 particle() const { return particle_; }
-  __device__ u64 seed() const { return batch_.seeds[particle()]; }
+  __device__ u32 set() const { return set_; }
+  __device__ u64 seed() const { return batch_.seeds[set()]; }
   __device__ u64 subsequence() const { return batch_.first_repetition + repetition; }
-  __device__ const u32* table() const { return batch_.tables + (u64)particle() * batch_.table_words; }
+  __device__ const u32* table() const { return batch_.tables + (u64)set() * batch_.table_words; }
 
   // Called by whole warps.
   __device__ __forceinline__ PhiloxKeys keys() const {
@@ -98,12 +98,12 @@ class Worker {
   __device__ u64 claims() const { return batch_.first_halfway_slot ? 2ull * batch_.repetitions : batch_.repetitions; }
 
   // Takes the next `count` claims, and returns the first.
-  __device__ u64 claim(u32 count) const { return atomicAdd(&batch_.progress[particle()].claimed, (u64)count); }
+  __device__ u64 claim(u32 count) const { return atomicAdd(&batch_.progress[set()].claimed, (u64)count); }
 
-  // Adds to the particle's work and says whether to go on. The sum only grows, so a particle fails
+  // Adds to the parameter set's work and says whether to go on. The sum only grows, so a parameter set fails
   // exactly when its complete sum would pass the limit, whatever the schedule.
   __device__ bool spend(u64 work) const {
-    return atomicAdd(&batch_.progress[particle()].work, work) + work <= batch_.work_limit;
+    return atomicAdd(&batch_.progress[set()].work, work) + work <= batch_.work_limit;
   }
 
   // The words that go with a repetition that a thread of this block puts away.
@@ -132,24 +132,24 @@ class Worker {
 
   // From this value of `values` on, the sums of its channel are larger by so much.
   __device__ void add(u32 value, u32 values, long long change, long long square_change) const {
-    u32 index = particle() * values + value;
+    u32 index = set() * values + value;
     if (change) atomicAdd(batch_.tallies + index, (u64)change);
     if (square_change && batch_.square_tallies) atomicAdd(batch_.square_tallies + index, (u64)square_change);
   }
 
  private:
-  __device__ const volatile Progress& progress() const { return batch_.progress[particle()]; }
+  __device__ const volatile Progress& progress() const { return batch_.progress[set()]; }
 
   __device__ u32 slot(u32 thread) const {
-    return ((batch_.first_particle + blockIdx.x) * gridDim.y + blockIdx.y) * blockDim.x + thread;
+    return ((batch_.first_set + blockIdx.x) * gridDim.y + blockIdx.y) * blockDim.x + thread;
   }
   __device__ u32 halfway_slot() const {
-    return batch_.first_halfway_slot + particle() * batch_.repetitions + repetition;
+    return batch_.first_halfway_slot + set() * batch_.repetitions + repetition;
   }
   __device__ u32* words_of(u32 slot) const { return batch_.saved + (u64)slot * batch_.saved_words; }
 
   const Batch& batch_;
-  u32 particle_;
+  u32 set_;
 };
 
 }  // namespace swarmfit

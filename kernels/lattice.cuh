@@ -152,13 +152,13 @@ class LatticeModel : StartOf<Spec> {
     const LatticeModel& model;
 
     __device__ Watch watch(const Worker& worker) const {
-      return Watch{job, job.faults + worker.particle(), FIRST_REPETITION_RANK - worker.repetition};
+      return Watch{job, job.faults + worker.set(), FIRST_REPETITION_RANK - worker.repetition};
     }
 
     __device__ __forceinline__ u64 draw(const Worker& worker, Chain<Spec>& chain) const {
       watch(worker).check(0);
       Rng rng(watch(worker), worker.seed(), worker.subsequence());
-      return model.draw(job.parameters + worker.particle() * job.parameter_stride, watch(worker), rng, chain);
+      return model.draw(job.parameters + worker.set() * job.parameter_stride, watch(worker), rng, chain);
     }
 
     // As for any model, its work is its random words and its outputs.

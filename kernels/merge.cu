@@ -1,15 +1,15 @@
-// Merges the summaries of parts of each particle's repetitions into those of larger wholes, in index order.
+// Merges the summaries of parts of each parameter set's repetitions into those of larger wholes, in index order.
 #include "summary.cuh"
 
 using namespace swarmfit;
 
-// Mirrors backend::gpu::job::Merge. Both arrays are particles x parts or wholes x values.
+// Mirrors backend::gpu::job::Merge. Both arrays are parameter sets x parts or wholes x values.
 struct Merge {
   const Summary* parts;
   Summary* wholes;
   const u64* faults;
   u64* reported_faults;  // gets a copy, so that all results lie together
-  u32 particles, values;
+  u32 sets, values;
   u32 repetitions, part_size, whole_size;
   u32 before;  // repetitions that each whole holds already
 };
@@ -18,12 +18,12 @@ struct Merge {
 extern "C" __global__ void merge(const Merge job) {
   u32 parts = (job.repetitions - 1) / job.part_size + 1, wholes = (job.repetitions - 1) / job.whole_size + 1;
   u32 index = blockIdx.x * blockDim.x + threadIdx.x;
-  u32 value = index % job.values, particle = index / job.values / wholes;
-  if (particle >= job.particles) return;
-  if (index % (job.values * wholes) == 0) job.reported_faults[particle] = job.faults[particle];
+  u32 value = index % job.values, set = index / job.values / wholes;
+  if (set >= job.sets) return;
+  if (index % (job.values * wholes) == 0) job.reported_faults[set] = job.faults[set];
   u32 first = index / job.values % wholes * job.whole_size;
   u32 left = min(job.whole_size, job.repetitions - first), count = job.before;
-  const Summary* part = job.parts + ((u64)particle * parts + first / job.part_size) * job.values + value;
+  const Summary* part = job.parts + ((u64)set * parts + first / job.part_size) * job.values + value;
 
   Summary whole = count ? job.wholes[index] : Summary{0, 0};
   // Loading several parts before using any hides the memory's delay.

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result, Status, Warning, check_within};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 use crate::replace::{remove_partial_files, replace, resolved};
 
 const MAGIC: &[u8] = b"swarmfit checkpoint\n";
@@ -41,7 +41,8 @@ impl Identity {
     }
 
     pub fn bytes<'a>(&mut self, name: &str, parts: impl IntoIterator<Item = &'a [u8]>) {
-        let pieces = parts.into_iter().flat_map(|part| part.chunks(1 << 20)).inspect(|piece| heed(piece.len()));
+        let pieces =
+            parts.into_iter().flat_map(|part| part.chunks(1 << 20)).inspect(|piece| check_interrupt(piece.len()));
         self.insert(name, pieces.fold(Sha256::new(), Sha256::chain_update));
     }
 

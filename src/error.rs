@@ -175,22 +175,6 @@ pub fn check_count(status: Status, argument: &str, count: u64, range: RangeInclu
     Err(status.expected(argument, format!("from {} to {}", range.start(), range.end()), count))
 }
 
-/// A filled vector, or an error where the allocator would have aborted the host.
-pub fn try_filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
-    let mut vector = Vec::new();
-    vector.try_reserve_exact(length).map_err(|_| {
-        let megabytes = length.saturating_mul(size_of::<T>()) >> 20;
-        Status::HostMemory.error(format!("There is no memory for {megabytes} MiB of results. Ask for fewer at a time."))
-    })?;
-    // Fresh pages are slow to touch.
-    while vector.len() < length {
-        let more = (length - vector.len()).min(1 << 20);
-        vector.resize(vector.len() + more, value.clone());
-        crate::interrupt::heed(more);
-    }
-    Ok(vector)
-}
-
 /// Turns a panic, or a thrown error, into an error. `work` must not call the host, whose exceptions would abort here.
 pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(error_of_panic)?
@@ -214,11 +198,6 @@ mod tests {
         let error = catch_panic::<()>(|| panic!("index {}", 7)).unwrap_err();
         assert_eq!(error.status, Status::Internal);
         assert!(error.message.ends_with("index 7"));
-    }
-
-    #[test]
-    fn an_impossible_allocation_is_an_error() {
-        assert_eq!(try_filled(0.0, 1 << 58).unwrap_err().status, Status::HostMemory);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Noticing Ctrl-C deep inside work that has no way to return early.
 //!
-//! `watching` names the interrupt for a thread. Long loops call `heed`, which unwinds to there. What they were changing
-//! is then half done, so a machine that must be able to go on, as C's must, is never watched.
+//! `watching` names the interrupt for a thread. Long loops call `check_interrupt`, which unwinds to there. What they
+//! were changing is then half done, so a machine that must be able to go on, as C's must, is never watched.
 
 use std::cell::Cell;
 use std::panic::resume_unwind;
@@ -29,7 +29,7 @@ thread_local! {
     static LAST_POLL: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-/// Runs `work` under a panic guard, with this interrupt for `heed` and `is_pending`.
+/// Runs `work` under a panic guard, with this interrupt for `check_interrupt` and `is_pending`.
 pub fn watching<T>(interrupt: Interrupt, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let earlier = WATCHED.get();
     // The interrupt may itself be `is_pending`, which must then mean the one that was watched before.
@@ -53,7 +53,7 @@ pub fn is_pending() -> bool {
 
 /// Reports about so many arithmetic operations, and leaves the watched work if it has been interrupted.
 #[inline]
-pub fn heed(operations: usize) {
+pub fn check_interrupt(operations: usize) {
     let total = OPERATIONS.get().saturating_add(operations);
     OPERATIONS.set(total);
     if total >= OPERATIONS_A_LOOK {
@@ -77,10 +77,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_endless_loop_that_heeds_ends_only_while_it_is_watched() {
+    fn an_endless_loop_that_checks_ends_only_while_it_is_watched() {
         let endless = || -> Result<()> {
             loop {
-                heed(100);
+                check_interrupt(100);
             }
         };
         assert_eq!(watching(&|| true, endless).unwrap_err().status, Status::Interrupted);

@@ -6,22 +6,23 @@
 // The fronts are tested from C and Octave. Without them the unit tests compile only the code that they call.
 #![cfg_attr(test, allow(dead_code, unused_imports))]
 
+pub mod array;
 pub mod backend;
 #[cfg(not(test))]
 mod capi;
 pub mod checkpoint;
-pub mod distance;
 pub mod error;
 pub mod fit;
-pub mod gru;
 pub mod interrupt;
-pub mod kmeans;
+mod memory;
 #[cfg(not(test))]
 mod mex;
 pub mod model;
 pub mod optimize;
 mod replace;
 pub mod rng;
+#[cfg(not(test))]
+mod script;
 pub mod selftest;
 pub mod study;
 mod text;

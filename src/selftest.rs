@@ -45,7 +45,7 @@ impl SelfTest {
         let mut checks = Vec::new();
         for backend in [Backend::Cpu, Backend::Gpu] {
             let launch = Launch { device: backend.into(), ..Launch::default() };
-            let usable = Runtime::get().settle(launch.device);
+            let usable = Runtime::get().resolve(launch.device);
             for (name, probe) in probes {
                 let outcome = match usable.as_ref().map(|_| probe(&launch, interrupt)) {
                     Ok(Ok(())) => Outcome::Passed,
@@ -97,7 +97,7 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<()> {
 fn random_numbers(launch: &Launch, _: Interrupt) -> Result<()> {
     // cuRAND's first words for the seed 1234, the subsequence 7 and the offset 3.
     let known = [502001991.0, 843890362.0, 2897886456.0];
-    let draws = match Runtime::get().settle(launch.device)? {
+    let draws = match Runtime::get().resolve(launch.device)? {
         Backend::Cpu => Draws::new(&Philox::new(1234, 7, 3), known.len()),
         Backend::Gpu => Runtime::get().with_gpu(|gpu| gpu.draws(1234, 7, 3, known.len()))?,
     };

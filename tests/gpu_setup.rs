@@ -97,10 +97,10 @@ fn nvrtc_is_found_in_a_toolkit_a_wheel_and_conda() -> Result<(), String> {
 
 fn main() {
     if std::env::var_os(CHILD).is_some() {
-        assert_eq!(Runtime::get().settle(Device::Auto).unwrap(), Backend::Cpu);
+        assert_eq!(Runtime::get().resolve(Device::Auto).unwrap(), Backend::Cpu);
         let card = std::env::var("CARD").map_or(0, |card| card.parse().unwrap());
         let launch = Launch { gpus: Gpus::named("devices", &[card], 0).unwrap(), ..Launch::default() };
-        let error = Runtime::get().settle_launch(&launch).unwrap_err();
+        let error = Runtime::get().resolve_launch(&launch).unwrap_err();
         return println!("{:?} {error}", error.status.identifier());
     }
     let suite = Suite::default().once(named![

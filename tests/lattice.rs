@@ -95,13 +95,13 @@ fn shape_and_compile_mode_change_no_bit(backend: Backend) {
         block_size: Some(1024),
         streams: Some(2),
         threads: Some(1),
-        shift: Some(Duration::ZERO),
+        time_slice: Some(Duration::ZERO),
         ..on(backend)
     };
     assert!(run(Compile::Generic, on(backend)) == run(Compile::Specialized, other));
 }
 
-fn bad_rates_fail_their_particle_and_no_rates_are_fine(backend: Backend) {
+fn bad_rates_fail_their_set_and_no_rates_are_fine(backend: Backend) {
     let points = [[1.0, 1.5, 0.0, 0.0], [1.0, 0.0, 0.0, -1.0], [1e13, 0.0, 0.0, 0.0], [1e9, 0.0, 0.0, 0.0], [0.0; 4]];
     let found = simulate(&ising(1, 7, Precision::Double, None), points.as_flattened(), 1, 40, backend);
     assert_eq!(
@@ -290,7 +290,7 @@ fn main() {
         .on_both(named![
             glaubers_chain_follows_its_equations,
             shape_and_compile_mode_change_no_bit,
-            bad_rates_fail_their_particle_and_no_rates_are_fine,
+            bad_rates_fail_their_set_and_no_rates_are_fine,
             double_precision_resolves_a_rare_event_among_fast_ones,
             an_instant_step_among_slow_ones_is_exact,
             a_step_in_the_input_is_exact,

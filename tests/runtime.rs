@@ -64,7 +64,7 @@ fn on_a_full_card(work: impl FnOnce()) {
 
 fn a_call_works_after_the_gpu_runs_out_of_memory() -> Result<(), String> {
     std::env::var_os("SWARMFIT_LARGE_TESTS").ok_or("it fills the GPU, so it needs SWARMFIT_LARGE_TESTS=1")?;
-    let backend = Runtime::get().settle(Device::Gpu).map_err(|error| error.message)?;
+    let backend = Runtime::get().resolve(Device::Gpu).map_err(|error| error.message)?;
     // Its values take 650 MB on the card.
     let body = with_body("for (int k = 0; k < out.size(); k++) out.record(k, p[0] + rng.uniform());");
     let wide = from_text(&body, Precision::Single, 1, 20_000, |_| {});
@@ -79,7 +79,7 @@ fn a_call_works_after_the_gpu_runs_out_of_memory() -> Result<(), String> {
     Runtime::get().release();
     on_a_full_card(|| {
         assert_eq!(run().unwrap_err().status, Status::GpuMemory);
-        assert_eq!(Runtime::get().settle(Device::Auto).unwrap(), Backend::Cpu);
+        assert_eq!(Runtime::get().resolve(Device::Auto).unwrap(), Backend::Cpu);
     });
     assert_eq!(answer(backend), before);
     Ok(())
@@ -129,7 +129,7 @@ fn a_forked_child_runs_on_the_cpu(backend: Backend) {
             model(small(&[20.0, 60.0])).simulate(&SET_D, &Sampling::new(1, 500), &Launch::default(), NEVER).unwrap();
         assert_eq!(bits(&automatic), on_cpu);
         if backend == Backend::Gpu {
-            assert_eq!(Runtime::get().settle(backend.into()).unwrap_err().status, Status::Forked);
+            assert_eq!(Runtime::get().resolve(backend.into()).unwrap_err().status, Status::Forked);
         }
         Runtime::get().release();
     };

@@ -1,5 +1,5 @@
 // The arithmetic of a distance: a term for each column, summed in order, and a finish.
-// src/distance/cpu/terms.rs is its twin, and gives the same bits.
+// src/array/distance/cpu/terms.rs is its twin, and gives the same bits.
 #pragma once
 
 namespace swarmfit {

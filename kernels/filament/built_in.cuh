@@ -8,8 +8,8 @@
 
 namespace swarmfit {
 
-// Mirrors model::filament::chain::Particle.
-struct Particle {
+// Mirrors model::filament::chain::Parameter set.
+struct SetConstants {
   float rates[33];  // see filament::rates::Rates
   int units;
   double weights[6], bond[3][3];  // of its start, as in filament::steady
@@ -36,20 +36,20 @@ __shared__ RateTable<BuiltIn> table;
 __shared__ u32 start_thresholds[SWARMFIT_SIZE(UNITS, 128)][3][5];
 __shared__ int start_detaches;
 
-__device__ inline const Particle& particle_of(const Worker& worker) { return *(const Particle*)worker.table(); }
+__device__ inline const SetConstants& set_of(const Worker& worker) { return *(const SetConstants*)worker.table(); }
 
 // The arithmetic is that of SteadyState::thresholds.
-__device__ inline void fill_start_thresholds(const Particle& particle, int unit) {
+__device__ inline void fill_start_thresholds(const SetConstants& set, int unit) {
   double beyond[3], totals[3];
 #pragma unroll 1
-  for (int other = particle.units - 1; other >= unit; other--) {
+  for (int other = set.units - 1; other >= unit; other--) {
     double mass[3];
     for (int own = 0; own < 3; own++) {
-      beyond[own] = other == particle.units - 1 ? particle.bond[own][0] : totals[own] / totals[1];
-      mass[own] = (particle.weights[2 * own] + particle.weights[2 * own + 1]) * beyond[own];
+      beyond[own] = other == set.units - 1 ? set.bond[own][0] : totals[own] / totals[1];
+      mass[own] = (set.weights[2 * own] + set.weights[2 * own + 1]) * beyond[own];
     }
     for (int left = 0; left < 3; left++) {
-      const double* bond = particle.bond[left];
+      const double* bond = set.bond[left];
       totals[left] = bond[0] * mass[0] + bond[1] * mass[1] + bond[2] * mass[2];
     }
   }
@@ -58,17 +58,17 @@ __device__ inline void fill_start_thresholds(const Particle& particle, int unit)
     double sum = 0;
 #pragma unroll
     for (int state = 0; state < 5; state++) {
-      sum += particle.bond[left][state / 2] * (particle.weights[state] * beyond[state / 2]) / totals[left];
+      sum += set.bond[left][state / 2] * (set.weights[state] * beyond[state / 2]) / totals[left];
       start_thresholds[unit][left][state] = (u32)(sum * 0x1p31 + 0.5);
     }
   }
 }
 
 // Called by the whole block, which must then synchronise. The host has checked the rates and the start.
-__device__ inline void fill_tables(const Particle& particle) {
-  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, particle.rates);
-  for (int unit = threadIdx.x; unit < particle.units; unit += blockDim.x) fill_start_thresholds(particle, unit);
-  if (threadIdx.x == 0) start_detaches = (int)particle.detaches;
+__device__ inline void fill_tables(const SetConstants& set) {
+  for (int i = threadIdx.x; i < UnitClass::COUNT; i += blockDim.x) table.fill(i, set.rates);
+  for (int unit = threadIdx.x; unit < set.units; unit += blockDim.x) fill_start_thresholds(set, unit);
+  if (threadIdx.x == 0) start_detaches = (int)set.detaches;
 }
 
 // Draws each unit given its left neighbour as that was drawn, from a random word each.

@@ -27,9 +27,9 @@ struct Rules {
 
 extern "C" __global__ void BOUNDS filament_exact(const Batch batch) {
   if (!Worker(batch).is_on_duty()) return;
-  const Particle& particle = particle_of(Worker(batch));
-  fill_tables(particle);
+  const SetConstants& set = set_of(Worker(batch));
+  fill_tables(set);
   __syncthreads();
   float first_scale = Weights<BuiltIn, float>::first_scale(table, ((const Schedule*)batch.constants)->peak);
-  work_shift(batch, *pinned_in_shared_memory(&table), first_scale, particle.units, Rules());
+  work_shift(batch, *pinned_in_shared_memory(&table), first_scale, set.units, Rules());
 }

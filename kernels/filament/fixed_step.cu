@@ -85,12 +85,12 @@ extern "C" __global__ void __launch_bounds__(256, 2) filament_fixed_step(const B
   if (!worker.is_on_duty()) return;
   // Each span has its own length as its end.
   const Schedule& schedule = *(const Schedule*)batch.constants;
-  fill_tables(particle_of(worker));
+  fill_tables(set_of(worker));
   fill_words(schedule.peak);
   __syncthreads();
 
   PhiloxKeys keys = worker.keys();
-  Units units(particle_of(worker).units);
+  Units units(set_of(worker).units);
   volatile u32* saved = worker.saved();
   for (bool resumes = worker.take_up(); resumes || claim_together(batch, worker); resumes = false) {
     u32 index = 0;

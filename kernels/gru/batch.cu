@@ -130,7 +130,7 @@ extern "C" __global__ void emit(Head head) {
   });
 }
 
-// gru::engine::Step, with its arrays. src/gru/cpu/update.rs is the twin of these kernels.
+// gru::engine::Step, with its arrays. src/array/gru/cpu/update.rs is the twin of these kernels.
 struct Update {
   real* state;  // the weights, their first moments and their second, `count` of each
   const real* gradient;

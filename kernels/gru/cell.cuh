@@ -1,4 +1,4 @@
-// A layer's arrays, and the arithmetic of one unit in one step. src/gru/cpu/cell.rs is its twin.
+// A layer's arrays, and the arithmetic of one unit in one step. src/array/gru/cpu/cell.rs is its twin.
 //
 //   r = sigmoid(Wr x + Ur h + biases)    z likewise    h' = (1 - z) n + z h
 //   n = tanh(Wn x + b + r c) with c = Un h + b', or if the reset comes first, tanh(Wn x + b + Un c + b') with c = r h

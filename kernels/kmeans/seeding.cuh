@@ -1,5 +1,5 @@
 // Greedy k-means++. A round draws a few candidates, each point with a chance in proportion to its distance from the
-// centroids so far, and keeps the one that leaves the least total. src/kmeans/cpu/seeding.rs is its twin.
+// centroids so far, and keeps the one that leaves the least total. src/array/kmeans/cpu/seeding.rs is its twin.
 #pragma once
 #include "kmeans/state.cuh"
 

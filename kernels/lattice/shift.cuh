@@ -12,7 +12,7 @@
 
 namespace swarmfit {
 
-// Adds a repetition's counts to its particle's tallies.
+// Adds a repetition's counts to its parameter set's tallies.
 template <int CHANNELS>
 struct TallySink {
   const Worker& worker;

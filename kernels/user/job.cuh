@@ -8,7 +8,7 @@ typedef SWARMFIT_REAL real;
 
 namespace swarmfit {
 
-// Mirrors backend::job::Job. Particles are counted from the start of the pass.
+// Mirrors backend::job::Job. Parameter sets are counted from the start of the pass.
 struct Job {
   const real* times;
   const real* input;  // its times, then each channel
@@ -24,8 +24,8 @@ struct Job {
   Cancel cancel;
   u64 first_repetition, work_limit;
   double unrecorded;       // the value of an output that a repetition does not record
-  u32 repetitions_before;  // of each particle, in earlier passes
-  u32 repetitions, first_particle, particles, parameter_stride;
+  u32 repetitions_before;  // of each parameter set, in earlier passes
+  u32 repetitions, first_set, sets, parameter_stride;
   u32 outputs, channels, input_samples, input_channels, arrays;
   float input_density;  // samples for each unit of time, to guess an index
 };
@@ -43,7 +43,7 @@ __device__ constexpr u64 word_of(Fault kind, u32 index) { return (u64)kind << 30
 constexpr u32 CHECK_INTERVAL = 256;
 
 #ifdef __CUDA_ARCH__
-// Above the word stand 30 bits of rank, and a particle keeps its highest. Earlier repetitions rank higher and give
+// Above the word stand 30 bits of rank, and a parameter set keeps its highest. Earlier repetitions rank higher and give
 // way to no later one, so the outcome does not depend on the schedule.
 constexpr u32 CANCEL_RANK = (1 << 30) - 1, SETUP_RANK = CANCEL_RANK - 1, FIRST_REPETITION_RANK = SETUP_RANK - 1;
 
@@ -63,19 +63,19 @@ struct Stopped {
 }
 #endif
 
-// Watches over one particle's repetition.
+// Watches over one parameter set's repetition.
 struct Watch {
   const Job& job;
 #ifdef __CUDA_ARCH__
   volatile u64* fault;
   u32 rank;
 
-  // Ends the repetition, and fails its particle.
+  // Ends the repetition, and fails its parameter set.
   __device__ __forceinline__ void stop(Fault kind, u32 index = 0) const {
     exit_with(fault, (u64)(kind == CANCEL ? CANCEL_RANK : rank) << 34 | word_of(kind, index));
   }
 
-  // Stops if this much work is too much, an earlier repetition of the particle has failed, or the user interrupts.
+  // Stops if this much work is too much, an earlier repetition of the parameter set has failed, or the user interrupts.
   __device__ __forceinline__ void check(u64 work) const {
     bool cancelled = job.cancel.is_set();
     if (cancelled | (work > job.work_limit) | ((u32)(*fault >> 34) > rank)) stop(cancelled ? CANCEL : WORK_LIMIT);

@@ -54,7 +54,7 @@ class Output {
   template <class Channel>
   __device__ __forceinline__ bool record_until(real until, Channel channel, real x) {
     u32 k = cursors_[watch_.checked(channel, channels(), OUTPUT_CHANNEL)];
-    // A time of NaN must not pass for a zero, so it fails the particle as a value of NaN does.
+    // A time of NaN must not pass for a zero, so it fails the parameter set as a value of NaN does.
     for (; k < (u32)size() && !(watch_.job.times[k] >= until); k++) record(k, channel, until == until ? x : until);
     return k < (u32)size();
   }

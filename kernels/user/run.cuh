@@ -1,4 +1,4 @@
-// Runs a user's setup for a particle, and their model for a group of repetitions, on either back end.
+// Runs a user's setup for a parameter set, and their model for a group of repetitions, on either back end.
 #pragma once
 #include "user/input.cuh"
 #include "user/output.cuh"
@@ -28,12 +28,12 @@ struct Runner {
   static_assert(TABLE_BYTES || !Model::has_setup(0), "With a setup, model takes a fifth argument: const Table& table.");
   static_assert(sizeof(Table) <= 4 << 20 && alignof(Table) <= 16, "A table has at most 4 MiB, and an alignment of 16.");
 
-  __device__ static Table* table_for(const Job& job, u32 particle) {
-    return (Table*)(job.tables + (u64)particle * TABLE_BYTES);
+  __device__ static Table* table_for(const Job& job, u32 set) {
+    return (Table*)(job.tables + (u64)set * TABLE_BYTES);
   }
 
-  __device__ static const real* parameters_of(const Job& job, u32 particle) {
-    return job.parameters + particle * job.parameter_stride;
+  __device__ static const real* parameters_of(const Job& job, u32 set) {
+    return job.parameters + set * job.parameter_stride;
   }
 
   // The outputs of all channels, and the work.
@@ -41,22 +41,22 @@ struct Runner {
     return SWARMFIT_SIZE(OUTPUTS, job.outputs) * SWARMFIT_SIZE(CHANNELS, job.channels) + 1;
   }
 
-  __device__ __forceinline__ static void set_up(Watch watch, u32 particle) {
+  __device__ __forceinline__ static void set_up(Watch watch, u32 set) {
     if constexpr (TABLE_BYTES > 0) {
-      Table* table = table_for(watch.job, particle);
+      Table* table = table_for(watch.job, set);
       memset(__builtin_assume_aligned(table, 16), 0, TABLE_BYTES);
-      Model::set_up(parameters_of(watch.job, particle), Input(watch), *table);
+      Model::set_up(parameters_of(watch.job, set), Input(watch), *table);
     }
   }
 
-  __device__ __forceinline__ static void repeat(Watch watch, u32 particle, u32 repetition, const Table* table,
+  __device__ __forceinline__ static void repeat(Watch watch, u32 set, u32 repetition, const Table* table,
                                                 real* column) {
     const Job& job = watch.job;
-    Rng rng(watch, job.seeds[particle], job.first_repetition + repetition);
+    Rng rng(watch, job.seeds[set], job.first_repetition + repetition);
     u32 cursors[RECORD_CURSORS + 1] = {};
     Output out(watch, column, cursors);
-    if constexpr (TABLE_BYTES > 0) Model::run(parameters_of(job, particle), Input(watch), rng, out, *table);
-    else Model::run(parameters_of(job, particle), Input(watch), rng, out);
+    if constexpr (TABLE_BYTES > 0) Model::run(parameters_of(job, set), Input(watch), rng, out, *table);
+    else Model::run(parameters_of(job, set), Input(watch), rng, out);
     out.close(rng.stream().offset());
   }
 
@@ -72,35 +72,35 @@ struct Runner {
   }
 
 #ifdef __CUDA_ARCH__
-  // A thread serves a particle.
+  // A thread serves a parameter set.
   __device__ __forceinline__ static void set_up_on_gpu(const Job& job) {
-    u32 particle = blockIdx.x * blockDim.x + threadIdx.x;
-    if (particle < job.particles) set_up(Watch{job, job.faults + particle, SETUP_RANK}, particle);
+    u32 set = blockIdx.x * blockDim.x + threadIdx.x;
+    if (set < job.sets) set_up(Watch{job, job.faults + set, SETUP_RANK}, set);
   }
 
-  // A thread runs a repetition, a warp is a group, and blockIdx.y picks the particle.
+  // A thread runs a repetition, a warp is a group, and blockIdx.y picks the parameter set.
   __device__ __forceinline__ static void run_on_gpu(const Job& job) {
-    u32 particle = job.first_particle + blockIdx.y, repetition = blockIdx.x * blockDim.x + threadIdx.x;
-    const Table* table = table_for(job, particle);
+    u32 set = job.first_set + blockIdx.y, repetition = blockIdx.x * blockDim.x + threadIdx.x;
+    const Table* table = table_for(job, set);
     if constexpr (0 < TABLE_BYTES && TABLE_BYTES <= 16 << 10) {
       __shared__ uint4 copy[TABLE_BYTES / 16];
       for (u32 i = threadIdx.x; i < TABLE_BYTES / 16; i += blockDim.x) copy[i] = ((const uint4*)table)[i];
       __syncthreads();
       table = (const Table*)copy;
     }
-    Watch watch{job, job.faults + particle, FIRST_REPETITION_RANK - job.repetitions_before - repetition};
+    Watch watch{job, job.faults + set, FIRST_REPETITION_RANK - job.repetitions_before - repetition};
     u32 lane = repetition % GROUP;
     if (repetition - lane >= job.repetitions) return;
     watch.check(0);
-    u64 first_value = ((u64)particle * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
+    u64 first_value = ((u64)set * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
     real* values = job.values + first_value * GROUP;
-    if (repetition < job.repetitions) repeat(watch, particle, repetition, table, values + lane);
-    // A lane that was stopped has left. Its particle has failed, so the summaries do not matter then.
+    if (repetition < job.repetitions) repeat(watch, set, repetition, table, values + lane);
+    // A lane that was stopped has left. Its parameter set has failed, so the summaries do not matter then.
     __syncwarp();
     summarize_group(job, repetition - lane, values, job.summaries + first_value, lane, GROUP);
   }
 #else
-  // On the CPU a job has one particle, and its values and summaries are those of one group.
+  // On the CPU a job has one parameter set, and its values and summaries are those of one group.
   static void set_up_on_cpu(const Job& job, u32) { set_up(Watch{job}, 0); }
 
   __attribute__((flatten)) static void run_on_cpu(const Job& shared, u32 group) {

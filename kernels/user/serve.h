@@ -46,7 +46,7 @@ class Server {
     job.summaries = (Summary*)(&scratch + 1);
     job.values = (real*)(job.summaries + values);
     const u64* seeds = (const u64*)(&request + 1);
-    const real* parameters = (const real*)(seeds + job.particles);
+    const real* parameters = (const real*)(seeds + job.sets);
 
     const u32 groups_each = (job.repetitions - 1) / GROUP + 1;
     const double started = services.seconds();

@@ -32,5 +32,5 @@ function table = compare(varargin)
     %
     %   See also swarmfit.fit, swarmfit.plot, swarmfit.export.
 
-    table = swarmfit.internal.drive('compare_new', varargin);
+    table = swarmfit.internal.running.drive('compare_new', varargin);
 end

@@ -40,8 +40,8 @@ function varargout = export(result, file, varargin)
         error('swarmfit:input:count', 'swarmfit.export needs result, file; %s is missing.', names{nargin + 1});
     end
     is_comparison = swarmfit.internal.is_comparison(result);
-    file = swarmfit.internal.checked_file(file, '.csv');
-    options = swarmfit.internal.named_options('swarmfit.export', {'Table', 'Overwrite'}, varargin);
+    file = swarmfit.internal.options.checked_file(file, '.csv');
+    options = swarmfit.internal.options.named_options('swarmfit.export', {'Table', 'Overwrite'}, varargin);
     if is_comparison
         tables = swarmfit.internal.comparison_tables(result);
     else
@@ -49,7 +49,7 @@ function varargout = export(result, file, varargin)
     end
     names = fieldnames(tables)';
     if ~isempty(options.Table)
-        names = {swarmfit.internal.one_of('Table', options.Table, names)};
+        names = {swarmfit.internal.options.one_of('Table', options.Table, names)};
     end
     beside = @(name) [file(1:end - 4), '_', name, file(end - 3:end)];
     files = [{file}, cellfun(beside, names(2:end), 'UniformOutput', false)];

@@ -34,6 +34,6 @@ function varargout = families(varargin)
     %   See also swarmfit.fit, swarmfit.kmeans.
 
     [found, text, show] = pso_mex('families', varargin{:});
-    swarmfit.internal.show_study(found, text, show, @swarmfit.internal.families_figure);
+    swarmfit.internal.drawing.show_study(found, text, show, @swarmfit.internal.drawing.families_figure);
     varargout = repmat({found}, 1, min(nargout, 1));
 end

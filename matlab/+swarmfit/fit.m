@@ -74,5 +74,5 @@ function result = fit(varargin)
     %
     %   See also swarmfit.plot, swarmfit.predict, swarmfit.export, swarmfit.compare, swarmfit.filament, swarmfit.model.
 
-    result = swarmfit.internal.drive('fit_new', varargin);
+    result = swarmfit.internal.running.drive('fit_new', varargin);
 end

@@ -43,8 +43,8 @@ function [x, fval, exitflag, output, population, scores] = ga(varargin)
     if any(nargin == [3, 10]) && (isstruct(given{end}) || isobject(given{end}))
         given = [given(1:end - 1), cell(1, numel(names) - nargin), given(end)];
     end
-    problem = swarmfit.internal.gather_problem('ga', names, given);
-    [x, fval, exitflag, ending] = swarmfit.internal.optimize('ga', problem, {problem.options});
+    problem = swarmfit.internal.optimizers.gather_problem('ga', names, given);
+    [x, fval, exitflag, ending] = swarmfit.internal.optimizers.optimize('ga', problem, {problem.options});
     output = struct('problemtype', problem_type(problem), 'rngstate', ending.rngstate, ...
                     'generations', ending.iteration, 'funccount', ending.funccount, 'message', ending.message, ...
                     'maxconstraint', ending.violation, 'hybridflag', ending.hybridflag, 'seed', ending.seed, ...

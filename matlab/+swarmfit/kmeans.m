@@ -36,7 +36,7 @@ function [idx, centroids, sumd, distances, info] = kmeans(varargin)
     %   See also swarmfit.pdist2, swarmfit.families.
 
     % D can be huge, and Octave tells when a ~ stands in its place.
-    if nargout < 4 || (swarmfit.internal.is_octave() && ~feval('isargout', 4))
+    if nargout < 4 || (swarmfit.internal.values.is_octave() && ~feval('isargout', 4))
         [idx, centroids, sumd, info, text] = pso_mex('kmeans', varargin{:});
         distances = [];
     else

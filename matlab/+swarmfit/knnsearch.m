@@ -25,7 +25,7 @@ function [idx, distances, info] = knnsearch(varargin)
 
     [idx, distances, info] = pso_mex('knnsearch', varargin{:});
     if isstruct(idx)
-        [distances, idx, info] = swarmfit.internal.by_function(idx, varargin{1:2});
+        [distances, idx, info] = swarmfit.internal.running.by_function(idx, varargin{1:2});
         distances = distances.';
         idx = idx.';
     end

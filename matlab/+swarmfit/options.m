@@ -24,13 +24,13 @@ function result = options(varargin)
 
     solver = '';
     if nargin > 0
-        solver = swarmfit.internal.function_name(varargin{1});
+        solver = swarmfit.internal.options.function_name(varargin{1});
     end
-    if ~any(strcmpi(solver, [{'particleswarm', 'ga', 'minimize'}, swarmfit.internal.Hybrid.NAMES]))
-        result = swarmfit.internal.gather_options('', varargin);
+    if ~any(strcmpi(solver, [{'particleswarm', 'ga', 'minimize'}, swarmfit.internal.optimizers.Hybrid.NAMES]))
+        result = swarmfit.internal.options.gather_options('', varargin);
         return
     end
-    [given, names] = swarmfit.internal.gather_options(solver, varargin(2:end));
+    [given, names] = swarmfit.internal.options.gather_options(solver, varargin(2:end));
     result = cell2struct(cell(numel(names), 1), names(:), 1);
     for name = fieldnames(given)'
         result.(name{1}) = given.(name{1});

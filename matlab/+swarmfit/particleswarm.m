@@ -46,8 +46,8 @@ function [x, fval, exitflag, output, points] = particleswarm(varargin)
     %   See also swarmfit.options, swarmfit.minimize, swarmfit.ga, swarmfit.best.
 
     names = {'objective', 'nvars', 'lb', 'ub', 'options'};
-    problem = swarmfit.internal.gather_problem('particleswarm', names, varargin);
-    [x, fval, exitflag, ending] = swarmfit.internal.optimize('particleswarm', problem, {problem.options});
+    problem = swarmfit.internal.optimizers.gather_problem('particleswarm', names, varargin);
+    [x, fval, exitflag, ending] = swarmfit.internal.optimizers.optimize('particleswarm', problem, {problem.options});
     output = struct('rngstate', ending.rngstate, 'iterations', ending.iteration, 'funccount', ending.funccount, ...
                     'message', ending.message, 'hybridflag', ending.hybridflag, 'seed', ending.seed, ...
                     'history', ending.history);

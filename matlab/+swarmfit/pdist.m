@@ -18,6 +18,6 @@ function [distances, info] = pdist(varargin)
 
     [distances, info] = pso_mex('pdist', varargin{:});
     if isstruct(distances)
-        [distances, ~, info] = swarmfit.internal.by_function(distances, varargin{1});
+        [distances, ~, info] = swarmfit.internal.running.by_function(distances, varargin{1});
     end
 end

@@ -48,6 +48,6 @@ function [distances, idx, info] = pdist2(varargin)
         [distances, idx, info] = pso_mex('pdist2', varargin{:});
     end
     if isstruct(distances)
-        [distances, idx, info] = swarmfit.internal.by_function(distances, varargin{1:2});
+        [distances, idx, info] = swarmfit.internal.running.by_function(distances, varargin{1:2});
     end
 end

@@ -39,26 +39,26 @@ function varargout = plot(result, varargin)
     is_comparison = swarmfit.internal.is_comparison(result);
     file = '';
     % No option's name has a dot.
-    if nargin > 1 && swarmfit.internal.is_text(varargin{1}) && any(char(varargin{1}) == '.')
-        file = swarmfit.internal.checked_file(varargin{1}, '.png');
+    if nargin > 1 && swarmfit.internal.values.is_text(varargin{1}) && any(char(varargin{1}) == '.')
+        file = swarmfit.internal.options.checked_file(varargin{1}, '.png');
         varargin(1) = [];
     end
     known = [{'Parameters', 'Resolution'}, repmat({'Experiments', 'Channels'}, 1, ~is_comparison)];
-    options = swarmfit.internal.named_options('swarmfit.plot', known, varargin);
+    options = swarmfit.internal.options.named_options('swarmfit.plot', known, varargin);
     resolution = whole_numbers('Resolution', options.Resolution, [50, 600], 200);
     if ~isscalar(resolution)
         error('swarmfit:input:shape', 'Resolution must be one number; got %s.', ...
-              swarmfit.internal.describe(options.Resolution));
+              swarmfit.internal.values.describe(options.Resolution));
     end
     if is_comparison
         shown = by_name(options.Parameters, result.names, {}, true(size(result.names)));
-        draw = @(visible) swarmfit.internal.comparison_figure(result, shown, visible);
+        draw = @(visible) swarmfit.internal.drawing.comparison_figure(result, shown, visible);
     else
         chosen = choices(result, options);
-        draw = @(visible) swarmfit.internal.result_figure(result, chosen, visible);
+        draw = @(visible) swarmfit.internal.drawing.result_figure(result, chosen, visible);
     end
 
-    if swarmfit.internal.has_display()
+    if swarmfit.internal.drawing.has_display()
         handle = draw('on');
     elseif nargout == 0 && isempty(file)
         warning('swarmfit:plot:noDisplay', 'There is no display. swarmfit.plot(result, ''fit.png'') saves a picture.');
@@ -70,19 +70,19 @@ function varargout = plot(result, varargin)
         end
     end
     if ~isempty(file)
-        swarmfit.internal.save_png(handle, file, resolution);
+        swarmfit.internal.drawing.save_png(handle, file, resolution);
     end
     varargout = repmat({handle}, 1, min(nargout, 1));
 end
 
 function chosen = choices(result, options)
-    experiments = swarmfit.internal.experiments_of(result);
+    experiments = swarmfit.internal.drawing.experiments_of(result);
     count = numel(experiments);
     chosen.experiments = whole_numbers('Experiments', options.Experiments, [1, count], 1:count);
     count = max(arrayfun(@(one) size(one.data, 2), experiments(chosen.experiments)));
     chosen.channels = whole_numbers('Channels', options.Channels, [1, count], 1:count);
-    chosen.parameters = by_name(options.Parameters, result.names, swarmfit.internal.group_labels(result.group), ...
-                                result.lower < result.upper);
+    chosen.parameters = by_name(options.Parameters, result.names, ...
+        swarmfit.internal.drawing.group_labels(result.group), result.lower < result.upper);
 end
 
 function numbers = whole_numbers(name, given, allowed, default)
@@ -90,7 +90,8 @@ function numbers = whole_numbers(name, given, allowed, default)
     if isempty(given)
         return
     elseif ~isnumeric(given) || ~isreal(given)
-        error('swarmfit:input:class', '%s must be real numbers; got %s.', name, swarmfit.internal.describe(given));
+        error('swarmfit:input:class', '%s must be real numbers; got %s.', name, ...
+            swarmfit.internal.values.describe(given));
     end
     numbers = unique(full(double(given(:)')));
     bad = numbers(~(numbers >= allowed(1) & numbers <= allowed(2) & numbers == round(numbers)));
@@ -115,7 +116,7 @@ function indices = by_name(given, names, labels, is_free)
     stems(is_copy) = regexprep(free(is_copy), '^\w+\.', '');
     is_chosen = false(size(free));
     for k = 1:numel(given)
-        name = swarmfit.internal.one_of('A name in Parameters', given{k}, [free, unique(stems(is_copy))]);
+        name = swarmfit.internal.options.one_of('A name in Parameters', given{k}, [free, unique(stems(is_copy))]);
         is_chosen = is_chosen | strcmp(free, name) | strcmp(stems, name);
     end
     indices = indices(is_chosen);

@@ -56,7 +56,7 @@ function [y, se, spread, info] = predict(result, varargin)
     end
     own = {'Group', 'Spread', 'Ignore'};
     forwarded = {'Repetitions', 'FirstRepetition', 'Seed', 'Device', 'Devices', 'BlockSize', 'Streams', 'Threads'};
-    options = swarmfit.internal.named_options('swarmfit.predict', [own, forwarded], varargin);
+    options = swarmfit.internal.options.named_options('swarmfit.predict', [own, forwarded], varargin);
     if ~isempty(options.Group)
         groups = options.Group;
     end
@@ -88,12 +88,13 @@ function [y, se, spread, info] = predict(result, varargin)
 end
 
 function answer = is_options(value)
-    answer = swarmfit.internal.is_text(value) || (isstruct(value) && ~isfield(value, 'format'));
+    answer = swarmfit.internal.values.is_text(value) || (isstruct(value) && ~isfield(value, 'format'));
 end
 
 function [sets, tail] = other_sets(result, source)
     [sets, tail] = deal(result.goodX, 0);
-    if ~isempty(source) && strcmp(swarmfit.internal.one_of('Spread', source, {'good', 'bootstrap'}), 'bootstrap')
+    if ~isempty(source) && strcmp(swarmfit.internal.options.one_of('Spread', source, {'good', 'bootstrap'}), ...
+        'bootstrap')
         if isempty(result.bootstrap) || isempty(result.bootstrap.x)
             error('swarmfit:input:value', 'Spread must be ''good'' for a fit without Bootstrap; got ''bootstrap''.');
         end
@@ -104,7 +105,7 @@ end
 function refuse_to_drop(result, model, ignored)
     % A fit's own models may lack each other's parameters, of which the fit has warned.
     names = result.names(result.lower ~= result.upper);
-    for label = swarmfit.internal.group_labels(result.group)
+    for label = swarmfit.internal.drawing.group_labels(result.group)
         is_own = startsWith(names, [label{1} '.']) & ~ismember(names, model.names);
         names(is_own) = cellfun(@(name) name(numel(label{1}) + 2:end), names(is_own), 'UniformOutput', false);
     end
@@ -115,7 +116,7 @@ function refuse_to_drop(result, model, ignored)
         dropped = dropped(~ismember(dropped, cellstr(ignored)));
     elseif ~isempty(ignored)
         error('swarmfit:input:class', 'Ignore must be true, false, or names of parameters; got %s.', ...
-              swarmfit.internal.describe(ignored));
+              swarmfit.internal.values.describe(ignored));
     end
     fitted = result.model;
     if ~iscell(fitted)
@@ -125,7 +126,7 @@ function refuse_to_drop(result, model, ignored)
         error('swarmfit:predict:dropped', ...
               ['model must have every parameter that was fitted; got one without %s. The other values were fitted ' ...
                'together with these. To predict without them all the same, name them in ''Ignore''.'], ...
-              swarmfit.internal.shortened(strjoin(dropped, ', '), 400));
+              swarmfit.internal.values.shortened(strjoin(dropped, ', '), 400));
     end
 end
 

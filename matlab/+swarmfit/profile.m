@@ -32,6 +32,6 @@ function varargout = profile(varargin)
     %   See also swarmfit.resolution, swarmfit.simulate, swarmfit.model.
 
     [result, text, show] = pso_mex('profile', varargin{:});
-    swarmfit.internal.show_study(result, text, show, @swarmfit.internal.profile_figure);
+    swarmfit.internal.drawing.show_study(result, text, show, @swarmfit.internal.drawing.profile_figure);
     varargout = repmat({result}, 1, min(nargout, 1));
 end

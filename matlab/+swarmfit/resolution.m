@@ -30,7 +30,7 @@ function varargout = resolution(varargin)
     %   See also swarmfit.profile, swarmfit.simulate, swarmfit.model.
 
     [result, text, show] = pso_mex('resolution', varargin{:});
-    draw = @(result, visible) swarmfit.internal.resolution_figure(result, varargin{1}, visible);
-    swarmfit.internal.show_study(result, text, show, draw);
+    draw = @(result, visible) swarmfit.internal.drawing.resolution_figure(result, varargin{1}, visible);
+    swarmfit.internal.drawing.show_study(result, text, show, draw);
     varargout = repmat({result}, 1, min(nargout, 1));
 end

@@ -66,9 +66,9 @@ function [net, info] = traingru(varargin)
     job = pso_mex('gru_new', varargin{:});
     [handle, is_shown] = deal(job.handle, job.options.summary);
     cleanup = onCleanup(@() end_training(handle, is_shown));
-    progress = swarmfit.internal.ProgressLine(job);
-    paint = @(parts, visible) swarmfit.internal.paint_losses(job, parts, visible);
-    picture = swarmfit.internal.LivePlot(job.options, paint);
+    progress = swarmfit.internal.running.ProgressLine(job);
+    paint = @(parts, visible) swarmfit.internal.drawing.paint_losses(job, parts, visible);
+    picture = swarmfit.internal.drawing.LivePlot(job.options, paint);
 
     [goes_on, state] = pso_mex('gru_step', handle);
     while goes_on
@@ -98,7 +98,7 @@ function names = names_of(labels)
     names = cellstr(labels);
     if ~isvector(names) || any(isnan(double(labels)))
         error('swarmfit:input:value', 'Categorical labels must be a vector with no undefined one; got %s.', ...
-              swarmfit.internal.describe(labels));
+              swarmfit.internal.values.describe(labels));
     end
 end
 

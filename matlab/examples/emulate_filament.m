@@ -34,7 +34,7 @@ fprintf('On %d unseen transients the RMS error is %.1f%% of the mean peak. The s
 fprintf('A twitch takes %.3g ms to simulate, and %.3g ms to emulate.\n', 1e3 * simulating, 1e3 * emulating);
 
 shown = 1:5;
-handle = swarmfit.internal.new_figure('off', 480);
+handle = swarmfit.internal.drawing.new_figure('off', 480);
 dots = plot(time, force(unseen(shown), :)', 'o', 'Color', [0.8, 0, 0], 'MarkerSize', 3);
 hold('on');
 curves = plot(time, emulated(shown, :)', 'Color', [0, 0, 0.8]);
@@ -42,5 +42,5 @@ legend([dots(1), curves(1)], {'Simulated', 'GRU'});
 xlabel('Time (ms)');
 ylabel('Force');
 title('Twitches under unseen calcium transients');
-swarmfit.internal.save_png(handle, 'emulate_filament.png');
+swarmfit.internal.drawing.save_png(handle, 'emulate_filament.png');
 close(handle);

@@ -3,7 +3,7 @@
 /// What to run, apart from the model.
 #[derive(Clone, Copy, Debug)]
 pub struct Ensemble<'a> {
-    /// One for each particle.
+    /// One for each parameter set.
     pub seeds: &'a [u64],
     /// Repetition `i` draws from the Philox subsequence `first_repetition + i`.
     pub first_repetition: u64,
@@ -11,13 +11,13 @@ pub struct Ensemble<'a> {
     pub outputs: usize,
     /// An output is a count divided by this.
     pub full_count: u32,
-    /// A particle stops once its state changes, over all repetitions, pass this.
+    /// A parameter set stops once its state changes, over all repetitions, pass this.
     pub work_limit: u64,
     /// The CPU gives the sums of counts and of their squares, in place of means and variances.
     pub gives_sums: bool,
 }
 
-/// Where a back end puts its results, particle after particle.
+/// Where a back end puts its results, parameter set after parameter set.
 pub struct Moments<'a> {
     pub mean: &'a mut [f64],
     /// Of one repetition; NaN when there is only one.

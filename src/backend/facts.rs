@@ -16,7 +16,7 @@ pub struct RunFacts {
     pub timeline: Vec<Interval>,
 }
 
-/// One particle's launch on a stream, in seconds from the first.
+/// One parameter set's launch on a stream, in seconds from the first.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Interval {

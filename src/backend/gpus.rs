@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gpu::card_count;
+use super::gpu::device_count;
 use crate::error::{Result, Status, check_count};
 
 const MAX_NAMED: usize = 32;
@@ -10,7 +10,7 @@ const MAX_CARDS: u64 = 256;
 
 /// A context on a card. A card that is named twice has two, which share nothing, as two cards would.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Seat {
+pub struct ContextSlot {
     /// CUDA's number for it, counted from 0.
     pub card: u8,
     copy: u8,
@@ -24,7 +24,7 @@ pub enum Gpus {
     /// All that are visible, if the device is the GPU.
     All,
     /// The first so many of these, which must be usable.
-    Named([Seat; MAX_NAMED], u8),
+    Named([ContextSlot; MAX_NAMED], u8),
 }
 
 impl Gpus {
@@ -32,16 +32,16 @@ impl Gpus {
     pub fn named(argument: &str, numbers: &[u64], first: u64) -> Result<Self> {
         let length = format!("The length of {argument}");
         check_count(Status::WrongCount, &length, numbers.len() as u64, 1..=MAX_NAMED as u64)?;
-        let mut seats = [Seat::default(); MAX_NAMED];
+        let mut slots = [ContextSlot::default(); MAX_NAMED];
         for (index, &number) in numbers.iter().enumerate() {
             check_count(Status::BadValue, argument, number, first..=first + MAX_CARDS - 1)?;
             let copy = numbers[..index].iter().filter(|&&earlier| earlier == number).count();
-            seats[index] = Seat { card: (number - first) as u8, copy: copy as u8 };
+            slots[index] = ContextSlot { card: (number - first) as u8, copy: copy as u8 };
         }
-        Ok(Self::Named(seats, numbers.len() as u8))
+        Ok(Self::Named(slots, numbers.len() as u8))
     }
 
-    pub fn only(seat: Seat) -> Self {
+    pub fn only(seat: ContextSlot) -> Self {
         Self::Named([seat; MAX_NAMED], 1)
     }
 
@@ -50,7 +50,7 @@ impl Gpus {
         if self != Self::First {
             return Ok(self);
         }
-        Ok(Self::only(Seat { card: (rank % card_count()?.max(1)) as u8, copy: 0 }))
+        Ok(Self::only(ContextSlot { card: (rank % device_count()?.max(1)) as u8, copy: 0 }))
     }
 
     pub fn are_named(&self) -> bool {
@@ -58,15 +58,15 @@ impl Gpus {
     }
 
     /// Where a batch runs that is not shared.
-    pub fn first(&self) -> Seat {
-        if let Self::Named(seats, _) = self { seats[0] } else { Seat::default() }
+    pub fn first(&self) -> ContextSlot {
+        if let Self::Named(slots, _) = self { slots[0] } else { ContextSlot::default() }
     }
 
-    pub fn seats(&self) -> Result<Vec<Seat>> {
+    pub fn slots(&self) -> Result<Vec<ContextSlot>> {
         Ok(match self {
-            Self::First => vec![Seat::default()],
-            Self::All => (0..=u8::MAX).take(card_count()?.max(1)).map(|card| Seat { card, copy: 0 }).collect(),
-            Self::Named(seats, count) => seats[..usize::from(*count)].into(),
+            Self::First => vec![ContextSlot::default()],
+            Self::All => (0..=u8::MAX).take(device_count()?.max(1)).map(|card| ContextSlot { card, copy: 0 }).collect(),
+            Self::Named(slots, count) => slots[..usize::from(*count)].into(),
         })
     }
 }
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_card_gets_a_seat_for_each_time_that_it_is_named() {
-        let seats = Gpus::named("Devices", &[2, 1, 2], 1).unwrap().seats().unwrap();
-        assert_eq!(seats, [Seat { card: 1, copy: 0 }, Seat::default(), Seat { card: 1, copy: 1 }]);
+        let slots = Gpus::named("Devices", &[2, 1, 2], 1).unwrap().slots().unwrap();
+        assert_eq!(slots, [ContextSlot { card: 1, copy: 0 }, ContextSlot::default(), ContextSlot { card: 1, copy: 1 }]);
     }
 }

@@ -29,8 +29,8 @@ pub struct Job {
     pub unrecorded: f64,
     pub repetitions_before: u32,
     pub repetitions: u32,
-    pub first_particle: u32,
-    pub particles: u32,
+    pub first_set: u32,
+    pub sets: u32,
     pub parameter_stride: u32,
     pub outputs: u32,
     pub channels: u32,
@@ -54,7 +54,7 @@ pub struct Cancel {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
-    /// For each particle, a multiple of 16. It is 0 where there is no setup.
+    /// For each parameter set, a multiple of 16. It is 0 where there is no setup.
     pub table_bytes: u32,
     /// Of a lattice, and 0 for any other model.
     pub sites: u32,
@@ -149,23 +149,23 @@ pub struct Workload<'a> {
     /// With its sizes, its repetitions, and offsets into `constants` for its first five addresses.
     pub job: Job,
     pub real_bytes: usize,
-    /// `job.parameter_stride` reals for each particle, which make whole words.
+    /// `job.parameter_stride` reals for each parameter set, which make whole words.
     pub parameters: &'a [u64],
     pub seeds: &'a [u64],
 }
 
-/// Hears of each particle in turn: its fault, or its summaries. Those are outputs x channels, and then its work.
+/// Hears of each parameter set in turn: its fault, or its summaries. Those are outputs x channels, and then its work.
 pub type Deliver<'a> = &'a mut dyn FnMut(usize, Result<&[Summary], Fault>) -> crate::error::Result<()>;
 
 impl Workload<'_> {
-    /// The summaries of a particle.
+    /// The summaries of a parameter set.
     pub(super) fn values(&self) -> usize {
         self.job.outputs as usize * self.job.channels as usize + 1
     }
 
-    pub(super) fn parameters_of(&self, particles: &Range<usize>) -> &[u64] {
+    pub(super) fn parameters_of(&self, sets: &Range<usize>) -> &[u64] {
         let words = self.parameters.len() / self.seeds.len();
-        &self.parameters[particles.start * words..particles.end * words]
+        &self.parameters[sets.start * words..sets.end * words]
     }
 
     /// The job, where the constants lie at this address.
@@ -176,34 +176,33 @@ impl Workload<'_> {
         Job { times, input, data, data_starts, schedule, ..job }
     }
 
-    /// Cuts the batch into passes, so that memory stays bounded. A pass is some whole particles, or whole runs of
+    /// Cuts the batch into passes, so that memory stays bounded. A pass is some whole parameter sets, or whole runs of
     /// one, so the cut changes no bit.
-    pub(super) fn plan(&self, max_groups: usize, max_particles: usize) -> Plan {
+    pub(super) fn plan(&self, max_groups: usize, max_sets: usize) -> Plan {
         let most = (max_groups.min(1 << 17) as u32 * GROUP / RUN).max(1) * RUN;
-        let particles = ((most / self.job.repetitions.next_multiple_of(GROUP)) as usize)
-            .min(max_particles)
-            .clamp(1, self.seeds.len());
-        Plan { particles, repetitions: most.min(self.job.repetitions), all: (self.seeds.len(), self.job.repetitions) }
+        let sets =
+            ((most / self.job.repetitions.next_multiple_of(GROUP)) as usize).min(max_sets).clamp(1, self.seeds.len());
+        Plan { sets, repetitions: most.min(self.job.repetitions), all: (self.seeds.len(), self.job.repetitions) }
     }
 }
 
 /// The size of the largest pass.
 pub(super) struct Plan {
-    pub particles: usize,
+    pub sets: usize,
     pub repetitions: u32,
     all: (usize, u32),
 }
 
 impl Plan {
     pub fn groups(&self) -> usize {
-        self.particles * self.repetitions.div_ceil(GROUP) as usize
+        self.sets * self.repetitions.div_ceil(GROUP) as usize
     }
 
-    pub fn particle_ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.all.0).step_by(self.particles).map(|first| first..self.all.0.min(first + self.particles))
+    pub fn set_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.all.0).step_by(self.sets).map(|first| first..self.all.0.min(first + self.sets))
     }
 
-    /// `job` for each pass over its particles.
+    /// `job` for each pass over its parameter sets.
     pub fn passes(&self, job: Job) -> impl Iterator<Item = Job> {
         (0..self.all.1).step_by(self.repetitions as usize).map(move |before| Job {
             first_repetition: job.first_repetition + u64::from(before),

@@ -55,10 +55,10 @@ pub struct Launch {
     pub slice_of: Option<u64>,
     /// GPU threads a block, rounded up to whole warps.
     pub block_size: Option<u64>,
-    /// Particles in flight on the GPU, on a stream each. `None` fuses a batch into one launch.
+    /// Parameter sets in flight on the GPU, on a stream each. `None` fuses a batch into one launch.
     pub streams: Option<u64>,
     /// How long one launch of a lattice may run on the GPU.
-    pub shift: Option<Duration>,
+    pub time_slice: Option<Duration>,
     /// CPU threads.
     pub threads: Option<u64>,
     /// The most that the filament may use on the CPU.

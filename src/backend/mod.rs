@@ -1,6 +1,7 @@
 //! Where repetitions run: the GPU, or a pool of CPU threads. Knows nothing of particular models.
 
 mod abandon;
+mod buffer_pool;
 pub mod cluster;
 pub mod compile;
 pub mod cpu;
@@ -13,13 +14,12 @@ pub mod job;
 mod launch;
 mod report;
 mod runtime;
-mod spares;
 mod summary;
 
 pub use abandon::abandonable;
 pub use ensemble::{Ensemble, Moments};
 pub use facts::{Interval, RunFacts};
-pub use gpus::{Gpus, Seat};
+pub use gpus::{ContextSlot, Gpus};
 pub use launch::{Backend, Device, Launch};
 pub use report::Report;
 pub use runtime::Runtime;

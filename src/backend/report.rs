@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::compile::Cache;
 use super::cpu::lanes::Instructions;
-use super::gpu::{GpuDescription, card_count};
+use super::gpu::{GpuDescription, device_count};
 use super::{Backend, Runtime, cpu};
 use crate::error::Result;
 
@@ -32,7 +32,7 @@ impl Report {
             instructions: Instructions::allowed().map(Instructions::name),
             compiler: cpu::HostCompiler::find().map(|compiler| compiler.version),
             cache: Cache::of_the_user().map(|cache| cache.folder().into()),
-            gpus: if gpu.is_ok() { card_count().unwrap_or(1) } else { 0 },
+            gpus: if gpu.is_ok() { device_count().unwrap_or(1) } else { 0 },
             gpu,
             ranks: Runtime::get().cluster().ranks(),
         }

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::abandon::Abandoned;
+use super::buffer_pool::BufferPool;
 use super::cluster::Cluster;
 use super::cpu::{HostBuilds, Pool, Worker};
 use super::gpu::{Gpu, GpuDescription};
-use super::spares::Spares;
-use super::{Backend, Device, Launch, Seat};
+use super::{Backend, ContextSlot, Device, Launch};
 use crate::error::{Result, Status};
 
 /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
@@ -20,8 +20,8 @@ pub struct Runtime {
     pool: Mutex<Option<Arc<Pool>>>,
     host_builds: Mutex<HostBuilds>,
     idle_workers: Mutex<Vec<Worker>>,
-    spares: Mutex<Spares>,
-    gpus: Mutex<BTreeMap<Seat, Arc<GpuSlot>>>,
+    buffer_pool: Mutex<BufferPool>,
+    gpus: Mutex<BTreeMap<ContextSlot, Arc<GpuSlot>>>,
     /// The seconds that the GPU would have saved, had it been open.
     forgone: Mutex<f64>,
     abandoned: Mutex<Abandoned>,
@@ -49,7 +49,7 @@ impl Runtime {
                 pool: Mutex::new(None),
                 host_builds: Mutex::default(),
                 idle_workers: Mutex::default(),
-                spares: Mutex::default(),
+                buffer_pool: Mutex::default(),
                 gpus: Mutex::default(),
                 forgone: Mutex::new(0.0),
                 abandoned: Mutex::default(),
@@ -81,8 +81,8 @@ impl Runtime {
         &self.idle_workers
     }
 
-    pub fn spares(&self) -> MutexGuard<'_, Spares> {
-        lock(&self.spares)
+    pub fn buffer_pool(&self) -> MutexGuard<'_, BufferPool> {
+        lock(&self.buffer_pool)
     }
 
     pub(super) fn abandoned(&self) -> MutexGuard<'_, Abandoned> {
@@ -93,17 +93,17 @@ impl Runtime {
         &self.cluster
     }
 
-    fn gpu_at(&self, seat: Seat) -> Arc<GpuSlot> {
+    fn gpu_at(&self, seat: ContextSlot) -> Arc<GpuSlot> {
         lock(&self.gpus).entry(seat).or_default().clone()
     }
 
     /// On the first GPU.
     pub fn with_gpu<T>(&self, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
-        self.with_gpu_at(Seat::default(), work)
+        self.with_gpu_at(ContextSlot::default(), work)
     }
 
     /// Runs `work` with that CUDA context current. Calls from several threads take turns at a seat.
-    pub fn with_gpu_at<T>(&self, seat: Seat, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
+    pub fn with_gpu_at<T>(&self, seat: ContextSlot, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
         let slot = self.gpu_at(seat);
         let mut slot = lock(&slot);
         let gpu = slot.get_or_insert_with(|| Gpu::open(seat.card)).as_mut().map_err(|error| error.clone())?;
@@ -116,21 +116,21 @@ impl Runtime {
     }
 
     /// For the first GPU.
-    pub fn settle(&self, device: Device) -> Result<Backend> {
-        self.settle_at(Seat::default(), device)
+    pub fn resolve(&self, device: Device) -> Result<Backend> {
+        self.resolve_at(ContextSlot::default(), device)
     }
 
     /// Opens all the GPUs that the launch is to use.
-    pub fn settle_launch(&self, launch: &Launch) -> Result<Backend> {
+    pub fn resolve_launch(&self, launch: &Launch) -> Result<Backend> {
         let device = if launch.gpus.are_named() { Device::Gpu } else { launch.device };
-        let backend = self.settle_at(launch.gpus.first(), device)?;
+        let backend = self.resolve_at(launch.gpus.first(), device)?;
         if backend == Backend::Gpu {
-            launch.gpus.seats()?[1..].iter().try_for_each(|&seat| self.settle_at(seat, Device::Gpu).map(drop))?;
+            launch.gpus.slots()?[1..].iter().try_for_each(|&seat| self.resolve_at(seat, Device::Gpu).map(drop))?;
         }
         Ok(backend)
     }
 
-    fn settle_at(&self, seat: Seat, device: Device) -> Result<Backend> {
+    fn resolve_at(&self, seat: ContextSlot, device: Device) -> Result<Backend> {
         if device == Device::Cpu {
             return Ok(Backend::Cpu);
         }
@@ -150,7 +150,7 @@ impl Runtime {
     /// stays shut until such savings add up to that.
     pub fn gpu_worth_opening(&self, saving: f64) -> Option<GpuDescription> {
         const SECONDS_TO_OPEN: f64 = 0.5;
-        let slot = self.gpu_at(Seat::default());
+        let slot = self.gpu_at(ContextSlot::default());
         let (mut slot, mut forgone) = (lock(&slot), lock(&self.forgone));
         if slot.is_none() {
             *forgone += saving.max(0.0);
@@ -172,6 +172,6 @@ impl Runtime {
         lock(&self.pool).take();
         *self.host_builds() = HostBuilds::default();
         lock(&self.idle_workers).clear();
-        *self.spares() = Spares::default();
+        *self.buffer_pool() = BufferPool::default();
     }
 }

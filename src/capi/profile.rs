@@ -83,7 +83,7 @@ pub unsafe extern "C" fn swarmfit_profile_new(
             let options = ProfileOptions {
                 repetitions: given.repetitions,
                 batch_sizes: optional_array(given.batch_sizes, given.batch_size_count, "batch_sizes")?.map(Vec::from),
-                particles: nonzero(given.particles),
+                sets: nonzero(given.particles),
                 block_sizes: optional_array(given.block_sizes, given.block_size_count, "block_sizes")?.map(Vec::from),
                 threads: optional_array(given.threads, given.thread_count, "threads")?.map(Vec::from),
                 seed: given.seed.as_ref().copied().unwrap_or_else(fresh_seed),

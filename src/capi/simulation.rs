@@ -9,7 +9,8 @@ use super::boundary::{
 };
 use super::model::swarmfit_model;
 use crate::backend::{Device, Gpus, Launch};
-use crate::error::{Result, Status, try_filled};
+use crate::error::{Result, Status};
+use crate::memory::try_filled;
 use crate::model::{Failure, Sampling, Simulation};
 use crate::rng::fresh_seed;
 
@@ -167,7 +168,7 @@ pub unsafe extern "C" fn swarmfit_simulation_describe(
         let swarmfit_simulation { simulation, standard_error, seeds } = borrow(simulation, "simulation")?;
         let described = swarmfit_simulation_view {
             size,
-            particles: simulation.particles() as u64,
+            particles: simulation.sets() as u64,
             outputs: simulation.outputs as u64,
             mean: simulation.mean.as_ptr(),
             standard_error: standard_error.as_ptr(),

@@ -15,7 +15,7 @@ use super::progress::Watch;
 use super::target::Target;
 use super::{FitOptions, Problem, Request};
 use crate::backend::Backend;
-use crate::backend::cpu::Crew;
+use crate::backend::cpu::Executor;
 use crate::checkpoint::Checkpoint;
 use crate::error::Result;
 use crate::interrupt::is_pending;
@@ -153,7 +153,7 @@ impl Lab {
         }
         let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
         let tasks = items.into_iter().zip(&mut results);
-        Crew::new(&self.options.launch, &is_pending)?.each(f64::INFINITY, tasks, |(item, result)| {
+        Executor::new(&self.options.launch, &is_pending)?.each(f64::INFINITY, tasks, |(item, result)| {
             *result = Some(work(item));
         })?;
         Ok(results.into_iter().flatten().collect())

@@ -82,7 +82,7 @@ impl Fit {
     {
         let (problem, mailbox) = (Arc::new(problem), Mailbox::default());
         options.launch.check()?;
-        let backend = Runtime::get().settle_launch(&options.launch)?;
+        let backend = Runtime::get().resolve_launch(&options.launch)?;
         options.launch.device = backend.into();
         let launch = options.launch;
         let work = Box::pin(work(Lab::new(problem.clone(), options, backend, mailbox.clone())?));
@@ -126,11 +126,11 @@ impl Fit {
     }
 
     /// For a driver that simulates the last request by its own means to fill in.
-    pub fn blank_simulation(&self, particles: u64) -> Result<Simulation> {
+    pub fn blank_simulation(&self, sets: u64) -> Result<Simulation> {
         let request = self.pending_request()?;
         let model = self.model(request.experiment);
-        model.check_batch(particles, "The number of particles")?;
-        Simulation::blank(particles as usize, model.values(), request.sampling.repetitions, self.backend)
+        model.check_batch(sets, "The number of parameter sets")?;
+        Simulation::blank(sets as usize, model.values(), request.sampling.repetitions, self.backend)
     }
 
     /// Takes the simulation of the last request. With a custom cost, `score` may have to follow.

@@ -85,7 +85,7 @@ pub async fn measure(lab: &mut Lab, point: &Point, repetitions: u64) -> Result<O
 
 /// For independent runs of one point: the mean of all, followed by the means that leave out one run each.
 fn pool_parts(parts: &Simulation) -> Result<Simulation> {
-    let (count, outputs) = (parts.particles(), parts.outputs);
+    let (count, outputs) = (parts.sets(), parts.outputs);
     let mut pooled = Simulation::blank(count + 1, outputs, count as u64 * parts.repetitions, parts.backend)?;
     for output in 0..outputs {
         let total = |values: &[f64]| values[output..].iter().step_by(outputs).sum::<f64>();

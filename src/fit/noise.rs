@@ -8,7 +8,7 @@
 use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
 
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 const MAX_COSINES: usize = 48;
 /// A shorter trace says nothing of correlation.
@@ -49,7 +49,7 @@ fn cosine_parts(columns: &DMatrix<f64>, count: usize) -> DMatrix<f64> {
     let length = columns.nrows() as f64;
     let mut parts = DMatrix::zeros(count, columns.ncols());
     for wave in 0..count {
-        heed(columns.len());
+        check_interrupt(columns.len());
         let (size, pace) =
             ((if wave == 0 { 1.0 } else { 2.0 } / length).sqrt(), std::f64::consts::PI * wave as f64 / length);
         let cosine = DVector::from_fn(columns.nrows(), |sample, _| size * (pace * (sample as f64 + 0.5)).cos());

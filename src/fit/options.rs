@@ -63,7 +63,7 @@ pub struct FitOptions {
     /// A drawn seed gives way to a checkpoint's.
     pub is_seed_given: bool,
     pub launch: Launch,
-    /// A file to which every particle of every iteration is appended.
+    /// A file to which every parameter set of every iteration is appended.
     pub log: Option<PathBuf>,
     pub checkpoint: Option<PathBuf>,
     /// The least seconds between two writes.
@@ -191,7 +191,7 @@ impl FitOptions {
     pub(super) fn effort(&self, problem: &Problem, backend: Backend) -> Result<Effort> {
         self.check()?;
         let d = Layout::free(problem).dimensions() as u64;
-        // A GPU needs hundreds of particles to be full, and a CPU pays for each one.
+        // A GPU needs hundreds of parameter sets to be full, and a CPU pays for each one.
         let (size, iterations, repetitions, shortlist, boost) = match backend {
             _ if d == 0 => (1, 1, 1024, 1, 1),
             Backend::Gpu => ((32 * d).min(256), (20 + 15 * d).min(200), 512, 16, 8),

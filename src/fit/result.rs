@@ -137,7 +137,7 @@ impl FitResult {
         if self.ledger.step_too_long > 0 {
             let percent = brief(100.0 * self.ledger.step_too_long as f64 / self.ledger.evaluated as f64);
             let message = format!(
-                "{percent}% of the particles failed because a rate times Step passes 1. Shorten Step or use the \
+                "{percent}% of the parameter sets failed because a rate times Step passes 1. Shorten Step or use the \
                  exact method."
             );
             warn(c"swarmfit:fit:stepTooLong", message);

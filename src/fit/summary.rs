@@ -63,7 +63,7 @@ impl fmt::Display for FitResult {
         let plural = if iterations == 1 { "" } else { "s" };
         write!(f, "{iterations} iteration{plural} and {spent} repetitions took {took} ")?;
         writeln!(f, "on the {device}, with seed {seed}.")?;
-        writeln!(f, "{:.1}% of the particles failed.", 100.0 * self.failed_fraction())?;
+        writeln!(f, "{:.1}% of the parameter sets failed.", 100.0 * self.failed_fraction())?;
         if self.exit == Exit::NoFiniteCost {
             return Ok(());
         }

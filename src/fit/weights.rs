@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVectorViewMut};
 use super::Sigma;
 use crate::backend::abandonable;
 use crate::error::{Result, Status, check_count, check_finite, check_within};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 const MAX_COVARIANCE_VALUES: u64 = 2000;
 
@@ -56,7 +56,7 @@ impl Weights {
 
     /// Turns differences into ones that are independent, with a variance of 1.
     pub fn whiten(&self, values: &mut [f64]) {
-        heed(values.len() * if self.are_correlated() { values.len() } else { 8 });
+        check_interrupt(values.len() * if self.are_correlated() { values.len() } else { 8 });
         values.iter_mut().zip(&self.each).for_each(|(value, weight)| *value *= weight);
         if let Some(factor) = &self.factor {
             factor.solve_lower_triangular_unchecked_mut(&mut DVectorViewMut::from_slice(values, factor.nrows()));

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::null_mut;
 
-use super::commands::keeps_classes;
 use super::host::{Array, Host};
-use super::value::{Shape, Value, converted, transpose};
 use crate::backend::Runtime;
 use crate::backend::cpu::installed_memory;
-use crate::error::{Result, Status, try_filled};
+use crate::error::{Result, Status};
+use crate::memory::try_filled;
+use crate::script::keeps_classes;
+use crate::script::value::{Shape, Value, converted, transpose};
 
 /// `mxClassID`, on which both hosts agree this far.
 mod class {
@@ -267,7 +268,7 @@ fn new_doubles(host: &Host, shape: &[usize]) -> *mut Array {
 }
 
 /// A matrix for a command to fill, and its elements. The host frees it if it is not returned.
-pub fn new_room(host: &Host, shape: Shape, is_single: bool) -> (*mut Array, *mut u8) {
+pub fn new_output(host: &Host, shape: Shape, is_single: bool) -> (*mut Array, *mut u8) {
     let array = new_zeros(host, &shape, if is_single { class::SINGLE } else { class::DOUBLE });
     // SAFETY: the array is the host's, and dense.
     (array, unsafe { (host.api.data)(array) }.cast())
@@ -289,7 +290,7 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
             Value::Real(shape, values) => {
                 let array = filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values));
                 if let Cow::Owned(values) = values {
-                    Runtime::get().spares().keep(values);
+                    Runtime::get().buffer_pool().keep(values);
                 }
                 array
             }
@@ -314,7 +315,7 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
                     let elements = std::slice::from_raw_parts_mut((api.data)(array).cast(), values.len());
                     transpose(&values, shape[1] * shape[2], elements);
                 }
-                Runtime::get().spares().keep(values);
+                Runtime::get().buffer_pool().keep(values);
                 array
             }
             Value::Uint64([rows, columns], values) => filled(

@@ -5,10 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use super::libraries::Libraries;
-
 /// The host's `mxArray`.
-#[repr(C)]
-pub struct Array([u8; 0]);
+pub use crate::script::value::HostArray as Array;
 
 type Ptr = *mut Array;
 type Reporter = unsafe extern "C-unwind" fn(*const c_char, *const c_char, ...);

@@ -4,27 +4,21 @@
 //! three parts: arguments become `Value`s, pure Rust runs under a panic guard, and only then does
 //! the host hear of results, warnings or an error.
 
-mod argument;
-mod commands;
 mod convert;
-mod handles;
 mod host;
 mod libraries;
-mod options;
-mod room;
-mod value;
 
 use std::ffi::{CStr, CString, c_int, c_uint};
 use std::io::Write;
 
-use commands::{Call, Reply};
 use host::{Array, Host};
-use value::Value;
 
 use crate::backend::Runtime;
 use crate::error::{Result, Status, catch_panic};
 use crate::interrupt::watching;
 use crate::model::join_ranks;
+use crate::script::value::Value;
+use crate::script::{self, Call, Reply};
 
 /// Octave 10 and later refuse a MEX file without this; earlier ones ignore it.
 #[unsafe(no_mangle)]
@@ -87,15 +81,17 @@ unsafe fn serve(host: &Host, inputs: &[*mut Array], wanted: usize, outputs: &mut
     }
     // SAFETY: the caller's promise.
     let arguments = unsafe { convert::from_host(host, inputs) }?;
-    let mut call = Call::new(&arguments, wanted, host);
-    let run = |call: &Call| watching(&|| host.interrupted(), || commands::run(call));
+    let interrupt = || host.interrupted();
+    let mut call = Call::new(&arguments, wanted, &interrupt);
+    let run = |call: &Call| watching(&interrupt, || script::run(call));
     let mut outcome = run(&call);
     if call.lacked_a_seed() {
         // Drawing only when needed leaves the host's generator alone in a seeded call.
         call.host_seed = Some(convert::draw_seed(host)?);
         outcome = run(&call);
     }
-    if call.room.provide(host) {
+    // SAFETY: the host makes the array, and frees it only after this call.
+    if unsafe { call.output.provide(|shape, is_single| convert::new_output(host, shape, is_single)) } {
         outcome = run(&call);
     }
     let Reply { values, warnings } = outcome?;

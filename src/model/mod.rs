@@ -1,4 +1,4 @@
-//! A model's description, and simulating a batch of particles.
+//! A model's description, and simulating a batch of parameter sets.
 
 pub mod filament;
 mod identity;
@@ -26,8 +26,8 @@ use crate::backend::compile::Compile;
 use crate::backend::{Backend, Device, Interrupt, Launch, RunFacts, Runtime};
 use crate::error::{Result, Status};
 
-const MAX_PARTICLES: u64 = 1_000_000;
-/// Particles times outputs, or times parameters: 2 GiB of means.
+const MAX_SETS: u64 = 1_000_000;
+/// Parameter sets times outputs, or times parameters: 2 GiB of means.
 const MAX_VALUES: u64 = 1 << 28;
 
 #[derive(Clone, Debug)]
@@ -154,15 +154,15 @@ impl Model {
         point.iter().enumerate().try_for_each(|(index, &value)| self.check_value(index, value, &owner))
     }
 
-    /// Refuses more particles than one call may simulate. `argument` names the count in the message.
-    pub fn check_batch(&self, particles: u64, argument: &str) -> Result<()> {
+    /// Refuses more parameter sets than one call may simulate. `argument` names the count in the message.
+    pub fn check_batch(&self, sets: u64, argument: &str) -> Result<()> {
         let (outputs, parameters) = (self.values() as u64, self.parameters.len() as u64);
-        let most = MAX_PARTICLES.min(MAX_VALUES / outputs.max(parameters));
-        if particles > most {
+        let most = MAX_SETS.min(MAX_VALUES / outputs.max(parameters));
+        if sets > most {
             return Err(Status::TooLarge.expected(
                 argument,
                 format!("at most {most} with {outputs} outputs and {parameters} parameters"),
-                particles,
+                sets,
             ));
         }
         Ok(())
@@ -178,21 +178,24 @@ impl Model {
     ) -> Result<Simulation> {
         if points.is_empty() || !points.len().is_multiple_of(self.parameters.len()) {
             let expected = format!("whole sets of {} parameters", self.parameters.len());
-            return Err(Status::WrongCount.expected("The particles", expected, format!("{} values", points.len())));
+            return Err(Status::WrongCount.expected(
+                "The parameter sets",
+                expected,
+                format!("{} values", points.len()),
+            ));
         }
-        let particles = points.len() / self.parameters.len();
-        self.check_batch(particles as u64, "The number of particles")?;
-        sampling.check(particles)?;
+        let sets = points.len() / self.parameters.len();
+        self.check_batch(sets as u64, "The number of parameter sets")?;
+        sampling.check(sets)?;
         launch.check()?;
         for (index, point) in points.chunks(self.parameters.len()).enumerate() {
-            self.check_point(point, format_args!("particle {}", index + 1))?;
+            self.check_point(point, format_args!("parameter set {}", index + 1))?;
         }
         let backend = match launch.device {
             Device::Auto if self.is_exact() => Backend::Cpu,
-            _ => Runtime::get().settle_launch(launch)?,
+            _ => Runtime::get().resolve_launch(launch)?,
         };
-        let batch =
-            Batch { places: (0..particles).collect(), points: points.into(), sampling: Cow::Borrowed(sampling) };
+        let batch = Batch { places: (0..sets).collect(), points: points.into(), sampling: Cow::Borrowed(sampling) };
         let may_leave = !launch.stays_in_process
             && (self.is_worth_sharing(&batch)
                 || self.sliced(&batch, backend, Runtime::get().cluster().ranks()).is_some());
@@ -202,7 +205,7 @@ impl Model {
         };
         simulation.blot_out_failures();
         if launch.means_only {
-            Runtime::get().spares().keep(std::mem::take(&mut simulation.variance));
+            Runtime::get().buffer_pool().keep(std::mem::take(&mut simulation.variance));
         }
         Ok(simulation)
     }

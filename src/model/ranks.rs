@@ -9,7 +9,8 @@ use super::sharing::Batch;
 use super::{Failure, Kind, Model, Parameters, Sampling, Simulation, user};
 use crate::backend::cluster::{Helpers, Place, decode, encode, local_rank, unlike_builds};
 use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
-use crate::error::{Result, try_filled};
+use crate::error::Result;
+use crate::memory::try_filled;
 
 /// Under mpirun, rank 0 returns at once and shares out its later batches. The others simulate until it leaves.
 pub fn join_ranks() -> Result<Place> {
@@ -39,7 +40,7 @@ impl Recipe {
     }
 }
 
-/// An answer's start: failures, events and unsettled particles. The bytes of its means and variances follow.
+/// An answer's start: failures, events and unsettled parameter sets. The bytes of its means and variances follow.
 type Details = (Vec<Failure>, Vec<f64>, Vec<(usize, f64)>);
 
 fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
@@ -50,7 +51,7 @@ fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
     if launch.device == Device::Gpu {
         launch.gpus = launch.gpus.for_local_rank(local_rank())?;
     }
-    let backend = Runtime::get().settle_launch(&launch)?;
+    let backend = Runtime::get().resolve_launch(&launch)?;
     let part = recipe.into_model()?.run_in_process(&decode(&mut task)?, &launch, backend, interrupt)?;
     let details = encode(&(&part.failures, &part.events, &part.unsettled))?;
     let pieces = [&details[..], bytemuck::cast_slice(&part.mean), bytemuck::cast_slice(&part.variance)];
@@ -61,13 +62,13 @@ fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
 }
 
 impl Model {
-    /// The filament, if the ranks should share each particle's repetitions. That is even however the particles differ,
-    /// and its integer sums give the same bits. But a short slice leaves lanes idle, and a GPU's are many.
+    /// The filament, if the ranks should share each parameter set's repetitions. That is even however the parameter
+    /// sets differ, and its integer sums give the same bits. But a short slice leaves lanes idle, and a GPU's are many.
     pub(super) fn sliced(&self, batch: &Batch, backend: Backend, ranks: usize) -> Option<&Filament> {
         const MOST_VALUES: usize = 1 << 20;
-        let (Kind::Filament(filament), particles) = (&self.kind, batch.places.len()) else { return None };
-        let shortest = if particles < 2 * ranks { 32 } else { 256 };
-        let is_long = batch.sampling.repetitions >= shortest * ranks as u64 && particles * self.values() <= MOST_VALUES;
+        let (Kind::Filament(filament), sets) = (&self.kind, batch.places.len()) else { return None };
+        let shortest = if sets < 2 * ranks { 32 } else { 256 };
+        let is_long = batch.sampling.repetitions >= shortest * ranks as u64 && sets * self.values() <= MOST_VALUES;
         (backend == Backend::Cpu && filament.can_be_sliced() && is_long).then_some(filament)
     }
 

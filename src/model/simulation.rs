@@ -13,7 +13,7 @@ pub const MAX_REPETITIONS: u64 = 1_000_000_000;
 /// Which repetitions to run. With the model and the points, it fixes every bit of the answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampling {
-    /// One that all particles share, or one for each.
+    /// One that all parameter sets share, or one for each.
     pub seeds: Vec<u64>,
     /// Counted from 0.
     pub first_repetition: u64,
@@ -27,18 +27,18 @@ impl Sampling {
         Self { seeds: vec![seed], first_repetition: 0, repetitions }
     }
 
-    /// Seeds for this many particles that give each random numbers of its own. The first is `seed` itself, and the
+    /// Seeds for this many parameter sets that give each random numbers of its own. The first is `seed` itself, and the
     /// others are below 2^53, so that a double holds them.
-    pub fn independent_seeds(seed: u64, particles: usize) -> Vec<u64> {
-        let later = (1..particles as u64).map(|particle| derive_seed(seed, 0, particle) >> 11);
+    pub fn independent_seeds(seed: u64, sets: usize) -> Vec<u64> {
+        let later = (1..sets as u64).map(|set| derive_seed(seed, 0, set) >> 11);
         [seed].into_iter().chain(later).collect()
     }
 
-    pub fn seed_of(&self, particle: usize) -> u64 {
-        self.seeds[particle % self.seeds.len()]
+    pub fn seed_of(&self, set: usize) -> u64 {
+        self.seeds[set % self.seeds.len()]
     }
 
-    pub(super) fn check(&self, particles: usize) -> Result<()> {
+    pub(super) fn check(&self, sets: usize) -> Result<()> {
         check_count(Status::LaunchSize, "Repetitions", self.repetitions, 1..=MAX_REPETITIONS)?;
         check_count(
             Status::LaunchSize,
@@ -46,15 +46,15 @@ impl Sampling {
             self.first_repetition,
             0..=u64::MAX - (self.repetitions - 1),
         )?;
-        if ![1, particles].contains(&self.seeds.len()) {
-            let expected = format!("one value, or one for each of the {particles} particles");
+        if ![1, sets].contains(&self.seeds.len()) {
+            let expected = format!("one value, or one for each of the {sets} parameter sets");
             return Err(Status::WrongCount.expected("Seed", expected, self.seeds.len()));
         }
         Ok(())
     }
 }
 
-/// Why a particle has no result. The numbers never change.
+/// Why a parameter set has no result. The numbers never change.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Failure {
@@ -157,7 +157,7 @@ impl Failure {
     }
 }
 
-/// Results, particle after particle. All numbers of a failed particle are NaN.
+/// Results, parameter set after parameter set. All numbers of a failed parameter set are NaN.
 #[derive(Clone, Debug)]
 pub struct Simulation {
     /// Of all channels, one channel after another.
@@ -169,7 +169,7 @@ pub struct Simulation {
     pub failures: Vec<Failure>,
     /// The work that MaxEvents limits, as a mean over the repetitions.
     pub events: Vec<f64>,
-    /// Paced particles whose last beat differs from the one before, each with that share of its peak.
+    /// Paced parameter sets whose last beat differs from the one before, each with that share of its peak.
     pub unsettled: Vec<(usize, f64)>,
     pub backend: Backend,
     pub facts: RunFacts,
@@ -177,54 +177,54 @@ pub struct Simulation {
 
 impl Drop for Simulation {
     fn drop(&mut self) {
-        let mut spares = Runtime::get().spares();
-        spares.keep(std::mem::take(&mut self.variance));
-        spares.keep(std::mem::take(&mut self.mean));
+        let mut buffer_pool = Runtime::get().buffer_pool();
+        buffer_pool.keep(std::mem::take(&mut self.variance));
+        buffer_pool.keep(std::mem::take(&mut self.mean));
     }
 }
 
 impl Simulation {
     /// Its means and variances are arbitrary.
-    pub fn blank(particles: usize, outputs: usize, repetitions: u64, backend: Backend) -> Result<Self> {
-        let mut spares = Runtime::get().spares();
+    pub fn blank(sets: usize, outputs: usize, repetitions: u64, backend: Backend) -> Result<Self> {
+        let mut buffer_pool = Runtime::get().buffer_pool();
         Ok(Self {
             outputs,
             repetitions,
-            mean: spares.take(particles * outputs)?,
-            variance: spares.take(particles * outputs)?,
-            failures: vec![Failure::None; particles],
-            events: vec![f64::NAN; particles],
+            mean: buffer_pool.take(sets * outputs)?,
+            variance: buffer_pool.take(sets * outputs)?,
+            failures: vec![Failure::None; sets],
+            events: vec![f64::NAN; sets],
             unsettled: Vec::new(),
             backend,
             facts: RunFacts::default(),
         })
     }
 
-    /// Fills in these particles, which `part` has simulated in this order.
-    pub(super) fn take_in(&mut self, particles: &[usize], part: &Self) {
+    /// Fills in these parameter sets, which `part` has simulated in this order.
+    pub(super) fn take_in(&mut self, sets: &[usize], part: &Self) {
         let outputs = self.outputs;
-        for (row, &particle) in particles.iter().enumerate() {
-            self.mean[particle * outputs..][..outputs].copy_from_slice(part.mean_of(row));
-            self.variance[particle * outputs..][..outputs].copy_from_slice(&part.variance[row * outputs..][..outputs]);
-            (self.failures[particle], self.events[particle]) = (part.failures[row], part.events[row]);
+        for (row, &set) in sets.iter().enumerate() {
+            self.mean[set * outputs..][..outputs].copy_from_slice(part.mean_of(row));
+            self.variance[set * outputs..][..outputs].copy_from_slice(&part.variance[row * outputs..][..outputs]);
+            (self.failures[set], self.events[set]) = (part.failures[row], part.events[row]);
         }
-        self.unsettled.extend(part.unsettled.iter().map(|&(row, change)| (particles[row], change)));
+        self.unsettled.extend(part.unsettled.iter().map(|&(row, change)| (sets[row], change)));
         self.facts.take_in(part.facts.clone());
     }
 
     pub(super) fn blot_out_failures(&mut self) {
-        for (particle, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
-            self.mean[particle * self.outputs..][..self.outputs].fill(f64::NAN);
-            self.variance[particle * self.outputs..][..self.outputs].fill(f64::NAN);
+        for (set, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
+            self.mean[set * self.outputs..][..self.outputs].fill(f64::NAN);
+            self.variance[set * self.outputs..][..self.outputs].fill(f64::NAN);
         }
     }
 
-    pub fn particles(&self) -> usize {
+    pub fn sets(&self) -> usize {
         self.failures.len()
     }
 
-    pub fn mean_of(&self, particle: usize) -> &[f64] {
-        &self.mean[particle * self.outputs..][..self.outputs]
+    pub fn mean_of(&self, set: usize) -> &[f64] {
+        &self.mean[set * self.outputs..][..self.outputs]
     }
 
     /// The standard error of `mean[index]`.
@@ -242,16 +242,16 @@ impl Simulation {
         std::mem::take(&mut self.variance)
     }
 
-    /// A doubt about particles that did not fail.
+    /// A doubt about parameter sets that did not fail.
     pub fn notice(&self) -> Option<Warning> {
-        let &(first, change) = self.unsettled.iter().min_by_key(|(particle, _)| particle)?;
+        let &(first, change) = self.unsettled.iter().min_by_key(|(set, _)| set)?;
         Some(Warning {
             identifier: c"swarmfit:simulate:notSettled",
             message: format!(
-                "For {} of {} particles the last beat still differs from the one before (for number {}, by {}% of \
+                "For {} of {} parameter sets the last beat still differs from the one before (for number {}, by {}% of \
                  the peak). Give more Beats.",
                 self.unsettled.len(),
-                self.particles(),
+                self.sets(),
                 first + 1,
                 brief((100.0 * change).round())
             ),
@@ -264,11 +264,11 @@ impl Simulation {
             let first = self.failures.iter().position(|&found| found == failure)?;
             let count = self.failures.iter().filter(|&&found| found == failure).count();
             let (identifier, reason) = failure.describe();
-            let (all, reason) = (self.particles(), reason.to_string_lossy());
+            let (all, reason) = (self.sets(), reason.to_string_lossy());
             Some(Warning {
                 identifier,
                 message: format!(
-                    "{count} of {all} particles failed and are NaN (the first is number {}): {reason}.",
+                    "{count} of {all} parameter sets failed and are NaN (the first is number {}): {reason}.",
                     first + 1
                 ),
             })

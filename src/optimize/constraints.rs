@@ -6,7 +6,7 @@ use super::projection::{Outcome, Projection};
 use super::quadratic::{Program, Row};
 use super::{Axis, SearchSpace};
 use crate::error::{Result, Status, check_count, check_finite};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 const MAX_ROWS: u64 = 10_000;
 const MAX_CONSTRAINED_PARAMETERS: u64 = 1000;
@@ -24,7 +24,7 @@ pub struct LinearConstraint {
 impl LinearConstraint {
     /// The excess over the limit, and as much of it as rounding alone can cause.
     fn excess_and_rounding(&self, point: &[f64]) -> (f64, f64) {
-        heed(point.len());
+        check_interrupt(point.len());
         let terms = self.coefficients.iter().zip(point).map(|(coefficient, value)| coefficient * value);
         let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
         (sum - self.limit, 16.0 * f64::EPSILON * size)

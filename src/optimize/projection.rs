@@ -6,7 +6,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::quadratic::Row;
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// Past this many rows that bind at once, the general solver is as quick.
 const MAX_BINDING_ROWS: usize = 128;
@@ -32,7 +32,7 @@ impl Projection<'_> {
     pub fn solve(&self) -> Outcome {
         let (mut multipliers, mut unclipped) = (vec![0.0; self.rows.len()], DVector::zeros(self.low.len()));
         for _ in 0..MAX_STEPS {
-            heed(self.rows.len() * self.low.len());
+            check_interrupt(self.rows.len() * self.low.len());
             let step =
                 unclipped.map_with_location(|axis, _, value: f64| value.max(self.low[axis]).min(self.high[axis]));
             let excesses: Vec<f64> = self.rows.iter().map(|row| row.normal.dot(&step) - row.limit).collect();

@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// `normal . step` is at most `limit`, or equals it.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ struct Basis {
 impl Basis {
     /// The components along the basis, and what is left.
     fn split(&self, vector: &DVector<f64>) -> (Vec<f64>, DVector<f64>) {
-        heed(4 * self.q.len() * vector.len());
+        check_interrupt(4 * self.q.len() * vector.len());
         let (mut along, mut rest) = (vec![0.0; self.q.len()], vector.clone());
         // The second pass removes what rounding left.
         for (index, axis) in self.q.iter().enumerate().cycle().take(2 * self.q.len()) {
@@ -98,7 +98,7 @@ impl Program<'_> {
         let mut reach = step.amax();
         for _ in 0..20 * (step.len() + self.rows.len() + 1) {
             reach = reach.max(step.amax());
-            heed(self.rows.len() * step.len());
+            check_interrupt(self.rows.len() * step.len());
             let Some((index, sign, mut excess)) = self.most_broken(&step, &held, reach) else {
                 let mut multipliers = vec![0.0; self.rows.len()];
                 for row in held.iter().filter(|row| row.index < self.rows.len()) {

@@ -4,7 +4,7 @@
 //! coordinates are of one size, no width overflows, and a linear parameter keeps every digit.
 
 use crate::error::{Result, Status, check_count, exact};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 pub const MAX_PARAMETERS: u64 = 100_000;
 /// No coordinate goes further, so that their squares stay finite.
@@ -255,7 +255,7 @@ impl SearchSpace {
     /// Brings points, end to end, within the bounds. A NaN goes to the lower one.
     pub fn confine(&self, coordinates: &mut [f64]) {
         for point in coordinates.chunks_exact_mut(self.dimensions()) {
-            heed(point.len());
+            check_interrupt(point.len());
             for (value, (&low, &high)) in point.iter_mut().zip(self.low.iter().zip(&self.high)) {
                 *value = held_within(*value, low, high);
             }
@@ -276,7 +276,7 @@ impl SearchSpace {
     /// Appends all parameters of each point. `coordinates` must be confined.
     pub fn decode_onto(&self, coordinates: &[f64], points: &mut Vec<f64>) {
         for own in coordinates.chunks_exact(self.dimensions()) {
-            heed(own.len());
+            check_interrupt(own.len());
             if self.is_plain {
                 points.extend(own.iter().zip(&self.scales).map(|(value, scale)| value * scale));
                 continue;

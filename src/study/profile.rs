@@ -22,7 +22,7 @@ pub struct ProfileOptions {
     pub repetitions: u64,
     pub batch_sizes: Option<Vec<u64>>,
     /// The batch size at which block sizes or threads are swept.
-    pub particles: Option<u64>,
+    pub sets: Option<u64>,
     pub block_sizes: Option<Vec<u64>>,
     pub threads: Option<Vec<u64>>,
     pub seed: u64,
@@ -34,7 +34,7 @@ impl ProfileOptions {
         Self {
             repetitions: Sampling::DEFAULT_REPETITIONS,
             batch_sizes: None,
-            particles: None,
+            sets: None,
             block_sizes: None,
             threads: None,
             seed,
@@ -49,7 +49,7 @@ impl ProfileOptions {
 pub enum Sweep {
     /// The batch size, in the shape that the library picks.
     Batch = 0,
-    /// The batch size, with a stream for each particle.
+    /// The batch size, with a stream for each parameter set.
     Streams = 1,
     BlockSize = 2,
     Threads = 3,
@@ -68,13 +68,13 @@ impl Sweep {
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     pub sweep: Sweep,
-    pub particles: u64,
+    pub sets: u64,
     /// As it ran: a block that does not fit is made smaller.
     pub block_size: u64,
     /// 0 for one launch.
     pub streams: u64,
     pub threads: u64,
-    /// For each particle: the median of whole calls.
+    /// For each parameter set: the median of whole calls.
     pub seconds: f64,
     /// The share of a multiprocessor's threads that the kernel can fill.
     pub occupancy: f64,
@@ -106,7 +106,7 @@ impl Profile {
                 "the Protocol 'pca', which is exact",
             ));
         }
-        let backend = Runtime::get().settle(options.device)?;
+        let backend = Runtime::get().resolve(options.device)?;
         let (on_gpu, cores) = (backend == Backend::Gpu, cpu::cores() as u64);
         let sizes = |name, given: &Option<Vec<u64>>, default: Vec<u64>, most| {
             checked_sizes(name, given.as_ref().unwrap_or(&default), most)
@@ -117,14 +117,14 @@ impl Profile {
             sizes("BlockSizes", &options.block_sizes, doubling_to(1024).split_off(5), Launch::MAX_BLOCK_SIZE)?;
         let threads =
             sizes("Threads", &options.threads, doubling_to(cores.min(Launch::MAX_THREADS)), Launch::MAX_THREADS)?;
-        let particles = options.particles.unwrap_or(if on_gpu { 64 } else { 4 });
-        check_count(Status::LaunchSize, "Particles", particles, 1..=u64::MAX)?;
-        model.check_batch(particles, "Particles")?;
+        let sets = options.sets.unwrap_or(if on_gpu { 64 } else { 4 });
+        check_count(Status::LaunchSize, "Particles", sets, 1..=u64::MAX)?;
+        model.check_batch(sets, "Particles")?;
         model.check_batch(batch_sizes[batch_sizes.len() - 1], "BatchSizes")?;
 
         let picked = Launch { device: backend.into(), stays_in_process: true, ..Launch::default() };
         // Hybrid would change its build in the middle of a sweep, so it starts with the one that it would end with.
-        let mode = model.compile().settle()?;
+        let mode = model.compile().resolve()?;
         let model = &model.compiled_as(if mode == Compile::Hybrid { Compile::Specialized } else { mode })?;
         let timer = Timer { model, point, options, interrupt };
         let mut timings = Vec::new();
@@ -145,7 +145,7 @@ impl Profile {
             }
         };
         shapes.push((Sweep::Picked, picked));
-        timings.extend(timer.time(particles, &shapes)?);
+        timings.extend(timer.time(sets, &shapes)?);
         timings.dedup_by(|a, b| a.sweep == Sweep::BlockSize && (a.sweep, a.block_size) == (b.sweep, b.block_size));
 
         let (device_name, repetitions) = (format!("CPU with {cores} threads"), options.repetitions);
@@ -182,27 +182,27 @@ struct Timer<'a> {
 }
 
 impl Timer<'_> {
-    /// The seconds of one call. Each particle has a seed of its own, as unlike particles would differ.
-    fn run(&self, particles: u64, launch: &Launch) -> Result<(f64, RunFacts)> {
+    /// The seconds of one call. Each parameter set has a seed of its own, as unlike parameter sets would differ.
+    fn run(&self, sets: u64, launch: &Launch) -> Result<(f64, RunFacts)> {
         if (self.interrupt)() {
             return Err(crate::backend::interrupted());
         }
-        let seeds = (0..particles).map(|particle| self.options.seed.wrapping_add(particle)).collect();
+        let seeds = (0..sets).map(|set| self.options.seed.wrapping_add(set)).collect();
         let sampling = Sampling { seeds, first_repetition: 0, repetitions: self.options.repetitions };
         let started = Instant::now();
-        let simulation = simulate_copies(self.model, self.point, particles, &sampling, launch, self.interrupt)?;
+        let simulation = simulate_copies(self.model, self.point, sets, &sampling, launch, self.interrupt)?;
         Ok((started.elapsed().as_secs_f64(), simulation.facts.clone()))
     }
 
     /// The shapes take turns, so that a drifting clock favours none.
-    fn time(&self, particles: u64, shapes: &[(Sweep, Launch)]) -> Result<Vec<Timing>> {
+    fn time(&self, sets: u64, shapes: &[(Sweep, Launch)]) -> Result<Vec<Timing>> {
         // An untimed call compiles, allocates, and finds the occupancy.
-        let warm_up = |(_, launch): &(Sweep, Launch)| self.run(particles, &Launch { inspect: true, ..*launch });
+        let warm_up = |(_, launch): &(Sweep, Launch)| self.run(sets, &Launch { inspect: true, ..*launch });
         let warm_ups: Vec<_> = shapes.iter().map(warm_up).collect::<Result<_>>()?;
         let mut seconds = vec![Vec::new(); shapes.len()];
         loop {
             for ((_, launch), seconds) in shapes.iter().zip(&mut seconds) {
-                seconds.push(self.run(particles, launch)?.0);
+                seconds.push(self.run(sets, launch)?.0);
             }
             let each = seconds.iter().flatten().sum::<f64>() / shapes.len() as f64;
             if each >= if seconds[0].len() >= LEAST_RUNS { LEAST_SECONDS } else { ENOUGH_SECONDS } {
@@ -214,11 +214,11 @@ impl Timer<'_> {
             seconds.sort_by(f64::total_cmp);
             Timing {
                 sweep,
-                particles,
+                sets,
                 block_size: facts.block_size.into(),
                 streams: launch.streams.unwrap_or(0),
                 threads: if launch.device == Device::Cpu { launch.cpu_threads() as u64 } else { 0 },
-                seconds: seconds[(seconds.len() - 1) / 2] / particles as f64,
+                seconds: seconds[(seconds.len() - 1) / 2] / sets as f64,
                 occupancy: facts.occupancy,
             }
         };
@@ -229,14 +229,14 @@ impl Timer<'_> {
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let on_gpu = self.backend == Backend::Gpu;
-        write!(f, "{}, {} repetitions a particle", self.device_name, self.repetitions)?;
+        write!(f, "{}, {} repetitions a parameter set", self.device_name, self.repetitions)?;
         if on_gpu {
             write!(f, "\n{} multiprocessors, {} registers a thread", self.multiprocessors, self.registers)?;
         }
         let shape_titles = if on_gpu { "Streams  Block  Occupancy" } else { "Threads" };
-        writeln!(f, "\n\n  Sweep    Particles  {shape_titles}  ms a particle")?;
+        writeln!(f, "\n\n  Sweep    Parameter sets  {shape_titles}  ms a parameter set")?;
         for timing in &self.timings {
-            write!(f, "  {:7}  {:9}  ", timing.sweep.name(), timing.particles)?;
+            write!(f, "  {:7}  {:9}  ", timing.sweep.name(), timing.sets)?;
             if on_gpu {
                 let streams = if timing.streams == 0 { "-".into() } else { timing.streams.to_string() };
                 write!(f, "{streams:>7}  {:5}  {:8.0}%", timing.block_size, 100.0 * timing.occupancy)?;

@@ -29,7 +29,7 @@ impl ResolutionOptions {
 pub struct Resolution {
     /// In rising order. Each run is the start of the next.
     pub repetitions: Vec<u64>,
-    /// Count after count, laid out as a simulation's particles are.
+    /// Count after count, laid out as a simulation's parameter sets are.
     pub mean: Vec<f64>,
     /// The same. It comes from the longest run's variance, so one repetition has one too.
     pub standard_error: Vec<f64>,

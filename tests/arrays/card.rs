@@ -1,10 +1,12 @@
 //! Arrays that a caller keeps on the card, in the context that the CUDA runtime and PyTorch use.
 
 use cudarc::driver::{CudaContext, CudaSlice, DevicePtr};
+use swarmfit::array::distance::{
+    CardOutput, Distance, Execution, Metric, Output, Points, Wanted, between, nearest, within,
+};
+use swarmfit::array::kmeans::{ClusterDistance, ClusterStart, Options, cluster};
 use swarmfit::backend::{Backend, Device};
-use swarmfit::distance::{CardOutput, Distance, Execution, Metric, Output, Points, Wanted, between, nearest, within};
 use swarmfit::error::Status;
-use swarmfit::kmeans::{ClusterDistance, ClusterStart, Options, cluster};
 
 use crate::common::Suite;
 use crate::plain::Table;

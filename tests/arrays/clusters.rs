@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use proptest::prelude::*;
-use swarmfit::backend::cpu::lanes::Instructions;
-use swarmfit::backend::{Backend, Device, Launch, Runtime};
-use swarmfit::distance::{Execution, Metric, Output, Real};
-use swarmfit::error::Status;
-use swarmfit::kmeans::{
+use swarmfit::array::distance::{Execution, Metric, Output, Real};
+use swarmfit::array::kmeans::{
     ClusterDistance, ClusterLog, ClusterStart, Clusters, EmptyAction, NO_CLUSTER, Options, cluster,
 };
+use swarmfit::backend::cpu::lanes::Instructions;
+use swarmfit::backend::{Backend, Device, Launch, Runtime};
+use swarmfit::error::Status;
 
 use crate::common::{Suite, assert_near, sized};
 use crate::plain::{self, Table};
@@ -262,7 +262,7 @@ fn replicates_reach_the_lowest_known_sums() -> Result<(), String> {
         ("breast_cancer.csv", &[(2, 77943099.88), (5, 20535235.91)]),
         ("digits.csv.gz", &[(10, 1165134.218)]),
     ];
-    let backends = [Backend::Cpu].into_iter().chain(Runtime::get().settle(Device::Gpu));
+    let backends = [Backend::Cpu].into_iter().chain(Runtime::get().resolve(Device::Gpu));
     for (backend, (file, sums)) in backends.flat_map(|backend| lowest.map(|case| (backend, case))) {
         let bytes = Command::new("gzip")
             .arg("-dcf")

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
+use swarmfit::array::distance::{Distance, Execution, Metric, Output, Points, Real, between, within};
 use swarmfit::backend::cpu::lanes::Instructions;
 use swarmfit::backend::{Backend, Device, Launch, Runtime};
-use swarmfit::distance::{Distance, Execution, Metric, Output, Points, Real, between, within};
 use swarmfit::error::Status;
 
 use crate::common::Suite;
@@ -289,7 +289,7 @@ fn a_result_of_more_than_2_to_the_31_pairs_is_right() -> Result<(), String> {
         return Err("it fills 8.6 GB; set SWARMFIT_LARGE_TESTS".into());
     }
     check_a_huge_triangle(Backend::Cpu);
-    if Runtime::get().settle(Device::Gpu).is_ok() {
+    if Runtime::get().resolve(Device::Gpu).is_ok() {
         check_a_huge_triangle(Backend::Gpu);
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! A fit's good parameter sets, sorted into distinct solutions.
 
+use swarmfit::array::kmeans::families::{Families, Grouping, Range, families};
 use swarmfit::backend::NEVER;
-use swarmfit::kmeans::families::{Families, Grouping, Range, families};
 
 use crate::common::Suite;
 use crate::plain::Table;

@@ -1,9 +1,9 @@
 //! NVRTC compiles the kernels. It needs no GPU.
 
 use rayon::prelude::*;
+use swarmfit::array::distance::{self, Distance, Metric, Real};
+use swarmfit::array::kmeans::{self, ClusterDistance};
 use swarmfit::backend::compile::Program;
-use swarmfit::distance::{self, Distance, Metric, Real};
-use swarmfit::kmeans::{self, ClusterDistance};
 
 use crate::common::{Suite, capability, nvrtc};
 use crate::named;

@@ -16,8 +16,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use common::{Suite, assert_refused, for_all};
 use plain::Table;
+use swarmfit::array::distance::{Distance, Execution, Metric, Output, Real, between, within};
 use swarmfit::backend::Backend;
-use swarmfit::distance::{Distance, Execution, Metric, Output, Real, between, within};
 use swarmfit::error::{Result, Status};
 
 pub fn on(backend: Backend) -> Execution<'static> {

@@ -1,8 +1,8 @@
 //! Neighbours must be those that sorting the whole matrix gives, to the bit.
 
 use proptest::prelude::*;
+use swarmfit::array::distance::{Distance, Execution, Metric, NeighborMethod, Points, Real, Wanted, nearest};
 use swarmfit::backend::{Backend, Device, Launch};
-use swarmfit::distance::{Distance, Execution, Metric, NeighborMethod, Points, Real, Wanted, nearest};
 use swarmfit::error::Status;
 
 use crate::common::Suite;

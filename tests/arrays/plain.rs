@@ -3,8 +3,8 @@
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use swarmfit::distance::{Distance, Metric, Points, Real};
-use swarmfit::kmeans::ClusterDistance;
+use swarmfit::array::distance::{Distance, Metric, Points, Real};
+use swarmfit::array::kmeans::ClusterDistance;
 
 /// Points, with a vector for each.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Square roots from products, which only AVX-512 takes, against the divider's.
 
-use swarmfit::distance::roots_with_avx512;
+use swarmfit::array::distance::roots_with_avx512;
 use swarmfit::rng::Philox;
 
 use crate::common::Suite;

@@ -43,7 +43,7 @@ impl Suite {
             backends.iter().flat_map(|backend| tests.iter().map(move |test| (backend, test)))
         {
             self.add(format!("{}::{name}", backend.name()), move || {
-                Runtime::get().settle(backend.into()).map(test).map_err(|error| {
+                Runtime::get().resolve(backend.into()).map(test).map_err(|error| {
                     assert!(error.status.means_no_gpu(), "{error}");
                     error.message
                 })

@@ -1,4 +1,4 @@
-//! Particles that fail, and input at the edges.
+//! Parameter sets that fail, and input at the edges.
 
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::{Method, Settings};
@@ -30,7 +30,7 @@ pub fn the_work_limit_is_sharp_to_one_change(backend: Backend) {
     }
 }
 
-pub fn a_failure_spoils_no_other_particle(backend: Backend) {
+pub fn a_failure_spoils_no_other_set(backend: Backend) {
     let model = model(at_times(&[50.0, 100.0]));
     let endless = with(&[(0, 1e5), (1, 1e5)]);
     let points = [with(&[(0, 1e8)]), SET_D, endless, with(&[(0, 0.0), (1, 0.0)]), SET_E, with(&[(7, 1e-300)])];
@@ -48,7 +48,7 @@ pub fn a_failure_spoils_no_other_particle(backend: Backend) {
         [found.mean_of(1), found.mean_of(4)].concat(),
         simulate(&model, &[SET_D, SET_E].concat(), 1, 100, backend).mean
     );
-    assert!([0, 2, 3, 5].iter().all(|&particle| found.mean_of(particle).iter().all(|y| y.is_nan())));
+    assert!([0, 2, 3, 5].iter().all(|&set| found.mean_of(set).iter().all(|y| y.is_nan())));
     assert_eq!(found.warnings(|_| true).len(), 3);
 }
 

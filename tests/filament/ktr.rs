@@ -163,10 +163,10 @@ pub fn ktr_depends_on_neither_the_batch_nor_the_launch(backend: Backend) {
         );
         let shaped = Launch { threads: Some(3), streams: Some(2), block_size: Some(32), ..on(backend) };
         assert_eq!(bits(&run(&settings, &points.concat(), shaped)), bits(&all));
-        for particle in [0, 2, 4] {
+        for set in [0, 2, 4] {
             let means_only = Launch { means_only: true, ..on(backend) };
-            let alone = run(&Settings { pca: vec![6.5], ..settings.clone() }, &points[particle], means_only);
-            assert_eq!(alone.mean[0], all.mean_of(particle)[1]);
+            let alone = run(&Settings { pca: vec![6.5], ..settings.clone() }, &points[set], means_only);
+            assert_eq!(alone.mean[0], all.mean_of(set)[1]);
         }
     }
 }

@@ -32,11 +32,11 @@ fn main() {
             accuracy::a_late_output_is_as_accurate_as_an_early_one,
             accuracy::standard_errors_match_the_spread_over_seeds,
             repeatability::the_launch_shape_changes_nothing,
-            repeatability::the_batch_around_a_particle_changes_nothing,
+            repeatability::the_batch_around_a_set_changes_nothing,
             repeatability::a_run_splits_at_any_repetition,
-            repeatability::a_huge_batch_gives_each_particle_its_own_row,
+            repeatability::a_huge_batch_gives_each_set_its_own_row,
             failures::the_work_limit_is_sharp_to_one_change,
-            failures::a_failure_spoils_no_other_particle,
+            failures::a_failure_spoils_no_other_set,
             failures::a_step_that_is_too_long_is_reported,
             failures::rates_of_zero_give_the_obvious_force,
             failures::one_repetition_has_no_standard_error,
@@ -60,7 +60,7 @@ fn main() {
                 repeatability::generic_and_specialized_kernels_give_the_same_bits,
                 repeatability::the_gpu_takes_the_paths_of_the_cpu,
                 repeatability::shifts_change_no_bit,
-                repeatability::a_full_card_gives_each_particle_its_own_bits,
+                repeatability::a_full_card_gives_each_set_its_own_bits,
                 failures::a_block_too_large_for_shared_memory_still_runs
             ],
         )

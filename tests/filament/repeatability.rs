@@ -57,15 +57,15 @@ pub fn generic_and_specialized_kernels_give_the_same_bits(gpu: Backend) {
     }
 }
 
-pub fn the_batch_around_a_particle_changes_nothing(backend: Backend) {
+pub fn the_batch_around_a_set_changes_nothing(backend: Backend) {
     for model in both_methods() {
         let points = random_points(&model, 20);
         let sampling = Sampling { seeds: (100..120).collect(), first_repetition: 0, repetitions: 70 };
         let together = model.simulate(&points, &sampling, &on(backend), NEVER).unwrap();
-        for (particle, point) in points.chunks(12).enumerate() {
-            let alone = simulate(&model, point, sampling.seeds[particle], 70, backend);
-            assert_eq!(alone.failures[0], together.failures[particle]);
-            assert!(alone.mean.iter().zip(together.mean_of(particle)).all(|(a, b)| a.to_bits() == b.to_bits()));
+        for (set, point) in points.chunks(12).enumerate() {
+            let alone = simulate(&model, point, sampling.seeds[set], 70, backend);
+            assert_eq!(alone.failures[0], together.failures[set]);
+            assert!(alone.mean.iter().zip(together.mean_of(set)).all(|(a, b)| a.to_bits() == b.to_bits()));
         }
     }
 }
@@ -83,21 +83,17 @@ pub fn a_run_splits_at_any_repetition(backend: Backend) {
     assert_ne!(part(0, 5000), part(1 << 32, 5000));
 }
 
-/// More results than the GPU holds in one pass, and more particles than one grid does.
-pub fn a_huge_batch_gives_each_particle_its_own_row(backend: Backend) {
-    for (particles, outputs) in [(70_000, 2), (1500, 3000)] {
+/// More results than the GPU holds in one pass, and more parameter sets than one grid does.
+pub fn a_huge_batch_gives_each_set_its_own_row(backend: Backend) {
+    for (sets, outputs) in [(70_000, 2), (1500, 3000)] {
         let times: Vec<f64> = (1..=outputs).map(|k| 20.0 * f64::from(k) / f64::from(outputs)).collect();
         let model = model(small(&times));
-        let sampling = Sampling { seeds: (0..particles).collect(), first_repetition: 0, repetitions: 8 };
-        let all = model
-            .simulate(&[SET_D, SET_E].concat().repeat(particles as usize / 2), &sampling, &on(backend), NEVER)
-            .unwrap();
-        for particle in [1, particles / 2 + 1, particles - 3, particles - 1] {
-            let alone = simulate(&model, &SET_E, particle, 8, backend);
-            assert_eq!(
-                (all.mean_of(particle as usize), all.events[particle as usize]),
-                (alone.mean_of(0), alone.events[0])
-            );
+        let sampling = Sampling { seeds: (0..sets).collect(), first_repetition: 0, repetitions: 8 };
+        let all =
+            model.simulate(&[SET_D, SET_E].concat().repeat(sets as usize / 2), &sampling, &on(backend), NEVER).unwrap();
+        for set in [1, sets / 2 + 1, sets - 3, sets - 1] {
+            let alone = simulate(&model, &SET_E, set, 8, backend);
+            assert_eq!((all.mean_of(set as usize), all.events[set as usize]), (alone.mean_of(0), alone.events[0]));
         }
     }
 }
@@ -111,7 +107,8 @@ pub fn shifts_change_no_bit(gpu: Backend) {
         let reference = model.simulate(&points, &sampling, &on(gpu), NEVER).unwrap();
         assert!(reference.failures.contains(&Failure::None));
         for (microseconds, streams) in [(0, None), (100, None), (100, Some(3))] {
-            let launch = Launch { shift: Some(Duration::from_micros(microseconds)), streams, inspect: true, ..on(gpu) };
+            let launch =
+                Launch { time_slice: Some(Duration::from_micros(microseconds)), streams, inspect: true, ..on(gpu) };
             let found = model.simulate(&points, &sampling, &launch, NEVER).unwrap();
             assert!(bits(&found) == bits(&reference), "{launch:?}");
             assert!(streams.is_none() || found.facts.timeline.len() > 12, "there was only one shift");
@@ -119,20 +116,19 @@ pub fn shifts_change_no_bit(gpu: Backend) {
     }
 }
 
-/// A batch of a few repetitions for each of the card's lanes is staggered, and its blocks are put in order. A particle
-/// by itself is neither.
-pub fn a_full_card_gives_each_particle_its_own_bits(gpu: Backend) {
+/// A batch of a few repetitions for each of the card's lanes is staggered, and its blocks are put in order. A parameter
+/// set by itself is neither.
+pub fn a_full_card_gives_each_set_its_own_bits(gpu: Backend) {
     let times: Vec<f64> = (1..=40).map(|k| f64::from(k) * 5.0).collect();
     let model = model(Settings { compile: Compile::Specialized, ..at_times(&times) });
     let (points, sampling) = (random_points(&model, 200), Sampling::new(7, 1000));
     let together = model.simulate(&points, &sampling, &on(gpu), NEVER).unwrap();
-    for (particle, point) in points.chunks(12).enumerate() {
+    for (set, point) in points.chunks(12).enumerate() {
         let alone = simulate(&model, point, 7, 1000, gpu);
-        let own =
-            |values: &[f64]| values[40 * particle..][..40].iter().map(|value| value.to_bits()).collect::<Vec<_>>();
-        assert_eq!([own(&together.mean), own(&together.variance)].concat(), bits(&alone)[..80], "particle {particle}");
+        let own = |values: &[f64]| values[40 * set..][..40].iter().map(|value| value.to_bits()).collect::<Vec<_>>();
+        assert_eq!([own(&together.mean), own(&together.variance)].concat(), bits(&alone)[..80], "parameter set {set}");
     }
-    let in_shifts = Launch { shift: Some(Duration::from_micros(300)), ..on(gpu) };
+    let in_shifts = Launch { time_slice: Some(Duration::from_micros(300)), ..on(gpu) };
     assert!(bits(&model.simulate(&points, &sampling, &in_shifts, NEVER).unwrap()) == bits(&together));
     let means = model.simulate(&points, &sampling, &Launch { means_only: true, ..on(gpu) }, NEVER).unwrap();
     assert!(means.variance.is_empty() && bits(&means)[..8000] == bits(&together)[..8000]);
@@ -150,11 +146,9 @@ pub fn the_gpu_takes_the_paths_of_the_cpu(gpu: Backend) {
     let longest = model(Settings { units: 128, max_events: 1e5, ..at_times(&[0.0, 10.0, 40.0]) });
     for model in [exact, model(at_times(&[100.0, 400.0])), longest] {
         let [ours, theirs] = on_both(&model, 2);
-        let ran = (0..200).filter(|&particle| theirs.failures[particle] == Failure::None);
-        let is_same = |particle| {
-            (ours.events[particle], ours.mean_of(particle)) == (theirs.events[particle], theirs.mean_of(particle))
-        };
-        let (same, others): (Vec<usize>, Vec<usize>) = ran.partition(|&particle| is_same(particle));
+        let ran = (0..200).filter(|&set| theirs.failures[set] == Failure::None);
+        let is_same = |set| (ours.events[set], ours.mean_of(set)) == (theirs.events[set], theirs.mean_of(set));
+        let (same, others): (Vec<usize>, Vec<usize>) = ran.partition(|&set| is_same(set));
         assert!(same.len() > 50 && others.len() <= 6, "{} are the same, and {others:?} are not", same.len());
     }
 }

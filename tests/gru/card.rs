@@ -2,11 +2,11 @@
 
 use cudarc::driver::{CudaContext, DevicePtr};
 use rayon::prelude::*;
+use swarmfit::array::gru::{Destination, Examples, Options, Request, Sequences, predict, programs};
 use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision::{Double, Single};
 use swarmfit::backend::gpu::Ticket;
 use swarmfit::error::Status;
-use swarmfit::gru::{Destination, Examples, Options, Request, Sequences, predict, programs};
 
 use crate::common::{Suite, assert_refused, capability, nvrtc};
 use crate::plain::Case;

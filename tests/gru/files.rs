@@ -4,10 +4,10 @@ use std::fs;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use swarmfit::array::gru::{Assumed, Meaning, Network, ResetGate, load, save};
 use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision;
 use swarmfit::error::Status;
-use swarmfit::gru::{Assumed, Meaning, Network, ResetGate, load, save};
 use swarmfit::rng::block;
 
 use crate::common::{Suite, assert_refused};

@@ -1,8 +1,8 @@
 //! Outputs against plain code, and gradients against finite differences, at awkward sizes.
 
 use proptest::prelude::*;
+use swarmfit::array::gru::{Network, Reals, Request, gradient};
 use swarmfit::backend::Backend;
-use swarmfit::gru::{Network, Reals, Request, gradient};
 
 use crate::common::{Suite, for_all, on};
 use crate::plain::{self, Case, random};

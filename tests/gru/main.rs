@@ -10,10 +10,12 @@ mod pytorch;
 mod training;
 
 use common::{Suite, on};
+use swarmfit::array::distance::Execution;
+use swarmfit::array::gru::{
+    Destination, Examples, Network, Options, Reals, Request, Sequences, Trained, Trainer, predict,
+};
 use swarmfit::backend::compile::Precision;
 use swarmfit::backend::{Backend, NEVER};
-use swarmfit::distance::Execution;
-use swarmfit::gru::{Destination, Examples, Network, Options, Reals, Request, Sequences, Trained, Trainer, predict};
 
 pub const PRECISIONS: [Precision; 2] = [Precision::Single, Precision::Double];
 

@@ -1,7 +1,7 @@
 //! Random problems, and a GRU as its equations stand.
 
+use swarmfit::array::gru::{Examples, Meaning, Network, OutputMode, ResetGate, Scaling, Shape};
 use swarmfit::backend::compile::Precision;
-use swarmfit::gru::{Examples, Meaning, Network, OutputMode, ResetGate, Scaling, Shape};
 use swarmfit::rng::{block, uniform_of};
 
 use crate::sequences;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use swarmfit::backend::Backend;
-use swarmfit::gru::{
+use swarmfit::array::gru::{
     Assumed, Examples, GruOptimizer, GruTask, Network, Options, OutputMode, ResetGate, gradient, load,
 };
+use swarmfit::backend::Backend;
 
 use crate::common::{Suite, on};
 use crate::{

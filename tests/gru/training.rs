@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
-use swarmfit::error::Status;
-use swarmfit::gru::{
+use swarmfit::array::gru::{
     Destination, Examples, GruExit, GruOptimizer, GruTask, Meaning, Options, OutputMode, Reals, Request, Trained,
     Trainer, predict,
 };
+use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
+use swarmfit::error::Status;
 
 use crate::common::{Suite, assert_near, assert_refused, on};
 use crate::plain::{self, Case, random};
@@ -260,7 +260,7 @@ fn it_halves_the_error_of_the_last_value_on_sunspots() -> Result<(), String> {
             numbers[first - 1712..=last - 1700].windows(13).map(|all| (&all[..12], all[12])).unzip();
         Examples { x: sequences("X", &vec![12; y.len()], &x.concat()), y: sequences("Y", &vec![1; y.len()], &y) }
     };
-    let (test, backend) = (years(1921, 1987), Runtime::get().settle(Default::default()).unwrap());
+    let (test, backend) = (years(1921, 1987), Runtime::get().resolve(Default::default()).unwrap());
     let error = |forecast: &[f64]| {
         forecast.iter().zip(test.y.values().iter()).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / 67.0
     };

@@ -43,7 +43,7 @@ function a_study_by_pca_has_a_falling_pca_axis()
     model = swarmfit.filament('Protocol', 'ktr', 'pCa', [5, 6, 5.5], 'Units', 4);
     study = swarmfit.resolution(model, model.defaults, 'Repetitions', [64, 256], 'Seed', 1, 'Display', 'off', ...
                                 'Plot', false);
-    handle = swarmfit.internal.resolution_figure(study, model, 'off');
+    handle = swarmfit.internal.drawing.resolution_figure(study, model, 'off');
     cleanup = onCleanup(@() close(handle));
     panel = findobj(handle, 'XDir', 'reverse');
     assert(strcmp(get(get(panel, 'XLabel'), 'String'), 'pCa'));

@@ -44,7 +44,7 @@ pub fn accuracy_is_relative_at_any_magnitude_and_under_a_large_mean(backend: Bac
     for (precision, points) in [(Precision::Single, &single[..]), (Precision::Double, &double)] {
         let found =
             simulate(&from_text(&with_body(SCALED), precision, 2, 1, |_| ()), points.as_flattened(), 5, 5000, backend);
-        for (particle, &[base, width]) in points.iter().enumerate() {
+        for (set, &[base, width]) in points.iter().enumerate() {
             let value = |index| match (precision, Philox::new(5, index, 0).uniform()) {
                 (Precision::Single, uniform) => f64::from(base as f32 + width as f32 * uniform),
                 (Precision::Double, uniform) => base + width * f64::from(uniform),
@@ -52,13 +52,8 @@ pub fn accuracy_is_relative_at_any_magnitude_and_under_a_large_mean(backend: Bac
             let (mean, variance) = plain_moments(&(0..5000).map(value).collect::<Vec<_>>());
             // Rounding a group's mean to a double costs that much of the spread.
             let share = 1e-12 + if width > 0.0 { f64::EPSILON * base.abs() / width } else { 0.0 };
-            assert_near(found.mean[particle], mean, 1e-14 * mean.abs(), format!("mean of {base} + {width} u"));
-            assert_near(
-                found.variance[particle],
-                variance,
-                share * variance,
-                format!("variance of {base} + {width} u"),
-            );
+            assert_near(found.mean[set], mean, 1e-14 * mean.abs(), format!("mean of {base} + {width} u"));
+            assert_near(found.variance[set], variance, share * variance, format!("variance of {base} + {width} u"));
         }
     }
 }
@@ -135,12 +130,12 @@ pub fn shape_batch_and_compile_mode_change_no_bit(backend: Backend) {
 
 pub fn a_batch_of_many_passes_loses_nothing(backend: Backend) {
     let text = with_body("for (int k = 0; k < out.size(); k++) out.record(k, p[0] + k + rng.repetition());");
-    // More repetitions than a pass has, more particles, and so many outputs that a pass is small.
-    for (outputs, particles, repetitions) in
+    // More repetitions than a pass has, more parameter sets, and so many outputs that a pass is small.
+    for (outputs, sets, repetitions) in
         [(1, 2, 9_000_007), (2, 140_000, 3), (sized(backend, 70_000, 200_000), 2, sized(backend, 1100, 9000))]
     {
         let model = from_text(&text, Precision::Double, 1, outputs, |settings| settings.compile = Compile::Generic);
-        let found = simulate(&model, &(0..particles).map(f64::from).collect::<Vec<_>>(), 1, repetitions, backend);
+        let found = simulate(&model, &(0..sets).map(f64::from).collect::<Vec<_>>(), 1, repetitions, backend);
         let n = repetitions as f64;
         for (index, (&mean, &variance)) in (0..).zip(found.mean.iter().zip(&found.variance)) {
             assert_near(mean, (index / outputs + index % outputs) as f64 + (n - 1.0) / 2.0, 1e-12 * n + 1e-9, index);

@@ -91,7 +91,7 @@ pub fn the_ported_kernel_has_its_closed_form(backend: Backend) {
 }
 
 pub fn the_kernel_before_its_port_has_the_same_closed_form() -> Result<(), String> {
-    Runtime::get().settle(Device::Gpu).map_err(|error| error.message)?;
+    Runtime::get().resolve(Device::Gpu).map_err(|error| error.message)?;
     let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("before");
     let built = Command::new("nvcc")

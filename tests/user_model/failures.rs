@@ -1,4 +1,4 @@
-//! Particles that fail, mistakes that end a call, and what survives them.
+//! Parameter sets that fail, mistakes that end a call, and what survives them.
 
 use std::cell::Cell;
 use std::process::Command;
@@ -56,7 +56,7 @@ fn assert_failures(model: &Model, cases: &[([f64; 2], Failure)], backend: Backen
     }
 }
 
-pub fn a_failure_is_visible_and_spoils_no_other_particle(backend: Backend) {
+pub fn a_failure_is_visible_and_spoils_no_other_set(backend: Backend) {
     let not_finite = [1.0, 2.0, 3.0, 4.0].map(|trouble| ([trouble, 0.0], Failure::NotFinite));
     let bad_draws = [[5.0, -1.0], [5.0, 2e9], [6.0, 2.5], [6.0, -1.0], [7.0, 1.5], [8.0, -2.0]]
         .map(|point| (point, Failure::BadDraw));
@@ -90,7 +90,7 @@ pub fn an_index_out_of_range_is_an_error(backend: Backend) {
         let error =
             model.simulate(&[0.0, 0.0, point[0], point[1]], &Sampling::new(1, 100), &on(backend), NEVER).unwrap_err();
         assert!(error.status == Status::ModelIndex && error.message.contains(words), "{error}");
-        assert!(error.message.contains("particle 2, 'test.cu'"), "{error}");
+        assert!(error.message.contains("parameter set 2, 'test.cu'"), "{error}");
     }
     assert!(bits(&simulate(&model, &[0.0; 2], 1, 100, backend)) == before);
 }
@@ -154,7 +154,7 @@ pub fn an_interrupt_stops_a_loop_that_neither_draws_nor_records(backend: Backend
     if backend == Backend::Gpu {
         assert_refused(run(1.0, on(backend)), Status::Cuda, "still in a loop");
         assert_eq!(run(1.0, Launch::default()).unwrap().backend, Backend::Cpu);
-        while Runtime::get().settle(Device::Gpu).is_err() {
+        while Runtime::get().resolve(Device::Gpu).is_err() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
     }

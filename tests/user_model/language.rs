@@ -45,7 +45,7 @@ pub fn inputs_are_interpolated_and_data_are_read(backend: Backend) {
     }
 }
 
-pub fn setup_fills_a_table_for_each_particle(backend: Backend) {
+pub fn setup_fills_a_table_for_each_set(backend: Backend) {
     // A small table goes to shared memory on the GPU, and a large one does not.
     for size in [3, 5000] {
         let text = format!(

@@ -86,7 +86,7 @@ pub fn each_sampler_has_its_distribution(backend: Backend) {
         let certain = [[3.0, 0.0, 0.0], [4.0, 0.0, 0.3], [4.0, 50.0, 0.0], [4.0, 50.0, 1.0]]
             .map(|call| [call[0], call[1], call[2], 0.0, 0.0]);
         let found = simulate(&model, certain.as_flattened(), 1, 100, backend);
-        assert_eq!([0, 1, 2, 3].map(|particle| found.mean_of(particle)[THRESHOLDS]), [0.0, 0.0, 0.0, 50.0]);
+        assert_eq!([0, 1, 2, 3].map(|set| found.mean_of(set)[THRESHOLDS]), [0.0, 0.0, 0.0, 50.0]);
     }
 }
 

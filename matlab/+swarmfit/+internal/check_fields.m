@@ -52,7 +52,7 @@ function check_parts(result, count)
         end
         check(one.model, {'time', 'double', [NaN, NaN]; 'kind', 'char', [1, NaN]}, 'result.model');
         try
-            view = swarmfit.internal.model_axes(one.model);
+            view = swarmfit.internal.drawing.model_axes(one.model);
         catch
             error('swarmfit:result:invalid', 'result.model must have the protocol and pCa of a filament; got others.');
         end
@@ -73,7 +73,7 @@ function check(value, table, owner)
                                                   'without the field %s.'], owner, name{1});
             elseif ~isempty(kind) && ~is_like(value.(name{1}), kind, shape)
                 error('swarmfit:result:invalid', '%s.%s must be %s, of size %s; got %s.', owner, name{1}, kind, ...
-                      strrep(sprintf('%dx%d', shape), 'NaN', 'N'), swarmfit.internal.describe(value.(name{1})));
+                      strrep(sprintf('%dx%d', shape), 'NaN', 'N'), swarmfit.internal.values.describe(value.(name{1})));
             end
         end
     end

@@ -3,7 +3,7 @@ function answer = is_comparison(result)
 
     expected = 'result must be a result of swarmfit.fit or swarmfit.compare';
     if ~isstruct(result) || ~isscalar(result)
-        error('swarmfit:input:class', '%s; got %s.', expected, swarmfit.internal.describe(result));
+        error('swarmfit:input:class', '%s; got %s.', expected, swarmfit.internal.values.describe(result));
     elseif ~all(isfield(result, {'format', 'version'})) || ~ischar(result.format) || ...
             ~any(strcmp(result.format, {'swarmfit.result', 'swarmfit.comparison'}))
         error('swarmfit:result:invalid', '%s; got another struct.', expected);

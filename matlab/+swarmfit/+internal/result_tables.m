@@ -19,11 +19,11 @@ function table = parameters(result)
 end
 
 function table = curves(result)
-    experiments = swarmfit.internal.experiments_of(result);
+    experiments = swarmfit.internal.drawing.experiments_of(result);
     blocks = cell(numel(experiments), 1);
     for k = 1:numel(experiments)
         one = experiments(k);
-        view = swarmfit.internal.model_axes(one.model);
+        view = swarmfit.internal.drawing.model_axes(one.model);
         [x, channel] = ndgrid(view.x, 1:size(one.data, 2));
         time_and_pca = NaN(numel(x), 2);
         time_and_pca(:, 1 + isempty(one.model.time)) = x(:);

@@ -16,7 +16,7 @@ struct Rest {
   real open;
 };
 
-// Runs once for each particle.
+// Runs once for each parameter set.
 __device__ void setup(const real* p, Input input, Rest& rest) { rest.open = Gate(p, input.at(-INFINITY)).steady(); }
 
 __device__ void model(const real* p, Input input, Rng& rng, Output& out, const Rest& rest) {

@@ -5,7 +5,8 @@ use std::ptr::null_mut;
 
 use libloading::Library;
 
-use crate::error::{Result, Status, try_filled};
+use crate::error::{Result, Status};
+use crate::memory::try_filled;
 
 /// Open MPI's handles are addresses.
 type Handle = *mut c_void;

@@ -85,7 +85,7 @@ impl<Loaded: Clone> Builds<Loaded> {
         program: &Program,
         mode: Compile,
     ) -> Result<Build<Loaded>> {
-        match mode.settle()? {
+        match mode.resolve()? {
             Compile::Specialized => self.exactly(tool, program),
             Compile::Hybrid if self.should_specialize(tool, program) => self.exactly(tool, program).or_else(|error| {
                 if error.status == Status::Interrupted {

@@ -47,7 +47,7 @@ impl Compile {
     }
 
     /// Never `Default`.
-    pub fn settle(self) -> Result<Self> {
+    pub fn resolve(self) -> Result<Self> {
         if self != Self::Default {
             return Ok(self);
         }

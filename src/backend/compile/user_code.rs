@@ -39,7 +39,7 @@ pub(super) const REFUSED: [(&str, &str); 4] = [
     (
         "__shared__ __syncthreads __syncwarp __shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync",
         "Repetitions cannot share memory or wait for each other. Keep a repetition's state in local variables, \
-         and work out what a particle's repetitions have in common in a setup function.",
+         and work out what a parameter set's repetitions have in common in a setup function.",
     ),
     ("threadIdx blockIdx blockDim gridDim", "A result may not depend on the launch. Use rng.repetition()."),
     ("atomicAdd atomicSub atomicMin atomicMax", "swarmfit does the averaging. Use out.record."),

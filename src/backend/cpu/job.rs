@@ -10,7 +10,8 @@ use crate::backend::compile::{Build, Builds, Compile, Program};
 use crate::backend::job::{Deliver, Workload};
 use crate::backend::summary::{GROUP, Summary, merge_groups};
 use crate::backend::{Interrupt, Launch, RunFacts, Runtime, lock};
-use crate::error::{Result, try_filled};
+use crate::error::Result;
+use crate::memory::try_filled;
 
 /// 32 MiB of them.
 const SUMMARIES_A_PASS: usize = 2 << 20;
@@ -52,29 +53,28 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
     let (pool, pace) = (runtime.pool(threads)?, &build.code.model.pace);
     let launcher = Launcher::new(&build.code, workload.constants, runtime.idle_workers());
 
-    for particles in plan.particle_ranges() {
-        let sets =
-            (workload.parameters_of(&particles), &workload.seeds[particles.clone()], fresh_set_ids(particles.len()));
+    for sets in plan.set_ranges() {
+        let inputs = (workload.parameters_of(&sets), &workload.seeds[sets.clone()], fresh_set_ids(sets.len()));
         // There are several passes only for a single set, whose totals then carry over.
         for job in plan.passes(workload.job) {
             let each = job.repetitions.div_ceil(GROUP) as usize * values;
-            let groups = &mut groups[..particles.len() * each];
+            let groups = &mut groups[..sets.len() * each];
             let last_pace = *lock(pace);
             let (faults, new_pace) =
-                Pass::new(&launcher, job, sets, groups, threads, last_pace).run(&pool, interrupt)?;
+                Pass::new(&launcher, job, inputs, groups, threads, last_pace).run(&pool, interrupt)?;
             *lock(pace) = new_pace;
             let is_last = job.repetitions_before + job.repetitions == workload.job.repetitions;
-            for ((particle, groups), &fault) in particles.clone().zip(groups.chunks(each)).zip(&faults) {
+            for ((set, groups), &fault) in sets.clone().zip(groups.chunks(each)).zip(&faults) {
                 match fault {
-                    Some(fault) => deliver(particle, Err(fault))?,
-                    None if workload.job.repetitions <= GROUP => deliver(particle, Ok(groups))?,
+                    Some(fault) => deliver(set, Err(fault))?,
+                    None if workload.job.repetitions <= GROUP => deliver(set, Ok(groups))?,
                     None => {
                         if job.repetitions_before == 0 {
                             totals.fill(Summary::default());
                         }
                         merge_groups(&mut totals, job.repetitions_before, groups, job.repetitions);
                         if is_last {
-                            deliver(particle, Ok(&totals))?;
+                            deliver(set, Ok(&totals))?;
                         }
                     }
                 }

@@ -1,7 +1,7 @@
 //! Repetitions on CPU threads.
 
 mod compiler;
-mod crew;
+mod executor;
 mod job;
 pub mod lanes;
 mod memory;
@@ -11,7 +11,7 @@ mod tally;
 mod worker;
 
 pub use compiler::HostCompiler;
-pub use crew::{Crew, Stop};
+pub use executor::{Executor, Stop};
 pub use job::{HostBuilds, run_job};
 pub use memory::{check_room, installed_memory, try_zeroed};
 pub use pool::Pool;

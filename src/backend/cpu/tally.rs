@@ -7,10 +7,10 @@ use crate::backend::runtime::lock;
 use crate::backend::{Ensemble, Interrupt, Moments, Runtime};
 use crate::error::Result;
 
-/// The repetitions should end now: their particle passed the work limit, or the user interrupted.
+/// The repetitions should end now: their parameter set passed the work limit, or the user interrupted.
 pub struct Stopped;
 
-/// What the threads know of a particle. It has a cache line of its own, since its neighbours have other threads.
+/// What the threads know of a parameter set. It has a cache line of its own, since its neighbours have other threads.
 #[repr(align(128))]
 #[derive(Default)]
 struct Progress {
@@ -19,7 +19,7 @@ struct Progress {
     work: AtomicU64,
 }
 
-/// One thread's part in a particle: where it takes repetitions, and what it reports to.
+/// One thread's part in a parameter set: where it takes repetitions, and what it reports to.
 pub struct Share<'a> {
     ensemble: &'a Ensemble<'a>,
     progress: &'a Progress,
@@ -44,7 +44,7 @@ impl Share<'_> {
         tally[1] += count * count - before * before;
     }
 
-    /// Adds to the particle's work. The sum only grows, so a particle fails exactly when its
+    /// Adds to the parameter set's work. The sum only grows, so a parameter set fails exactly when its
     /// complete sum would pass the limit, whatever the schedule.
     pub fn spend(&self, changes: u32) -> std::result::Result<(), Stopped> {
         let work = self.progress.work.fetch_add(changes.into(), Relaxed) + u64::from(changes);
@@ -52,7 +52,7 @@ impl Share<'_> {
     }
 }
 
-/// Runs the whole ensemble. `drain(particle, share)` runs repetitions until the share has no more, and must call
+/// Runs the whole ensemble. `drain(parameter set, share)` runs repetitions until the share has no more, and must call
 /// `spend` every few milliseconds and at its end.
 pub fn run(
     ensemble: &Ensemble,
@@ -61,16 +61,16 @@ pub fn run(
     moments: Moments,
     drain: impl Fn(usize, &mut Share) -> std::result::Result<(), Stopped> + Sync,
 ) -> Result<()> {
-    let (particles, tickets) = (ensemble.seeds.len(), AtomicUsize::new(0));
+    let (sets, tickets) = (ensemble.seeds.len(), AtomicUsize::new(0));
     let progress: Vec<Progress> = ensemble.seeds.iter().map(|_| Progress::default()).collect();
-    let is_open = |&particle: &usize| {
-        let Progress { taken, work } = &progress[particle];
+    let is_open = |&set: &usize| {
+        let Progress { taken, work } = &progress[set];
         taken.load(Relaxed) < ensemble.repetitions.into() && work.load(Relaxed) <= ensemble.work_limit
     };
-    // A thread has a particle to itself while there are new ones. Then it joins one that has repetitions left.
-    let next_particle = || match tickets.fetch_add(1, Relaxed) {
-        ticket if ticket < particles => Some(ticket),
-        ticket => (ticket..ticket + particles).map(|index| index % particles).find(is_open),
+    // A thread has a parameter set to itself while there are new ones. Then it joins one that has repetitions left.
+    let next_set = || match tickets.fetch_add(1, Relaxed) {
+        ticket if ticket < sets => Some(ticket),
+        ticket => (ticket..ticket + sets).map(|index| index % sets).find(is_open),
     };
 
     // Doubles hold these integer sums exactly, so the results can gather them, in any order.
@@ -81,11 +81,10 @@ pub fn run(
 
     Runtime::get().pool(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
         let mut tallies = vec![[0; 2]; ensemble.outputs];
-        while let Some(particle) = next_particle().filter(|_| !cancel.load(Relaxed)) {
-            // A stop shows in the particle's work or in `cancel`.
-            let _ =
-                drain(particle, &mut Share { ensemble, progress: &progress[particle], cancel, tallies: &mut tallies });
-            let (counts, squares) = &mut *lock(&rows[particle]);
+        while let Some(set) = next_set().filter(|_| !cancel.load(Relaxed)) {
+            // A stop shows in the parameter set's work or in `cancel`.
+            let _ = drain(set, &mut Share { ensemble, progress: &progress[set], cancel, tallies: &mut tallies });
+            let (counts, squares) = &mut *lock(&rows[set]);
             for ((count, square), tally) in counts.iter_mut().zip(squares.iter_mut()).zip(&mut tallies) {
                 *count += tally[0] as f64;
                 *square += tally[1] as f64;

@@ -15,11 +15,11 @@ pub struct CountKernel<'a> {
     pub program: Program,
     pub compile: Compile,
     pub sharing: Sharing,
-    /// The same for all particles.
+    /// The same for all parameter sets.
     pub constants: &'a [u32],
-    /// The same number of words for each particle.
+    /// The same number of words for each parameter set.
     pub tables: &'a [u32],
-    /// Of each particle, in any unit. It decides only which begin first.
+    /// Of each parameter set, in any unit. It decides only which begin first.
     pub expected_work: &'a [f32],
 }
 
@@ -41,19 +41,19 @@ impl Gpu {
         let mut shifts =
             self.plan_shifts(build.code.run, counts, launch, seeds.len(), Tables::Uploaded(4 * table_words))?;
 
-        for first in (0..seeds.len()).step_by(shifts.particles) {
-            let particles = shifts.particles.min(seeds.len() - first);
-            let tables = &kernel.tables[first * table_words..][..particles * table_words];
-            let order = shifts.order_of_blocks(&kernel.expected_work[first..][..particles]);
-            let seeds = &seeds[first..][..particles];
+        for first in (0..seeds.len()).step_by(shifts.sets) {
+            let sets = shifts.sets.min(seeds.len() - first);
+            let tables = &kernel.tables[first * table_words..][..sets * table_words];
+            let order = shifts.order_of_blocks(&kernel.expected_work[first..][..sets]);
+            let seeds = &seeds[first..][..sets];
             let arrays = [cast_slice(kernel.constants), cast_slice(tables), cast_slice(seeds), cast_slice(&order)];
             let [constants, tables, seeds, order_at] = self.buffers.upload(&self.main, arrays)?;
-            let (table_words, batch) = (table_words as u32, self.begin_pass(&shifts, particles)?);
+            let (table_words, batch) = (table_words as u32, self.begin_pass(&shifts, sets)?);
             let order = if order.is_empty() { 0 } else { order_at };
             let batch =
                 KernelBatch { constants, tables, seeds, order, first_repetition, work_limit, table_words, ..batch };
             // SAFETY: the kernel takes one batch, and the upload stays until the next.
-            let outcome = unsafe { self.finish_pass(&mut shifts, particles, batch, |batch| batch, interrupt)? };
+            let outcome = unsafe { self.finish_pass(&mut shifts, sets, batch, |batch| batch, interrupt)? };
 
             moments.mean[first * outputs..][..outcome.means.len()].copy_from_slice(outcome.means);
             moments.variance[first * outputs..][..outcome.spreads.len()].copy_from_slice(outcome.spreads);

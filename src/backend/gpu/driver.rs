@@ -47,7 +47,7 @@ fn start() -> Result<Version> {
 }
 
 /// Those that are visible.
-pub fn card_count() -> Result<usize> {
+pub fn device_count() -> Result<usize> {
     // It cannot change, and starting again would show in a short batch.
     static COUNT: OnceLock<usize> = OnceLock::new();
     if let Some(&count) = COUNT.get() {
@@ -59,7 +59,7 @@ pub fn card_count() -> Result<usize> {
 }
 
 pub fn card(number: u8) -> Result<Card> {
-    let (driver, count, doing) = (start()?, card_count()?, "asking about the GPU");
+    let (driver, count, doing) = (start()?, device_count()?, "asking about the GPU");
     if number > 0 && usize::from(number) >= count {
         return Err(Status::NoDevice.error(format!(
             "Devices names GPU {}, which CUDA and C number {number}, but the count of visible GPUs is {count}. Check \
@@ -148,7 +148,7 @@ fn explain(error: DriverError, doing: &str) -> Error {
         ),
         CUresult::CUDA_ERROR_LAUNCH_TIMEOUT => (
             Status::Cuda,
-            "The display's watchdog ended a long kernel: run fewer particles a call, or use a GPU without a display.",
+            "The display's watchdog ended a long kernel: run fewer parameter sets a call, or use a GPU without a display.",
         ),
         CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION
         | CUresult::CUDA_ERROR_INVALID_IMAGE

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Gpu;
 use super::kernel::{Function, Kernel};
-use super::shape::{MAX_PARTICLES_A_LAUNCH, Shape, WARP};
+use super::shape::{MAX_SETS_A_LAUNCH, Shape, WARP};
 use crate::backend::compile::{Compile, Program};
 use crate::backend::job::{Cancel, Deliver, Fault, Job, Workload};
 use crate::backend::summary::{GROUP, RUN, Summary};
@@ -30,7 +30,7 @@ struct Merge {
     wholes: u64,
     faults: u64,
     reported_faults: u64,
-    particles: u32,
+    sets: u32,
     values: u32,
     repetitions: u32,
     part_size: u32,
@@ -67,20 +67,20 @@ impl Gpu {
         self.describe_run(&shape, RunFacts::of(&build))
     }
 
-    /// Queues the upload for these particles. The job's faults are cleared, and it lacks its scratch.
-    pub(super) fn upload_job(&mut self, workload: &Workload, particles: &Range<usize>) -> Result<Job> {
-        let no_faults = vec![0; particles.len()];
+    /// Queues the upload for these parameter sets. The job's faults are cleared, and it lacks its scratch.
+    pub(super) fn upload_job(&mut self, workload: &Workload, sets: &Range<usize>) -> Result<Job> {
+        let no_faults = vec![0; sets.len()];
         let arrays = [
             bytemuck::cast_slice(workload.constants.bytes()),
-            workload.parameters_of(particles),
-            &workload.seeds[particles.clone()],
+            workload.parameters_of(sets),
+            &workload.seeds[sets.clone()],
             &no_faults,
             &[0],
         ];
         let [constants, parameters, seeds, faults, last_look] =
             self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
         let cancel = Cancel { flag: self.cancel.address, last_look };
-        Ok(Job { parameters, seeds, faults, cancel, particles: particles.len() as u32, ..workload.job_at(constants) })
+        Ok(Job { parameters, seeds, faults, cancel, sets: sets.len() as u32, ..workload.job_at(constants) })
     }
 
     /// # Safety
@@ -88,7 +88,7 @@ impl Gpu {
     pub(super) unsafe fn set_up(&self, kernel: &Kernel, job: Job) -> Result<()> {
         let Some(setup) = kernel.setup else { return Ok(()) };
         // SAFETY: the kernel takes one job; the rest is the caller's promise.
-        unsafe { setup.launch(&self.main, [job.particles.div_ceil(WARP), 1], WARP, 0, &[job]) }
+        unsafe { setup.launch(&self.main, [job.sets.div_ceil(WARP), 1], WARP, 0, &[job]) }
     }
 
     fn run_model(
@@ -104,28 +104,28 @@ impl Gpu {
         let group_bytes = values * GROUP as usize * workload.real_bytes;
         let room = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
         let most_tables = MAX_TABLE_BYTES / kernel.needs.table_bytes.max(1) as usize;
-        let most_particles = MAX_PARTICLES_A_LAUNCH.min(MAX_TOTALS_A_PASS / values).min(most_tables);
-        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_particles);
-        let mut shape = self.shape(kernel.run, 0, launch, plan.particles, plan.repetitions)?;
+        let most_sets = MAX_SETS_A_LAUNCH.min(MAX_TOTALS_A_PASS / values).min(most_tables);
+        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_sets);
+        let mut shape = self.shape(kernel.run, 0, launch, plan.sets, plan.repetitions)?;
         let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
             plan.groups() * group_bytes,
             plan.groups() * row_bytes,
-            plan.particles * plan.repetitions.div_ceil(RUN) as usize * row_bytes,
-            plan.particles * kernel.needs.table_bytes as usize,
+            plan.sets * plan.repetitions.div_ceil(RUN) as usize * row_bytes,
+            plan.sets * kernel.needs.table_bytes as usize,
         ])?;
 
-        for particles in plan.particle_ranges() {
+        for sets in plan.set_ranges() {
             // The results are the faults, padded to 16 bytes, and then the totals.
-            let (count, fault_words) = (particles.len(), particles.len().next_multiple_of(2));
+            let (count, fault_words) = (sets.len(), sets.len().next_multiple_of(2));
             let result_words = fault_words + count * row_bytes / 8;
-            let job = Job { tables, values: values_at, summaries, ..self.upload_job(workload, &particles)? };
+            let job = Job { tables, values: values_at, summaries, ..self.upload_job(workload, &sets)? };
             let on_device = self.buffers.reserve_results(result_words)?;
             let needs_a_copy = result_words > MAX_WORDS_WITHOUT_A_COPY;
             let results = if needs_a_copy { on_device } else { self.buffers.mapped_results() };
             // SAFETY: the buffers stay until the results have come, or `Gpu::enter` has waited after an error.
             unsafe { self.set_up(kernel, job)? };
             for job in plan.passes(job) {
-                if job.repetitions_before > 0 || particles.start > 0 {
+                if job.repetitions_before > 0 || sets.start > 0 {
                     self.main.wait(interrupt)?;
                     if interrupt() {
                         return Err(interrupted());
@@ -134,15 +134,15 @@ impl Gpu {
                 // SAFETY: as for the setup.
                 unsafe {
                     let blocks = job.repetitions.div_ceil(shape.block_size);
-                    let starting_at = |first_particle| Job { first_particle, ..job };
-                    self.launch_particles(&mut shape, count, |count| [blocks, count], starting_at)?
+                    let starting_at = |first_set| Job { first_set, ..job };
+                    self.launch_sets(&mut shape, count, |count| [blocks, count], starting_at)?
                 };
                 let mut step = Merge {
                     parts: summaries,
                     wholes: results + 8 * fault_words as u64,
                     faults: job.faults,
                     reported_faults: results,
-                    particles: job.particles,
+                    sets: job.sets,
                     values: values as u32,
                     repetitions: job.repetitions,
                     part_size: GROUP,
@@ -160,15 +160,15 @@ impl Gpu {
                 false => self.buffers.wait_for_results(&self.main, result_words, interrupt)?,
             };
             let (faults, totals) = words.split_at(fault_words);
-            for ((particle, &fault), totals) in particles.zip(faults).zip(bytemuck::cast_slice(totals).chunks(values)) {
-                deliver(particle, Fault::from_word(fault).map_or(Ok(totals), Err))?;
+            for ((set, &fault), totals) in sets.zip(faults).zip(bytemuck::cast_slice(totals).chunks(values)) {
+                deliver(set, Fault::from_word(fault).map_or(Ok(totals), Err))?;
             }
         }
         Ok(shape)
     }
 
     fn merge(&self, kernel: Function, step: Merge) -> Result<()> {
-        let threads = step.particles * step.repetitions.div_ceil(step.whole_size) * step.values;
+        let threads = step.sets * step.repetitions.div_ceil(step.whole_size) * step.values;
         // SAFETY: the kernel takes one `Merge`, and both its arrays were reserved for the largest pass.
         unsafe { kernel.launch(&self.main, [threads.div_ceil(MERGE_BLOCK_SIZE), 1], MERGE_BLOCK_SIZE, 0, &[step]) }
     }

@@ -32,10 +32,10 @@ impl Gpu {
         let mut shifts = self.plan_shifts(kernel.run, counts, launch, all, tables)?;
         let mut totals = Vec::new();
 
-        for first in (0..all).step_by(shifts.particles) {
-            let particles = first..all.min(first + shifts.particles);
-            let batch = self.begin_pass(&shifts, particles.len())?;
-            let job = Job { tables: shifts.tables, faults: batch.faults(), ..self.upload_job(workload, &particles)? };
+        for first in (0..all).step_by(shifts.sets) {
+            let sets = first..all.min(first + shifts.sets);
+            let batch = self.begin_pass(&shifts, sets.len())?;
+            let job = Job { tables: shifts.tables, faults: batch.faults(), ..self.upload_job(workload, &sets)? };
             // SAFETY: the job's tables and faults are those of this pass.
             unsafe { self.set_up(kernel, job)? };
             let batch = KernelBatch {
@@ -50,7 +50,7 @@ impl Gpu {
             // SAFETY: the kernel takes these two, and the upload stays until the next. A lattice with other
             // channels than the tallies have fails in its setup, and then records nothing.
             let outcome = unsafe {
-                self.finish_pass(&mut shifts, particles.len(), batch, |batch| LatticeJob { batch, job }, interrupt)?
+                self.finish_pass(&mut shifts, sets.len(), batch, |batch| LatticeJob { batch, job }, interrupt)?
             };
             let [means, spreads] = [outcome.means, outcome.spreads].map(|values| values.chunks(workload.values() - 1));
             for (index, (means, spreads)) in means.zip(spreads).enumerate() {

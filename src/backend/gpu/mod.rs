@@ -18,7 +18,7 @@ mod workspace;
 
 pub use batch::CountKernel;
 pub use cublas::{Arithmetic, Operand, Product};
-pub use driver::card_count;
+pub use driver::device_count;
 pub use kernel::Function;
 pub use memory::Ticket;
 pub use nvrtc::{Nvrtc, Version};
@@ -59,7 +59,7 @@ pub struct Gpu {
     builds: Builds<Kernel>,
     /// Copies, fused launches and averaging.
     main: Stream,
-    particle_streams: Vec<Stream>,
+    set_streams: Vec<Stream>,
     buffers: Buffers,
     staging: Staging,
     cancel: CancelFlag,
@@ -113,7 +113,7 @@ impl Gpu {
             compiler: CardCompiler { nvrtc, capability: card.capability },
             builds: Builds::default(),
             main,
-            particle_streams: Vec::new(),
+            set_streams: Vec::new(),
             buffers: Buffers::default(),
             staging: Staging::default(),
             cancel,

@@ -1,4 +1,4 @@
-//! Launches a kernel over particles and repetitions: picks the block size, and deals particles to streams.
+//! Launches a kernel over parameter sets and repetitions: picks the block size, and deals parameter sets to streams.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::error::Result;
 
 pub const WARP: u32 = 32;
 /// The limit of a grid's second dimension.
-pub const MAX_PARTICLES_A_LAUNCH: usize = 65_535;
+pub const MAX_SETS_A_LAUNCH: usize = 65_535;
 /// Small blocks spread a small batch over all multiprocessors, and wait for few slow repetitions.
 const BLOCK_SIZES: [u32; 3] = [64, 128, 256];
 
@@ -25,7 +25,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Whether one launch serves all particles.
+    /// Whether one launch serves all parameter sets.
     pub(super) fn is_fused(&self) -> bool {
         self.launch.streams.is_none()
     }
@@ -43,7 +43,7 @@ impl Gpu {
         function: Function,
         workspace_words: u32,
         launch: &Launch,
-        particles: usize,
+        sets: usize,
         repetitions: u32,
     ) -> Result<Shape> {
         let shared_bytes_a_thread = 4 * workspace_words;
@@ -57,7 +57,7 @@ impl Gpu {
         .next_multiple_of(WARP)
         .min(most);
         // A larger block pays only where the batch could fill the card, and the smaller cannot.
-        let threads_each = particles as u64 * u64::from(repetitions) / u64::from(self.description.multiprocessors);
+        let threads_each = sets as u64 * u64::from(repetitions) / u64::from(self.description.multiprocessors);
         if launch.block_size.is_none() && threads_each > 256 {
             for &larger in BLOCK_SIZES[1..].iter().filter(|&&size| size <= most.min(repetitions)) {
                 let now = resident(block_size)?;
@@ -70,8 +70,8 @@ impl Gpu {
         Ok(Shape { function, block_size, shared_bytes, launch: *launch, stopwatches: Vec::new() })
     }
 
-    /// Queues all the particles after the main stream's work, which then waits for them. `grid` gives the blocks
-    /// for so many particles, and `argument` the kernel's argument for a launch that starts at a particle.
+    /// Queues all the parameter sets after the main stream's work, which then waits for them. `grid` gives the blocks
+    /// for so many parameter sets, and `argument` the kernel's argument for a launch that starts at a parameter set.
     ///
     /// Streams share CUDA_DEVICE_MAX_CONNECTIONS hardware queues, 8 by default, and an entry that
     /// waits holds up its whole queue. So nothing that waits for a kernel is queued before the last
@@ -79,34 +79,34 @@ impl Gpu {
     ///
     /// # Safety
     /// The argument must be the kernel's only one, and all that it points to must stay until the main stream is done.
-    pub(super) unsafe fn launch_particles<T>(
+    pub(super) unsafe fn launch_sets<T>(
         &mut self,
         shape: &mut Shape,
-        particles: usize,
+        sets: usize,
         grid: impl Fn(u32) -> [u32; 2],
         argument: impl Fn(u32) -> T,
     ) -> Result<()> {
         let Shape { function, block_size, shared_bytes, launch, .. } = *shape;
-        let queue = |stream: &Stream, particles: Range<usize>| {
-            let grid = grid(particles.len() as u32);
+        let queue = |stream: &Stream, sets: Range<usize>| {
+            let grid = grid(sets.len() as u32);
             // SAFETY: the caller's promise.
-            unsafe { function.launch(stream, grid, block_size, shared_bytes, &[argument(particles.start as u32)]) }
+            unsafe { function.launch(stream, grid, block_size, shared_bytes, &[argument(sets.start as u32)]) }
         };
-        let Some(streams) = launch.streams.map(|streams| particles.min(streams as usize)) else {
-            return queue(&self.main, 0..particles);
+        let Some(streams) = launch.streams.map(|streams| sets.min(streams as usize)) else {
+            return queue(&self.main, 0..sets);
         };
-        while self.particle_streams.len() < streams {
-            self.particle_streams.push(Stream::new()?);
+        while self.set_streams.len() < streams {
+            self.set_streams.push(Stream::new()?);
         }
-        let streams = &self.particle_streams[..streams];
+        let streams = &self.set_streams[..streams];
         self.main.mark()?;
         streams.iter().try_for_each(|stream| stream.follow(&self.main))?;
-        // A wave has one particle for each stream.
-        for first in (0..particles).step_by(streams.len()) {
+        // A wave has one parameter set for each stream.
+        for first in (0..sets).step_by(streams.len()) {
             let mut starts = Vec::new();
-            for (particle, stream) in (first..particles).zip(streams) {
+            for (set, stream) in (first..sets).zip(streams) {
                 starts.extend(launch.inspect.then(|| Stopwatch::on(stream)).transpose()?);
-                queue(stream, particle..particle + 1)?;
+                queue(stream, set..set + 1)?;
             }
             for (index, start) in starts.into_iter().enumerate() {
                 shape.stopwatches.push((index, [start, Stopwatch::on(&streams[index])?]));

@@ -16,21 +16,21 @@ const MAX_WORDS_A_PASS: usize = 8 << 20;
 const MAX_SAVED_WORDS: usize = 32 << 20;
 /// A batch is staggered if it has more repetitions than the card has lanes, but not more than so many times that.
 const MOST_WAVES_TO_STAGGER: u64 = 12;
-/// A particle has this many threads, if it has the repetitions, so that a slow one does not hold up its pass.
+/// A parameter set has this many threads, if it has the repetitions, so that a slow one does not hold up its pass.
 const LEAST_THREADS_EACH: u32 = 256;
 const SCHEDULERS_A_MULTIPROCESSOR: u32 = 4;
 const LEAST_LANES: u32 = 4;
 /// Of a slot's words, those that come before its chain.
 const OWN_SAVED_WORDS: u32 = 7;
 
-/// The bytes of each particle's table, and where it comes from.
+/// The bytes of each parameter set's table, and where it comes from.
 #[derive(Clone, Copy)]
 pub(super) enum Tables {
     Uploaded(usize),
     Made(usize),
 }
 
-/// What a kernel counts, for each particle.
+/// What a kernel counts, for each parameter set.
 #[derive(Clone, Copy)]
 pub(super) struct Counts {
     /// An output is a count over these.
@@ -43,7 +43,7 @@ pub(super) struct Counts {
     pub sharing: Sharing,
 }
 
-/// How a kernel's threads can share a particle's repetitions. See kernels/lattice/shift.cuh.
+/// How a kernel's threads can share a parameter set's repetitions. See kernels/lattice/shift.cuh.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
     /// A block runs its repetitions in step.
@@ -54,11 +54,11 @@ pub enum Sharing {
     Halves,
 }
 
-/// A kernel that is ready for passes of up to `particles`.
+/// A kernel that is ready for passes of up to `sets`.
 pub(super) struct Shifts {
     pub shape: Shape,
-    pub particles: usize,
-    /// The address of each particle's table, where the device makes them.
+    pub sets: usize,
+    /// The address of each parameter set's table, where the device makes them.
     pub tables: u64,
     pub counts: Counts,
     pub blocks_each: u32,
@@ -74,19 +74,20 @@ pub(super) struct Shifts {
 
 impl Counts {
     /// The results are the shift's two words, and then the four arrays of an `Outcome`. This is where each ends.
-    pub fn result_ends(&self, particles: usize) -> [usize; 4] {
-        let faults = 2 + particles.next_multiple_of(2);
-        let progress = faults + 2 * particles;
-        let values = particles * self.outputs as usize * self.channels as usize;
+    pub fn result_ends(&self, sets: usize) -> [usize; 4] {
+        let faults = 2 + sets.next_multiple_of(2);
+        let progress = faults + 2 * sets;
+        let values = sets * self.outputs as usize * self.channels as usize;
         [faults, progress, progress + values, progress + values + self.degrees.map_or(0, |_| values)]
     }
 }
 
 impl Shifts {
-    /// The particles that a fused launch's blocks serve, in the order in which those start; or none, to take turns.
+    /// The parameter sets that a fused launch's blocks serve, in the order in which those start; or none, to take
+    /// turns.
     ///
-    /// A particle's next block starts when its threads have the most work each. So the slowest particles get all
-    /// their threads at once, and are spread evenly over the multiprocessors.
+    /// A parameter set's next block starts when its threads have the most work each. So the slowest parameter sets get
+    /// all their threads at once, and are spread evenly over the multiprocessors.
     pub fn order_of_blocks(&self, expected_work: &[f32]) -> Vec<u32> {
         if !self.shape.is_fused() || expected_work.iter().all(|&work| work == expected_work[0]) {
             return Vec::new();
@@ -95,14 +96,14 @@ impl Shifts {
         let rank = |work: f32, block: u32| 1023 - ((work / (block + 1) as f32).to_bits() >> 21).min(1023) as usize;
         let blocks = || {
             (0..self.blocks_each)
-                .flat_map(|block| (0..).zip(expected_work).map(move |(particle, &work)| (particle, rank(work, block))))
+                .flat_map(|block| (0..).zip(expected_work).map(move |(set, &work)| (set, rank(work, block))))
         };
         let mut starts = [0; 1025];
         blocks().for_each(|(_, rank)| starts[rank + 1] += 1);
         (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
         let mut order = vec![0; starts[1024]];
-        for (particle, rank) in blocks() {
-            order[starts[rank]] = particle;
+        for (set, rank) in blocks() {
+            order[starts[rank]] = set;
             starts[rank] += 1;
         }
         order
@@ -115,12 +116,12 @@ impl Gpu {
         function: Function,
         counts: Counts,
         launch: &Launch,
-        particles: usize,
+        sets: usize,
         tables: Tables,
     ) -> Result<Shifts> {
         // As `Chain` in kernels/lattice/chain.cuh needs at most, and its spare words.
         let chain_words = counts.sites.next_multiple_of(8) + 2;
-        let shape = self.shape(function, chain_words + 16, launch, particles, counts.repetitions)?;
+        let shape = self.shape(function, chain_words + 16, launch, sets, counts.repetitions)?;
         let saved_words = OWN_SAVED_WORDS + counts.channels + chain_words;
         let most_slots = MAX_SAVED_WORDS / saved_words as usize;
 
@@ -128,39 +129,26 @@ impl Gpu {
         let schedulers = SCHEDULERS_A_MULTIPROCESSOR * self.description.multiprocessors;
         let lanes = match counts.sharing {
             Sharing::Blocks => WARP,
-            _ => counts.repetitions.div_ceil((schedulers as usize / particles).max(1) as u32).clamp(LEAST_LANES, WARP),
+            _ => counts.repetitions.div_ceil((schedulers as usize / sets).max(1) as u32).clamp(LEAST_LANES, WARP),
         };
         let blocks_for =
             |repetitions: u32| counts.repetitions.min(repetitions).div_ceil(shape.block_size / WARP * lanes);
         let (Tables::Uploaded(table_bytes) | Tables::Made(table_bytes)) = tables;
-        let particles = particles
+        let sets = sets
             .min(MAX_WORDS_A_PASS / counts.result_ends(1)[3].max(table_bytes / 8))
             .min(most_slots / (blocks_for(LEAST_THREADS_EACH) * shape.block_size) as usize)
             .max(1);
-        let blocks_each = blocks_for((most_slots / particles) as u32);
+        let blocks_each = blocks_for((most_slots / sets) as u32);
 
-        let repetitions = particles as u64 * u64::from(counts.repetitions);
+        let repetitions = sets as u64 * u64::from(counts.repetitions);
         let card = u64::from(shape.resident_threads()? * self.description.multiprocessors);
         let waves = card..=(MOST_WAVES_TO_STAGGER * card).min(most_slots as u64);
         let is_staggered = counts.sharing == Sharing::Halves && waves.contains(&repetitions);
-        let slots =
-            particles * (blocks_each * shape.block_size + u32::from(is_staggered) * counts.repetitions) as usize;
-        let made_bytes = if matches!(tables, Tables::Made(_)) { particles * table_bytes } else { 0 };
+        let slots = sets * (blocks_each * shape.block_size + u32::from(is_staggered) * counts.repetitions) as usize;
+        let made_bytes = if matches!(tables, Tables::Made(_)) { sets * table_bytes } else { 0 };
         let [marks, saved, tables] =
             self.buffers.reserve_scratch([4 * slots, 4 * slots * saved_words as usize, made_bytes])?;
-        let length = launch.shift.unwrap_or(SHIFT);
-        Ok(Shifts {
-            shape,
-            particles,
-            tables,
-            counts,
-            blocks_each,
-            lanes,
-            is_staggered,
-            marks,
-            saved,
-            saved_words,
-            length,
-        })
+        let length = launch.time_slice.unwrap_or(SHIFT);
+        Ok(Shifts { shape, sets, tables, counts, blocks_each, lanes, is_staggered, marks, saved, saved_words, length })
     }
 }

@@ -7,7 +7,7 @@ use crate::backend::compile::Program;
 use crate::backend::{Interrupt, interrupted};
 use crate::error::Result;
 
-/// Results up to this size are copied after every shift, which spares the last a second wait.
+/// Results up to this size are copied after every shift, which buffer_pool the last a second wait.
 const MAX_WORDS_TO_COPY_EARLY: usize = 1 << 15;
 
 /// The kernel's argument. Mirrors `Batch` in kernels/batch.cuh; the first ten are addresses.
@@ -30,7 +30,7 @@ pub struct KernelBatch {
     pub repetitions: u32,
     pub outputs: u32,
     pub table_words: u32,
-    pub first_particle: u32,
+    pub first_set: u32,
     pub saved_words: u32,
     pub first_halfway_slot: u32,
     pub lanes: u32,
@@ -48,7 +48,7 @@ struct Averaging {
     repetitions: u32,
 }
 
-/// What a pass found, for each particle.
+/// What a pass found, for each parameter set.
 pub(super) struct Outcome<'a> {
     pub faults: &'a [u64],
     /// The first of each pair is the work.
@@ -59,7 +59,7 @@ pub(super) struct Outcome<'a> {
 }
 
 impl KernelBatch {
-    /// The address of a word for each particle, which is 0 unless the kernel writes it.
+    /// The address of a word for each parameter set, which is 0 unless the kernel writes it.
     pub(super) fn faults(&self) -> u64 {
         self.shift + 16
     }
@@ -67,11 +67,11 @@ impl KernelBatch {
 
 impl Gpu {
     /// Queues the clearing of a pass's results. The batch lacks its model and its sampling.
-    pub(super) fn begin_pass(&mut self, shifts: &Shifts, particles: usize) -> Result<KernelBatch> {
-        let [faults_end, progress_end, means_end, end] = shifts.counts.result_ends(particles);
+    pub(super) fn begin_pass(&mut self, shifts: &Shifts, sets: usize) -> Result<KernelBatch> {
+        let [faults_end, progress_end, means_end, end] = shifts.counts.result_ends(sets);
         let results = self.buffers.reserve_results(end)?;
-        let threads = particles as u32 * shifts.blocks_each * shifts.shape.block_size;
-        let halfway_slots = u32::from(shifts.is_staggered) * particles as u32 * shifts.counts.repetitions;
+        let threads = sets as u32 * shifts.blocks_each * shifts.shape.block_size;
+        let halfway_slots = u32::from(shifts.is_staggered) * sets as u32 * shifts.counts.repetitions;
         self.buffers.clear_results(&self.main, end)?;
         self.buffers.clear_scratch(&self.main, 4 * (threads + halfway_slots) as usize)?;
         Ok(KernelBatch {
@@ -97,13 +97,13 @@ impl Gpu {
     pub(super) unsafe fn finish_pass<T>(
         &mut self,
         shifts: &mut Shifts,
-        particles: usize,
+        sets: usize,
         batch: KernelBatch,
         argument: impl Fn(KernelBatch) -> T,
         interrupt: Interrupt,
     ) -> Result<Outcome<'_>> {
         let (counts, blocks_each, average) = (shifts.counts, shifts.blocks_each, self.function(&Program::AVERAGE)?);
-        let [faults_end, progress_end, means_end, end] = counts.result_ends(particles);
+        let [faults_end, progress_end, means_end, end] = counts.result_ends(sets);
         let averaging = [Averaging {
             tallies: batch.tallies,
             square_tallies: batch.square_tallies,
@@ -115,13 +115,13 @@ impl Gpu {
         }];
         let first_copy = if end <= MAX_WORDS_TO_COPY_EARLY { end } else { 2 };
         loop {
-            let starting_at = |first_particle| argument(KernelBatch { first_particle, ..batch });
+            let starting_at = |first_set| argument(KernelBatch { first_set, ..batch });
             // SAFETY: the caller's promise. The averaging kernel takes one `Averaging`, and stays within the tallies.
             unsafe {
-                self.launch_particles(&mut shifts.shape, particles, |count| [count, blocks_each], starting_at)?;
+                self.launch_sets(&mut shifts.shape, sets, |count| [count, blocks_each], starting_at)?;
                 average.launch(
                     &self.main,
-                    [particles as u32, counts.channels],
+                    [sets as u32, counts.channels],
                     counts.outputs.min(8 * WARP).next_multiple_of(WARP),
                     0,
                     &averaging,
@@ -142,7 +142,7 @@ impl Gpu {
             self.buffers.downloaded(end)
         };
         Ok(Outcome {
-            faults: &words[2..][..particles],
+            faults: &words[2..][..sets],
             progress: words[faults_end..progress_end].as_chunks().0,
             means: bytemuck::cast_slice(&words[progress_end..means_end]),
             spreads: bytemuck::cast_slice(&words[means_end..]),

@@ -7,7 +7,7 @@ use cudarc::driver::result;
 
 use super::context::Stream;
 use super::driver::During;
-use crate::backend::cpu::Crew;
+use crate::backend::cpu::Executor;
 use crate::error::Result;
 
 const PIECE: usize = 16 << 20;
@@ -20,9 +20,9 @@ const MOST_ALONE: usize = 2 << 20;
 const SECONDS_TO_SHARE: f64 = 400e-6;
 
 /// About how long a copy of this size takes.
-pub fn transfer_seconds(bytes: usize, crew: &Crew) -> f64 {
+pub fn transfer_seconds(bytes: usize, executor: &Executor) -> f64 {
     let alone = bytes as f64 / THREAD_BYTES_A_SECOND;
-    let shared = (alone / crew.threads as f64).max(bytes as f64 / BUS_BYTES_A_SECOND);
+    let shared = (alone / executor.threads as f64).max(bytes as f64 / BUS_BYTES_A_SECOND);
     if bytes <= MOST_ALONE { alone } else { SECONDS_TO_SHARE + shared }
 }
 
@@ -35,11 +35,11 @@ impl Default for Staging {
     }
 }
 
-fn copy_all(crew: &Crew, mut copies: Vec<(&[u8], &mut [u8])>) -> Result<()> {
+fn copy_all(executor: &Executor, mut copies: Vec<(&[u8], &mut [u8])>) -> Result<()> {
     let bytes: usize = copies.iter().map(|(from, _)| from.len()).sum();
     let at_once = (copies.len() * SHARE / bytes.max(1)).max(1);
     let seconds = if bytes <= MOST_ALONE { 0.0 } else { bytes as f64 / THREAD_BYTES_A_SECOND };
-    crew.each(seconds, copies.chunks_mut(at_once), |copies| {
+    executor.each(seconds, copies.chunks_mut(at_once), |copies| {
         copies.iter_mut().for_each(|(from, to)| to.copy_from_slice(from))
     })
 }
@@ -64,7 +64,7 @@ impl Staging {
     pub unsafe fn upload<'a>(
         &mut self,
         stream: &Stream,
-        crew: &Crew,
+        executor: &Executor,
         mut address: u64,
         parts: impl Iterator<Item = &'a [u8]>,
     ) -> Result<()> {
@@ -75,15 +75,15 @@ impl Staging {
                 copies.push((share, room.split_off_mut(..share.len()).expect("it fits")));
             }
             let bytes = PIECE - room.len();
-            copy_all(crew, copies)?;
-            stream.wait(crew.interrupt)?;
+            copy_all(executor, copies)?;
+            stream.wait(executor.interrupt)?;
             // SAFETY: the caller's promise, and this buffer is next written after another wait.
             unsafe { result::memcpy_htod_async(address, &buffers[0][..bytes], stream.raw) }
                 .during("copying to the GPU")?;
             address += bytes as u64;
             buffers.swap(0, 1);
         }
-        stream.wait(crew.interrupt)
+        stream.wait(executor.interrupt)
     }
 
     /// Fills each part from its offset after `address`. The offsets must rise, and the parts must not overlap.
@@ -93,7 +93,7 @@ impl Staging {
     pub unsafe fn download<'a>(
         &mut self,
         stream: &Stream,
-        crew: &Crew,
+        executor: &Executor,
         address: u64,
         parts: impl Iterator<Item = (usize, &'a mut [u8])>,
     ) -> Result<()> {
@@ -112,11 +112,11 @@ impl Staging {
                     .during("copying from the GPU")?;
             }
             let copies = arrived.into_iter().map(|(offset, share)| (&buffers[1][offset..][..share.len()], share));
-            copy_all(crew, copies.collect())?;
+            copy_all(executor, copies.collect())?;
             if coming.is_empty() {
                 return Ok(());
             }
-            stream.wait(crew.interrupt)?;
+            stream.wait(executor.interrupt)?;
             arrived = coming;
             buffers.swap(0, 1);
         }

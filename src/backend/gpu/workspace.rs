@@ -13,7 +13,7 @@ use super::driver::During;
 use super::{Arithmetic, Function, Gpu, GpuDescription, Product, Ticket};
 use crate::backend::Runtime;
 use crate::backend::compile::Program;
-use crate::backend::cpu::Crew;
+use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
 
 /// More scratch than this is given back when a call ends.
@@ -45,7 +45,7 @@ impl Grid {
 
 pub struct Workspace<'a> {
     gpu: &'a mut Gpu,
-    pub crew: Crew<'a>,
+    pub executor: Executor<'a>,
     /// The memory that copies may touch: the scratch, and the caller's arrays.
     scratch: Range<u64>,
     admitted: Vec<Range<u64>>,
@@ -57,11 +57,11 @@ pub struct Workspace<'a> {
 
 impl Workspace<'_> {
     /// Runs `work`, and waits for all that it queued.
-    pub fn with<T>(crew: Crew, work: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
+    pub fn with<T>(executor: Executor, work: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
         Runtime::get().with_gpu(|gpu| {
             let mut workspace = Workspace {
                 gpu,
-                crew,
+                executor,
                 scratch: 0..0,
                 admitted: Vec::new(),
                 queued_work: 0.0,
@@ -154,17 +154,17 @@ impl Workspace<'_> {
 
     pub fn wait(&mut self) -> Result<()> {
         self.queued_work = 0.0;
-        self.gpu.main.wait(self.crew.interrupt)?;
-        self.crew.poll()
+        self.gpu.main.wait(self.executor.interrupt)?;
+        self.executor.poll()
     }
 
     /// Keeps the host from running far ahead of the card, and never leaves the card idle.
     fn queue(&mut self, work: f64) -> Result<()> {
         if self.queued_work > self.work_at_once::<f64>() {
             self.queued_work = 0.0;
-            self.gpu.main.wait_for_mark(self.crew.interrupt)?;
+            self.gpu.main.wait_for_mark(self.executor.interrupt)?;
             self.gpu.main.mark()?;
-            self.crew.poll()?;
+            self.executor.poll()?;
         }
         self.queued_work += work;
         Ok(())
@@ -174,7 +174,7 @@ impl Workspace<'_> {
     pub fn has_cublas(&mut self) -> Result<bool> {
         if self.gpu.cublas.is_none() {
             self.gpu.cublas = Some(Cublas::find(&self.gpu.main)?);
-            self.crew.poll()?;
+            self.executor.poll()?;
         }
         Ok(matches!(self.gpu.cublas, Some(Some(_))))
     }
@@ -209,10 +209,10 @@ impl Workspace<'_> {
         unsafe { result::memset_d8_async(address, byte, bytes, self.gpu.main.raw) }.during("clearing GPU memory")
     }
 
-    fn timed(&mut self, copy: impl FnOnce(&mut Gpu, &Crew) -> Result<()>) -> Result<()> {
+    fn timed(&mut self, copy: impl FnOnce(&mut Gpu, &Executor) -> Result<()>) -> Result<()> {
         self.wait()?;
         let started = Instant::now();
-        copy(self.gpu, &self.crew)?;
+        copy(self.gpu, &self.executor)?;
         self.transfer_seconds += started.elapsed().as_secs_f64();
         Ok(())
     }
@@ -225,7 +225,7 @@ impl Workspace<'_> {
     ) -> Result<()> {
         self.assert_ours(address, parts.clone().map(size_of_val).sum());
         // SAFETY: the range was just checked.
-        self.timed(|gpu, crew| unsafe { gpu.staging.upload(&gpu.main, crew, address, parts.map(cast_slice)) })
+        self.timed(|gpu, executor| unsafe { gpu.staging.upload(&gpu.main, executor, address, parts.map(cast_slice)) })
     }
 
     pub fn upload<T: Pod>(&mut self, address: u64, values: &[T]) -> Result<()> {
@@ -239,7 +239,7 @@ impl Workspace<'_> {
         let parts =
             (1..).zip(parts).map(|(end, part)| ((end * stride - part.len()) * size_of::<T>(), cast_slice_mut(part)));
         // SAFETY: the range was just checked.
-        self.timed(|gpu, crew| unsafe { gpu.staging.download(&gpu.main, crew, address, parts) })
+        self.timed(|gpu, executor| unsafe { gpu.staging.download(&gpu.main, executor, address, parts) })
     }
 
     pub fn download<T: Pod>(&mut self, address: u64, values: &mut [T]) -> Result<()> {
@@ -252,7 +252,7 @@ impl Workspace<'_> {
         self.queued_work = 0.0;
         let (gpu, parts) = (&mut *self.gpu, std::iter::once((0, cast_slice_mut(values))));
         // SAFETY: the range was just checked.
-        unsafe { gpu.staging.download(&gpu.main, &self.crew, address, parts) }
+        unsafe { gpu.staging.download(&gpu.main, &self.executor, address, parts) }
     }
 }
 

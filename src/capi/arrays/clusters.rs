@@ -4,14 +4,14 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
 use super::{Values, execution, output, swarmfit_points};
+use crate::array::distance::Real;
+use crate::array::kmeans::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options, cluster};
 use crate::backend::Device;
 use crate::capi::boundary::{
     Versioned, borrow, c_string, guarded, hand_over, optional_array, poller, set_warnings, swarmfit_interrupt_callback,
     take_back, variant,
 };
-use crate::distance::Real;
 use crate::error::{Result, Status};
-use crate::kmeans::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options, cluster};
 use crate::rng::fresh_seed;
 
 /// The options of swarmfit.kmeans.

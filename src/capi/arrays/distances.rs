@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use super::{Values, execution, output, swarmfit_points};
+use crate::array::distance::{Distance, Layout, Metric, NeighborMethod, Real, Wanted, between, nearest, within};
 use crate::backend::Device;
 use crate::capi::boundary::{
     Versioned, borrow, guarded, hand_over, optional_array, poller, set_warnings, swarmfit_interrupt_callback,
     take_back, variant,
 };
-use crate::distance::{Distance, Layout, Metric, NeighborMethod, Real, Wanted, between, nearest, within};
 use crate::error::{Result, Status};
 
 /// The options of swarmfit.pdist2, pdist and knnsearch.

@@ -3,12 +3,12 @@
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use crate::array::kmeans::families::{Families, Grouping, MAX_PARAMETERS, Range, families};
 use crate::capi::boundary::{
     Versioned, array, borrow, c_string, guarded, hand_over, optional_array, poller, swarmfit_interrupt_callback,
     take_back, text,
 };
 use crate::error::{Result, Status, check_count};
-use crate::kmeans::families::{Families, Grouping, MAX_PARAMETERS, Range, families};
 
 /// The options of swarmfit.families.
 #[repr(C)]

@@ -8,9 +8,9 @@ use std::ffi::c_void;
 
 use super::boundary::{borrow, nonzero, variant};
 use super::simulation::launch_of;
+use crate::array::distance::{CardOutput, Execution, Output, Points, Real, check_shape};
 use crate::backend::Interrupt;
 use crate::backend::compile::Precision;
-use crate::distance::{CardOutput, Execution, Output, Points, Real, check_shape};
 use crate::error::{Result, Status};
 
 /// A matrix with a point in each row, stored column after column. It is read in place.

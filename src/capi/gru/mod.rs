@@ -8,11 +8,13 @@ use std::ptr::null;
 
 use super::arrays::check_pointer;
 use super::boundary::{Versioned, borrow, c_string, guarded, hand_over, optional_array, path, take_back, variant};
+use crate::array::gru::{
+    self, Assumed, Epoch, GruTask, Meaning, Network, OutputMode, Reals, ResetGate, Sequences, Trained,
+};
 use crate::backend::Device;
 use crate::backend::compile::Precision;
 use crate::backend::gpu::Ticket;
 use crate::error::{Result, Status, check_count};
-use crate::gru::{self, Assumed, Epoch, GruTask, Meaning, Network, OutputMode, Reals, ResetGate, Sequences, Trained};
 
 /// Sequences that lie end to end, with the values of a step together, as in `float x[count][steps][columns]`. They are
 /// read in place.

@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use super::{swarmfit_gru, swarmfit_sequences};
+use crate::array::gru::{Destination, Reals, Request, predict};
 use crate::backend::Device;
 use crate::backend::compile::Precision;
 use crate::capi::arrays::{check_pointer, execution};
 use crate::capi::boundary::{Versioned, borrow, guarded, nonzero, poller, swarmfit_interrupt_callback};
 use crate::error::{Result, Status};
-use crate::gru::{Destination, Reals, Request, predict};
 
 /// The options of swarmfit.predictgru.
 #[repr(C)]

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 
 use super::{swarmfit_gru, swarmfit_sequences};
+use crate::array::gru::{Epoch, Examples, GruOptimizer, GruTask, Options, OutputMode, ResetGate, Trainer};
 use crate::backend::NEVER;
 use crate::backend::compile::Precision;
 use crate::capi::arrays::execution;
@@ -11,7 +12,6 @@ use crate::capi::boundary::{
     Versioned, guarded, hand_over, path, poller, set_warnings, swarmfit_interrupt_callback, variant,
 };
 use crate::error::{Result, Status};
-use crate::gru::{Epoch, Examples, GruOptimizer, GruTask, Options, OutputMode, ResetGate, Trainer};
 use crate::rng::fresh_seed;
 
 /// Called after each epoch, which counts from 1. Nonzero ends the training, and its network is still returned. It must

@@ -1,8 +1,8 @@
-//! Turns parameter sets into tables, runs them on a back end, and marks the particles that fail.
+//! Turns parameter sets into tables, runs them on a back end, and marks the parameter sets that fail.
 
 use bytemuck::Zeroable;
 
-use super::chain::{Particle, Table};
+use super::chain::{SetConstants, Table};
 use super::exact::Exact;
 use super::rates::{PARAMETER_COUNT, Point, Rates};
 use super::steady::{Middle, SteadyState};
@@ -11,8 +11,9 @@ use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::{CountKernel, Sharing};
 use crate::backend::{Backend, Ensemble, Interrupt, Launch, Moments, NEVER, RunFacts, Runtime, cpu};
-use crate::error::{Result, try_filled};
-use crate::interrupt::heed;
+use crate::error::Result;
+use crate::interrupt::check_interrupt;
+use crate::memory::try_filled;
 use crate::model::schedule::Schedule;
 use crate::model::{Failure, Sampling, Simulation};
 
@@ -20,7 +21,7 @@ use crate::model::{Failure, Sampling, Simulation};
 const MAX_RATE: f64 = 1e12;
 /// Faster proposals would stop the clock, and rejected ones do not count towards the work limit.
 const MAX_BINDING_RATE: f64 = 1e5;
-/// Of calcium, from which a particle's work is foreseen.
+/// Of calcium, from which a parameter set's work is foreseen.
 const TYPICAL_LEVELS: usize = 3;
 
 /// How a call's repetitions are to run.
@@ -54,7 +55,7 @@ pub(super) struct Rows<'a> {
     pub outputs: usize,
     /// In ms. It sets the work limit.
     pub duration: f64,
-    pub tables: Vec<Particle>,
+    pub tables: Vec<SetConstants>,
     pub seeds: Vec<u64>,
     pub expected_work: Vec<f32>,
 }
@@ -71,7 +72,7 @@ impl Filament {
 
     /// Whether the method can follow these rates up to this calcium.
     pub(super) fn check_rates(&self, rates: &Rates, peak: f64) -> std::result::Result<(), Failure> {
-        heed(1000);
+        check_interrupt(1000);
         if rates.fastest_exit(peak.max(1.0)) > MAX_RATE || rates.0[0] * peak > MAX_BINDING_RATE {
             Err(Failure::RateOverflow)
         } else if self.settings.method == Method::FixedStep && rates.fastest_exit(peak) * self.settings.step > 1.0 {
@@ -81,8 +82,8 @@ impl Filament {
         }
     }
 
-    /// What the back ends need of a particle, and its rates.
-    pub(super) fn particle(&self, point: &[f64]) -> std::result::Result<(Particle, Rates), Failure> {
+    /// What the back ends need of a parameter set, and its rates.
+    pub(super) fn set(&self, point: &[f64]) -> std::result::Result<(SetConstants, Rates), Failure> {
         let (settings, point) = (&self.settings, Point::new(point));
         let rates = Rates::new(&point);
         self.check_rates(&rates, self.schedule.peak.into())?;
@@ -92,19 +93,19 @@ impl Filament {
                 SteadyState::new(&point, settings.first_level(), settings.units).ok_or(Failure::NoSteadyState)?
             }
         };
-        Ok((Particle::new(settings, &rates, 1.0, start), rates))
+        Ok((SetConstants::new(settings, &rates, 1.0, start), rates))
     }
 
-    /// In proportion to a particle's events, as if the filament kept up with these levels of calcium.
+    /// In proportion to a parameter set's events, as if the filament kept up with these levels of calcium.
     fn expected_work(&self, point: &[f64], rates: &Rates, levels: [f32; TYPICAL_LEVELS]) -> f32 {
         let (point, units) = (Point::new(point), self.settings.units);
         let events: f64 =
             levels.iter().map(|&level| Middle::new(&point, rates, level.into(), units).events(units)).sum();
-        // A particle stops at its limit. A NaN gives the limit too.
+        // A parameter set stops at its limit. A NaN gives the limit too.
         (events / TYPICAL_LEVELS as f64).min(self.settings.max_events) as f32
     }
 
-    /// In proportion to the time that each particle will take, or all alike where that cannot be foreseen.
+    /// In proportion to the time that each parameter set will take, or all alike where that cannot be foreseen.
     pub(in crate::model) fn foreseen_work(&self, points: &[f64]) -> Vec<f32> {
         let follows_events = self.settings.method == Method::Exact && self.settings.protocol.is_timed();
         let levels = follows_events.then(|| self.schedule.typical_levels());
@@ -132,8 +133,8 @@ impl Filament {
             (Protocol::Ktr, _) => self.simulate_ktr(points, with_variances, simulation)?,
             (_, None) => self.simulate_force(points, run, simulation)?,
             (_, Some(train)) => {
-                let (particles, outputs) = (simulation.particles(), train.times.len());
-                let mut whole = Simulation::blank(particles, outputs, sampling.repetitions, run.backend)?;
+                let (sets, outputs) = (simulation.sets(), train.times.len());
+                let mut whole = Simulation::blank(sets, outputs, sampling.repetitions, run.backend)?;
                 self.simulate_force(points, with_variances, &mut whole)?;
                 train.report_last_beat(&mut whole, simulation);
             }
@@ -152,18 +153,18 @@ impl Filament {
     /// At the outputs of the timetable.
     fn simulate_force(&self, points: &[f64], run: &Run, simulation: &mut Simulation) -> Result<()> {
         let (schedule, outputs, duration) = (&self.schedule, simulation.outputs, self.duration);
-        let mut tables = try_filled(Particle::zeroed(), simulation.particles())?;
+        let mut tables = try_filled(SetConstants::zeroed(), simulation.sets())?;
         let (mut runnable, mut expected_work) = (Vec::new(), Vec::new());
         let plans_ahead = run.backend == Backend::Gpu && self.settings.method == Method::Exact;
         let levels = plans_ahead.then(|| schedule.typical_levels());
-        for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
-            match self.particle(point) {
+        for (set, point) in points.chunks(PARAMETER_COUNT).enumerate() {
+            match self.set(point) {
                 Ok((table, rates)) => {
                     tables[runnable.len()] = table;
-                    runnable.push(particle);
+                    runnable.push(set);
                     expected_work.push(levels.map_or(1.0, |levels| self.expected_work(point, &rates, levels)));
                 }
-                Err(failure) => simulation.failures[particle] = failure,
+                Err(failure) => simulation.failures[set] = failure,
             }
         }
         tables.truncate(runnable.len());
@@ -171,7 +172,7 @@ impl Filament {
             return Ok(());
         }
 
-        let seeds = runnable.iter().map(|&particle| run.sampling.seed_of(particle)).collect();
+        let seeds = runnable.iter().map(|&set| run.sampling.seed_of(set)).collect();
         let rows = Rows { schedule, outputs, duration, tables, seeds, expected_work };
         let mut work = vec![0; runnable.len()];
         let values = runnable.len() * outputs;
@@ -183,16 +184,16 @@ impl Filament {
         simulation.facts = self.run_rows(&rows, run, moments)?;
 
         let work_limit = self.work_limit(run, duration);
-        // The results lie at the front. From the back, each moves to its own particle's row.
-        for (row, &particle) in runnable.iter().enumerate().rev() {
+        // The results lie at the front. From the back, each moves to its own parameter set's row.
+        for (row, &set) in runnable.iter().enumerate().rev() {
             if work[row] > work_limit {
-                simulation.failures[particle] = Failure::WorkLimit;
+                simulation.failures[set] = Failure::WorkLimit;
                 continue;
             }
-            simulation.events[particle] = run.events(work[row] as f64, duration);
-            if row != particle {
-                simulation.mean.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
-                simulation.variance.copy_within(row * outputs..(row + 1) * outputs, particle * outputs);
+            simulation.events[set] = run.events(work[row] as f64, duration);
+            if row != set {
+                simulation.mean.copy_within(row * outputs..(row + 1) * outputs, set * outputs);
+                simulation.variance.copy_within(row * outputs..(row + 1) * outputs, set * outputs);
             }
         }
         Ok(())
@@ -240,9 +241,9 @@ impl Filament {
 
     fn run_on_cpu(&self, rows: &Rows, ensemble: &Ensemble, run: &Run, moments: Moments) -> Result<()> {
         let (schedule, instructions) = (rows.schedule, run.launch.instructions.map_or_else(Instructions::allowed, Ok)?);
-        cpu::run(ensemble, run.launch.cpu_threads(), run.interrupt, moments, |particle, share| {
-            let table = &Table::new(&rows.tables[particle]);
-            let seed = ensemble.seeds[particle];
+        cpu::run(ensemble, run.launch.cpu_threads(), run.interrupt, moments, |set, share| {
+            let table = &Table::new(&rows.tables[set]);
+            let seed = ensemble.seeds[set];
             match self.settings.method {
                 Method::Exact => instructions.run(Exact { table, schedule, seed, share }),
                 Method::FixedStep => cpu::with_best_instructions(

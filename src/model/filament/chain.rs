@@ -24,10 +24,10 @@ pub fn has_calcium(class: u8) -> bool {
     class & 1 == 1
 }
 
-/// What both back ends receive of a particle. kernels/filament/built_in.cuh mirrors it.
+/// What both back ends receive of a parameter set. kernels/filament/built_in.cuh mirrors it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Particle {
+pub struct SetConstants {
     pub rates: [f32; RATE_WORDS],
     pub units: u32,
     pub start: SteadyState,
@@ -35,7 +35,7 @@ pub struct Particle {
     pub detaches: u64,
 }
 
-impl Particle {
+impl SetConstants {
     /// It runs `speed` times as fast as its rates say.
     pub fn new(settings: &Settings, rates: &Rates, speed: f64, start: SteadyState) -> Self {
         let scale = if settings.method == Method::Exact { speed } else { speed * settings.step * (1u64 << 32) as f64 };
@@ -44,7 +44,7 @@ impl Particle {
     }
 }
 
-/// A particle, expanded for the CPU.
+/// A parameter set, expanded for the CPU.
 pub struct Table {
     pub on: f32,
     /// For each class, as the bits of floats: running sums of the rates of a step down, of releasing calcium, and
@@ -59,16 +59,16 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(particle: &Particle) -> Self {
-        let rate = |index: usize| particle.rates[index];
+    pub fn new(set: &SetConstants) -> Self {
+        let rate = |index: usize| set.rates[index];
         let mut table = Self {
             on: rate(0),
             down: [0; 256],
             release: [0; 256],
             total: [0; 256],
             bound: [0; 256],
-            thresholds: particle.start.thresholds(particle.units as usize),
-            detaches: particle.detaches != 0,
+            thresholds: set.start.thresholds(set.units as usize),
+            detaches: set.detaches != 0,
         };
         for class in (0..CLASSES).filter(|class| class % 8 < 6) {
             let (left, right) = (class / usize::from(LEFT) % 3, class / usize::from(RIGHT));

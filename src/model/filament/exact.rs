@@ -21,7 +21,7 @@ const MAX_SCALE: f32 = (1 << 24) as f32;
 const CALCIUM_STEP: u32 = 1 << 8;
 const POSITION_STEP: u32 = RIGHT as u32 + (2 << 8) + ((LEFT as u32) << 16);
 
-/// Runs repetitions of one particle until its share has no more.
+/// Runs repetitions of one parameter set until its share has no more.
 pub struct Exact<'a, 'b> {
     pub table: &'a Table,
     pub schedule: &'a Schedule,

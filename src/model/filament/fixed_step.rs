@@ -10,7 +10,7 @@ use crate::rng;
 /// Random blocks made at a time, for the vector units. Each serves one group for one step.
 const BLOCKS: usize = 32;
 
-/// Runs repetitions of one particle until its share has no more.
+/// Runs repetitions of one parameter set until its share has no more.
 #[inline(always)]
 pub fn drain(table: &Table, schedule: &Schedule, seed: u64, share: &mut Share) -> Result<(), Stopped> {
     // A word above this changes nothing. The margin covers the rounding of words and of calcium.

@@ -1,20 +1,21 @@
 //! The rate of force recovery at each pCa.
 //!
-//! A row is one particle at one pCa. Its calcium is part of its binding rate, so all rows share one timetable. For
+//! A row is one parameter set at one pCa. Its calcium is part of its binding rate, so all rows share one timetable. For
 //! the exact method its rates are also scaled so that this timetable lasts as long as the row needs: its horizon.
-//! Rows whose horizon proves wrong run again. What happens to a row depends on its own particle alone.
+//! Rows whose horizon proves wrong run again. What happens to a row depends on its own parameter set alone.
 
 use std::f64::consts::LN_2;
 
 use super::batch::{Rows, Run};
-use super::chain::Particle;
+use super::chain::SetConstants;
 use super::crossing::{Curve, WINDOW};
 use super::protocol::calcium_at;
 use super::rates::{PARAMETER_COUNT, Point, Rates};
 use super::steady::{Middle, SteadyState};
 use super::{Filament, Method};
 use crate::backend::Moments;
-use crate::error::{Result, try_filled};
+use crate::error::Result;
+use crate::memory::try_filled;
 use crate::model::{Failure, Series, Simulation};
 
 /// In ms, as are all horizons.
@@ -33,7 +34,7 @@ const HOPELESS_WORK: f64 = 4.0;
 const MAX_SAMPLES_A_PART: usize = 1 << 22;
 
 struct Row {
-    particle: usize,
+    set: usize,
     /// Its place in the simulation's results.
     output: usize,
     seed: u64,
@@ -61,10 +62,10 @@ impl Filament {
         let recovery = Recovery { filament: self, run, samples };
         let levels: Vec<f64> = self.settings.pca.iter().copied().map(calcium_at).collect();
         let mut rows = Vec::new();
-        for (particle, point) in points.chunks(PARAMETER_COUNT).enumerate() {
-            match recovery.rows_of(particle, &Point::new(point), &levels) {
+        for (set, point) in points.chunks(PARAMETER_COUNT).enumerate() {
+            match recovery.rows_of(set, &Point::new(point), &levels) {
                 Ok(own) => rows.extend(own),
-                Err(failure) => simulation.failures[particle] = failure,
+                Err(failure) => simulation.failures[set] = failure,
             }
             if rows.len() * samples >= MAX_SAMPLES_A_PART {
                 recovery.finish(std::mem::take(&mut rows), simulation)?;
@@ -75,7 +76,7 @@ impl Filament {
 }
 
 impl Recovery<'_> {
-    fn rows_of(&self, particle: usize, point: &Point, levels: &[f64]) -> std::result::Result<Vec<Row>, Failure> {
+    fn rows_of(&self, set: usize, point: &Point, levels: &[f64]) -> std::result::Result<Vec<Row>, Failure> {
         let (settings, rates) = (&self.filament.settings, Rates::new(point));
         self.filament.check_rates(&rates, levels.iter().copied().fold(0.0, f64::max))?;
         let row_at = |(index, &calcium): (usize, &f64)| {
@@ -88,10 +89,10 @@ impl Recovery<'_> {
                 return Err(Failure::WorkLimit);
             }
             Ok(Row {
-                particle,
-                output: particle * levels.len() + index,
+                set,
+                output: set * levels.len() + index,
                 // Each pCa has its own random numbers, so that their errors are independent.
-                seed: self.run.sampling.seed_of(particle) ^ settings.pca[index].to_bits(),
+                seed: self.run.sampling.seed_of(set) ^ settings.pca[index].to_bits(),
                 rates: rates.with_calcium(calcium),
                 start,
                 half_force: force / 2.0,
@@ -117,7 +118,7 @@ impl Recovery<'_> {
         }
     }
 
-    /// Runs rounds until each row has a result or its particle has failed.
+    /// Runs rounds until each row has a result or its parameter set has failed.
     fn finish(&self, mut rows: Vec<Row>, simulation: &mut Simulation) -> Result<()> {
         let is_exact = self.filament.settings.method == Method::Exact;
         while !rows.is_empty() {
@@ -129,7 +130,7 @@ impl Recovery<'_> {
                 next_horizons.extend(self.run_round(together, simulation)?);
             }
             let again = |(row, next): (Row, Option<f64>)| {
-                let horizon = next.filter(|_| simulation.failures[row.particle] == Failure::None)?;
+                let horizon = next.filter(|_| simulation.failures[row.set] == Failure::None)?;
                 Some(Row { horizon, is_refining: horizon < row.horizon, ..row })
             };
             rows = rows.into_iter().zip(next_horizons).filter_map(again).collect();
@@ -144,7 +145,7 @@ impl Recovery<'_> {
         let length = if settings.method == Method::Exact { TIMETABLE_LENGTH } else { longest };
         let times: Vec<f64> = (1..=samples).map(|sample| length * sample as f64 / samples as f64).collect();
         let schedule = settings.schedule(&Series::new("Calcium", &[0.0], &[1.0])?, &times);
-        let table_of = |row: &Row| Particle::new(settings, &row.rates, row.horizon / length, row.start);
+        let table_of = |row: &Row| SetConstants::new(settings, &row.rates, row.horizon / length, row.start);
         let batch = Rows {
             schedule: &schedule,
             outputs: samples,
@@ -161,11 +162,11 @@ impl Recovery<'_> {
 
         let curves = mean.chunks(samples).zip(variance.chunks(samples));
         let next_horizon = |((row, work), (mean, variance)): ((&Row, u64), _)| {
-            if simulation.failures[row.particle] != Failure::None {
+            if simulation.failures[row.set] != Failure::None {
                 return None;
             }
             self.read(row, work, [Curve(mean), Curve(variance)], simulation).unwrap_or_else(|failure| {
-                (simulation.failures[row.particle], simulation.events[row.particle]) = (failure, f64::NAN);
+                (simulation.failures[row.set], simulation.events[row.set]) = (failure, f64::NAN);
                 None
             })
         };
@@ -184,7 +185,7 @@ impl Recovery<'_> {
             return Err(Failure::WorkLimit);
         }
         // The busiest run counts, since that is the one that meets the limit.
-        let events = &mut simulation.events[row.particle];
+        let events = &mut simulation.events[row.set];
         *events = (work as f64 / self.run.seconds(row.horizon)).max(*events);
 
         let Some(sample) = force.time_below(row.half_force) else {

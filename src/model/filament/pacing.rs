@@ -33,12 +33,12 @@ impl Train {
 
     /// Fills a blank `simulation` with the last beat of one at `self.times`, which must have its variances.
     pub fn report_last_beat(&self, whole: &mut Simulation, simulation: &mut Simulation) {
-        for particle in (0..whole.particles()).filter(|&particle| whole.failures[particle] == Failure::None) {
+        for set in (0..whole.sets()).filter(|&set| whole.failures[set] == Failure::None) {
             for (output, [last, _]) in self.places.iter().enumerate() {
-                let (to, from) = (particle * simulation.outputs + output, particle * whole.outputs + last);
+                let (to, from) = (set * simulation.outputs + output, set * whole.outputs + last);
                 (simulation.mean[to], simulation.variance[to]) = (whole.mean[from], whole.variance[from]);
             }
-            simulation.unsettled.extend(self.change_between_beats(whole, particle).map(|change| (particle, change)));
+            simulation.unsettled.extend(self.change_between_beats(whole, set).map(|change| (set, change)));
         }
         std::mem::swap(&mut simulation.failures, &mut whole.failures);
         std::mem::swap(&mut simulation.events, &mut whole.events);
@@ -46,8 +46,8 @@ impl Train {
     }
 
     /// The largest that noise does not explain, as a share of the peak.
-    fn change_between_beats(&self, whole: &Simulation, particle: usize) -> Option<f64> {
-        let (mean, variance) = (whole.mean_of(particle), &whole.variance[particle * whole.outputs..]);
+    fn change_between_beats(&self, whole: &Simulation, set: usize) -> Option<f64> {
+        let (mean, variance) = (whole.mean_of(set), &whole.variance[set * whole.outputs..]);
         let (peak, repetitions) = (mean.iter().copied().fold(0.0, f64::max), whole.repetitions as f64);
         let change_at = |&[last, before]: &[usize; 2]| {
             // A few repetitions may agree by chance, so allow for one more that differs by the whole force.

@@ -24,32 +24,32 @@ impl Filament {
     ) -> Result<()> {
         let levels: Vec<f64> = self.settings.pca.iter().copied().map(calcium_at).collect();
         simulation.variance.fill(0.0);
-        for (particle, point) in points.chunks(PARAMETER_COUNT).map(Point::new).enumerate() {
-            if (particle + 1).is_multiple_of(VALUES_BETWEEN_POLLS.div_ceil(levels.len())) && interrupt() {
+        for (set, point) in points.chunks(PARAMETER_COUNT).map(Point::new).enumerate() {
+            if (set + 1).is_multiple_of(VALUES_BETWEEN_POLLS.div_ceil(levels.len())) && interrupt() {
                 return Err(interrupted());
             }
-            let mut forces = simulation.mean[particle * levels.len()..].iter_mut().zip(&levels);
+            let mut forces = simulation.mean[set * levels.len()..].iter_mut().zip(&levels);
             match forces.try_for_each(|(force, &level)| self.force_at(&point, level).map(|found| *force = found)) {
-                Some(()) => simulation.events[particle] = 0.0,
-                None => simulation.failures[particle] = Failure::NoSteadyState,
+                Some(()) => simulation.events[set] = 0.0,
+                None => simulation.failures[set] = Failure::NoSteadyState,
             }
         }
         Ok(())
     }
 
-    /// Divides each particle's force by its steady force at this pCa.
+    /// Divides each parameter set's force by its steady force at this pCa.
     pub(super) fn normalize(&self, points: &[f64], pca: f64, simulation: &mut Simulation) {
         let (calcium, outputs) = (calcium_at(pca), simulation.outputs);
-        for (particle, point) in points.chunks(PARAMETER_COUNT).map(Point::new).enumerate() {
-            if simulation.failures[particle] != Failure::None {
+        for (set, point) in points.chunks(PARAMETER_COUNT).map(Point::new).enumerate() {
+            if simulation.failures[set] != Failure::None {
                 continue;
             }
             let Some(reference) = self.force_at(&point, calcium).filter(|force| (force * force).is_normal()) else {
-                (simulation.failures[particle], simulation.events[particle]) = (Failure::NoReferenceForce, f64::NAN);
+                (simulation.failures[set], simulation.events[set]) = (Failure::NoReferenceForce, f64::NAN);
                 continue;
             };
-            simulation.mean[particle * outputs..][..outputs].iter_mut().for_each(|mean| *mean /= reference);
-            let variances = &mut simulation.variance[particle * outputs..][..outputs];
+            simulation.mean[set * outputs..][..outputs].iter_mut().for_each(|mean| *mean /= reference);
+            let variances = &mut simulation.variance[set * outputs..][..outputs];
             variances.iter_mut().for_each(|variance| *variance /= reference * reference);
         }
     }

@@ -69,11 +69,11 @@ pub struct Point {
 impl Point {
     pub fn checked(values: &[f64]) -> Result<Self> {
         if values.len() != PARAMETER_COUNT {
-            let name = "The number of values in the particle";
+            let name = "The number of values in the parameter set";
             return Err(Status::WrongCount.expected(name, PARAMETER_COUNT, values.len()));
         }
         for (index, &value) in values.iter().enumerate() {
-            check_value(index, value, format_args!("{} of the particle", TABLE[index].0))?;
+            check_value(index, value, format_args!("{} of the parameter set", TABLE[index].0))?;
         }
         Ok(Self::new(values))
     }

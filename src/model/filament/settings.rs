@@ -56,7 +56,7 @@ pub struct Settings {
     pub method: Method,
     /// Of the fixed-step method.
     pub step: f64,
-    /// A particle's most state changes for each repetition and simulated second, as a mean.
+    /// A parameter set's most state changes for each repetition and simulated second, as a mean.
     pub max_events: f64,
     /// For the GPU, where the number of units is the size.
     pub compile: Compile,

@@ -36,14 +36,14 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
     assert!(compiled.expect("these tests need a C++ compiler").success());
 
     let (outputs, constants) = (filament.times().len(), filament.schedule.to_words());
-    let (particle, _) = filament.particle(point).unwrap();
+    let (set, _) = filament.set(point).unwrap();
     let (mut tallies, mut progress, mut shift, seeds) = (vec![0u64; 2 * outputs], [0u64; 2], [0u64; 2], [SEED]);
     let (slots, saved_words) = ((THREADS + REPETITIONS) as usize, 10 + filament.settings.units.next_multiple_of(8));
     let (mut marks, mut saved) = (vec![0u32; slots], vec![0u32; slots * saved_words]);
     assert!(constants.as_ptr().cast::<u128>().is_aligned());
     let batch = KernelBatch {
         constants: constants.as_ptr() as u64,
-        tables: &raw const particle as u64,
+        tables: &raw const set as u64,
         seeds: seeds.as_ptr() as u64,
         tallies: tallies.as_mut_ptr() as u64,
         square_tallies: tallies[outputs..].as_mut_ptr() as u64,
@@ -60,8 +60,8 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         work_limit: u64::MAX,
         repetitions: REPETITIONS,
         outputs: outputs as u32,
-        table_words: size_of_val(&particle) as u32 / 4,
-        first_particle: 0,
+        table_words: size_of_val(&set) as u32 / 4,
+        first_set: 0,
     };
     // SAFETY: the library was just built from our source, and the batch points to live buffers.
     unsafe {

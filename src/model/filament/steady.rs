@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::rates::{Point, Rates};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// A unit's start is drawn from 31 random bits, so that chances of 0 and of 1 are both exact.
 const CERTAIN: f64 = (1u64 << 31) as f64;
@@ -23,7 +23,7 @@ impl SteadyState {
 
     /// `None` where rates of zero leave no single steady state, or the weights overflow.
     pub fn new(p: &Point, calcium: f64, units: usize) -> Option<Self> {
-        heed(32 * units);
+        check_interrupt(32 * units);
         let state = Self::unchecked(p, calcium);
         let is_usable = |total: &f64| (1e-300..1e300).contains(total);
         state.leftwards().take(units).all(|(_, totals)| totals.iter().all(is_usable)).then_some(state)
@@ -106,7 +106,7 @@ impl Middle {
     }
 
     pub fn new(p: &Point, rates: &Rates, calcium: f64, units: usize) -> Self {
-        heed(32 * units);
+        check_interrupt(32 * units);
         let SteadyState { weights, bond } = SteadyState::unchecked(p, calcium);
         let all: f64 = weights.iter().sum();
         let weights = weights.map(|weight| weight / all);

@@ -1,4 +1,4 @@
-//! Runs a user's model on a back end, and marks the particles that fail.
+//! Runs a user's model on a back end, and marks the parameter sets that fail.
 
 use super::{UserModel, push_reals};
 use crate::backend::job::{Blob, Fault, Job, Workload};
@@ -17,10 +17,10 @@ impl UserModel {
         simulation: &mut Simulation,
     ) -> Result<()> {
         let Batch { places, points, sampling } = batch;
-        let (particles, precision) = (simulation.particles(), self.settings.code.precision());
+        let (sets, precision) = (simulation.sets(), self.settings.code.precision());
         let stride = self.job.parameter_stride as usize;
         let padded = points
-            .chunks(points.len() / particles)
+            .chunks(points.len() / sets)
             .flat_map(|point| point.iter().copied().chain(std::iter::repeat(f64::NAN)).take(stride));
         let mut parameters = Blob::default();
         push_reals(&mut parameters, precision, padded);
@@ -35,13 +35,13 @@ impl UserModel {
             },
             real_bytes: precision.bytes(),
             parameters: parameters.words(),
-            seeds: &(0..particles).map(|particle| sampling.seed_of(particle)).collect::<Vec<_>>(),
+            seeds: &(0..sets).map(|set| sampling.seed_of(set)).collect::<Vec<_>>(),
         };
         let backend = simulation.backend;
-        let mut deliver = |particle: usize, outcome: std::result::Result<&[Summary], Fault>| {
-            simulation.failures[particle] = match outcome {
-                Ok(summaries) => self.store(summaries, particle, simulation),
-                Err(fault) => self.failure_of(fault, places[particle])?,
+        let mut deliver = |set: usize, outcome: std::result::Result<&[Summary], Fault>| {
+            simulation.failures[set] = match outcome {
+                Ok(summaries) => self.store(summaries, set, simulation),
+                Err(fault) => self.failure_of(fault, places[set])?,
             };
             Ok(())
         };
@@ -54,7 +54,7 @@ impl UserModel {
     }
 
     /// The summaries have an output's channels together, and a simulation a channel's outputs.
-    fn store(&self, summaries: &[Summary], particle: usize, simulation: &mut Simulation) -> Failure {
+    fn store(&self, summaries: &[Summary], set: usize, simulation: &mut Simulation) -> Failure {
         // One NaN or infinity among the repetitions reaches the mean.
         if !summaries.iter().fold(true, |finite, summary| finite & summary.mean.is_finite()) {
             return Failure::NotFinite;
@@ -62,7 +62,7 @@ impl UserModel {
         let (outputs, channels, values) = (self.settings.times.len(), self.settings.channels, simulation.outputs);
         let per_degree = 1.0 / (simulation.repetitions - 1) as f64;
         for channel in 0..channels {
-            let own = particle * values + channel * outputs..particle * values + (channel + 1) * outputs;
+            let own = set * values + channel * outputs..set * values + (channel + 1) * outputs;
             let slots = simulation.mean[own.clone()].iter_mut().zip(&mut simulation.variance[own]);
             for ((mean, variance), summaries) in slots.zip(summaries.chunks_exact(channels)) {
                 // Squares that overflow leave a NaN, which `min` makes infinite.
@@ -70,16 +70,16 @@ impl UserModel {
                     (summaries[channel].mean, summaries[channel].spread.min(f64::INFINITY) * per_degree);
             }
         }
-        simulation.events[particle] = summaries[values].mean;
+        simulation.events[set] = summaries[values].mean;
         Failure::None
     }
 
-    /// An index out of range is a mistake in the model and not in the particle, so it ends the call.
-    fn failure_of(&self, fault: Fault, particle: usize) -> Result<Failure> {
+    /// An index out of range is a mistake in the model and not in the parameter set, so it ends the call.
+    fn failure_of(&self, fault: Fault, set: usize) -> Result<Failure> {
         let out_of_range = |what: &str, index: i32, limit: String| -> Error {
             Status::ModelIndex.error(format!(
-                "For particle {}, '{}' used {what} {index}, but {limit}. Indices count from 0.",
-                particle + 1,
+                "For parameter set {}, '{}' used {what} {index}, but {limit}. Indices count from 0.",
+                set + 1,
                 self.settings.code.name()
             ))
         };

@@ -15,7 +15,7 @@ use crate::backend::job::{Blob, Constants, Job};
 use crate::backend::{Backend, Device, RunFacts, Runtime};
 use crate::error::{Result, Status, exact};
 
-/// NaNs that follow each particle's parameters, so that reading a little past the end fails visibly.
+/// NaNs that follow each parameter set's parameters, so that reading a little past the end fails visibly.
 const PARAMETER_GUARD: usize = 4;
 /// In ms: some hundreds of the engine's ticks.
 const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
@@ -83,7 +83,7 @@ impl UserModel {
     /// Compiles now what a simulation on this device would, so that mistakes show at once.
     pub fn prepare(&self, device: Device) -> Result<RunFacts> {
         let (runtime, mode) = (Runtime::get(), self.settings.compile);
-        match runtime.settle(device)? {
+        match runtime.resolve(device)? {
             Backend::Cpu => Ok(RunFacts::of(&runtime.host_builds().get(&self.program, mode)?)),
             Backend::Gpu => runtime.with_gpu(|gpu| gpu.prepare(&self.program, mode)),
         }

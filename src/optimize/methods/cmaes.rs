@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::principal_axes::{PrincipalAxes, add_multiple, dot};
 use super::{Context, MAX_DENSE_DIMENSIONS, Members, Strategy, Told};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// An integer's standard deviation stays above this many of its steps, or it would never change again.
 const LEAST_INTEGER_DEVIATION: f64 = 0.25;
@@ -190,7 +190,7 @@ impl Strategy for Cmaes {
         }
         self.steps.clear();
         for _ in 0..self.size {
-            heed(16 * self.mean.len());
+            check_interrupt(16 * self.mean.len());
             let components: Vec<f64> =
                 self.shape.lengths.iter().map(|length| length * context.random.normal()).collect();
             self.steps.extend(self.shape.combine(&components));

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Members, Strategy, Told};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 use crate::optimize::random::Random;
 
 const HISTORY: usize = 6;
@@ -115,7 +115,7 @@ impl Strategy for Evolution {
         self.tried = (0..size).map(|_| self.draw_rates(random)).collect();
         batch.clear();
         for (member, rates) in self.tried.iter().enumerate() {
-            heed(8 * context.space.dimensions());
+            check_interrupt(8 * context.space.dimensions());
             let (parent, leader) = (population.point(member), population.point(ranking[random.below(leaders)]));
             let from = random.below_except(size, &[member]);
             let to = match random.below_except(size + self.archive.len() / dimensions, &[member, from]) {

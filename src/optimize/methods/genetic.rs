@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Members, Strategy, Told};
 use crate::error::{Result, Status, check_count, check_within};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 use crate::optimize::random::Random;
 
 /// The first two give the member of rank r a share in proportion to 1 / sqrt(r).
@@ -133,12 +133,12 @@ impl Strategy for Genetic {
         let ranked = |rank: usize| self.population.point(ranking[rank]);
         batch.clear();
         for pair in ranks[..2 * crossed].chunks_exact(2) {
-            heed(8 * spread.len());
+            check_interrupt(8 * spread.len());
             let (better, worse) = (ranked(pair[0].min(pair[1])), ranked(pair[0].max(pair[1])));
             batch.extend(cross(options.crossover, better, worse, &mut context.random));
         }
         for &rank in &ranks[2 * crossed..] {
-            heed(8 * spread.len());
+            check_interrupt(8 * spread.len());
             batch.extend(mutate(options.mutation, ranked(rank), &spread, context));
         }
     }

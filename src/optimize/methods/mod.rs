@@ -23,7 +23,7 @@ use super::constraints::ConstraintValues;
 use super::random::Random;
 use super::score::{Order, Score};
 use super::{SearchSettings, SearchSpace};
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// Past this many coordinates no method keeps a full matrix of them.
 pub const MAX_DENSE_DIMENSIONS: usize = 300;
@@ -44,7 +44,7 @@ impl Context<'_> {
         let ranges = self.space.start.iter().zip(&self.space.span).zip(&self.space.pinned).cycle();
         let missing = (count * dimensions).saturating_sub(batch.len());
         for ((start, span), pinned) in ranges.take(missing) {
-            heed(4);
+            check_interrupt(4);
             batch.push(pinned.unwrap_or(start + span * self.random.uniform()));
         }
     }

@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, SymmetricEigen};
 use serde::{Deserialize, Serialize};
 
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 
 /// With many coordinates it keeps only the diagonal, and its axes are the coordinates' own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl PrincipalAxes {
         if !self.is_full() {
             return self.covariance.iter_mut().zip(vector).for_each(|(entry, value)| *entry += weight * value * value);
         }
-        heed(self.covariance.len());
+        check_interrupt(self.covariance.len());
         for (index, row) in self.covariance.chunks_exact_mut(vector.len()).enumerate() {
             add_multiple(&mut row[..=index], weight * vector[index], vector);
         }
@@ -73,7 +73,7 @@ impl PrincipalAxes {
         if self.axes.is_empty() {
             return vector.into();
         }
-        heed(self.axes.len());
+        check_interrupt(self.axes.len());
         self.axes.chunks_exact(vector.len()).map(|axis| dot(axis, vector)).collect()
     }
 
@@ -83,7 +83,7 @@ impl PrincipalAxes {
             return components.into();
         }
         let mut vector = vec![0.0; components.len()];
-        heed(self.axes.len());
+        check_interrupt(self.axes.len());
         for (axis, &component) in self.axes.chunks_exact(components.len()).zip(components) {
             add_multiple(&mut vector, component, axis);
         }

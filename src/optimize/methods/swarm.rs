@@ -6,7 +6,7 @@ use super::principal_axes::PrincipalAxes;
 use super::swarm_rule::{Inertia, Rule};
 use super::{Context, MAX_DENSE_DIMENSIONS, Members, Neighborhood, Strategy, Told, Variant};
 use crate::backend::cpu::with_best_instructions;
-use crate::interrupt::heed;
+use crate::interrupt::check_interrupt;
 use crate::optimize::random::{Random, uniform_of};
 use crate::optimize::space::held_within;
 use crate::optimize::{SearchSpace, StartRange};
@@ -38,7 +38,7 @@ impl Swarm {
         };
         let speeds: Vec<f64> = (0..space.dimensions()).map(top_speed).collect();
         let velocity = |speed: &f64| {
-            heed(4);
+            check_interrupt(4);
             speed * (2.0 * context.random.uniform() - 1.0)
         };
         let rotates = options.variant == Variant::Rotating && (2..=MAX_DENSE_DIMENSIONS).contains(&speeds.len());
@@ -148,7 +148,7 @@ impl Strategy for Swarm {
             || {
                 for (particle, (position, velocity)) in particles.enumerate() {
                     let (own, guide) = (self.bests.point(particle), self.bests.point(guides[particle]));
-                    heed(8 * dimensions);
+                    check_interrupt(8 * dimensions);
                     context.random.fill_pairs(&mut words);
                     match &self.shape {
                         // The other moves serve parameters that act apart.

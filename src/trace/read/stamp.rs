@@ -81,7 +81,8 @@ impl Stamp {
     }
 }
 
-/// A quick test that spares most cells most formats: the cell has the format's marks, and letters if it needs them.
+/// A quick test that buffer_pool most cells most formats: the cell has the format's marks, and letters if it needs
+/// them.
 fn could_match(format: &str, cell: &str) -> bool {
     let count = |text: &str, mark: u8| text.bytes().filter(|letter| *letter == mark).count();
     let has_marks = [b'-', b'/', b':'].iter().all(|&mark| count(cell, mark) >= count(format, mark));

@@ -305,7 +305,7 @@ fn last_summaries(table: &Table, axis: Option<usize>) -> Vec<usize> {
     start.map_or(Vec::new(), |start| (start..rows).collect())
 }
 
-/// Spares a long record the statistics of its columns where its time plainly goes on.
+/// BufferPool a long record the statistics of its columns where its time plainly goes on.
 fn could_start_summaries(table: &Table, axis: Option<usize>, row: usize) -> bool {
     row < 100 || axis.is_none_or(|axis| !is_in_step(&table.columns[axis], &(0..row), row))
 }

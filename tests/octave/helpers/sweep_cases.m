@@ -69,7 +69,7 @@ function cases = plan(target, names, values, count)
             must_fail = is_checked && values(which).is_hopeless && ~strcmp(target.name, 'options');
             outcomes = {'either', 'refusal'};
             value = values(which).value;
-            text = sprintf('%s = bad value %d, %s', site, which, swarmfit.internal.describe(value));
+            text = sprintf('%s = bad value %d, %s', site, which, swarmfit.internal.values.describe(value));
             cases(end + 1) = one_case(text, @(all) spoil(all, value), outcomes{1 + must_fail}); %#ok<AGROW>
         end
     end

@@ -217,7 +217,7 @@ impl<'a> Pass<'a> {
         };
         let (groups_each, start) = (self.inputs.groups_each(), source.groups.start);
         let count = self.task_size(left, state.pace);
-        // A task that ends with a set spares the next one that set's setup.
+        // A task that ends with a set buffer_pool the next one that set's setup.
         let end = if count >= groups_each { (start + count).next_multiple_of(groups_each) } else { start + count };
         let task = source.split_off_before(end);
         state.waiting.push(source);

@@ -1,0 +1,78 @@
+function parts = fit_figure(job, visible)
+    % FIT_FIGURE Lays out the live picture of a fit: its first six panels, a lone input, and the cost.
+    %   PARTS has the figure and the lines that change. Each of its curves has a handle, and shows these
+    %   rows of this channel of this experiment.
+
+    panels = swarmfit.internal.drawing.curve_panels(job.models, job.groups, 1:numel(job.models), 1:4);
+    panels = panels(1:min(end, 6));
+    [driver, driver_label] = input_of(job.models);
+    across = 1 + (numel(panels) > 3 && isempty(driver));
+    down = ceil(numel(panels) / across);
+    pitch = max(330 + 130 * isempty(driver), 190 * down) / down;
+    height = 46 + pitch * down + 130 * ~isempty(driver);
+    parts.figure = swarmfit.internal.drawing.new_figure(visible, height);
+    panel = @(box, varargin) swarmfit.internal.drawing.panel(parts.figure, ...
+        swarmfit.internal.drawing.from_top(parts.figure, box), varargin{:});
+    key = {'Measurement', [1, 0, 0], 'dot'; 'Model', [0, 0, 1], 'line'};
+    labels = swarmfit.internal.drawing.group_labels(job.groups);
+    if numel(labels) > 1
+        key(:, 2) = {[0, 0, 0]};
+        for label = labels
+            key(end + 1, :) = {label{1}, swarmfit.internal.drawing.group_colour(labels, label{1}), 'band'}; %#ok<AGROW>
+        end
+    end
+    swarmfit.internal.drawing.key_strip(parts.figure, 6, key);
+
+    curves = {};
+    width = (610 + 60 * (across - 1)) / across;
+    for k = 1:numel(panels)
+        view = panels(k);
+        box = [80 + width * mod(k - 1, across), 52 + pitch * floor((k - 1) / across), width - 80, pitch - 74];
+        output = panel(box, view.x_label, view.y_label, 'XDir', view.direction);
+        span = swarmfit.internal.drawing.span_axis(output, 'X', [view.x; driver(1:min(end, 1))']);
+        swarmfit.internal.drawing.heading(output, view.title);
+        for member = view.members
+            curves{end + 1} = draw_experiment(output, job, member, view.channel); %#ok<AGROW>
+        end
+    end
+    parts.curves = [curves{:}];
+
+    if ~isempty(driver)
+        below = panel([80, height - 140, width - 80, 84], 'Time (ms)', driver_label);
+        swarmfit.internal.drawing.span_axis(below, 'X', [view.x; driver(1)]);
+        driver = driver(1:min(end, nnz(driver(:, 1) < span(2)) + 1), 1:min(end, 5));
+        swarmfit.internal.drawing.span_axis(below, 'Y', driver(:, 2:end));
+        for channel = 2:size(driver, 2)
+            line(driver(:, 1), driver(:, channel), 'Parent', below, 'Color', [0, 1, 1] / (channel - 1), 'LineWidth', 2);
+        end
+    end
+
+    left = 90 + width * across;
+    parts.cost = panel([left, 52, 935 - left, height - 108 - 12 * isempty(driver)], 'Iteration', 'Best cost');
+    parts.history = line([1, 2], [NaN, NaN], 'Parent', parts.cost, 'Color', 'k', 'LineWidth', 1.5);
+    parts.lines = [parts.curves.handle, parts.history];
+end
+
+function curve = draw_experiment(parent, job, member, channel)
+    [data_colour, model_colour] = deal([1, 0, 0], [0, 0, 1]);
+    if numel(unique(job.groups)) > 1
+        [data_colour, model_colour] = deal(swarmfit.internal.drawing.group_colour(job.groups, job.groups{member}));
+    end
+    view = swarmfit.internal.drawing.model_axes(job.models{member});
+    [x, order] = sort(view.x);
+    swarmfit.internal.drawing.dots(parent, x, job.data{member}(order, channel), data_colour, 3);
+    markers = {'none', '+'};
+    handle = line(x, NaN(size(x)), 'Parent', parent, 'Color', model_colour, 'LineWidth', 1.5, ...
+                  'Marker', markers{1 + isscalar(x)});
+    curve = struct('handle', handle, 'experiment', member, 'channel', channel, 'rows', order);
+end
+
+function [driver, label] = input_of(models)
+    % Empty unless there is one experiment, and something drives it.
+    [driver, label] = deal([], 'Input');
+    if isscalar(models) && strcmp(models{1}.kind, 'filament')
+        [driver, label] = deal(models{1}.calcium, 'Calcium (\muM)');
+    elseif isscalar(models)
+        driver = models{1}.input;
+    end
+end

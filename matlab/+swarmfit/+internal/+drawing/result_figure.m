@@ -1,0 +1,107 @@
+function handle = result_figure(result, chosen, visible)
+    % RESULT_FIGURE Lays out a fit's result. CHOSEN has the indices of its experiments, channels and parameters to show.
+
+    experiments = swarmfit.internal.drawing.experiments_of(result);
+    panels = swarmfit.internal.drawing.curve_panels({experiments.model}, {experiments.group}, chosen.experiments, ...
+                                            chosen.channels);
+    shown = chosen.parameters(isfinite(result.x(chosen.parameters)));
+    is_wanted = cellfun(@(profile) any(strcmp(profile.name, result.names(shown))), result.profiles);
+    [panels, left_out] = first(panels, 12, 'panels of data', {});
+    [shown, left_out] = first(shown, 40, 'parameters', left_out);
+    [profiles, left_out] = first(result.profiles(is_wanted), 12, 'profiles', left_out);
+    sentences = [findings(result), left_out];
+
+    across = min(numel(panels), 3) - (numel(panels) == 4);
+    pitch = 410 - 30 * across - 30 * (numel(panels) > across);
+    has_search = ~isempty(shown) || nnz(isfinite(result.history)) > 1;
+    search_height = max(20 * numel(shown) + 4, 110);
+    tops = cumsum([54, pitch * ceil(numel(panels) / across), has_search * (search_height + 80), ...
+                   185 * ceil(numel(profiles) / 4)]);
+    handle = swarmfit.internal.drawing.new_figure(visible, tops(4) - 12 + swarmfit.internal.drawing.caption(sentences));
+    try
+        swarmfit.internal.drawing.key_strip(handle, 6, key(result, experiments, shown));
+        for k = 1:numel(panels)
+            box = cell_of(k, across, tops(1), pitch, 80);
+            swarmfit.internal.drawing.draw_curves(handle, box, panels(k), experiments);
+        end
+        if has_search
+            draw_convergence(handle, [80, tops(2), 170, search_height], result);
+        end
+        if ~isempty(shown)
+            swarmfit.internal.drawing.draw_parameters(handle, [385, tops(2), 240, search_height], result, shown);
+        end
+        for k = 1:numel(profiles)
+            own = find(strcmp(result.names, profiles{k}.name), 1);
+            swarmfit.internal.drawing.draw_profile(handle, cell_of(k, 4, tops(3), 185, 60), profiles{k}, ...
+                result.x(own), result.log10(own));
+        end
+        swarmfit.internal.drawing.caption(sentences, handle, tops(4) - 22);
+    catch failure
+        close(handle);
+        rethrow(failure);
+    end
+end
+
+function [items, left_out] = first(items, most, kind, left_out)
+    if numel(items) > most
+        left_out{end + 1} = sprintf('The first %d of %d %s are shown.', most, numel(items), kind);
+        items = items(1:most);
+    end
+end
+
+function box = cell_of(k, across, top, pitch, gap)
+    width = (860 + gap) / across;
+    box = [80 + width * mod(k - 1, across), top + pitch * floor((k - 1) / across), width - gap, pitch - gap];
+end
+
+function entries = key(result, experiments, shown)
+    labels = swarmfit.internal.drawing.group_labels(result.group);
+    dark = [0.2, 0.2, 0.2];
+    colour = swarmfit.internal.drawing.group_colour({''}, '');
+    if numel(labels) > 1
+        colour = dark;
+    end
+    has = @(name) any(arrayfun(@(one) any(isfinite(one.(name)(:))), experiments));
+    data = {'Data', 'Data +/- Sigma'};
+    entries = {data{1 + has('sigma')}, dark, 'dot'
+               'Fit', colour, 'line'
+               '95% band', 0.75 + colour / 4, 'band'
+               'Other good sets', [0.6, 0.6, 0.6], 'dot'};
+    entries = entries([true, has('prediction'), has('band'), size(result.goodX, 1) > 1 && ~isempty(shown)], :);
+    for k = 1:numel(labels) * (numel(labels) > 1)
+        entries(end + 1, :) = {labels{k}, swarmfit.internal.drawing.group_colour(labels, labels{k}), ...
+            'band'}; %#ok<AGROW>
+    end
+end
+
+function sentences = findings(result)
+    if ~isfinite(result.cost)
+        sentences = {'The fit failed.', result.message};
+        return
+    end
+    has_intervals = ~any(strcmp(result.status, 'unknown'));
+    noise = '';
+    if result.costSE > 1e-9 * abs(result.cost)  % an exact model leaves only rounding
+        noise = sprintf(', with a standard error of %.2g from the simulation', result.costSE);
+    end
+    sentences = {sprintf('Cost %.4g%s.', result.cost, noise)
+                 sprintf('Chi-square %.4g for %d degrees of freedom, p = %.2g.', result.chi2, result.dof, result.pValue)
+                 'The model does not fit within Sigma.'
+                 'The residuals are correlated.'
+                 'This fit has no intervals.'
+                 'The intervals are unreliable.'}';
+    sentences = sentences([true, isfinite(result.chi2), result.lackOfFit, result.correlatedResiduals, ...
+                           ~has_intervals, any(result.identifiable) && ~result.reliable]);
+end
+
+function draw_convergence(handle, box, result)
+    parent = swarmfit.internal.drawing.panel(handle, swarmfit.internal.drawing.from_top(handle, box), 'Iteration', ...
+        'Best cost', 'FontSize', 9, 'Tag', 'convergence');
+    swarmfit.internal.drawing.heading(parent, 'Convergence');
+    history = swarmfit.internal.drawing.never_empty(result.history);
+    history(~isfinite(history)) = NaN;
+    across = swarmfit.internal.drawing.span_axis(parent, 'X', [0, max(numel(history), 5)]);
+    swarmfit.internal.drawing.span_axis(parent, 'Y', [history; result.cost], true);
+    line(across, result.cost * [1, 1], 'Parent', parent, 'Color', [0.4, 0.4, 0.4], 'LineStyle', '--');
+    line((1:numel(history))', history, 'Parent', parent, 'Color', 'k', 'LineWidth', 1.5, 'Tag', 'history');
+end

@@ -1,6 +1,0 @@
-function handle = dots(parent, x, y, colour, diameter, varargin)
-    % DOTS Filled markers. Further arguments are their properties.
-    [x, y] = deal(swarmfit.internal.never_empty(x), swarmfit.internal.never_empty(y));
-    handle = line(x(:), y(:), 'Parent', parent, 'LineStyle', 'none', 'Marker', 'o', 'MarkerSize', diameter, ...
-                  'Color', colour, 'MarkerFaceColor', colour, varargin{:});
-end

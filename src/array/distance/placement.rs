@@ -1,0 +1,93 @@
+//! Chooses the back end that should finish first, transfers included. The rates are those of a recent server, scaled
+//! by its cores and the card's size. Both back ends give the same answer, so a wrong guess costs only time.
+
+use super::Real;
+use crate::backend::cpu::Executor;
+use crate::backend::cpu::lanes::Instructions;
+use crate::backend::gpu::transfer_seconds;
+use crate::backend::{Backend, Device, Interrupt, Launch, NEVER, Runtime};
+use crate::error::{Result, Status};
+
+/// Queueing a little work and waiting for it.
+const SECONDS_A_WAIT: f64 = 15e-6;
+/// Of a card that is not open yet.
+const USUAL_TERMS_A_SECOND: f64 = 5e12;
+
+/// Where and how an array routine may run. None of it changes a result.
+#[derive(Clone, Copy)]
+pub struct Execution<'a> {
+    /// Its device, threads and instructions count.
+    pub launch: Launch,
+    /// The most that one slab of points or of results may take on the card. The default is an eighth of its memory.
+    pub slab_bytes: Option<usize>,
+    pub interrupt: Interrupt<'a>,
+}
+
+/// What a call would cost.
+pub struct Demand {
+    pub cpu_seconds: f64,
+    /// On the GPU, where a square counts 1.
+    pub terms: f64,
+    pub bytes_moved: f64,
+    pub waits: f64,
+    /// Some of its arrays are there already.
+    pub is_on_card: bool,
+}
+
+/// What one thread takes for a square term.
+pub fn seconds_a_term<T: Real>(executor: &Executor) -> f64 {
+    let for_a_single = match executor.instructions {
+        Instructions::Avx512 => 0.045e-9,
+        Instructions::Avx2 => 0.075e-9,
+        Instructions::Portable => 0.3e-9,
+    };
+    for_a_single * (size_of::<T>() / 4) as f64
+}
+
+/// For a call some of whose arrays are there.
+pub fn settle_on_card(device: Device) -> Result<Backend> {
+    if device == Device::Cpu {
+        return Err(Status::BadValue.expected("The device", "auto or the GPU for arrays on the GPU", "the CPU"));
+    }
+    Runtime::get().resolve(Device::Gpu)
+}
+
+impl<'a> Execution<'a> {
+    pub fn on(device: Device) -> Self {
+        Self { launch: Launch { device, ..Launch::default() }, slab_bytes: None, interrupt: NEVER }
+    }
+
+    pub fn executor(&self) -> Result<Executor<'a>> {
+        Executor::new(&self.launch, self.interrupt)
+    }
+
+    fn choose<T: Real>(&self, executor: &Executor, demand: &Demand) -> Result<Backend> {
+        let (runtime, device) = (Runtime::get(), self.launch.device);
+        match (demand.is_on_card, device) {
+            (true, _) => return settle_on_card(device),
+            (false, Device::Cpu | Device::Gpu) => return runtime.resolve(device),
+            (false, Device::Auto) => {}
+        }
+        let overhead = demand.waits * SECONDS_A_WAIT + transfer_seconds(demand.bytes_moved as usize, executor);
+        let spare = demand.cpu_seconds - overhead;
+        let card = (spare > 0.0).then(|| runtime.gpu_worth_opening(spare - demand.terms / USUAL_TERMS_A_SECOND));
+        let is_faster = card.flatten().is_some_and(|card| demand.terms / card.terms_a_second(size_of::<T>()) < spare);
+        Ok(if is_faster { Backend::Gpu } else { Backend::Cpu })
+    }
+
+    /// Runs `work` on the chosen back end. Where the choice was ours, a full card leaves the work to the CPU.
+    pub fn run<T: Real, R>(
+        &self,
+        executor: &Executor,
+        demand: &Demand,
+        mut work: impl FnMut(Backend) -> Result<R>,
+    ) -> Result<(R, Backend)> {
+        let (backend, is_free) = (self.choose::<T>(executor, demand)?, self.launch.device == Device::Auto);
+        match work(backend) {
+            Err(error) if error.status == Status::GpuMemory && is_free && !demand.is_on_card => {
+                Ok((work(Backend::Cpu)?, Backend::Cpu))
+            }
+            outcome => Ok((outcome?, backend)),
+        }
+    }
+}

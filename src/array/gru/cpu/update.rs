@@ -1,0 +1,67 @@
+//! Sums the hands' gradients, and takes the optimizer's step. `update` in kernels/gru/batch.cu is its twin.
+
+use super::cell::{Unit, add, widely};
+use crate::array::gru::engine::Step;
+use crate::backend::cpu::Executor;
+use crate::error::Result;
+
+const PIECE: usize = 1 << 13;
+
+/// Leaves the sum in the first gradient.
+pub fn update<T: Unit>(state: &mut [T], gradients: &mut [&mut [T]], step: &Step, executor: &Executor) -> Result<()> {
+    let (gradient, others) = gradients.split_first_mut().expect("a batch has a hand");
+    let (count, instructions, others) = (gradient.len(), executor.instructions, &*others);
+    let mut squares = vec![0.0; count.div_ceil(PIECE)];
+    let pieces = gradient.chunks_mut(PIECE).zip(&mut squares).enumerate();
+    executor.each((count * others.len()) as f64 * 0.3e-9, pieces, |(index, (sums, square))| {
+        others.iter().for_each(|other| add(sums, &other[index * PIECE..]));
+        if step.clip.is_finite() {
+            *square = sums.iter().map(|sum| sum.wide() * sum.wide()).sum();
+        }
+    })?;
+    let share = T::of((step.clip / (squares.iter().sum::<f64>().sqrt() + 1e-6)).min(1.0));
+
+    let (weights, rest) = state.split_at_mut(count);
+    let (moments, squares) = rest.split_at_mut(count);
+    let pieces = weights.chunks_mut(PIECE).zip(moments.chunks_mut(PIECE)).zip(squares.chunks_mut(PIECE));
+    executor.each(
+        count as f64 * 0.8e-9,
+        pieces.zip(gradient.chunks(PIECE)),
+        |(((weights, moments), squares), gradient)| {
+            widely(
+                instructions,
+                #[inline(always)]
+                || move_weights(weights, moments, squares, gradient, share, step),
+            );
+        },
+    )
+}
+
+#[inline(always)]
+fn move_weights<T: Unit>(
+    weights: &mut [T],
+    moments: &mut [T],
+    squares: &mut [T],
+    gradient: &[T],
+    share: T,
+    step: &Step,
+) {
+    let count = weights.len();
+    let (moments, squares, gradient) = (&mut moments[..count], &mut squares[..count], &gradient[..count]);
+    let [rate, memory, square_memory, correction, epsilon, decay] =
+        [step.rate, step.memory, step.square_memory, step.square_correction, step.epsilon, step.weight_decay]
+            .map(T::of);
+    let ([fresh, square_fresh], is_adam) =
+        ([step.memory, step.square_memory].map(|kept| T::of(1.0 - kept)), step.is_adam != 0);
+    for at in 0..count {
+        let slope = share * gradient[at] + decay * weights[at];
+        if is_adam {
+            moments[at] = memory * moments[at] + fresh * slope;
+            squares[at] = square_memory * squares[at] + square_fresh * slope * slope;
+            weights[at] = weights[at] - rate * moments[at] / (T::of(squares[at].wide().sqrt()) * correction + epsilon);
+        } else {
+            moments[at] = memory * moments[at] + slope;
+            weights[at] = weights[at] - rate * moments[at];
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! `swarmfit.filament`, and its fields in a model's struct.
+
+use super::model::{Fields, Find, series_to_matrix, to_struct, word_for};
+use crate::backend::compile::Compile;
+use crate::error::{Result, Status};
+use crate::model::filament::{Filament, Method, Protocol, Settings, Start};
+use crate::model::{Model, Series};
+use crate::script::call::{Call, Reply};
+use crate::script::options::Catalogue;
+use crate::script::value::Value;
+
+const STARTS: [(&str, Start); 2] = [("steady", Start::Steady), ("blocked", Start::Blocked)];
+const METHODS: [(&str, Method); 2] = [("exact", Method::Exact), ("fixedstep", Method::FixedStep)];
+
+/// A stored filament may lack these: it is then an unpaced twitch, with the default build.
+pub const OPTIONAL_FIELDS: [&str; 5] = ["compile", "pCa", "normalize", "period", "beats"];
+
+static OPTIONS: Catalogue = Catalogue {
+    function: "swarmfit.filament",
+    supported: &[
+        &["Protocol", "Calcium", "Time", "pCa", "Normalize", "Period", "Beats"],
+        &["Units", "Start", "Method", "Step", "MaxEvents", "Compile"],
+    ],
+    later: &[],
+};
+
+pub fn new<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
+    let options = OPTIONS.parse(arguments)?;
+    let protocol = options.read("Protocol", |name| name.choice(&Protocol::NAMED))?.unwrap_or(Protocol::Twitch);
+    OPTIONS.names().filter(|name| options.get(name).is_some()).try_for_each(|name| protocol.check_option(name))?;
+    let filament = read(&|option, _| Ok(options.get(option)))?;
+    if options.get("Step").is_some() && filament.settings().method == Method::Exact {
+        return Err(
+            Status::BadValue.error("Step has no effect on the exact method. Give it with 'Method', 'fixedstep'.")
+        );
+    }
+    let warnings = filament.warnings();
+    Ok(Reply::of([to_struct(&Model::new(filament))]).warning(warnings))
+}
+
+pub fn read(find: Find) -> Result<Filament> {
+    let protocol = find("Protocol", "protocol")?.map_or(Ok(Protocol::Twitch), |name| name.choice(&Protocol::NAMED))?;
+    // The struct has [] in the fields that its protocol does not use.
+    let find_used = |option, field| -> Result<_> {
+        let is_needed = matches!(option, "Calcium" | "Time") && protocol.takes(option);
+        let found = find(option, field)?.filter(|found| is_needed || !found.value.is_empty());
+        found.map(|found| protocol.check_option(option).map(|()| found)).transpose()
+    };
+    let mut settings = match find_used("Calcium", "calcium")? {
+        Some(calcium) => {
+            let ([rows, _], values) =
+                calcium.numbers("an n-by-2 real matrix of [time, level]", |[_, columns]| columns == 2)?;
+            Settings::new(Series::new(&calcium.name, &values[..rows], &values[rows..])?)
+        }
+        None => Settings::default(),
+    };
+    settings.protocol = protocol;
+    settings.times = find_used("Time", "time")?.map(|times| times.vector().map(Vec::from)).transpose()?;
+    settings.pca = find_used("pCa", "pCa")?.map_or(Ok(Vec::new()), |values| values.vector().map(Vec::from))?;
+    settings.normalize = find_used("Normalize", "normalize")?.map(|pca| pca.number()).transpose()?;
+    settings.period = find_used("Period", "period")?.map(|period| period.number()).transpose()?;
+    settings.beats = find_used("Beats", "beats")?.map(|beats| beats.whole_number(Status::BadValue)).transpose()?;
+    settings.units = find("Units", "units")?
+        .map_or(Ok(settings.units as u64), |units| units.whole_number(Status::BadValue))? as usize;
+    settings.start = find("Start", "start")?.map_or(Ok(settings.start), |start| start.choice(&STARTS))?;
+    settings.method = find("Method", "method")?.map_or(Ok(settings.method), |method| method.choice(&METHODS))?;
+    settings.step = find("Step", "step")?.map_or(Ok(settings.step), |step| step.number())?;
+    settings.max_events = find("MaxEvents", "maxEvents")?.map_or(Ok(settings.max_events), |limit| limit.number())?;
+    settings.compile = find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::NAMED))?;
+    Filament::new(settings)
+}
+
+pub fn fields(filament: &Filament) -> Fields {
+    let settings = filament.settings();
+    vec![
+        ("protocol", word_for(&Protocol::NAMED, settings.protocol)),
+        ("calcium", series_to_matrix(filament.transient().map_or(&[], std::slice::from_ref))),
+        ("pCa", if settings.pca.is_empty() { Value::EMPTY } else { Value::column(&settings.pca) }),
+        ("normalize", settings.normalize.map_or(Value::EMPTY, Value::from)),
+        ("period", settings.period.map_or(Value::EMPTY, Value::from)),
+        ("beats", settings.beats.map_or(Value::EMPTY, Value::from)),
+        ("units", (settings.units as u64).into()),
+        ("start", word_for(&STARTS, settings.start)),
+        ("method", word_for(&METHODS, settings.method)),
+        ("step", settings.step.into()),
+    ]
+}

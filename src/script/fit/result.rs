@@ -1,0 +1,155 @@
+//! A fit's result, and a comparison, as plain structs.
+
+use crate::fit::{Bootstrap, Comparison, FitResult, ParameterProfile, Problem, Standing};
+use crate::script::model;
+use crate::script::value::Value;
+
+const RESULT_FORMAT: (&str, u64) = ("swarmfit.result", 1);
+const COMPARISON_FORMAT: (&str, u64) = ("swarmfit.comparison", 1);
+
+fn rows(values: &[f64], width: usize) -> Value<'static> {
+    Value::Rows([values.len() / width, width, 1], values.into())
+}
+
+fn cell(items: Vec<Value<'static>>) -> Value<'static> {
+    Value::Cell([1, items.len()], items)
+}
+
+/// A value for each experiment: in a cell if they came in one.
+pub fn by_experiment(problem: &Problem, in_cells: bool, value: impl Fn(usize) -> Value<'static>) -> Value<'static> {
+    if in_cells { cell((0..problem.experiments.len()).map(value).collect()) } else { value(0) }
+}
+
+/// Values at an experiment's times, with a column for each channel.
+pub fn like_data(problem: &Problem, experiment: usize, values: &[f64]) -> Value<'static> {
+    Value::columns(problem.experiments[experiment].model.times().len(), values)
+}
+
+/// A field for each shared value. With groups, also one for each group, which has all the values that it sees.
+fn parameters_of(result: &FitResult) -> Value<'static> {
+    let (problem, names) = (&result.problem, result.problem.parameters.field_names());
+    let seen_by = |group: Option<usize>| -> Vec<(String, Value)> {
+        let own =
+            problem.slots.iter().zip(&result.best.x).filter(|(slot, _)| slot.group.is_none() || slot.group == group);
+        own.map(|(slot, &value)| (names[slot.parameter].clone(), value.into())).collect()
+    };
+    let groups =
+        problem.groups.iter().enumerate().map(|(group, label)| (label.clone(), Value::Struct(seen_by(Some(group)))));
+    Value::Struct(seen_by(None).into_iter().chain(groups).collect())
+}
+
+fn profile_of(problem: &Problem, profile: &ParameterProfile) -> Value<'static> {
+    Value::record([
+        ("name", problem.slots[profile.slot].name.as_str().into()),
+        ("values", Value::column(&profile.values)),
+        ("chi2", Value::column(&profile.rises)),
+        ("threshold", profile.threshold.into()),
+        ("ci", Value::row(&profile.interval)),
+    ])
+}
+
+pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
+    let FitResult { problem, best, uncertainty, effort, .. } = result;
+    let (known, count, experiments) = (uncertainty.as_ref(), problem.slots.len(), &problem.experiments);
+    let each = |value: &dyn Fn(usize) -> Value<'static>| by_experiment(problem, in_cells, value);
+    let numbers = |number: &dyn Fn(usize) -> f64| Value::row(&(0..experiments.len()).map(number).collect::<Vec<_>>());
+    let of_slots = |number: fn(&crate::optimize::Axis) -> f64| {
+        Value::row(&problem.slots.iter().map(|slot| number(&slot.axis)).collect::<Vec<_>>())
+    };
+    let (standings, intervals): (Vec<Standing>, Vec<[f64; 2]>) = result.standings().into_iter().unzip();
+    let goodness = known.and_then(|known| known.goodness);
+    let good: Vec<(&[f64], f64)> = [(&best.x[..], best.cost)]
+        .into_iter()
+        .chain(result.others.iter().map(|set| (&set.values[..], set.cost)))
+        .collect();
+    let bootstrap = |Bootstrap { samples, intervals }: &Bootstrap| {
+        Value::record([("x", rows(samples, count)), ("ci", rows(intervals.as_flattened(), 2))])
+    };
+    let band = |at: usize| known.map_or(vec![f64::NAN; experiments[at].data.len()], |known| known.bands[at].clone());
+    Value::record([
+        ("format", RESULT_FORMAT.0.into()),
+        ("version", RESULT_FORMAT.1.into()),
+        ("x", Value::row(&best.x)),
+        ("names", Value::texts(&problem.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>())),
+        ("parameters", parameters_of(result)),
+        ("ci", rows(intervals.as_flattened(), 2)),
+        (
+            "identifiable",
+            Value::Logical([1, count], standings.iter().map(|&one| one == Standing::Determined).collect()),
+        ),
+        ("status", cell(standings.iter().map(|standing| standing.name().into()).collect())),
+        ("correlation", rows(&known.map_or(vec![f64::NAN; count * count], |known| known.correlations.clone()), count)),
+        ("cost", best.cost.into()),
+        ("costSE", best.cost_se.into()),
+        ("chi2", goodness.map_or(f64::NAN, |goodness| goodness.chi_square).into()),
+        ("dof", goodness.map_or(f64::NAN, |goodness| goodness.freedom).into()),
+        ("pValue", goodness.map_or(f64::NAN, |goodness| goodness.chance).into()),
+        ("lackOfFit", known.is_some_and(|known| known.lacks_fit).into()),
+        ("correlatedResiduals", known.is_some_and(|known| known.is_correlated).into()),
+        ("autocorrelation", numbers(&|at| known.map_or(f64::NAN, |known| known.autocorrelations[at]))),
+        ("reliable", result.is_reliable().into()),
+        ("notes", Value::texts(&result.notes.texts)),
+        ("scale", numbers(&|at| best.curves[at].alignment.scale)),
+        ("offset", numbers(&|at| best.curves[at].alignment.offset)),
+        ("delay", numbers(&|at| best.curves[at].alignment.delay)),
+        ("time", each(&|at| Value::column(experiments[at].model.times()))),
+        ("data", each(&|at| like_data(problem, at, &experiments[at].data))),
+        ("prediction", each(&|at| like_data(problem, at, &best.curves[at].prediction))),
+        ("predictionSE", each(&|at| like_data(problem, at, &best.prediction_se[at]))),
+        ("band", each(&|at| like_data(problem, at, &band(at)))),
+        ("group", each(&|at| experiments[at].group.as_str().into())),
+        ("model", each(&|at| model::to_struct(&experiments[at].model))),
+        ("lower", of_slots(|axis| axis.lower)),
+        ("upper", of_slots(|axis| axis.upper)),
+        ("log10", Value::Logical([1, count], problem.slots.iter().map(|slot| slot.axis.log10).collect())),
+        ("goodX", rows(&good.iter().flat_map(|set| set.0).copied().collect::<Vec<_>>(), count)),
+        ("goodCost", Value::column(&good.iter().map(|set| set.1).collect::<Vec<_>>())),
+        ("profiles", cell(result.profiles.iter().map(|profile| profile_of(problem, profile)).collect())),
+        ("bootstrap", result.bootstrap.as_ref().map_or(Value::EMPTY, bootstrap)),
+        ("events", Value::row(&best.events)),
+        ("failedFraction", result.failed_fraction().into()),
+        ("screened", result.ledger.screened.into()),
+        ("history", Value::column(&result.history)),
+        ("iterations", (result.history.len() as u64).into()),
+        ("method", result.method.name().into()),
+        ("swarmSize", effort.size.into()),
+        ("repetitions", effort.repetitions.into()),
+        ("finalRepetitions", result.final_repetitions().into()),
+        ("totalRepetitions", result.ledger.spent.into()),
+        ("seed", result.seed.into()),
+        ("device", result.backend.name().into()),
+        ("seconds", result.seconds.into()),
+        ("exitflag", f64::from(result.exit as i32).into()),
+        ("message", result.exit.message().into()),
+        ("summary", Value::Text(result.to_string())),
+        ("swarmfitVersion", crate::VERSION.into()),
+    ])
+}
+
+pub fn comparison_to_struct(comparison: &Comparison) -> Value<'static> {
+    let Comparison { candidates, groups, .. } = comparison;
+    let ratios = || candidates.iter().flat_map(|candidate| &candidate.ratios);
+    let names = candidates.iter().map(|candidate| candidate.name.as_str().into()).collect();
+    Value::record([
+        ("format", COMPARISON_FORMAT.0.into()),
+        ("version", COMPARISON_FORMAT.1.into()),
+        ("verdict", comparison.word().into()),
+        ("message", comparison.message.as_str().into()),
+        ("names", Value::Cell([candidates.len(), 1], names)),
+        ("gain", Value::column(&candidates.iter().map(|candidate| candidate.gain).collect::<Vec<_>>())),
+        ("gainSE", Value::column(&candidates.iter().map(|candidate| candidate.gain_se).collect::<Vec<_>>())),
+        ("ratio", rows(&ratios().map(|ratio| ratio[0]).collect::<Vec<_>>(), groups.len() - 1)),
+        ("ci", rows(&ratios().flat_map(|ratio| [ratio[1], ratio[2]]).collect::<Vec<_>>(), 2 * (groups.len() - 1))),
+        ("groups", Value::texts(groups)),
+        ("threshold", comparison.threshold.into()),
+        ("fullGain", comparison.full_gain.into()),
+        ("inflation", comparison.inflation.into()),
+        ("reliable", (!comparison.notes.spoil).into()),
+        ("notes", Value::texts(&comparison.notes.texts)),
+        ("seed", comparison.seed.into()),
+        ("device", comparison.backend.name().into()),
+        ("seconds", comparison.seconds.into()),
+        ("summary", Value::Text(comparison.to_string())),
+        ("swarmfitVersion", crate::VERSION.into()),
+    ])
+}
