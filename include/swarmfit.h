@@ -41,6 +41,7 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_CHECKPOINT_DAMAGED = 42,
   SWARMFIT_STATUS_CHECKPOINT_MISMATCH = 43,
   SWARMFIT_STATUS_NETWORK_FILE = 44,
+  SWARMFIT_STATUS_UNMEASURABLE = 45,
   SWARMFIT_STATUS_EMPTY_CLUSTER = 50,
   SWARMFIT_STATUS_BAD_NETWORK = 51,
   SWARMFIT_STATUS_NO_DRIVER = 60,
@@ -76,6 +77,42 @@ typedef enum swarmfit_polarity {
   SWARMFIT_POLARITY_UP = 1,
   SWARMFIT_POLARITY_DOWN = 2,
 } swarmfit_polarity;
+
+// Why a beat was left out of the mean.
+typedef enum swarmfit_beat_fault {
+  // An end of the record cuts it short.
+  SWARMFIT_BEAT_FAULT_INCOMPLETE = 0,
+  // It has more missing or bad samples in a row than can be bridged.
+  SWARMFIT_BEAT_FAULT_GAP = 1,
+  // Its peak is clipped at the limit of the instrument's range.
+  SWARMFIT_BEAT_FAULT_CLIPPED = 2,
+  // A stimulus, or a regular rhythm, called for a beat that did not come.
+  SWARMFIT_BEAT_FAULT_MISSED = 3,
+  // It came too early for the rhythm, or without a stimulus.
+  SWARMFIT_BEAT_FAULT_EXTRA = 4,
+  // Another beat starts within its window, or has not relaxed when it starts.
+  SWARMFIT_BEAT_FAULT_OVERLAPPED = 5,
+  // Its shape is unlike that of the other beats.
+  SWARMFIT_BEAT_FAULT_SHAPE = 6,
+  // Its height is unlike that of the beats around it.
+  SWARMFIT_BEAT_FAULT_HEIGHT = 7,
+} swarmfit_beat_fault;
+
+// Why samples of a recording were not used.
+typedef enum swarmfit_sample_fault {
+  // The values are NaN.
+  SWARMFIT_SAMPLE_FAULT_MISSING = 0,
+  // The values jump away from the trace and back, as dark frames, saturated frames and spikes do.
+  SWARMFIT_SAMPLE_FAULT_OUTLIER = 1,
+  // One value is repeated for longer than the noise allows.
+  SWARMFIT_SAMPLE_FAULT_FROZEN = 2,
+  // The values jump to and fro, as when tracking is lost.
+  SWARMFIT_SAMPLE_FAULT_ERRATIC = 3,
+  // The trace jumps to another level and stays there.
+  SWARMFIT_SAMPLE_FAULT_STEP = 4,
+  // The values stay at the limit of the instrument's range.
+  SWARMFIT_SAMPLE_FAULT_CLIPPED = 5,
+} swarmfit_sample_fault;
 
 typedef enum swarmfit_device {
   // The GPU if it is usable.
@@ -1239,6 +1276,21 @@ typedef struct swarmfit_beats_options {
   int32_t keep_drift;
 } swarmfit_beats_options;
 
+// A beat that is not in the mean.
+typedef struct swarmfit_left_out_beat {
+  // The recording's time at its time 0, in ms. For an extra beat without a stimulus, that of its half rise.
+  double time;
+  enum swarmfit_beat_fault fault;
+} swarmfit_left_out_beat;
+
+// Consecutive samples that have the same fault.
+typedef struct swarmfit_bad_stretch {
+  // The times of its first and last samples, in ms.
+  double start;
+  double end;
+  enum swarmfit_sample_fault fault;
+} swarmfit_bad_stretch;
+
 // Beats point up: those of a train that points down are negated.
 typedef struct swarmfit_beats_view {
   size_t size;
@@ -1255,12 +1307,21 @@ typedef struct swarmfit_beats_view {
   const double *each;
   // The recording's time at each one's time 0.
   const double *beat_times;
-  // Beats that the record's ends or a gap cut short.
+  // The number of beats that are not in the mean, and the length of `left_out_beats`.
   uint64_t left_out;
-  // The median interval in ms, or NaN.
+  // The median interval in ms, as if no beat were missed or extra. NaN for a single beat.
   double period;
   // Of the train: up or down.
   enum swarmfit_polarity polarity;
+  // In order of time.
+  const struct swarmfit_left_out_beat *left_out_beats;
+  // The samples that were not used, in order of time.
+  const struct swarmfit_bad_stretch *bad_stretches;
+  uint64_t bad_stretch_count;
+  // The height of each averaged beat above its rest.
+  const double *amplitudes;
+  // 1 less the height of the small beats over that of the large ones, or 0 without alternans.
+  double alternans;
 } swarmfit_beats_view;
 
 // The options of swarmfit.metrics. What is NaN is found from the data.
@@ -1275,7 +1336,7 @@ typedef struct swarmfit_metrics_options {
   int32_t polarity;
 } swarmfit_metrics_options;
 
-// Times are in ms. One that the trace does not reach is NaN.
+// Times are in ms. A measure that the trace does not show is NaN.
 typedef struct swarmfit_twitch_metrics {
   size_t size;
   double baseline;
@@ -1290,6 +1351,8 @@ typedef struct swarmfit_twitch_metrics {
   // From the peak until 50% and 90% of the amplitude are gone.
   double rt50;
   double rt90;
+  // The number of bad samples that were left out. The warning says where they are, and why.
+  uint64_t left_out;
 } swarmfit_twitch_metrics;
 
 // force = baseline + (maximum - baseline) / (1 + 10^(hill (pCa - pca50))).
@@ -1302,6 +1365,8 @@ typedef struct swarmfit_pca_metrics {
   // Standard errors, from the scatter about the curve.
   double pca50_se;
   double hill_se;
+  // The number of points that were left out as outliers. The warning gives their pCa.
+  uint64_t left_out;
 } swarmfit_pca_metrics;
 
 // The options of swarmfit.readtrace. What is 0 or NULL is found from the file. Numbers count from 1.
@@ -1668,7 +1733,8 @@ enum swarmfit_status swarmfit_release(void);
 
 enum swarmfit_status swarmfit_beats_options_init(struct swarmfit_beats_options *options, size_t size);
 
-// Finds and averages the beats in `samples` times and values. NaN is a missing value. It can warn.
+// Finds and averages the beats in `samples` times and values. NaN is a missing value. It can warn. Noise alone, or
+// a train with no sound beat, gives SWARMFIT_STATUS_UNMEASURABLE.
 enum swarmfit_status swarmfit_beats_new(const double *times,
                                         const double *values,
                                         uint64_t samples,
@@ -1683,7 +1749,8 @@ enum swarmfit_status swarmfit_beats_free(struct swarmfit_beats *beats);
 
 enum swarmfit_status swarmfit_metrics_options_init(struct swarmfit_metrics_options *options, size_t size);
 
-// Measures one twitch. NaN is a missing value. It can warn.
+// Measures one twitch. NaN is a missing value. It can warn. Noise alone, or a twitch whose peak is lost, gives
+// SWARMFIT_STATUS_UNMEASURABLE.
 enum swarmfit_status swarmfit_metrics_twitch(const double *times,
                                              const double *values,
                                              uint64_t samples,
@@ -1691,7 +1758,8 @@ enum swarmfit_status swarmfit_metrics_twitch(const double *times,
                                              struct swarmfit_twitch_metrics *metrics,
                                              size_t size);
 
-// Fits the Hill equation to `count` forces, in any order of pCa. NaN is a missing force. It can warn.
+// Fits the Hill equation to `count` forces, in any order of pCa. NaN is a missing force. It can warn. Noise alone
+// gives SWARMFIT_STATUS_UNMEASURABLE.
 enum swarmfit_status swarmfit_metrics_pca(const double *pcas,
                                           const double *forces,
                                           uint64_t count,

@@ -8,20 +8,23 @@ function measures = metrics(varargin)
     %                    leaves the baseline.
     %   timeToPeak       From the onset, or from Stimulus.
     %   rt50, rt90       From the peak until 50% and 90% of the amplitude are gone.
+    %   leftOut          The number of bad samples, such as spikes, that were left out.
     %
     %   M = swarmfit.metrics([PCA, FORCE]) fits, by least squares,
     %
     %     FORCE = baseline + (maximum - baseline) / (1 + 10^(hill * (PCA - pCa50)))
     %
-    %   and gives those four, with the standard errors pCa50SE and hillSE.
+    %   and gives those four, with the standard errors pCa50SE and hillSE, and leftOut, the
+    %   number of outliers that it left out.
     %
-    %   With several columns of values, each field is a row. NaN is a missing value. A
-    %   time that the trace does not reach is NaN, with a warning.
+    %   NaN is a missing value. A measure that the trace does not show is NaN, and one that
+    %   is in doubt gets a warning. Noise alone, or a clipped or lost peak, is an error.
+    %   With several columns of values each field is a row, and a column that cannot be
+    %   measured has NaN, with a warning. docs/beats.md gives the rules.
     %
     %   M = swarmfit.metrics(TRACE, NAME, VALUE, ...)
     %
-    %   Protocol  'twitch' or 'pca'. Default: 'pca' for up to 200 rows whose first column
-    %             lies within 3 to 10.
+    %   Protocol  'twitch' or 'pca'. Default: 'pca' if the first column lies within 3 to 10.
     %   Baseline  Default: a twitch's median before its onset; for a curve it is fitted.
     %   Maximum   Of a curve. Default: fitted.
     %   Stimulus  The time from which timeToPeak counts.

@@ -2,7 +2,9 @@
 
 pub mod beats;
 mod calcium;
+pub mod faults;
 pub mod hill;
+mod noise;
 mod read;
 mod signal;
 mod time_unit;

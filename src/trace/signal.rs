@@ -1,10 +1,17 @@
 //! Small tools for sampled signals.
 
+use nalgebra::{SMatrix, SVector};
+
 use crate::error::{Result, Status, exact};
+use crate::interrupt::heed;
 
 const MAX_SAMPLES: usize = 1 << 24;
 /// Sums of squares of larger numbers would overflow.
 const MAX_SIZE: f64 = 1e100;
+/// A running median takes time in proportion to its reach, so that is limited.
+pub const MOST_MEDIAN_REACH: usize = 200;
+/// The median of the absolute value of a standard normal variable.
+const NORMAL_MEDIAN: f64 = 0.674_49;
 
 /// Which way beats point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,13 +60,6 @@ pub fn measured(axis: &str, places: &[f64], values: &[f64], least: usize) -> Res
     Ok((places, values))
 }
 
-/// The same for a trace, whose times must increase.
-pub fn measured_in_time(times: &[f64], values: &[f64], least: usize) -> Result<(Vec<f64>, Vec<f64>)> {
-    let kept = measured("time", times, values, least)?;
-    check_increasing("trace", times)?;
-    Ok(kept)
-}
-
 pub fn check_increasing(argument: &str, times: &[f64]) -> Result<()> {
     let Some(row) = times.windows(2).position(|pair| pair[1] <= pair[0]) else { return Ok(()) };
     let (place, expected) = (format!("Time {} of {argument}", row + 2), format!("later than {}", exact(times[row])));
@@ -81,9 +81,30 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(values, 0.5)
 }
 
+/// The standard deviation of values that scatter about 0, from their median size, so that outliers do not raise it.
+pub fn robust_deviation(values: impl IntoIterator<Item = f64>) -> f64 {
+    median(values.into_iter().map(f64::abs)).unwrap_or(0.0) / NORMAL_MEDIAN
+}
+
+pub fn root_mean_square(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (count, sum) = values.into_iter().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value * value));
+    (sum / count).sqrt()
+}
+
 /// The least and the greatest.
 pub fn extremes(values: &[f64]) -> (f64, f64) {
     values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
+/// The distance from the least value to the greatest.
+pub fn range(values: &[f64]) -> f64 {
+    let (low, high) = extremes(values);
+    high - low
+}
+
+/// The index of the first least value.
+pub fn lowest(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, index| if values[index] < values[best] { index } else { best })
 }
 
 /// The index of the first greatest value.
@@ -95,6 +116,11 @@ pub fn steps(values: &[f64]) -> impl Iterator<Item = f64> {
     values.windows(2).map(|pair| pair[1] - pair[0])
 }
 
+/// The smallest step between samples, which is the instrument's resolution if it has rounded them.
+pub fn resolution(values: &[f64]) -> f64 {
+    steps(values).map(f64::abs).filter(|&step| step > 0.0).min_by(f64::total_cmp).unwrap_or(0.0)
+}
+
 /// The mean of the steps near their median, which neither gaps nor rounded times disturb.
 pub fn usual_spacing(times: &[f64]) -> Option<f64> {
     let middle = median(steps(times).filter(|step| *step > 0.0 && step.is_finite()))?;
@@ -103,13 +129,14 @@ pub fn usual_spacing(times: &[f64]) -> Option<f64> {
 
 /// The standard deviation of white noise on a smooth signal, from its second differences.
 pub fn noise(values: &[f64]) -> f64 {
-    const NORMAL_MEDIAN: f64 = 0.674_49;
-    let bends = values.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
-    median(bends).unwrap_or(0.0) / (NORMAL_MEDIAN * 6f64.sqrt())
+    robust_deviation(values.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2])) / 6f64.sqrt()
 }
 
 /// Each value's mean with `reach` neighbours on either side, or with as many as there are.
 pub fn smoothed(values: &[f64], reach: usize) -> Vec<f64> {
+    if reach == 0 {
+        return values.to_vec();
+    }
     let mut sums = vec![0.0];
     sums.extend(values.iter().scan(0.0, |sum, value| {
         *sum += value - values[0];
@@ -122,11 +149,12 @@ pub fn smoothed(values: &[f64], reach: usize) -> Vec<f64> {
     (0..values.len()).map(around).collect()
 }
 
-/// Each value's median with `reach` neighbours on either side, but at most 200. Values near the ends stay.
+/// Each value's median with `reach` neighbours on either side, up to the limit. Values near the ends stay.
 pub fn running_median(values: &[f64], reach: usize) -> Vec<f64> {
-    let (reach, mut result) = (reach.min(200), values.to_vec());
+    let (reach, mut result) = (reach.min(MOST_MEDIAN_REACH), values.to_vec());
     let mut sorted: Vec<f64> = Vec::new();
     for (index, &value) in values.iter().enumerate() {
+        heed(reach);
         sorted.insert(sorted.partition_point(|&other| other < value), value);
         if let Some(first) = index.checked_sub(2 * reach) {
             result[index - reach] = sorted[reach];
@@ -150,4 +178,33 @@ pub fn interpolate(places: &[f64], values: &[f64], place: f64) -> f64 {
 pub fn share_below(from: f64, to: f64, level: f64) -> f64 {
     let (low, high) = (from.min(to), from.max(to));
     if low == high { f64::from(low < level) } else { ((level - low) / (high - low)).clamp(0.0, 1.0) }
+}
+
+/// The time that a curve spends below a level. On a clean flank this places the crossing exactly. On a noisy one it
+/// has no bias, whereas the first crossing comes too early.
+pub fn time_below(times: &[f64], values: &[f64], level: f64) -> f64 {
+    let steps = times.windows(2).zip(values.windows(2));
+    steps.map(|(times, values)| (times[1] - times[0]) * share_below(values[0], values[1], level)).sum()
+}
+
+/// Linear least squares over rows of (regressors, value). Gives the coefficients and the inverse of the normal matrix,
+/// or `None` if the rows do not determine them.
+pub fn least_squares<const N: usize>(
+    rows: impl IntoIterator<Item = ([f64; N], f64)>,
+) -> Option<(SVector<f64, N>, SMatrix<f64, N, N>)> {
+    let (mut normal, mut moments) = ([[0.0; N]; N], [0.0; N]);
+    for (regressors, value) in rows {
+        for (row, &factor) in regressors.iter().enumerate() {
+            moments[row] += factor * value;
+            normal[row].iter_mut().zip(regressors).for_each(|(sum, regressor)| *sum += factor * regressor);
+        }
+    }
+    let inverse = SMatrix::<f64, N, N>::from(normal).cholesky()?.inverse();
+    let coefficients = inverse * SVector::from(moments);
+    coefficients.iter().all(|coefficient| coefficient.is_finite()).then_some((coefficients, inverse))
+}
+
+/// The value that such coefficients give for a row of regressors.
+pub fn fitted<const N: usize>(coefficients: &SVector<f64, N>, regressors: [f64; N]) -> f64 {
+    coefficients.dot(&SVector::from(regressors))
 }

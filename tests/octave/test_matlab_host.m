@@ -5,7 +5,7 @@ end
 
 function the_scripts_pass_their_tests_through_matlabs_interface()
     for suite = {'2018', 'test_bad_input'; '2018', 'test_recordings'; '2018', 'test_distances'
-                 '2018', 'test_joint_fit'; '2017', 'test_simulate'; '2017', 'test_ga'}'
+                 '2018', 'test_beats'; '2018', 'test_joint_fit'; '2017', 'test_simulate'; '2017', 'test_ga'}'
         run_in_stand_in(suite{1}, sprintf('cd(''%s''); run_octave_tests(''%s.m'');', pwd(), suite{2}));
     end
 end

@@ -1,12 +1,14 @@
 //! Averaging the beats of a train.
 
+use std::mem::offset_of;
 use std::ptr::null;
 
 use super::{polarity, swarmfit_polarity};
 use crate::capi::boundary::{Versioned, array, borrow, guarded, hand_over, set_warnings, take_back};
 use crate::error::{Result, Status};
 use crate::trace::Polarity;
-use crate::trace::beats::{self, Beats, Stimulus};
+use crate::trace::beats::{self, Beats, LeftOutBeat, Stimulus};
+use crate::trace::faults::BadStretch;
 
 /// The options of swarmfit.beats. Times are in ms.
 #[repr(C)]
@@ -65,7 +67,8 @@ pub unsafe extern "C" fn swarmfit_beats_options_init(options: *mut swarmfit_beat
 /// The beats of a train, and their mean.
 pub struct swarmfit_beats(Beats);
 
-/// Finds and averages the beats in `samples` times and values. NaN is a missing value. It can warn.
+/// Finds and averages the beats in `samples` times and values. NaN is a missing value. It can warn. Noise alone, or
+/// a train with no sound beat, gives SWARMFIT_STATUS_UNMEASURABLE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_beats_new(
     times: *const f64,
@@ -103,16 +106,27 @@ pub struct swarmfit_beats_view {
     pub each: *const f64,
     /// The recording's time at each one's time 0.
     pub beat_times: *const f64,
-    /// Beats that the record's ends or a gap cut short.
+    /// The number of beats that are not in the mean, and the length of `left_out_beats`.
     pub left_out: u64,
-    /// The median interval in ms, or NaN.
+    /// The median interval in ms, as if no beat were missed or extra. NaN for a single beat.
     pub period: f64,
     /// Of the train: up or down.
     pub polarity: swarmfit_polarity,
+    /// In order of time.
+    pub left_out_beats: *const LeftOutBeat,
+    /// The samples that were not used, in order of time.
+    pub bad_stretches: *const BadStretch,
+    pub bad_stretch_count: u64,
+    /// The height of each averaged beat above its rest.
+    pub amplitudes: *const f64,
+    /// 1 less the height of the small beats over that of the large ones, or 0 without alternans.
+    pub alternans: f64,
 }
 
 // SAFETY: it is repr(C) and starts with its size. A view is only ever written, so its enum meets no foreign bits.
-unsafe impl Versioned for swarmfit_beats_view {}
+unsafe impl Versioned for swarmfit_beats_view {
+    const FIRST_SIZE: usize = offset_of!(Self, left_out_beats);
+}
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_beats_describe(
@@ -133,9 +147,14 @@ pub unsafe extern "C" fn swarmfit_beats_describe(
             beats: beats.zeros.len() as u64,
             each: beats.each.as_ptr(),
             beat_times: beats.zeros.as_ptr(),
-            left_out: beats.left_out as u64,
+            left_out: beats.left_out.len() as u64,
             period: beats.period,
             polarity,
+            left_out_beats: beats.left_out.as_ptr(),
+            bad_stretches: beats.bad_stretches.as_ptr(),
+            bad_stretch_count: beats.bad_stretches.len() as u64,
+            amplitudes: beats.amplitudes.as_ptr(),
+            alternans: beats.alternans_ratio(),
         };
         described.write_to(view, size, "view")
     })

@@ -1,5 +1,7 @@
 //! Measuring a twitch or a force-pCa curve.
 
+use std::mem::offset_of;
+
 use super::{polarity, swarmfit_polarity, unless_nan};
 use crate::capi::boundary::{Versioned, array, guarded, set_warnings};
 use crate::error::Status;
@@ -36,7 +38,7 @@ pub unsafe extern "C" fn swarmfit_metrics_options_init(options: *mut swarmfit_me
     guarded(|| unsafe { DEFAULTS.write_to(options, size, "options") })
 }
 
-/// Times are in ms. One that the trace does not reach is NaN.
+/// Times are in ms. A measure that the trace does not show is NaN.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct swarmfit_twitch_metrics {
@@ -53,12 +55,17 @@ pub struct swarmfit_twitch_metrics {
     /// From the peak until 50% and 90% of the amplitude are gone.
     pub rt50: f64,
     pub rt90: f64,
+    /// The number of bad samples that were left out. The warning says where they are, and why.
+    pub left_out: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers.
-unsafe impl Versioned for swarmfit_twitch_metrics {}
+unsafe impl Versioned for swarmfit_twitch_metrics {
+    const FIRST_SIZE: usize = offset_of!(Self, left_out);
+}
 
-/// Measures one twitch. NaN is a missing value. It can warn.
+/// Measures one twitch. NaN is a missing value. It can warn. Noise alone, or a twitch whose peak is lost, gives
+/// SWARMFIT_STATUS_UNMEASURABLE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_metrics_twitch(
     times: *const f64,
@@ -77,10 +84,22 @@ pub unsafe extern "C" fn swarmfit_metrics_twitch(
             polarity: polarity(given.polarity)?,
         };
         let found = twitch::measure(array(times, samples, "times")?, array(values, samples, "values")?, &options)?;
-        set_warnings(found.warning());
-        let twitch::Twitch { baseline, peak, amplitude, onset, peak_time, time_to_peak, rt50, rt90 } = found;
-        swarmfit_twitch_metrics { size, baseline, peak, amplitude, onset, peak_time, time_to_peak, rt50, rt90 }
-            .write_to(metrics, size, "metrics")
+        set_warnings(found.warnings);
+        let left_out = found.left_out as u64;
+        let twitch::Twitch { baseline, peak, amplitude, onset, peak_time, time_to_peak, rt50, rt90, .. } = found;
+        swarmfit_twitch_metrics {
+            size,
+            baseline,
+            peak,
+            amplitude,
+            onset,
+            peak_time,
+            time_to_peak,
+            rt50,
+            rt90,
+            left_out,
+        }
+        .write_to(metrics, size, "metrics")
     })
 }
 
@@ -96,12 +115,17 @@ pub struct swarmfit_pca_metrics {
     /// Standard errors, from the scatter about the curve.
     pub pca50_se: f64,
     pub hill_se: f64,
+    /// The number of points that were left out as outliers. The warning gives their pCa.
+    pub left_out: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers.
-unsafe impl Versioned for swarmfit_pca_metrics {}
+unsafe impl Versioned for swarmfit_pca_metrics {
+    const FIRST_SIZE: usize = offset_of!(Self, left_out);
+}
 
-/// Fits the Hill equation to `count` forces, in any order of pCa. NaN is a missing force. It can warn.
+/// Fits the Hill equation to `count` forces, in any order of pCa. NaN is a missing force. It can warn. Noise alone
+/// gives SWARMFIT_STATUS_UNMEASURABLE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_metrics_pca(
     pcas: *const f64,
@@ -115,10 +139,19 @@ pub unsafe extern "C" fn swarmfit_metrics_pca(
     guarded(|| unsafe {
         let given = DEFAULTS.overlaid_with(options)?;
         let options = hill::Options { baseline: unless_nan(given.baseline), maximum: unless_nan(given.maximum) };
-        let hill::Curve { pca50, slope, baseline, maximum, pca50_se, slope_se, warning } =
+        let hill::Curve { pca50, slope, baseline, maximum, pca50_se, slope_se, left_out, warnings } =
             hill::fit(array(pcas, count, "pcas")?, array(forces, count, "forces")?, &options)?;
-        set_warnings(warning);
-        swarmfit_pca_metrics { size, pca50, hill: slope, baseline, maximum, pca50_se, hill_se: slope_se }
-            .write_to(metrics, size, "metrics")
+        set_warnings(warnings);
+        swarmfit_pca_metrics {
+            size,
+            pca50,
+            hill: slope,
+            baseline,
+            maximum,
+            pca50_se,
+            hill_se: slope_se,
+            left_out: left_out as u64,
+        }
+        .write_to(metrics, size, "metrics")
     })
 }

@@ -1,92 +1,178 @@
-//! When each beat starts, from the stimulus or from its own rise.
+//! Where each beat is, or should have been, and the parts into which a beat is divided. All times are in samples.
 
 use super::grid::Grid;
+use super::rhythm::{Rhythm, window_length};
 use super::swings::Rise;
-use crate::error::{Result, Status, brief, exact};
-use crate::trace::signal::{check_increasing, median, quantile, share_below, smoothed, steps};
+use crate::trace::signal::{highest, median, share_below, smoothed, steps};
 
-const MAX_STIMULI: usize = 1_000_000;
-/// Closer stimuli were not given in ms.
-const LEAST_SAMPLES: f64 = 4.0;
+/// The share of the interval before a beat that is taken as its rest.
+const REST_SHARE: f64 = 0.1;
+/// A sigmoid rise starts this many times its duration from a quarter to three quarters before it is halfway.
+const LEAD_DURATIONS: f64 = 1.5;
+/// A twitch has all but relaxed this many times its width at half height after its half rise.
+const TWITCH_WIDTHS: f64 = 2.5;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Stimulus {
-    /// Stimuli fall on its multiples.
-    Period(f64),
-    Times(Vec<f64>),
+/// What is known of a place before its beat is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// A stimulus or a rise, in the usual rhythm.
+    Usual,
+    /// The same, but too early for the rhythm.
+    Premature,
+    /// The rhythm expects a beat here, though no full-sized rise was found.
+    Expected,
+    /// The same before the first rise or after the last, where the train may simply not be beating.
+    Beyond,
+    /// A stimulus that came while the preparation was still busy with the last.
+    Ignored,
 }
 
-/// All in samples.
+impl Origin {
+    /// Whether a stimulus or a rise was found here, and starts a beat.
+    pub fn is_found(self) -> bool {
+        matches!(self, Self::Usual | Self::Premature)
+    }
+
+    /// Whether a beat here would be one of the train's own, with a rest before it.
+    pub fn is_in_rhythm(self) -> bool {
+        !matches!(self, Self::Premature | Self::Ignored)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    /// The place of the beat's time 0.
+    pub zero: f64,
+    pub origin: Origin,
+}
+
+/// The usual twitch, as its rises show it.
+#[derive(Clone, Copy)]
+pub struct Profile {
+    /// The time from a quarter to three quarters of the rise.
+    pub rise: f64,
+    /// From the half rise to the peak, and until it has relaxed.
+    to_peak: f64,
+    to_rest: f64,
+}
+
+impl Profile {
+    pub fn of<'a>(rises: impl Iterator<Item = &'a Rise> + Clone) -> Option<Self> {
+        Some(Self {
+            rise: median(rises.clone().map(|rise| rise.duration))?,
+            to_peak: median(rises.clone().map(|rise| rise.peak as f64 - rise.half))?,
+            to_rest: TWITCH_WIDTHS * median(rises.filter_map(|rise| rise.width)).unwrap_or(f64::INFINITY),
+        })
+    }
+}
+
 pub struct Timing {
-    /// The place of each beat's time 0. There is at least one.
-    pub zeros: Vec<f64>,
+    /// In order. There is at least one.
+    pub slots: Vec<Slot>,
     /// From the end of a beat's rest to its time 0.
     pub lead: f64,
     /// The length of the rest that gives a beat's baseline.
     pub rest: usize,
-    /// A short interval between beats, so that a window of this length holds only one. `None` for a single beat.
+    /// The length of the default window. `None` for a single beat.
     pub interval: Option<f64>,
+    pub rhythm: Option<Rhythm>,
+    /// `None` for a paced train whose single beats are lost in the noise.
+    pub profile: Option<Profile>,
+    /// From time 0 until the twitch has relaxed, or infinite if that is not known.
+    pub duration: f64,
 }
 
 impl Timing {
-    fn new(zeros: Vec<f64>, lead: f64) -> Self {
-        let interval = quantile(steps(&zeros), 0.1);
-        Self { rest: (0.1 * interval.unwrap_or(0.0)).max(1.0) as usize, zeros, lead, interval }
+    fn new(slots: Vec<Slot>, lead: f64, rhythm: Option<Rhythm>, profile: Option<Profile>, latency: f64) -> Self {
+        let duration = profile.map_or(f64::INFINITY, |profile| latency + profile.to_rest);
+        let interval = window_length(&usual_intervals(&slots), (lead + duration) / (1.0 - REST_SHARE));
+        let rest = (REST_SHARE * interval.unwrap_or(0.0)).max(1.0) as usize;
+        Self { slots, lead, rest, interval, rhythm, profile, duration }
     }
 
-    pub fn of_stimulus(stimulus: &Stimulus, grid: &Grid) -> Result<Self> {
-        let (first, last) = (grid.time(0.0), grid.time(grid.last()));
-        let check_interval = |interval: f64| {
-            let least = LEAST_SAMPLES * grid.spacing;
-            if interval >= least && interval.is_finite() {
-                return Ok(());
+    /// `latency` is the usual time from a stimulus to its half rise.
+    pub fn of_stimuli(places: &[f64], profile: Option<Profile>, latency: f64) -> Self {
+        let rhythm = Rhythm::of(places);
+        Self::new(slots_at(places, rhythm), 0.0, rhythm, profile, latency)
+    }
+
+    /// `period` replaces that which the rises show. `None` without rises.
+    pub fn of_rises(rises: &[Rise], period: Option<f64>, grid: &Grid) -> Option<Self> {
+        let profile = Profile::of(rises.iter())?;
+        let places: Vec<f64> = rises.iter().map(|rise| rise.half).collect();
+        let rhythm = match period {
+            Some(period) => {
+                let mut rhythm = Rhythm::with_period(&places, period);
+                rhythm.is_regular = true;
+                Some(rhythm)
             }
-            let expected = format!("in ms, and at least {LEAST_SAMPLES} samples or {} ms", brief(least));
-            Err(Status::BadValue.expected("The interval of Stimulus", expected, exact(interval)))
+            None => Rhythm::of(&places),
         };
-        let times = match stimulus {
-            &Stimulus::Period(period) => {
-                check_interval(period)?;
-                let earliest = (first / period - 1e-9).ceil();
-                let count = ((last - first) / period) as usize + 1;
-                (0..count).map(|index| (earliest + index as f64) * period).collect()
-            }
-            Stimulus::Times(times) if times.len() > MAX_STIMULI => {
-                return Err(Status::TooLarge.expected("Stimulus", format!("at most {MAX_STIMULI} times"), times.len()));
-            }
-            Stimulus::Times(times) => {
-                if let Some(&time) = times.iter().find(|time| !time.is_finite()) {
-                    return Err(Status::BadValue.expected("Stimulus", "finite", exact(time)));
-                }
-                check_increasing("Stimulus", times)?;
-                steps(times).try_for_each(check_interval)?;
-                times.clone()
-            }
-        };
-        let zeros: Vec<f64> =
-            times.iter().map(|&time| grid.place(time)).filter(|&zero| grid.covers(zero, zero, f64::MAX)).collect();
-        if zeros.is_empty() {
-            let expected = format!("within the trace, from {} to {} ms", brief(first), brief(last));
-            return Err(Status::BadValue.expected("A time of Stimulus", expected, "none"));
+        let mut slots = slots_at(&places, rhythm);
+        if let Some(rhythm) = rhythm.filter(|rhythm| rhythm.is_regular) {
+            let usual: Vec<f64> =
+                slots.iter().filter(|slot| slot.origin == Origin::Usual).map(|slot| slot.zero).collect();
+            let between = usual.windows(2).flat_map(|pair| rhythm.expected_between(pair[0], pair[1]));
+            let beyond = [usual[0] - rhythm.period, usual[usual.len() - 1] + rhythm.period];
+            let beyond = beyond.into_iter().filter(|&zero| grid.holds(zero, zero + profile.to_peak));
+            let mut expected: Vec<Slot> = between.map(|zero| Slot { zero, origin: Origin::Expected }).collect();
+            expected.extend(beyond.map(|zero| Slot { zero, origin: Origin::Beyond }));
+            // An extra beat takes the place of the beat that was due next.
+            let follows_extra = |zero: f64| {
+                let earlier = slots[..slots.partition_point(|slot| slot.zero < zero + rhythm.period / 2.0)].last();
+                earlier.is_some_and(|slot| slot.origin == Origin::Premature && slot.zero > zero - rhythm.period)
+            };
+            expected.retain(|slot| !follows_extra(slot.zero));
+            slots.extend(expected);
+            slots.sort_by(|a, b| a.zero.total_cmp(&b.zero));
         }
-        Ok(Self::new(zeros, 0.0))
+        Some(Self::new(slots, LEAD_DURATIONS * profile.rise, rhythm, Some(profile), 0.0))
     }
 
-    /// `None` without rises.
-    pub fn of_rises(rises: &[Rise]) -> Option<Self> {
-        // A sigmoid rise starts about this long before it is halfway.
-        let lead = 1.5 * median(rises.iter().map(|rise| rise.duration))?;
-        Some(Self::new(rises.iter().map(|rise| rise.half).collect(), lead))
+    /// The middle of a beat's rest, from its time 0.
+    pub fn rest_middle(&self) -> f64 {
+        -self.lead - (self.rest - 1) as f64 / 2.0
     }
 
-    /// Times each half rise again, from the beat's own rest. `grid` points up and has lost its drift.
-    pub fn refine(&mut self, rises: &[Rise], grid: &Grid) {
+    /// The median interval in the usual rhythm.
+    pub fn period(&self) -> Option<f64> {
+        median(usual_intervals(&self.slots))
+    }
+
+    /// The number of each slot in the rhythm. A premature beat has that of the beat before it.
+    pub fn numbers(&self) -> Vec<usize> {
+        let count = |number: &mut usize, slot: &Slot| {
+            *number += usize::from(slot.origin.is_in_rhythm());
+            Some(*number)
+        };
+        self.slots.iter().scan(0, count).collect()
+    }
+
+    /// Where the preparation answers only every second or third stimulus, because it has not relaxed in time, a beat
+    /// lasts through the stimuli that it ignores. This lengthens its window to hold it, or gives `None` if there is no
+    /// such block.
+    pub fn lengthened_for_block(mut self, is_answered: &[bool]) -> Option<Self> {
+        let answered = self.slots.iter().zip(is_answered).filter(|(_, is_answered)| **is_answered);
+        let places: Vec<f64> = answered.map(|(slot, _)| slot.zero).collect();
+        let between_beats = window_length(&steps(&places).collect::<Vec<_>>(), self.duration)?;
+        let interval = self.interval.replace(between_beats)?;
+        let ignored = self.slots.iter_mut().zip(is_answered).filter(|(_, is_answered)| !**is_answered);
+        ignored.for_each(|(slot, _)| slot.origin = Origin::Ignored);
+        ((1.5 * interval..3.5 * interval).contains(&between_beats) && self.duration > interval).then_some(self)
+    }
+
+    /// Times the half rises of these slots again, each from its own rest. `grid` points up and has lost its drift.
+    pub fn refine(&mut self, indices: impl Iterator<Item = usize>, grid: &Grid) {
+        let Some(profile) = self.profile else { return };
         let values = smoothed(&grid.values, (self.lead / 4.0) as usize);
-        for (zero, rise) in self.zeros.iter_mut().zip(rises) {
+        for index in indices {
+            let zero = &mut self.slots[index].zero;
             let Some((_, rest)) = grid.level_before(*zero - self.lead, self.rest) else { continue };
             let start = (*zero - self.lead).max(0.0) as usize;
-            let climb = &values[start..=rise.peak];
-            let level = rest.midpoint(values[rise.peak]);
+            let climb =
+                &values[start..=((*zero + 1.5 * profile.to_peak).ceil() as usize).clamp(start, values.len() - 1)];
+            let climb = &climb[..=highest(climb)];
+            let level = rest.midpoint(climb[climb.len() - 1]);
             *zero = start as f64 + climb.windows(2).map(|step| share_below(step[0], step[1], level)).sum::<f64>();
         }
     }
@@ -94,10 +180,24 @@ impl Timing {
     /// The first and last samples of a beat, counted from its time 0: one interval, which starts at rest.
     pub fn default_window(&self, grid: &Grid) -> [f64; 2] {
         let Some(interval) = self.interval else {
-            let first = if self.lead > 0.0 { (-self.zeros[0]).ceil() + 1.0 } else { 0.0 };
-            return [first, (grid.last() - self.zeros[0]).floor() - f64::from(self.lead > 0.0)];
+            let zero = self.slots[0].zero;
+            let first = if self.lead > 0.0 { (-zero).ceil() + 1.0 } else { 0.0 };
+            return [first, (grid.last() - zero).floor() - f64::from(self.lead > 0.0)];
         };
         let first = if self.lead > 0.0 { -(self.lead + self.rest as f64).min(interval / 2.0).round() } else { 0.0 };
         [first, first + interval.round() - 1.0]
     }
+}
+
+fn slots_at(places: &[f64], rhythm: Option<Rhythm>) -> Vec<Slot> {
+    let is_premature = rhythm.map_or(vec![false; places.len()], |rhythm| rhythm.premature_beats(places));
+    let slot =
+        |(&zero, is_premature)| Slot { zero, origin: if is_premature { Origin::Premature } else { Origin::Usual } };
+    places.iter().zip(is_premature).map(slot).collect()
+}
+
+/// The intervals between the beats, as if the premature ones had not come.
+fn usual_intervals(slots: &[Slot]) -> Vec<f64> {
+    let usual: Vec<f64> = slots.iter().filter(|slot| slot.origin.is_in_rhythm()).map(|slot| slot.zero).collect();
+    steps(&usual).collect()
 }

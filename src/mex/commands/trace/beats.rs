@@ -8,7 +8,8 @@ use crate::mex::commands::{Call, Reply, leading};
 use crate::mex::options::Catalogue;
 use crate::mex::value::Value;
 use crate::trace::Polarity;
-use crate::trace::beats::{self, Stimulus};
+use crate::trace::beats::{self, BeatFault, Stimulus};
+use crate::trace::faults::SampleFault;
 
 static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.beats",
@@ -29,16 +30,31 @@ pub fn beats<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     };
     let beats =
         on_columns(&numbers[..rows], &numbers[rows..], move |times, values| beats::average(times, values, &options))?;
+    let (left_out, stretches) = (&beats.left_out, &beats.bad_stretches);
+    let ends = stretches.iter().map(|stretch| stretch.start).chain(stretches.iter().map(|stretch| stretch.end));
     let info = Value::record([
         ("times", Value::column(&beats.zeros)),
         ("period", beats.period.into()),
         ("polarity", word_for(&Polarity::NAMED, beats.polarity)),
-        ("leftOut", (beats.left_out as u64).into()),
+        ("leftOut", (left_out.len() as u64).into()),
+        ("leftOutTimes", Value::matrix([left_out.len(), 1], left_out.iter().map(|beat| beat.time).collect())),
+        ("leftOutReasons", column_of(left_out.iter().map(|beat| word_for(&BeatFault::NAMED, beat.fault)).collect())),
+        ("badStretches", Value::matrix([stretches.len(), 2], ends.collect())),
+        (
+            "badReasons",
+            column_of(stretches.iter().map(|stretch| word_for(&SampleFault::NAMED, stretch.fault)).collect()),
+        ),
+        ("amplitudes", Value::column(&beats.amplitudes)),
+        ("alternans", beats.alternans_ratio().into()),
     ]);
     let rows = beats.times.len();
     let beat = Value::matrix([rows, 2], [beats.times, beats.mean].concat());
     let each = Value::matrix([rows, beats.zeros.len()], beats.each);
     Ok(Reply::of([beat, Value::column(&beats.standard_error), each, info]).warning(beats.warnings))
+}
+
+fn column_of(cells: Vec<Value<'static>>) -> Value<'static> {
+    Value::Cell([cells.len(), 1], cells)
 }
 
 fn read_stimulus(stimulus: &Argument) -> Result<Stimulus> {

@@ -1,9 +1,15 @@
 //! Trains with a known beat.
 
+mod faults;
+pub mod simulated;
+mod spoiled;
+
 use proptest::prelude::*;
 use swarmfit::error::{Result, Status};
 use swarmfit::trace::Polarity;
 use swarmfit::trace::beats::{Beats, Options, Stimulus, average};
+
+use simulated::odd_value;
 
 use crate::{assert_refused, assert_within, kinds, normal_draws, seeded, twitch_shape};
 
@@ -146,15 +152,21 @@ fn short_gaps_are_bridged_and_long_ones_cost_their_beat() {
     let is_lost = |time: f64| time % 335.0 == 0.0 || (2150.0..2300.0).contains(&time);
     let train = Train::new(&regular(8, 800.0), 5.0).map(|time, value| if is_lost(time) { f64::NAN } else { value });
     let beats = train.beats(|_| {}).unwrap();
-    assert_eq!((beats.zeros.len(), beats.left_out), (7, 1));
+    assert_eq!((beats.zeros.len(), beats.left_out.len()), (7, 1));
     assert_within(misfit(&beats, RISE / 2.0), 0.0, 0.003);
 }
 
 #[test]
 fn doubtful_trains_get_a_warning() {
     let train = Train::new(&regular(10, 800.0), 5.0);
-    let wrong_period = train.beats(|options| options.stimulus = Some(Stimulus::Period(700.0))).unwrap();
-    assert_eq!(kinds(&wrong_period.warnings), ["unlike"]);
+    let paced = |period: f64| train.beats(|options| options.stimulus = Some(Stimulus::Period(period)));
+    assert_refused(paced(700.0), Status::Unmeasurable, "about every 800 ms");
+    assert!(paced(805.0).unwrap().warnings[0].message.contains("delay from a stimulus"));
+    let late = Train::new(&regular(10, 800.0).iter().map(|start| start + 300.0).collect::<Vec<_>>(), 5.0);
+    let out_of_phase = late.beats(|options| options.stimulus = Some(Stimulus::Period(800.0))).unwrap();
+    assert!(out_of_phase.warnings.iter().any(|warning| warning.message.contains("not at rest")));
+    let rundown = train.clone().map(|time, value| value * (1.0 - time / 14e3));
+    assert_eq!(kinds(&rundown.beats(|_| {}).unwrap().warnings), ["unlike"]);
     let sine = train.map(|time, _| (time / 100.0).sin());
     assert_eq!(kinds(&sine.beats(|_| {}).unwrap().warnings), ["polarity"]);
     assert!(sine.beats(|options| options.polarity = Polarity::Down).unwrap().warnings.is_empty());
@@ -169,7 +181,7 @@ fn what_has_no_beats_or_bad_options_is_refused() {
     let flat = train.clone().map(|_, _| 3.0);
     let ramp = train.clone().map(|time, _| 0.37 * time);
     for empty in (0..20).map(|seed| flat.clone().noisy(1.0, seed)).chain([flat.clone(), ramp]) {
-        assert_refused(empty.beats(|_| {}), Status::BadValue, "No beat");
+        assert_refused(empty.beats(|_| {}), Status::Unmeasurable, "No beat stands clear of the noise");
     }
     for (stimulus, status, words) in [
         (Stimulus::Period(0.8), Status::BadValue, "in ms"),
@@ -203,5 +215,23 @@ proptest! {
         // Noise moves a half rise by its size over the steepness there.
         let tolerance = 2.0 + 5.0 * noise / (std::f64::consts::FRAC_PI_2 / RISE);
         beats.zeros.iter().zip(starts).for_each(|(&zero, start)| assert_within(zero, start + RISE / 2.0, tolerance));
+    }
+
+    #[test]
+    fn any_samples_are_averaged_or_refused(
+        rows in prop::collection::vec((prop_oneof![30 => Just(1.0), 1 => 1e-9..30.0], odd_value()), 0..160),
+        (period, threshold) in (prop::option::of(3.0..40.0), prop::option::of(0.1..3.0)),
+        (beat_period, beat_height) in (4.0..60.0, prop_oneof![Just(0.0), 0.0..100.0]),
+        window in prop::option::of((-30.0..10.0, 1.0..60.0)),
+    ) {
+        let times: Vec<f64> = rows.iter().scan(0.0, |time, (step, _)| { *time += step; Some(*time) }).collect();
+        let beat = |time: f64| beat_height * twitch_shape(time % beat_period, beat_period / 5.0, beat_period / 3.0);
+        let values: Vec<f64> = rows.iter().zip(&times).map(|(row, &time)| row.1 + beat(time)).collect();
+        let window = window.map(|(start, length)| [start, start + length]);
+        let options = Options { stimulus: period.map(Stimulus::Period), threshold, window, ..Default::default() };
+        if let Ok(beats) = average(&times, &values, &options) {
+            prop_assert_eq!(beats.each.len(), beats.times.len() * beats.zeros.len());
+            prop_assert!(beats.each.iter().chain(&beats.times).all(|value| value.is_finite()));
+        }
     }
 }
