@@ -10,6 +10,9 @@ pub const CLEAR_OF_WHITE_NOISE: f64 = 7.0;
 const CLEAR_OF_SLOW_NOISE: f64 = 16.0;
 /// That holds if its rise is also this many times what a random walk with the same steps would climb in that time.
 const CLEAR_OF_WALK: f64 = 6.0;
+/// A random walk seldom undoes this share of its rise, so a trace that does needs only the next factor.
+const FULL_RETURN: f64 = 0.8;
+const CLEAR_OF_WALK_IF_RETURNING: f64 = 2.5;
 /// Otherwise it must be this many times as high as the noise.
 const CLEAR_OF_ANY_NOISE: f64 = 35.0;
 /// Noise wanders where neighbouring residuals have this correlation.
@@ -68,7 +71,9 @@ pub fn holds_a_twitch(values: &[f64]) -> bool {
         .iter()
         .filter(|&&value| value > course[0] + 0.1 * rise && value < course[0] + 0.9 * rise);
     let walk = noise(&blocks) * (3.0 * (climbing.count() + 1) as f64).sqrt();
-    let slow_factor = if height > CLEAR_OF_WALK * walk { CLEAR_OF_SLOW_NOISE } else { CLEAR_OF_ANY_NOISE };
+    let returns = rise.min(fall) > FULL_RETURN * rise.max(fall);
+    let is_no_walk = height > walk * if returns { CLEAR_OF_WALK_IF_RETURNING } else { CLEAR_OF_WALK };
+    let slow_factor = if is_no_walk { CLEAR_OF_SLOW_NOISE } else { CLEAR_OF_ANY_NOISE };
     let least = CLEAR_OF_WHITE_NOISE + (slow_factor - CLEAR_OF_WHITE_NOISE) * slowness;
     height > least * scatter.max(rounding / 2.0) || height > CLEAR_OF_REST * narrowest_band(calm).max(rounding / 2.0)
 }

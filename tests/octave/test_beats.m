@@ -153,6 +153,9 @@ function measured_trains_are_averaged()
         assert(strcmp(info.polarity, trains{k, 3}) && size(each, 2) == trains{k, 5}, trains{k, 1});
         assert_near([1000 / info.period, found.amplitude] ./ [trains{k, [4, 6]}], 1, 0.05);
         assert_near(se, 0, 0.05 * found.amplitude);
+        % The single beats of the noisiest train are rough, but nearly all stand clear of the noise.
+        evalc('singles = swarmfit.metrics([beat(:, 1), each]);');
+        assert(mean(abs(singles.amplitude / found.amplitude - 1) < 0.25) > 0.8, trains{k, 1});
     end
 end
 
