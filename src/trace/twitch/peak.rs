@@ -20,6 +20,8 @@ const LEAST_TRUST: f64 = 0.01;
 /// The vertex of a cubic or a quartic through n samples with the noise s, over a half-width w in which the peak drops
 /// by d, has the standard error s w / (d sqrt(n)) times this, which is the root of 75/16.
 const VERTEX_ERROR: f64 = 2.17;
+/// Noise alone makes the highest sample stand out by about this many of its standard deviations.
+const NOISE_BAND: f64 = 3.0;
 /// A quartic and a cubic need this many samples. Fewer get a parabola.
 const LEAST_FOR_QUARTIC: usize = 6;
 const LEAST_FOR_CUBIC: usize = 4;
@@ -70,7 +72,7 @@ impl Peak {
             let Some(peak) = peak else { continue };
             let peak = Self { time_error: error.min(to_peak).max(peak.time_error), ..peak };
             best = Some(best.map_or(peak, |best| {
-                let disagreement = (peak.time - best.time).abs() / (AGREEMENT * best.time_error);
+                let disagreement = (peak.time - best.time).abs() / (AGREEMENT * best.time_error.max(peak.time_error));
                 trust /= 1.0 + disagreement.powi(4);
                 best.toward(peak, trust)
             }));
@@ -137,12 +139,16 @@ impl Peak {
 }
 
 /// The standard error of the peak's time from these samples, if it is a parabola that drops by this share of the height
-/// across them, or by what they show beyond three times the noise.
+/// across them, or by what they show beyond the noise.
 fn expected_error(outline: &Outline, near: &Range<usize>, depth: f64) -> f64 {
     let half_width = (outline.times[near.end - 1] - outline.times[near.start]) / 2.0;
     let edges = outline.calm[near.start].midpoint(outline.calm[near.end - 1]);
-    let drop = (depth * outline.height).max(outline.calm[outline.top] - edges - 3.0 * outline.noise);
-    if outline.noise > 0.0 {
+    let drop = (depth * outline.height).max(outline.calm[outline.top] - edges - NOISE_BAND * outline.noise);
+    // The noise both raises the highest sample and ends the run of samples early, so it counts twice.
+    if drop < (2.0 * NOISE_BAND * outline.noise).min(DEPTHS[DEPTHS.len() - 2] * outline.height) {
+        // The samples surround a bump of the noise, which may be anywhere on the top.
+        f64::INFINITY
+    } else if outline.noise > 0.0 {
         VERTEX_ERROR * outline.noise * half_width / (drop * (near.len() as f64).sqrt())
     } else {
         0.0
