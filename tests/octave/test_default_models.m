@@ -96,9 +96,9 @@ end
 function zeros_that_a_model_means_get_no_note()
     options = {'Parameters', 'rate', 'Outputs', 30, 'Lower', 0.1, 'Upper', 10, 'Compile', 'generic'};
     bodies = {'int bin = 4 * rng.exponential(p[0]); if (bin < 30) out.record(bin, 1);'
-              'int h[30] = {}; for (int i = 0; i < 9; i++) { int k = min(rng.poisson(p[0]), 29); out.record(k, ++h[k]); }'
+              'int h[30]{}; for (int i = 9; i--;) { int k = min(rng.poisson(p[0]), 29); out.record(k, ++h[k]); }'
               'for (int k = 0; k < 30 && rng.uniform() > p[0] / 10; k++) out.record(k, 1);'
-              'int n = 9; for (int k = 0; k < 30 && n > 0; k++, n = rng.binomial(n, exp(-p[0] / 9))) out.record(k, n);'};
+              'for (int k = 0, n = 9; k < 30 && n; k++, n = rng.binomial(n, exp(-p[0] / 9))) out.record(k, n);'};
     for k = 1:numel(bodies)
         model = model_from_text(bodies{k}, options{:});
         data = swarmfit.simulate(model, 2, 'Seed', k, 'Repetitions', 300);

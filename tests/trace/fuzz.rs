@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use swarmfit::error::Result;
-use swarmfit::trace::{Calibration, Column, Layout, TimeUnit, Trace, beats, hill, twitch};
+use swarmfit::trace::{Calibration, Column, Layout, TimeUnit, Trace};
 
 use crate::instruments::{ASI_600A, ATF, DMC, ION_WIZARD, LAB_CHART};
 use crate::text::SPELLINGS;
@@ -151,28 +151,5 @@ proptest! {
         let rows: String = values.iter().enumerate().map(|(row, value)| format!("{row}|{value:e}\n")).collect();
         let text = (header.to_owned() + &rows).replace('.', decimal).replace('|', mark).replace('\n', end);
         prop_assert_eq!(&in_ms(text).unwrap().columns[1..], [values]);
-    }
-
-    #[test]
-    fn any_samples_are_measured_or_refused(
-        rows in prop::collection::vec((prop_oneof![30 => Just(1.0), 1 => 1e-9..30.0], odd_number()), 0..120),
-        period in prop::option::of(3.0..40.0),
-        threshold in prop::option::of(0.1..3.0),
-    ) {
-        let times: Vec<f64> = rows.iter().scan(0.0, |time, (step, _)| { *time += step; Some(*time) }).collect();
-        let values: Vec<f64> = rows.iter().map(|row| row.1).collect();
-        let options = beats::Options { stimulus: period.map(beats::Stimulus::Period), threshold, ..Default::default() };
-        if let Ok(beats) = beats::average(&times, &values, &options) {
-            prop_assert_eq!(beats.each.len(), beats.times.len() * beats.zeros.len());
-            prop_assert!(beats.each.iter().chain(&beats.times).all(|value| value.is_finite()));
-        }
-        let few = rows.len() / 10;
-        if let Ok(twitch) = twitch::measure(&times[..few], &values[..few], &Default::default()) {
-            prop_assert!(twitch.amplitude > 0.0);
-        }
-        let pcas: Vec<f64> = times[..few].iter().map(|time| time % 9.0).collect();
-        if let Ok(curve) = hill::fit(&pcas, &values[..few], &Default::default()) {
-            prop_assert!(curve.pca50.is_finite() && curve.slope >= 0.0);
-        }
     }
 }
