@@ -42,6 +42,8 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_CHECKPOINT_MISMATCH = 43,
   SWARMFIT_STATUS_NETWORK_FILE = 44,
   SWARMFIT_STATUS_TRACE_TIME_UNIT = 45,
+  SWARMFIT_STATUS_FILE_EXISTS = 46,
+  SWARMFIT_STATUS_UNMEASURABLE = 47,
   SWARMFIT_STATUS_EMPTY_CLUSTER = 50,
   SWARMFIT_STATUS_BAD_NETWORK = 51,
   SWARMFIT_STATUS_NO_DRIVER = 60,
@@ -63,7 +65,7 @@ typedef enum swarmfit_status {
 typedef enum swarmfit_sweep {
   // The batch size, in the shape that the library picks.
   SWARMFIT_SWEEP_BATCH = 0,
-  // The batch size, with a stream for each particle.
+  // The batch size, with a stream for each parameter set.
   SWARMFIT_SWEEP_STREAMS = 1,
   SWARMFIT_SWEEP_BLOCK_SIZE = 2,
   SWARMFIT_SWEEP_THREADS = 3,
@@ -133,7 +135,7 @@ typedef enum swarmfit_filament_method {
   SWARMFIT_FILAMENT_METHOD_FIXED_STEP = 1,
 } swarmfit_filament_method;
 
-// Why a particle has no result. The numbers never change.
+// Why a parameter set has no result. The numbers never change.
 typedef enum swarmfit_failure {
   // It has a result.
   SWARMFIT_FAILURE_NONE = 0,
@@ -141,7 +143,7 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_WORK_LIMIT = 1,
   // With the fixed step, a rate times the step passes 1.
   SWARMFIT_FAILURE_STEP_TOO_LONG = 2,
-  // Rates of zero leave no single steady state to start from.
+  // Rates of zero leave no single steady state to start from, or a lattice's rates do not obey detailed balance.
   SWARMFIT_FAILURE_NO_STEADY_STATE = 3,
   // A rate passes 1e12 a ms, or calcium binding 1e5.
   SWARMFIT_FAILURE_RATE_OVERFLOW = 4,
@@ -157,6 +159,10 @@ typedef enum swarmfit_failure {
   SWARMFIT_FAILURE_NO_RECOVERY = 9,
   // There is no steady force at the pCa of Normalize to divide by.
   SWARMFIT_FAILURE_NO_REFERENCE_FORCE = 10,
+  // An index lay outside one of the model's own arrays. Only the CPU notices.
+  SWARMFIT_FAILURE_ARRAY_INDEX = 11,
+  // The model crashed on the CPU, as by a stack overflow or a wild pointer.
+  SWARMFIT_FAILURE_CRASH = 12,
 } swarmfit_failure;
 
 // Why a fit ended. The numbers are its exit flag.
@@ -1115,19 +1121,19 @@ typedef struct swarmfit_profile_options {
 // One launch shape's speed. What does not apply to the device is 0.
 typedef struct swarmfit_timing {
   enum swarmfit_sweep sweep;
-  uint64_t particles;
+  uint64_t sets;
   // As it ran: a block that does not fit is made smaller.
   uint64_t block_size;
   // 0 for one launch.
   uint64_t streams;
   uint64_t threads;
-  // For each particle: the median of whole calls.
+  // For each parameter set: the median of whole calls.
   double seconds;
   // The share of a multiprocessor's threads that the kernel can fill.
   double occupancy;
 } swarmfit_timing;
 
-// One particle's launch on a stream, in seconds from the first.
+// One parameter set's launch on a stream, in seconds from the first.
 typedef struct swarmfit_launch_span {
   // Counted from 0.
   uint64_t stream;
@@ -1200,7 +1206,7 @@ typedef struct swarmfit_simulation_options {
   size_t size;
   uint64_t repetitions;
   uint64_t first_repetition;
-  // One seed, or one for each particle. NULL draws one from the operating system.
+  // One seed, which the particles share, or one for each. NULL draws one for each from the operating system.
   const uint64_t *seeds;
   uint64_t seed_count;
   // A swarmfit_device.
@@ -1454,7 +1460,7 @@ typedef struct swarmfit_model_options {
   uint64_t define_count;
   const char *const *defines;
   double max_events;
-  // A swarmfit_precision.
+  // A swarmfit_precision. The default is double.
   int32_t precision;
   // A swarmfit_compile.
   int32_t compile;
@@ -1550,7 +1556,7 @@ enum swarmfit_status swarmfit_comparison_new(const struct swarmfit_experiment *e
                                              const struct swarmfit_fit_options *options,
                                              struct swarmfit_fit **fit);
 
-// Steps to the end. After an interrupt it may be called again, and goes on as if there had been none.
+// Steps to the end. After an interrupt it may be called again, and goes on as if there had been none. It can warn.
 enum swarmfit_status swarmfit_fit_run(struct swarmfit_fit *fit);
 
 // Asks, simulates and tells once.

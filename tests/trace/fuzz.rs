@@ -82,10 +82,6 @@ fn is_sound(outcome: Result<Trace>) -> bool {
         && (may_turn_back || times.is_sorted_by(|a, b| a < b))
 }
 
-fn odd_number() -> impl Strategy<Value = f64> {
-    prop_oneof![20 => -3.0..3.0, 8 => select(&[0.0, 1.0][..]), 1 => select(&[f64::NAN, 1e99, -1e99, 1e-300][..])]
-}
-
 proptest! {
     #![proptest_config(seeded(20_000))]
 
