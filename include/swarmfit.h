@@ -1121,7 +1121,8 @@ typedef struct swarmfit_profile_options {
 // One launch shape's speed. What does not apply to the device is 0.
 typedef struct swarmfit_timing {
   enum swarmfit_sweep sweep;
-  uint64_t sets;
+  // The number of parameter sets.
+  uint64_t particles;
   // As it ran: a block that does not fit is made smaller.
   uint64_t block_size;
   // 0 for one launch.

@@ -43,7 +43,7 @@ fn column_of<Row>(rows: &[Row], value: impl Fn(&Row) -> f64) -> Value<'static> {
 fn timings_to_struct(timings: &[Timing]) -> Value<'static> {
     Value::record([
         ("sweep", Value::Cell([timings.len(), 1], timings.iter().map(|timing| timing.sweep.name().into()).collect())),
-        ("particles", column_of(timings, |timing| timing.sets as f64)),
+        ("particles", column_of(timings, |timing| timing.particles as f64)),
         ("blockSize", column_of(timings, |timing| timing.block_size as f64)),
         ("streams", column_of(timings, |timing| timing.streams as f64)),
         ("threads", column_of(timings, |timing| timing.threads as f64)),

@@ -68,7 +68,8 @@ impl Sweep {
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     pub sweep: Sweep,
-    pub sets: u64,
+    /// The number of parameter sets.
+    pub particles: u64,
     /// As it ran: a block that does not fit is made smaller.
     pub block_size: u64,
     /// 0 for one launch.
@@ -214,7 +215,7 @@ impl Timer<'_> {
             seconds.sort_by(f64::total_cmp);
             Timing {
                 sweep,
-                sets,
+                particles: sets,
                 block_size: facts.block_size.into(),
                 streams: launch.streams.unwrap_or(0),
                 threads: if launch.device == Device::Cpu { launch.cpu_threads() as u64 } else { 0 },
@@ -234,9 +235,9 @@ impl fmt::Display for Profile {
             write!(f, "\n{} multiprocessors, {} registers a thread", self.multiprocessors, self.registers)?;
         }
         let shape_titles = if on_gpu { "Streams  Block  Occupancy" } else { "Threads" };
-        writeln!(f, "\n\n  Sweep    Parameter sets  {shape_titles}  ms a parameter set")?;
+        writeln!(f, "\n\n  Sweep         Sets  {shape_titles}       ms a set")?;
         for timing in &self.timings {
-            write!(f, "  {:7}  {:9}  ", timing.sweep.name(), timing.sets)?;
+            write!(f, "  {:7}  {:9}  ", timing.sweep.name(), timing.particles)?;
             if on_gpu {
                 let streams = if timing.streams == 0 { "-".into() } else { timing.streams.to_string() };
                 write!(f, "{streams:>7}  {:5}  {:8.0}%", timing.block_size, 100.0 * timing.occupancy)?;
