@@ -1,25 +1,26 @@
 function varargout = pso_mex(varargin)
     % PSO_MEX Simulate a swarm's particles: the low-level call.
     %
-    %   FORCE = PSO_MEX(PARTICLES, BLOCK_SIZE, NUM_BLOCKS, BATCH_SIZE) runs the
-    %   default filament BLOCK_SIZE * NUM_BLOCKS times for each particle, and returns
-    %   the mean force with a column for each particle. It uses the GPU if there is a
-    %   usable one, and all CPU cores otherwise.
+    %   FORCE = PSO_MEX(PARTICLES, BLOCK_SIZE, NUM_BLOCKS, BATCH_SIZE) runs the default filament
+    %   BLOCK_SIZE * NUM_BLOCKS times for each particle, that is, each parameter set. FORCE has a
+    %   column of mean force for each particle. The call uses the GPU if there is a usable one,
+    %   and all CPU cores otherwise.
     %
-    %   [FORCE, SE, T] = PSO_MEX(..., MODEL, SEED) also gives the standard errors and
-    %   the times in ms. MODEL comes from swarmfit.filament or swarmfit.model, and []
-    %   means the default. A model with several channels gives a page for each.
+    %   [FORCE, SE, T] = PSO_MEX(..., MODEL, SEED) also returns the standard errors, and the times
+    %   in ms. For a model with several channels, FORCE and SE have a page for each.
     %
-    %   PARTICLES   Parameter sets end to end in a vector, or one in each row.
-    %   BLOCK_SIZE  GPU threads a block, 1 to 1024.
-    %   NUM_BLOCKS  Blocks a particle. A particle has at most 1e9 repetitions.
-    %   BATCH_SIZE  Particles that run at a time, on a stream each; 1 to 1024.
-    %   SEED        One whole number, which makes the particles share their random
-    %               numbers, or one for each. By default each has its own, from RAND.
+    %   PARTICLES   The parameter sets, one in each row, or end to end in a vector.
+    %   BLOCK_SIZE  GPU threads per block, 1 to 1024.
+    %   NUM_BLOCKS  Blocks per particle. BLOCK_SIZE * NUM_BLOCKS must not exceed 1e9.
+    %   BATCH_SIZE  The particles that run at a time, each on its own CUDA stream, 1 to 1024.
+    %   MODEL       A model from swarmfit.filament or swarmfit.model. Default, also for []:
+    %               swarmfit.filament().
+    %   SEED        One whole number, which gives all particles the same random numbers, or one
+    %               for each. Default: each particle has its own, drawn with rand.
     %
-    %   With one seed, the result depends only on the number of repetitions, not on
-    %   how the three sizes share them out. A particle that passes the model's
-    %   MaxEvents is a column of NaN; swarmfit.simulate gives the reasons.
+    %   For a given seed, the three sizes affect the result only through BLOCK_SIZE * NUM_BLOCKS.
+    %   A particle that fails, for example by exceeding MaxEvents, gives a column of NaN.
+    %   swarmfit.simulate reports the reason.
     %
     %   Example:
     %     model = swarmfit.filament();

@@ -1,29 +1,32 @@
 function varargout = families(varargin)
     % FAMILIES Show the distinct solutions of a fit.
     %
-    %   swarmfit.families(RESULT) sorts the fit's good parameter sets, RESULT.goodX, into
-    %   families, and prints and plots them. Several families mean that quite different
-    %   parameters explain the data about as well.
+    %   swarmfit.families(RESULT) groups a fit's good parameter sets, RESULT.goodX, into
+    %   families of similar sets, and prints and plots them. If there are several families,
+    %   quite different parameters explain the data about equally well.
     %
-    %   Each parameter counts as its share of the range between its bounds, on the scale
-    %   of the search. The families are the fewest k-means clusters in which no share lies
-    %   farther than Radius from its cluster's centre.
+    %   Each parameter is scaled to run from 0 to 1 between its bounds, logarithmically if it
+    %   was searched so. The families are the fewest k-means clusters that keep every scaled
+    %   parameter within Radius of its cluster's centre.
     %
     %   F = swarmfit.families(RESULT, NAME, VALUE, ...) takes these options:
     %
-    %   Radius       Default: 0.1.
-    %   MaxFamilies  Default: 12.
-    %   Seed         Of k-means. Default: 0.
+    %   Radius       The largest distance from a centre. Default: 0.1.
+    %   MaxFamilies  The largest number of families. Default: 12.
+    %   Seed         The seed of k-means. Default: 0.
     %   Display      'on' (default) or 'off'.
-    %   Plot         true (default: if there is a display), false, or a .png file.
+    %   Plot         true (default, if there is a display), false, or a .png file's name.
     %
-    %   F has count and names, and a row for each family, from the lowest cost up, in
-    %   x, cost     Its best set, which is row best of goodX.
-    %   size        Its number of sets.
-    %   low, high   The range of each parameter within it.
-    %   label and share have a row for each good set. differs marks the parameters in
-    %   which the families differ by more than Radius, and separation is swarmfit.pdist of
-    %   their best sets' shares, by 'chebychev'. tight is false if MaxFamilies was too few.
+    %   F has these fields, with the families in order of rising cost:
+    %
+    %   count, names  The number of families, and the parameters' names.
+    %   x, cost       Each family's best set, and its cost. best is that set's row in goodX.
+    %   size          The number of sets in each family.
+    %   low, high     The range of each parameter in each family.
+    %   label, share  Each good set's family, and its scaled parameters.
+    %   differs       True for parameters that differ between families by more than Radius.
+    %   separation    The 'chebychev' swarmfit.pdist of the families' scaled best sets.
+    %   tight         False if MaxFamilies was too small to keep within Radius.
     %
     %   Example:
     %     result = struct('names', {{'f', 'g'}}, 'lower', [0, 0], 'upper', [1, 1], ...

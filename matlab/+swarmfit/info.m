@@ -1,19 +1,21 @@
 function facts = info(varargin)
-    % INFO Versions, devices, and why a GPU cannot be used.
+    % INFO Show the version and the devices, or why a GPU cannot be used.
     %
     %   swarmfit.info prints them.
     %
-    %   FACTS = swarmfit.info() returns them, in these fields:
+    %   FACTS = swarmfit.info() returns them in a struct with these fields:
     %
-    %   version  That of swarmfit.
-    %   device   What 'auto' means here: 'gpu' or 'cpu'.
-    %   threads  CPU threads.
-    %   gpu      name, capability, multiprocessors, memory (bytes), driver, nvrtc and
-    %            nvrtcPath; or [] if there is no usable GPU.
-    %   reason   Why there is none, and what to do.
-    %   gpus     The number of visible GPUs, for the option Devices.
-    %   ranks    Those of an mpirun job, which share each batch; otherwise 1.
-    %   instructions, compiler and cache say what the CPU's code uses.
+    %   version       swarmfit's version.
+    %   device        The device that 'auto' chooses here: 'gpu' or 'cpu'.
+    %   threads       The number of CPU threads.
+    %   gpu           A struct with name, capability, multiprocessors, memory (in bytes),
+    %                 driver, nvrtc and nvrtcPath, or [] if there is no usable GPU.
+    %   reason        Why there is no usable GPU, and what to do.
+    %   gpus          The number of visible GPUs, for the option Devices.
+    %   ranks         The number of processes under mpirun, and otherwise 1.
+    %   instructions  The vector instructions that the CPU uses.
+    %   compiler      The C++ compiler for your own models on the CPU.
+    %   cache         The folder for compiled code.
     %
     %   Example:
     %     swarmfit.info

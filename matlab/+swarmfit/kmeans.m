@@ -1,33 +1,38 @@
 function [idx, centroids, sumd, distances, info] = kmeans(varargin)
-    % KMEANS Sort points into k clusters.
+    % KMEANS Group points into k clusters.
     %
-    %   IDX = swarmfit.kmeans(X, K) gives a cluster from 1 to K for each row of X, seeking
-    %   the least sum of squared distances to the clusters' means. A vector is points in
-    %   one dimension. A row with a NaN is left out, and its IDX is NaN.
+    %   IDX = swarmfit.kmeans(X, K) assigns each row of X to a cluster from 1 to K, so as to
+    %   minimise the sum of squared distances to the clusters' centres (centroids). A vector X
+    %   holds points in one dimension. A row with a NaN is skipped, and its IDX is NaN.
     %
-    %   [IDX, C, SUMD, D, INFO] = swarmfit.kmeans(X, K, NAME, VALUE, ...) also gives the
-    %   centroids, a row each; each cluster's sum of distances; and each point's distance
-    %   to each centroid. Distances are those of the option, so squared by default.
+    %   [IDX, C, SUMD, D, INFO] = swarmfit.kmeans(X, K, NAME, VALUE, ...) also returns the
+    %   centroids as rows, each cluster's sum of distances, and each point's distance to each
+    %   centroid. These distances follow the option Distance, so by default they are squared.
     %
-    %   Distance     'sqeuclidean' (default), 'cityblock' (medians), 'cosine',
-    %                'correlation' or 'hamming' (zeros and ones).
-    %   Start        'plus' (default: greedy k-means++), 'sample', 'uniform', 'cluster' (a
-    %                pilot run on a tenth of X), or centroids with a page for each
-    %                replicate. With centroids K may be [].
-    %   Replicates   Runs from new starts; the lowest sum wins. Default: 1.
-    %   MaxIter      Default: 100. Reaching it is a warning.
-    %   Tolerance    Stop once no centroid moves by more than this share of a column's
-    %                range. Default: 0, so until no point moves.
-    %   EmptyAction  'singleton' (default: take the point farthest from its centroid),
-    %                'drop' (NaN in C and D) or 'error'.
-    %   OnlinePhase  'on' then moves single points while that lowers the sum. Default: 'off'.
-    %   Display      'off' (default), 'final' or 'iter'. It prints when the call ends.
-    %   Seed         Fixes the result, on any device. Default: drawn with rand.
-    %   Device and Threads are those of swarmfit.pdist2.
+    %   Distance     'sqeuclidean' (default), 'cityblock' (centroids are medians), 'cosine',
+    %                'correlation' or 'hamming' (for zeros and ones).
+    %   Start        'plus' (default: greedy k-means++), 'sample', 'uniform', 'cluster' (a trial run
+    %                on a tenth of X), or your own centroids, with a page for each replicate. With
+    %                your own, K may be [].
+    %   Replicates   The number of runs from new starts. The lowest sum wins. Default: 1.
+    %   MaxIter      The most iterations. Reaching it raises a warning. Default: 100.
+    %   Tolerance    Stop once no centroid moves by more than this fraction of a column's range.
+    %                Default: 0, which runs until no point changes cluster.
+    %   EmptyAction  What to do with an empty cluster: 'singleton' (default) gives it the point
+    %                farthest from its centroid, 'drop' puts NaN in C and D, and 'error' stops.
+    %   OnlinePhase  'on' finishes by moving single points while that lowers the sum. Default: 'off'.
+    %   Display      'off' (default), 'final' or 'iter'. The text appears when the call ends.
+    %   Options      A struct as from statset, whose MaxIter and Display are used. Default: none.
+    %   Seed         Makes the result repeatable, on any device. Default: drawn with rand.
+    %   Device       'auto' (default: the faster), 'cpu' or 'gpu'.
+    %   Threads      The most CPU threads to use. Default: all cores.
     %
-    %   INFO has iterations and converged, of the best replicate; totals, of each;
-    %   iterationSeconds, the time for one; seconds; transferShare, the part of them spent
-    %   copying to and from the GPU; seed; and device.
+    %   INFO has seed, device and these fields:
+    %
+    %   iterations, converged  How the best replicate ended.
+    %   totals                 The sum of distances of each replicate.
+    %   seconds                The total time. iterationSeconds is the time per iteration.
+    %   transferShare          The fraction of the time spent copying to and from the GPU.
     %
     %   Example:
     %     X = [randn(500, 2); 5 + randn(500, 2)];

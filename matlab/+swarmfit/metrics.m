@@ -1,34 +1,35 @@
 function measures = metrics(varargin)
     % METRICS Measure a twitch, or a force-pCa curve.
     %
-    %   M = swarmfit.metrics([TIME, VALUE]) measures one twitch, with times in ms:
+    %   M = swarmfit.metrics([TIME, VALUE]) measures one twitch, with times in ms. M has:
     %
-    %   baseline, peak   The values at rest and at the peak; amplitude is their distance.
-    %   onset, peakTime  The onset is where the line through 10% and 50% of the rise
-    %                    leaves the baseline.
-    %   timeToPeak       From the onset, or from Stimulus.
-    %   rt50, rt90       From the peak until 50% and 90% of the amplitude are gone.
-    %   leftOut          The number of bad samples, such as spikes, that were left out.
+    %   baseline, peak  The values at rest and at the peak. amplitude is their distance.
+    %   onset           The time at which the line through 10% and 50% of the rise crosses
+    %                   the baseline.
+    %   peakTime        The time of the peak.
+    %   timeToPeak      The time to the peak from Stimulus, or else from the onset.
+    %   rt50, rt90      The times from the peak to 50% and 90% relaxation.
+    %   leftOut         The number of bad samples, such as spikes, that were excluded.
     %
-    %   M = swarmfit.metrics([PCA, FORCE]) fits, by least squares,
+    %   M = swarmfit.metrics([PCA, FORCE]) fits this Hill curve by least squares:
     %
     %     FORCE = baseline + (maximum - baseline) / (1 + 10^(hill * (PCA - pCa50)))
     %
-    %   and gives those four, with the standard errors pCa50SE and hillSE, and leftOut, the
-    %   number of outliers that it left out.
+    %   M has those four parameters, the standard errors pCa50SE and hillSE, and leftOut, the
+    %   number of outliers that were excluded.
     %
-    %   NaN is a missing value. A measure that the trace does not show is NaN, and one that
-    %   is in doubt gets a warning. Noise alone, or a clipped or lost peak, is an error.
-    %   With several columns of values each field is a row, and a column that cannot be
-    %   measured has NaN, with a warning. docs/beats.md gives the rules.
+    %   NaN is a missing value. A measure that the trace does not show is NaN, and a doubtful one
+    %   raises a warning. Pure noise, or a clipped or missing peak, is an error. With several
+    %   columns of values, each field is a row, and an unmeasurable column gives NaN with a
+    %   warning. docs/beats.md gives the rules.
     %
-    %   M = swarmfit.metrics(TRACE, NAME, VALUE, ...)
+    %   M = swarmfit.metrics(TRACE, NAME, VALUE, ...) takes these options:
     %
-    %   Protocol  'twitch' or 'pca'. Default: 'pca' if the first column lies within 3 to 10.
-    %   Baseline  Default: a twitch's median before its onset; for a curve it is fitted.
-    %   Maximum   Of a curve. Default: fitted.
-    %   Stimulus  The time from which timeToPeak counts.
-    %   Polarity  Of a twitch: 'auto' (default), 'up' or 'down'.
+    %   Protocol  'twitch' or 'pca'. Default: 'pca' if the first column lies between 3 and 10.
+    %   Baseline  The resting value. Default: a twitch's median before its rise; fitted for a curve.
+    %   Maximum   The maximum of a curve. Default: fitted.
+    %   Stimulus  The time from which timeToPeak counts. Default: the onset.
+    %   Polarity  The direction of a twitch: 'auto' (default), 'up' or 'down'.
     %
     %   Example:
     %     t = (0:2:600)';

@@ -1,40 +1,81 @@
 function [x, fval, exitflag, output] = minimize(varargin)
     % MINIMIZE Search for the global minimum of a function.
     %
-    %   X = swarmfit.minimize(FUN, LB, UB) minimises FUN, which gets a row and returns one
-    %   real number. Bounds may be infinite, one of them may be [] or one number for all
-    %   parameters (both may, with InitialPoints), and equal ones fix a parameter. FUN gets
-    %   only finite points within them. NaN and Inf rank last.
+    %   X = swarmfit.minimize(FUN, LB, UB) minimises FUN between the bounds LB and UB. FUN takes a
+    %   row of parameters, a point, and returns one real number, the cost. NaN and Inf rank last.
     %
-    %   X = swarmfit.minimize(FUN, LB, UB, NAME, VALUE, ...) takes options, as pairs or in a struct.
+    %   Bounds may be infinite, and equal bounds fix a parameter. One bound may be [] or a single
+    %   number for all parameters. Both may be, if you give InitialPoints.
     %
-    %   The search
-    %   Method          'auto' (default: a portfolio), 'pso', 'cmaes', 'de', 'ga', or the
-    %                   local 'sqp' and 'pattern'.
-    %   MaxEvaluations  Default: 2,000 for each free parameter. All are used, on restarts,
-    %                   unless Restarts, ObjectiveLimit or MaxTime ends the search.
-    %   InitialPoints   Rows that are evaluated first. Where the bounds are infinite or far
-    %                   apart, their values also give each parameter's size.
-    %   Noisy           True if FUN varies from call to call. FVAL is then a fresh mean.
-    %   Seed            Repeats a run. Without it the run follows the state of rand.
-    %   Checkpoint      A file from which a killed run goes on to the same answer.
+    %   [X, FVAL, EXITFLAG, OUTPUT] = swarmfit.minimize(FUN, LB, UB, NAME, VALUE, ...) takes the
+    %   options below, as pairs or in a struct. It also returns the cost of X, and:
     %
-    %   The parameters
-    %   Log10, Integer  Logicals or indices: those searched on a log scale, and whole numbers.
-    %   A, b, Aeq, beq  A * x' <= b and Aeq * x' = beq.
-    %   Constraint      [c, ceq] = f(x), for c <= 0 and ceq = 0.
+    %   EXITFLAG  Why it stopped: 1 converged, 0 MaxEvaluations or MaxIterations, -1 an output or
+    %             plot function, -2 no feasible point or no finite cost, -3 ObjectiveLimit,
+    %             -4 MaxStallTime, -5 MaxTime.
+    %   OUTPUT    A struct with method, runs, iterations, funccount, message, maxconstraint,
+    %             fvalSE, seed, rngstate and history.
     %
-    %   Calling FUN
-    %   UseVectorized   FUN gets a row for each of many points, and returns a cost for each.
-    %   UseParallel     Points are shared out by parfor, or by Octave's parallel package.
-    %   Display         'final' (default), 'iter' or 'off'. OutputFcn and PlotFcn are as in
-    %                   swarmfit.particleswarm. docs/optimizers.md has all options.
+    %   Options for the search (docs/optimizers.md explains the methods)
+    %   Method               'auto' (default: a mix of methods), 'cmaes', 'de', 'pso', 'ga', or the
+    %                        local methods 'sqp' and 'pattern'.
+    %   SwarmSize            The size of the population. Set it to the number of points that you can
+    %                        evaluate at once. Default: chosen from Method and MaxEvaluations.
+    %   InitialPoints        Points to evaluate first, one in each row. A local method starts from the
+    %                        best. Where the bounds are far apart, they also set each parameter's
+    %                        scale. Default: none.
+    %   InitialSpan          The width of the starting range where a bound is infinite. Default: 20.
+    %   Noisy                Set it to true if FUN is random. FVAL is then a fresh mean.
+    %                        Default: false.
+    %   Rescore              With Noisy, the fraction of the best points that each iteration evaluates
+    %                        again. Default: 0.25.
     %
-    %   [X, FVAL, EXITFLAG, OUTPUT] = swarmfit.minimize(...) also gives
-    %   EXITFLAG  0 MaxEvaluations, 1 converged, -1 an output or plot function, -2 no feasible
-    %             point or no finite cost, -3 ObjectiveLimit, -4 MaxStallTime, -5 MaxTime.
-    %   OUTPUT    method, runs, iterations, funccount, message, maxconstraint, fvalSE, seed,
-    %             rngstate, history.
+    %   Options for the parameters
+    %   Log10                The parameters to search on a log scale, as logicals or indices.
+    %                        Default: none.
+    %   Integer              The parameters that must be whole numbers, likewise. Default: none.
+    %   A, b, Aeq, beq       Require A * x' <= b and Aeq * x' = beq. Default: none.
+    %   Constraint           [c, ceq] = f(x), to require c <= 0 and ceq = 0. Default: none.
+    %   ConstraintTolerance  The largest violation that counts as feasible. Default: 1e-6.
+    %
+    %   Options for stopping
+    %   MaxEvaluations       The search restarts until it has used this many, or meets another limit.
+    %                        Default: 2000 for each free parameter.
+    %   Restarts             The most runs after the first. Default: Inf, or 0 for a local method.
+    %   MaxIterations        Default: Inf.
+    %   MaxTime              The limit in seconds. Default: Inf.
+    %   MaxStallTime         The limit in seconds without improvement. Default: Inf.
+    %   ObjectiveLimit       Stop at this cost. Default: -Inf.
+    %   FunctionTolerance    Stop if the best cost improves by less than this fraction over
+    %                        MaxStallIterations. Default: 1e-6.
+    %   ToleranceFloor       For costs smaller in size than this, that fraction is of
+    %                        ToleranceFloor instead. Default: 0.
+    %   MaxStallIterations   Default: Inf. Give it to use the two options above.
+    %
+    %   Options for running
+    %   UseVectorized        If true, FUN gets a point in each row, and returns a cost for each.
+    %                        Default: false.
+    %   UseParallel          If true, parfor or Octave's parallel package evaluates the points.
+    %                        Default: false.
+    %   FunValCheck          'on' makes a cost of NaN or Inf an error. Default: 'off'.
+    %   Seed                 Makes the run repeatable. Default: drawn with rand.
+    %   Checkpoint           A file from which an interrupted run resumes. Default: none.
+    %   CheckpointInterval   The shortest time between checkpoints, in seconds. Default: 1.
+    %   History              If true, OUTPUT.history has the number of evaluations and the best cost
+    %                        at each iteration. Default: false.
+    %   Display              'final' (default), 'iter' or 'off'.
+    %   DisplayInterval      Iterations between printed lines. Default: 1.
+    %   OutputFcn            stop = f(optimValues, state), called at each iteration. Default: none.
+    %   PlotFcn              A function of that form, or 'pswplotbestf'. Default: none.
+    %
+    %   Options for Method 'pso', with their defaults (see swarmfit.particleswarm)
+    %   Variant 'rotating', Neighborhood 'adaptive', MinNeighborsFraction 0.15, Inertia 0.45,
+    %   InertiaIterations the whole run, InertiaRange none, SelfAdjustmentWeight 1.5,
+    %   SocialAdjustmentWeight 1.7, Constriction 1, VelocityLimit 0.5.
+    %
+    %   Options for Method 'ga', with their defaults (see swarmfit.ga)
+    %   EliteCount 5% of the population, CrossoverFraction 0.8, SelectionFcn 'selectionstochunif',
+    %   CrossoverFcn 'crossoverblend', MutationFcn 'mutationadaptfeasible'.
     %
     %   Example:
     %     rastrigin = @(x) sum(x.^2 + 10 - 10 * cos(2 * pi * x), 2);

@@ -1,38 +1,39 @@
 function value = model(varargin)
     % MODEL Your own model, from a CUDA C file, to simulate or fit on the GPU or the CPU.
     %
-    %   MODEL = swarmfit.model(FILE, 'Parameters', NAMES, 'Time', T) reads and compiles
-    %   FILE, which defines one repetition:
+    %   MODEL = swarmfit.model(FILE, 'Parameters', NAMES, 'Time', T) reads and compiles FILE.
+    %   The file defines one repetition, that is, one random run of the model:
     %
     %       __device__ void model(const real* p, Input input, Rng& rng, Output& out)
     %
     %   MODEL = swarmfit.model(FILE, NAME, VALUE, ...) takes these options:
     %
-    %   Parameters       The names of p[0], p[1], ... in a cell array. Any text will do.
-    %   Lower, Upper,    A vector, a struct by name, or an n-by-2 cell of names and
-    %   Defaults         values. A fit needs bounds. Defaults are otherwise their middle.
-    %   Log10            True, for all or for each, to search on a logarithmic scale.
-    %   Time or Outputs  The times of the outputs, or their number, for the times
-    %                    0, 1, 2, ... Default: the times of Input. A time may repeat.
-    %   Channels         Values at each time. Default: 1.
-    %   Input            [time, values], with a column for each channel of input.at.
-    %   Data             A constant array, or a cell array of them, for input.data.
-    %   Precision        The type real: 'double' (default), or 'single', which is faster and
-    %                    keeps only seven digits.
-    %   Define           Macros, as a struct or an n-by-2 cell of names and values.
-    %   MaxEvents        A particle fails if one repetition's random words and calls of
-    %                    record pass this. Default: 1e7.
-    %   Compile          'specialized' compiles for these sizes, 'generic' once for all
-    %                    sizes, and 'hybrid' specialises what runs often. The results are
-    %                    the same. Default: the variable SWARMFIT_COMPILE, or 'hybrid'.
-    %   Device           Where to compile at once: 'auto' (default), 'cpu' or 'gpu'. The
-    %                    model runs on either.
+    %   Parameters    The names of p[0], p[1], ..., as a cell array of any text. Required.
+    %   Lower, Upper  The bounds, which a fit needs: a vector, a struct with a field for each name, or
+    %                 an n-by-2 cell array of names and values. Default: -Inf and Inf.
+    %   Defaults      Default values, in the same forms. Default: the middle of the bounds.
+    %   Log10         True to search on a log scale, for all parameters or for each. Default: false.
+    %   Time          The times of the outputs, which may repeat. Default: the times of Input.
+    %   Outputs       In place of Time, a number of outputs at the times 0, 1, 2, ...
+    %   Channels      The number of values recorded at each time. Default: 1.
+    %   Input         [time, values], the signals that input.at reads. Default: none.
+    %   Data          An array, or a cell array of them, that input.data reads. Default: none.
+    %   Precision     The type real: 'double' (default), or 'single', which is faster but keeps only
+    %                 seven digits.
+    %   Define        Macros, as a struct or an n-by-2 cell array of names and values. Default: none.
+    %   MaxEvents     A parameter set fails if one repetition's 32-bit random numbers and calls of
+    %                 record together exceed this. Default: 1e7.
+    %   Compile       'specialized' compiles for this model's sizes, 'generic' compiles once for all
+    %                 sizes, and 'hybrid' specialises the sizes that run often. The results are
+    %                 identical. Default: the environment variable SWARMFIT_COMPILE, or 'hybrid'.
+    %   Device        The device to compile for now: 'auto' (default), 'cpu' or 'gpu'. The model can
+    %                 later run on either.
     %
-    %   MODEL is a plain struct that holds the source and its includes. After editing the
-    %   file, call swarmfit.model again.
+    %   MODEL is a plain struct that holds a copy of the source and its includes, so call
+    %   swarmfit.model again after you edit the file.
     %
-    %   A model is native code, with all the rights of this program. Run only files and
-    %   saved models that you trust. docs/tutorial.md and docs/models.md say more.
+    %   A model is native code with all the rights of this program. Run only files and saved
+    %   models that you trust. See docs/tutorial.md and docs/models.md.
     %
     %   Example:
     %     folder = fullfile(fileparts(which('pso_mex')), 'examples', 'models');

@@ -1,20 +1,41 @@
 function result = options(varargin)
     % OPTIONS Options for swarmfit.particleswarm, swarmfit.ga and swarmfit.minimize.
     %
-    %   OPTIONS = swarmfit.options(SOLVER, NAME, VALUE, ...) stands in for optimoptions.
-    %   SOLVER is 'particleswarm', 'ga' or 'minimize', or its handle. OPTIONS is a plain
-    %   struct with a field for each of that solver's options, and [] for a default.
+    %   OPTIONS = swarmfit.options(SOLVER, NAME, VALUE, ...) replaces MATLAB's optimoptions.
+    %   SOLVER is 'particleswarm', 'ga' or 'minimize', or its handle. That solver's help lists
+    %   the options and their defaults. OPTIONS is a plain struct with a field for each option,
+    %   in which [] means the default.
     %
-    %   OPTIONS = swarmfit.options(NAME, VALUE, ...) has only those fields, for any solver.
+    %   OPTIONS = swarmfit.options(NAME, VALUE, ...) has only the given fields, for any solver.
     %
-    %   With SOLVER 'fmincon', 'fminunc', 'fminsearch' or 'patternsearch', it has only the
-    %   given fields, as they are spelt, for a HybridFcn.
-    %
-    %   OPTIONS = swarmfit.options(OLD, NAME, VALUE, ...) changes a struct, or MATLAB's
+    %   OPTIONS = swarmfit.options(OLD, NAME, VALUE, ...) changes an existing struct or MATLAB's
     %   options object.
     %
-    %   Names may be in any letter case, and old ones such as MaxIter and TolFun become
-    %   today's. A misspelt name is an error here; a bad value is one in the solver.
+    %   For a HybridFcn, SOLVER may also be 'fmincon', 'fminunc', 'fminsearch' or
+    %   'patternsearch'. OPTIONS then has only the given fields, spelt as you gave them.
+    %
+    %   A misspelt name is an error here, and the solver checks the values. Names may be in any
+    %   letter case. Each option on the left also has the older or alternative names on the right:
+    %
+    %   MaxIterations            MaxIter
+    %   MaxGenerations           Generations
+    %   MaxEvaluations           MaxFunEvals, MaxFunctionEvaluations
+    %   MaxStallIterations       StallIterLimit
+    %   MaxStallGenerations      StallGenLimit
+    %   FunctionTolerance        TolFun, TolFunValue
+    %   ConstraintTolerance      TolCon
+    %   MaxTime                  TimeLimit
+    %   MaxStallTime             StallTimeLimit
+    %   MinNeighborsFraction     MinFractionNeighbors
+    %   SelfAdjustmentWeight     SelfAdjustment
+    %   SocialAdjustmentWeight   SocialAdjustment
+    %   InitialSwarmMatrix       InitialSwarm
+    %   InitialPopulationMatrix  InitialPopulation
+    %   InitialPopulationRange   PopInitRange
+    %   OutputFcn                OutputFcns
+    %   PlotFcn                  PlotFcns
+    %   UseVectorized            Vectorized
+    %   Neighborhood             Neighbourhood
     %
     %   Example:
     %     options = swarmfit.options('particleswarm', 'SwarmSize', 30, 'TolFun', 1e-9);

@@ -1,21 +1,24 @@
 function [outputs, state, info] = predictgru(varargin)
-    % PREDICTGRU A trained network's outputs for new sequences.
+    % PREDICTGRU Apply a trained network to new sequences.
     %
-    %   Y = swarmfit.predictgru(NET, X) takes X as swarmfit.traingru does, and gives Y in
-    %   the form and the units of the targets there. A classifier gives labels. Numbers
-    %   are single if X is.
+    %   Y = swarmfit.predictgru(NET, X) takes X in the forms of swarmfit.traingru. Y has the form
+    %   and units of the training targets, so a classifier returns labels. Y is single if X is.
     %
-    %   [Y, STATE, INFO] = swarmfit.predictgru(NET, X, NAME, VALUE, ...) also gives the
-    %   state after each sequence's last step, as sequences x hidden units x layers.
+    %   [Y, STATE, INFO] = swarmfit.predictgru(NET, X, NAME, VALUE, ...) also returns the
+    %   network's state after each sequence, as sequences x hidden units x layers.
     %
-    %   State      A STATE to start from, in place of zeros. So a recording can pass
-    %              through the network in pieces, as it arrives.
-    %   BatchSize  The most sequences at a time. Default: enough to keep the device busy.
-    %   Device     'auto' (default: the faster for the size), 'cpu' or 'gpu'.
-    %   TF32, CacheSize and Threads are those of swarmfit.traingru.
+    %   State      An earlier STATE to continue from, so that you can process a recording in pieces.
+    %              Default: zeros.
+    %   BatchSize  The most sequences to process at once. Default: enough to keep the device busy.
+    %   Device     'auto' (default: the faster), 'cpu' or 'gpu'.
+    %   Threads    The most CPU threads to use. Default: all cores.
+    %   TF32       If true, large matrix products on the GPU may round their inputs to 11 bits, for
+    %              speed. Default: false.
+    %   CacheSize  The GPU memory for one chunk of the data, in MB. Default: 256 MiB.
+    %   Seed       Accepted, but has no effect.
     %
-    %   INFO has device, and a classifier's probabilities, which have the form of outputs
-    %   with one for each of NET.classes.
+    %   INFO.device names the device that ran. For a classifier, INFO.probabilities has an output
+    %   for each of NET.classes.
     %
     %   Example:
     %     X = randn(200, 12);

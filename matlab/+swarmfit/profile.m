@@ -1,29 +1,33 @@
 function varargout = profile(varargin)
-    % PROFILE Time a model by batch size and by launch shape.
+    % PROFILE Time a model for different batch sizes, block sizes and threads.
     %
-    %   swarmfit.profile(MODEL, P) times whole simulations of the parameter set P, and
-    %   prints and plots the time for each particle. It sweeps the batch size, and then
-    %   the block size on the GPU or the threads on the CPU. On the GPU it also gives the
-    %   registers, the occupancy, the multiprocessors and a timeline of eight streams.
+    %   swarmfit.profile(MODEL, P) times simulations of the parameter set P, and prints and plots
+    %   the time per set. It first varies the batch size, the number of sets in one call. It then
+    %   varies the block size on the GPU, or the threads on the CPU. On the GPU it also reports
+    %   registers, occupancy, multiprocessors and a timeline of eight streams.
     %
-    %   RESULT = swarmfit.profile(MODEL, P, NAME, VALUE, ...) takes these options, whose
-    %   defaults are for the GPU, then for the CPU:
+    %   RESULT = swarmfit.profile(MODEL, P, NAME, VALUE, ...) takes these options:
     %
-    %   Repetitions   For each particle. Default: 1024.
-    %   BatchSizes    1, 2, 4, ... up to 256, up to 8.
-    %   Particles     The batch size of the second sweep: 64, 4.
-    %   BlockSizes    32, 64, ... 1024. A block that does not fit is made smaller.
-    %   Threads       1, 2, 4, ... up to all cores.
-    %   Device, Seed  As for swarmfit.simulate.
-    %   Display       'on' (default) or 'off'.
-    %   Plot          true (default: if there is a display), false, or a .png file.
+    %   Repetitions  The random runs per set. Default: 1024.
+    %   BatchSizes   The batch sizes to try. Default: 1, 2, 4, ... up to 256 on the GPU, or 8 on the
+    %                CPU.
+    %   Particles    The batch size for the second sweep. Default: 64 on the GPU, or 4 on the CPU.
+    %   BlockSizes   The block sizes to try. One that does not fit is reduced. Default: 32, 64, ...
+    %                1024.
+    %   Threads      The numbers of threads to try. Default: 1, 2, 4, ... up to all cores.
+    %   Device       'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
+    %   Seed         Makes the random numbers repeatable. Default: drawn with rand.
+    %   Display      'on' (default) or 'off'.
+    %   Plot         true (default, if there is a display), false, or a .png file's name.
     %
-    %   RESULT has device, deviceName, repetitions, seed, registers, multiprocessors and
-    %   table     Columns: sweep, particles, blockSize, streams, threads, occupancy and
-    %             seconds (for each particle). What does not apply is 0.
-    %   picked    The row of the shape that the library picks when you give none.
+    %   RESULT has device, deviceName, repetitions, seed, registers, multiprocessors and:
+    %
+    %   table     A row for each timing, with the columns sweep, particles (the batch size),
+    %             blockSize, streams, threads, occupancy and seconds (per set). Entries that do
+    %             not apply are 0.
+    %   picked    The row with the settings that swarmfit chooses by default.
     %   best      The fastest row of the second sweep.
-    %   timeline  Columns: stream, start and stop, in seconds, of each launch.
+    %   timeline  A row for each launch, with the columns stream, start and stop (in seconds).
     %
     %   Example:
     %     model = swarmfit.filament('Time', 0:10:100, 'Units', 8);

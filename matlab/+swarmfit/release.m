@@ -1,9 +1,9 @@
 function release(varargin)
     % RELEASE Free the GPU and stop the worker threads.
     %
-    %   swarmfit.release gives back the GPU's context, memory and compiled kernels,
-    %   which are otherwise kept between calls. The next call sets them up again, and
-    %   looks afresh for a GPU and for NVRTC.
+    %   swarmfit.release frees the GPU's context, memory and compiled code, which swarmfit
+    %   otherwise keeps between calls. The next call sets them up again, and looks afresh for a
+    %   GPU and for its compiler, NVRTC.
     %
     %   Example:
     %     swarmfit.release

@@ -1,12 +1,12 @@
 function savegru(varargin)
-    % SAVEGRU Write a network to a safetensors file, with PyTorch's names.
+    % SAVEGRU Write a network to a safetensors file that PyTorch can load.
     %
-    %   swarmfit.savegru(NET, FILE) writes the state of a module whose parts are called
-    %   gru and head, with the scaling as four more tensors if there is any. The output
-    %   mode, the reset gate's convention and the classes go in the file's metadata. A
-    %   file of that name is replaced only once the new one is whole.
+    %   swarmfit.savegru(NET, FILE) writes the weights of a PyTorch module whose parts are named
+    %   gru and head, plus four tensors for any scaling. The file's metadata hold the output
+    %   mode, the ResetGate and the classes. An existing file is replaced only once the new one
+    %   is complete. docs/gru.md describes the format.
     %
-    %   NET is a plain struct, so save keeps it too.
+    %   NET is a plain struct, so you can also store it with save.
     %
     %   Example:
     %     net = swarmfit.traingru(randn(50, 6, 2), randn(50, 1), 'Epochs', 1);

@@ -1,12 +1,12 @@
 function counts = selftest(varargin)
     % SELFTEST Check the installation against known answers.
     %
-    %   swarmfit.selftest checks the random numbers, both methods of the filament, that
-    %   a seed repeats, and a small fit, on the CPU and on the GPU. It takes a few
-    %   seconds, prints each outcome, and raises an error if a check fails. Without a
-    %   usable GPU, its checks are skipped and the reason is printed.
+    %   swarmfit.selftest checks the random numbers, both simulation methods of the filament,
+    %   repeatability with a seed, and a small fit. It runs on the CPU and the GPU for a few
+    %   seconds, prints each outcome, and raises an error if a check fails. Without a usable GPU,
+    %   it skips the GPU's checks and prints the reason.
     %
-    %   COUNTS = swarmfit.selftest() also returns the fields passed, failed and skipped.
+    %   COUNTS = swarmfit.selftest() also returns a struct with passed, failed and skipped.
     %
     %   Example:
     %     swarmfit.selftest

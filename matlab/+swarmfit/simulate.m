@@ -1,34 +1,35 @@
 function [y, se, info] = simulate(varargin)
     % SIMULATE Run a model many times for each parameter set, and average.
     %
-    %   Y = swarmfit.simulate(MODEL, P) gives the mean output. P has a particle, which
-    %   is a parameter set, in each row. Y is particles-by-outputs-by-channels.
+    %   Y = swarmfit.simulate(MODEL, P) returns the model's mean output. Each row of P is a
+    %   parameter set, with one value for each parameter. Y is sets x outputs x channels.
     %
-    %   [Y, SE, INFO] = swarmfit.simulate(MODEL, P, NAME, VALUE, ...) also gives the
-    %   standard errors, which are NaN for a single repetition.
+    %   [Y, SE, INFO] = swarmfit.simulate(MODEL, P, NAME, VALUE, ...) also returns the standard
+    %   errors of Y, which are NaN for a single repetition. It takes these options:
     %
-    %   Repetitions      For each particle. Default: 1024; at most 1e9.
-    %   Seed             One whole number, which makes the particles share their random
-    %                    numbers, or one for each particle. By default each particle
-    %                    has its own, drawn from RAND, and INFO.seed repeats the call.
-    %   FirstRepetition  Counted from 0, to continue an earlier run. Default: 0.
+    %   Repetitions      The random runs per set, up to 1e9. Default: 1024.
+    %   Seed             One whole number, which gives all sets the same random numbers, or one for
+    %                    each set. Default: each set has its own, drawn with rand.
+    %   FirstRepetition  The number of the first repetition, to continue an earlier run. Default: 0.
     %   Device           'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
-    %   Devices          The GPUs that share the particles: their numbers, counted from
-    %                    1, or 'all'. Default: the first.
-    %   BlockSize        GPU threads a block, 1 to 1024.
-    %   Streams          Particles at a time on the GPU, on a stream each; 1 to 1024.
-    %                    By default a batch is one launch.
+    %   Devices          The GPUs that share the work: their numbers, counted from 1, or 'all'.
+    %                    Default: the first GPU.
+    %   BlockSize        GPU threads per block, 1 to 1024. Default: chosen automatically.
+    %   Streams          The number of parameter sets that the GPU runs at a time, each on its own
+    %                    CUDA stream, 1 to 1024. Default: all sets in one launch.
     %   Threads          CPU threads, 1 to 1024. Default: all cores.
     %
-    %   The last four change the speed and never the result.
+    %   The last four options change the speed but not the result.
     %
-    %   A failed particle is a row of NaN, and brings a warning unless you ask for INFO.
-    %   INFO has device, seed, repetitions, firstRepetition and time, and for each
-    %   particle failed, reason and events (the work that MaxEvents limits). Its build is
-    %   'generic', 'specialized' or 'built in', and compileSeconds is this call's wait.
+    %   A set that fails gives a row of NaN, with a warning unless you ask for INFO. Pacing that
+    %   is not yet steady always gives a warning. INFO has device, repetitions, firstRepetition and:
     %
-    %   The outputs of the filament's protocols 'pca' and 'ktr' lie at its pCa values,
-    %   which INFO.time then holds. Pacing that has not settled always brings a warning.
+    %   seed            The Seed that repeats this call.
+    %   time            The times of the outputs, or their pCa for the protocols 'pca' and 'ktr'.
+    %   failed, reason  Whether each set failed, and why.
+    %   events          Each set's work, as MaxEvents counts it.
+    %   build           The code that ran: 'generic', 'specialized' or 'built in'.
+    %   compileSeconds  The time that this call spent compiling.
     %
     %   Example:
     %     model = swarmfit.filament('Time', 0:10:300);

@@ -1,55 +1,71 @@
 function [net, info] = traingru(varargin)
-    % TRAINGRU Train a gated recurrent network on sequences.
+    % TRAINGRU Train a gated recurrent network (GRU) on sequences.
     %
-    %   NET = swarmfit.traingru(X, Y) learns to predict row i of Y from sequence i of X.
-    %   X is sequences x steps x features, or a cell of steps x features matrices, whose
-    %   lengths may differ. The network is GRU layers with a linear head, as in PyTorch.
+    %   NET = swarmfit.traingru(X, Y) learns to predict row i of Y from sequence i of X. X is
+    %   sequences x steps x features, or a cell array of steps x features matrices, whose lengths
+    %   may differ. The network has GRU layers and a linear output layer, as in PyTorch.
     %
     %   [NET, INFO] = swarmfit.traingru(X, Y, NAME, VALUE, ...) takes these options.
     %
     %   The network
-    %   HiddenUnits    In each layer. Default: 64.
-    %   Layers         Default: 1.
-    %   OutputMode     'last' (default), or 'sequence' for an output at each step. Y is
-    %                  then sequences x steps x outputs, or a cell as X is.
-    %   Task           'regression' (default), or 'classification', where Y holds whole
-    %                  numbers as labels. Y as a cell of texts means classification.
-    %   ScaleInputs,   True (default) gives each feature and target the mean 0 and the
-    %   ScaleTargets   deviation 1. NET keeps the scaling, so you use your own units.
-    %   ResetGate      'after' the recurrent product (default), or 'before' it.
-    %   Precision      'single' (default) or 'double'.
-    %   Network        A NET to go on from. It settles all of the above, and keeps its scaling.
+    %   HiddenUnits         The units in each layer. Default: 64.
+    %   Layers              Default: 1.
+    %   OutputMode          'last' (default), or 'sequence' for an output at each step. Y is then
+    %                       sequences x steps x outputs, or a cell array if X is.
+    %   Task                'regression' (default), or 'classification' with whole numbers in Y as
+    %                       labels. A cell array of texts in Y implies classification.
+    %   ScaleInputs         Scales each feature to mean 0 and standard deviation 1. NET keeps the
+    %                       scaling, so you work in your own units. Default: true.
+    %   ScaleTargets        The same for Y. Default: true.
+    %   ResetGate           Whether the reset gate acts 'after' (default) or 'before' the recurrent
+    %                       product.
+    %   Precision           'single' (default) or 'double'.
+    %   Network             A NET to train further. It fixes all the options above. Default: none.
     %
     %   Learning
-    %   Epochs         Default: 30.
-    %   BatchSize      Default: 32.
-    %   Optimizer      'adam' (default) or 'sgd'.
-    %   LearnRate      Default: 0.001. LearnRateDecay multiplies it after each epoch.
-    %   Momentum       Of SGD, or Adam's first beta. Default: 0.9.
-    %   WeightDecay    Adds this times the weights to the gradient. Default: 0.
-    %   GradientClip   The largest norm of a gradient. Default: Inf.
-    %   Shuffle        Default: true, before each epoch.
-    %   Validation     {XV, YV}, or the share of X to hold out. NET is then that of the
-    %                  epoch with the lowest validation loss.
-    %   Patience       Stop after so many epochs without a lower one. Default: 10.
-    %   MaxTime        Seconds after which no new epoch starts. Default: Inf.
-    %   Checkpoint     A file from which the same call, or one with more Epochs, goes on.
-    %   Seed           Fixes the result on one machine and device. Default: drawn with rand.
+    %   Epochs              The most passes over the data. Default: 30.
+    %   BatchSize           The sequences per update. Default: 32.
+    %   Optimizer           'adam' (default) or 'sgd'.
+    %   LearnRate           Default: 0.001.
+    %   LearnRateDecay      Multiplies LearnRate after each epoch. Default: 1.
+    %   Momentum            SGD's momentum, or Adam's first beta. Default: 0.9.
+    %   WeightDecay         Adds this times the weights to the gradient. Default: 0.
+    %   GradientClip        The largest norm of a gradient. Default: Inf.
+    %   Shuffle             Shuffles the sequences before each epoch. Default: true.
+    %   Validation          {XV, YV}, or the fraction of X to hold out. NET is then from the epoch
+    %                       with the lowest validation loss. Default: none.
+    %   Patience            Stop after this many epochs without a lower validation loss. Default: 10.
+    %   MaxTime             No new epoch starts after this many seconds. Default: Inf.
+    %   Seed                Makes the result repeatable on one machine and device. Default: drawn with
+    %                       rand.
     %
     %   Running
-    %   Device         'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
-    %   TF32           True lets cuBLAS round the factors of large products to 11 bits.
-    %   CacheSize      The MB that the data may take on the GPU. Larger data stream.
-    %   Threads, Display, Plot and CheckpointInterval are those of swarmfit.fit.
+    %   Device              'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
+    %   Threads             The most CPU threads to use. Default: all cores.
+    %   TF32                If true, large matrix products on the GPU may round their inputs to 11
+    %                       bits, for speed. Default: false.
+    %   CacheSize           The GPU memory for the data, in MB. Larger data are copied in chunks.
+    %                       Default: three quarters of the GPU's memory.
+    %   Checkpoint          A file from which the same call, or one with more Epochs, resumes.
+    %                       Default: none.
+    %   CheckpointInterval  The shortest time between checkpoints, in seconds. Default: 1.
+    %   Display             'iter' (default), 'final' or 'off'.
+    %   Plot                Plots the loss: true (default, if there is a display), false, or a .png
+    %                       file's name.
     %
-    %   The loss is the mean squared error of the scaled targets, or the mean
-    %   cross-entropy. If it diverges, training stops with a warning and NET has the
-    %   last good weights. After Ctrl-C, swarmfit.traingru('interrupted') gives the NET.
+    %   The loss is the mean squared error of the scaled targets, or the mean cross-entropy. If it
+    %   diverges, training stops with a warning and NET has the last good weights. After Ctrl-C,
+    %   swarmfit.traingru('interrupted') returns the network so far.
     %
-    %   INFO has loss, validationLoss and epochSeconds for each epoch; keptEpoch, whose
-    %   weights NET has; heldOut; exitflag (2 Patience, 1 Epochs, -3 diverged, -5 MaxTime)
-    %   and message; seconds, and phaseSeconds with their split into forward, loss,
-    %   backward, update and transfer; seed; device; and products, the library that multiplied.
+    %   INFO has loss, validationLoss and epochSeconds for each epoch, and also seed, device and:
+    %
+    %   keptEpoch     The epoch whose weights NET has.
+    %   heldOut       The sequences that were held out for validation.
+    %   exitflag      Why it stopped: 2 Patience, 1 Epochs, -3 diverged, -5 MaxTime. message says
+    %                 it in words.
+    %   seconds       The total time. phaseSeconds splits it into forward, loss, backward, update
+    %                 and transfer.
+    %   products      The library that computed the matrix products.
     %
     %   Example:
     %     X = randn(400, 10, 2);
