@@ -1,7 +1,7 @@
 % Fits all 12 parameters of the thin filament to a simulated twitch, and saves the plot as demo_twitch.png.
 %
-% The force file holds the default parameters' twitch, times 800 and plus 20, with noise of 1.5. The fit finds that
-% curve, but not those parameters: one twitch does not determine them.
+% The force was simulated with the default parameters, multiplied by 800 and offset by 20, with noise of 1.5. The fit
+% recovers that curve but not those parameters, because one twitch does not determine them.
 
 folder = fileparts(mfilename('fullpath'));
 calcium = swarmfit.readtrace(fullfile(folder, 'simulated_calcium.csv'));

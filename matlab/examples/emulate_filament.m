@@ -1,10 +1,10 @@
-% Trains a GRU on simulated twitches as a fast stand-in for the filament, and tests it on calcium that it has not seen.
+% Trains a GRU on simulated twitches to imitate the filament quickly, and tests it on new calcium transients.
 % The plot is saved as emulate_filament.png.
 
 time = (0:10:500)';
 [taught, unseen] = deal(1:240, 241:280);
 
-% Transients of many heights and speeds. Irrational strides spread them evenly, and no two are alike.
+% Make transients of many heights and speeds. Multiples of irrational numbers spread them evenly, without repeats.
 shares = mod((1:unseen(end))' * sqrt([2, 3, 5]), 1);
 [peak, rise, decay] = deal(0.4 + 1.2 * shares(:, 1), 10 + 30 * shares(:, 2), 60 + 140 * shares(:, 3));
 shape = (1 - exp(-time' ./ rise)) .* exp(-time' ./ decay);

@@ -1,5 +1,5 @@
-% From raw files to a figure, which is saved as fit_recording.png. Both files are simulated: the train is the default
-% filament under that calcium, upside down, with drift and noise.
+% Reads two files, averages the beats, fits the mean beat and saves the figure as fit_recording.png. Both files are
+% simulated. The beats are the default filament's response to that calcium, upside down, with drift and noise.
 
 folder = fileparts(mfilename('fullpath'));
 calcium = swarmfit.readtrace(fullfile(folder, 'simulated_calcium.csv'));
@@ -7,7 +7,8 @@ train = swarmfit.readtrace(fullfile(folder, 'simulated_train.csv'));
 [beat, se] = swarmfit.beats(train, 'Stimulus', 600, 'Window', [0, 400]);
 model = swarmfit.filament('Calcium', calcium, 'Time', beat(:, 1));
 
-% One twitch cannot determine 12 parameters, so only g is free. The errors of a few beats are rough, so they are pooled.
+% One twitch cannot determine 12 parameters, so only g is free.
+% Standard errors from a few beats are imprecise, so Sigma pools them over all times.
 fixed = model.defaults;
 fixed(strcmp(model.names, 'g')) = NaN;
 result = swarmfit.fit(model, beat(:, 2), 'Sigma', sqrt(mean(se.^2)), 'Scale', 'fit', 'Offset', 'fit', ...

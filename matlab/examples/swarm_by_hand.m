@@ -1,10 +1,11 @@
-% A whole particle swarm in plain code over pso_mex, for you to edit. It fits f and g to a simulated twitch.
+% A complete particle swarm optimizer for you to edit. It fits the filament's f and g to a simulated twitch.
+% Each particle is one parameter set, and pso_mex simulates them all.
 
 model = swarmfit.filament('Time', 0:10:300);
 data = pso_mex(model.defaults, 128, 64, 1, model);
 
 free = find(ismember(model.names, {'f', 'g'}));
-low = log10(model.lower(free));  % the swarm flies on a log scale
+low = log10(model.lower(free));  % the swarm searches on a log scale
 high = log10(model.upper(free));
 swarm_size = 12;
 iterations = 20;
@@ -17,7 +18,7 @@ own_cost = Inf(swarm_size, 1);
 particles = repmat(model.defaults, swarm_size, 1);
 
 for iteration = 1:iterations
-    % 4 blocks of 64 repetitions for each particle, all particles at once.
+    % Simulate all particles at once, with 4 blocks of 64 repetitions each.
     particles(:, free) = 10.^position;
     force = pso_mex(particles, 64, 4, swarm_size, model);
     cost = sqrt(mean((force - data).^2, 1))';
@@ -28,7 +29,7 @@ for iteration = 1:iterations
     [best_cost, leader] = min(own_cost);
     fprintf('Iteration %2d: cost %.5f at %s\n', iteration, best_cost, mat2str(10.^own_best(leader, :), 3));
 
-    % Eberhart and Shi: constriction, falling inertia and a speed limit.
+    % Move the particles by the rule of Eberhart and Shi: constriction, falling inertia and a speed limit.
     inertia = 1 - 0.4 * iteration / iterations;
     velocity = 0.729 * (inertia * velocity + ...
                         2.05 * rand(size(position)) .* (own_best - position) + ...
