@@ -6,7 +6,7 @@ use crate::backend::compile::{Precision, SourceFile, UserCode};
 use crate::backend::{Backend, Interrupt, Launch, Runtime};
 use crate::error::{Result, Status};
 use crate::fit::{Experiment, Fit, FitOptions};
-use crate::model::filament::{Filament, Method, Settings, test_transient};
+use crate::model::filament::{Method, Settings, test_transient};
 use crate::model::{Model, Parameters, Sampling, Series, Simulation, user};
 use crate::rng::{Draws, Philox};
 
@@ -108,8 +108,7 @@ fn short_filament(method: Method, times: &[f64]) -> Result<Model> {
     let transient = test_transient();
     let levels: Vec<f64> = transient.values().iter().map(|level| 10.0 * level).collect();
     let calcium = Series::new("Calcium", transient.times(), &levels)?;
-    Filament::new(Settings { calcium, times: Some(times.into()), units: 4, method, ..Settings::default() })
-        .map(Model::new)
+    Model::of_filament(Settings { calcium, times: Some(times.into()), units: 4, method, ..Settings::default() })
 }
 
 fn simulate_defaults(model: &Model, repetitions: u64, launch: &Launch, interrupt: Interrupt) -> Result<Simulation> {

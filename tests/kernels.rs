@@ -5,8 +5,8 @@ mod common;
 use common::{Suite, capability, from_text, nvrtc};
 use rayon::prelude::*;
 use swarmfit::backend::compile::{Precision, Program};
-use swarmfit::model::Kind;
-use swarmfit::model::filament::{Filament, Method, Settings};
+use swarmfit::model::Model;
+use swarmfit::model::filament::{Method, Settings};
 
 /// Compiles each program, specialised and generic, for these cards. Gives those that spill registers.
 fn compile_all(programs: Vec<Program>, cards: &[(i32, i32)]) -> Result<Vec<Program>, String> {
@@ -24,7 +24,7 @@ fn compile_all(programs: Vec<Program>, cards: &[(i32, i32)]) -> Result<Vec<Progr
 
 fn the_built_in_kernels_compile_and_the_usual_ones_do_not_spill() -> Result<(), String> {
     let filaments = [Method::Exact, Method::FixedStep].into_iter().flat_map(|method| {
-        [1, 24, 128].map(|units| Filament::new(Settings { method, units, ..Settings::default() }).unwrap().program())
+        [1, 24, 128].map(|units| Model::of_filament(Settings { method, units, ..Settings::default() }).unwrap().program())
     });
     let programs = filaments.chain([Program::AVERAGE, Program::MERGE, Program::PHILOX_SAMPLE]).collect();
     let spilling = compile_all(programs, &[(7, 5), (9, 0)])?;
@@ -40,8 +40,7 @@ fn the_example_and_test_models_compile_in_both_precisions() -> Result<(), String
             let model = from_text(&std::fs::read_to_string(&file).unwrap(), precision, 1, 10, |settings| {
                 settings.channels = 64
             });
-            let Kind::User(user) = model.kind else { unreachable!() };
-            user.program().clone()
+            model.program()
         })
     });
     let programs: Vec<Program> = programs.collect();
@@ -54,8 +53,8 @@ fn nvrtc_names_the_users_file_and_line_and_we_add_advice() -> Result<(), String>
     // Older versions do not notice the first two.
     let unnoticed = if nvrtc.version() < capability(12, 9) { 2 } else { 0 };
     for &(text, words) in &common::MISTAKES[unnoticed..] {
-        let Kind::User(user) = from_text(text, Precision::Single, 1, 1, |_| ()).kind else { unreachable!() };
-        common::assert_explained(&nvrtc.compile(user.program(), capability(9, 0)).err().expect(text), words);
+        let program = from_text(text, Precision::Single, 1, 1, |_| ()).program();
+        common::assert_explained(&nvrtc.compile(&program, capability(9, 0)).err().expect(text), words);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ mod master;
 use std::time::Duration;
 
 use common::{
-    SET_E, Suite, assert_moments, assert_near, bits, filament_of, for_all, from_text, model, on, simulate, sized, small,
+    SET_E, Suite, assert_moments, assert_near, bits, for_all, from_text, model, on, simulate, sized, small,
 };
 use master::MasterEquation;
 use swarmfit::backend::compile::{Compile, Precision};
@@ -248,7 +248,7 @@ fn the_super_relaxed_example_starts_in_its_steady_state_and_stays_there(backend:
         let mut slower = SET_E;
         slower[4] /= 1.0 + parking / leaving;
         let plain = model(Settings { units: 24, ..small(&[0.0]) });
-        let force = filament_of(&plain).steady_force(&slower, calcium).unwrap();
+        let force = plain.steady_force(&slower, calcium);
         for index in 0..6 {
             let truth = if index < 3 { force } else { (1.0 - force) * parking / (parking + leaving) };
             let tolerance = 4.5 * found.standard_error(index) + 3.0 / (24 * found.repetitions) as f64;

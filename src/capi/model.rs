@@ -9,7 +9,7 @@ use super::boundary::{
 };
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
-use crate::model::filament::{Filament, Method, Protocol, Settings, Start};
+use crate::model::filament::{Method, Protocol, Settings, Start};
 use crate::model::{Model, Series};
 
 /// A model. Several threads may use one at once.
@@ -142,9 +142,9 @@ pub unsafe extern "C" fn swarmfit_filament_new(
                 settings.calcium =
                     Series::new("Calcium", times, array(given.calcium_levels, given.calcium_count, "calcium_levels")?)?;
             }
-            let filament = Filament::new(settings)?;
-            set_warnings(filament.warnings());
-            Ok(swarmfit_model::new(Model::new(filament)))
+            let built = Model::of_filament(settings)?;
+            set_warnings(built.warnings());
+            Ok(swarmfit_model::new(built))
         })
     })
 }

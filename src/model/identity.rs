@@ -1,6 +1,7 @@
 //! All that decides what a model computes, for a checkpoint to be tied to.
 
-use super::{Kind, Model, filament};
+use super::description::{Definition, Model};
+use super::filament;
 use crate::backend::compile::Compile;
 use crate::checkpoint::Identity;
 
@@ -8,18 +9,22 @@ impl Model {
     /// The name under which a checkpoint keeps the digest of the models' files.
     pub const SOURCE: &str = "the model's source";
 
+    pub fn is_of_user(&self) -> bool {
+        matches!(self.definition, Definition::User(_))
+    }
+
     /// The times of the outputs count as the data's. The names of files, and `Compile`, change no result.
     pub fn identify<'a>(models: impl Iterator<Item = &'a Self>, identity: &mut Identity) {
         let (mut names, mut filaments, mut own) = (Vec::new(), Vec::new(), Vec::new());
         for model in models {
-            names.push((&model.parameters.names, matches!(model.kind, Kind::User(_))));
-            match &model.kind {
-                Kind::Filament(filament) => filaments.push(filament::Settings {
+            names.push((&model.parameters.names, model.is_of_user()));
+            match &model.definition {
+                Definition::Filament(filament) => filaments.push(filament::Settings {
                     times: None,
                     compile: Compile::Default,
-                    ..filament.settings().clone()
+                    ..(**filament).clone()
                 }),
-                Kind::User(user) => own.push(user.settings()),
+                Definition::User(user) => own.push(user),
             }
         }
         identity.value("the names of the parameters", &names);

@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
-use super::filament::{self, Filament};
-use super::sharing::Batch;
-use super::{Failure, Kind, Model, Parameters, Sampling, Simulation, user};
+use super::base::{Batch, Failure, Parameters, Sampling, Simulation};
+use super::description::{Definition, Model};
+use super::simulator::Summable;
 use crate::backend::cluster::{Helpers, Place, decode, encode, local_rank, unlike_builds};
 use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
 use crate::error::Result;
@@ -17,29 +15,6 @@ pub fn join_ranks() -> Result<Place> {
     Runtime::get().cluster().join(answer)
 }
 
-/// All that a model is made from. A rank needs none of the user's files.
-#[derive(Serialize, Deserialize)]
-enum Recipe {
-    Filament(filament::Settings),
-    User(user::Settings, Vec<String>),
-}
-
-impl Recipe {
-    fn of(model: &Model) -> Self {
-        match &model.kind {
-            Kind::Filament(filament) => Self::Filament(filament.settings().clone()),
-            Kind::User(user) => Self::User(user.settings().clone(), model.parameters.names.clone()),
-        }
-    }
-
-    fn into_model(self) -> Result<Model> {
-        match self {
-            Self::Filament(settings) => Ok(Model::new(Filament::new(settings)?)),
-            Self::User(settings, names) => Model::of_user(settings, Parameters::named(names)?),
-        }
-    }
-}
-
 /// An answer's start: failures, events and unsettled parameter sets. The bytes of its means and variances follow.
 type Details = (Vec<Failure>, Vec<f64>, Vec<(usize, f64)>);
 
@@ -47,12 +22,13 @@ fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
     if decode::<String>(&mut task)? != crate::VERSION {
         return Err(unlike_builds());
     }
-    let (recipe, mut launch): (Recipe, Launch) = decode(&mut task)?;
+    // A rank needs none of the user's files.
+    let (definition, names, mut launch): (Definition, Vec<String>, Launch) = decode(&mut task)?;
     if launch.device == Device::Gpu {
         launch.gpus = launch.gpus.for_local_rank(local_rank())?;
     }
     let backend = Runtime::get().resolve_launch(&launch)?;
-    let part = recipe.into_model()?.run_in_process(&decode(&mut task)?, &launch, backend, interrupt)?;
+    let part = Model::new(definition, Parameters::named(names)?)?.run_in_process(&decode(&mut task)?, &launch, backend, interrupt)?;
     let details = encode(&(&part.failures, &part.events, &part.unsettled))?;
     let pieces = [&details[..], bytemuck::cast_slice(&part.mean), bytemuck::cast_slice(&part.variance)];
     let mut bytes = try_filled(0, pieces.iter().map(|piece| piece.len()).sum())?;
@@ -62,14 +38,14 @@ fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
 }
 
 impl Model {
-    /// The filament, if the ranks should share each parameter set's repetitions. That is even however the parameter
+    /// The simulator, if the ranks should share each parameter set's repetitions. That is even however the parameter
     /// sets differ, and its integer sums give the same bits. But a short slice leaves lanes idle, and a GPU's are many.
-    pub(super) fn sliced(&self, batch: &Batch, backend: Backend, ranks: usize) -> Option<&Filament> {
+    pub(super) fn sliced(&self, batch: &Batch, backend: Backend, ranks: usize) -> Option<&dyn Summable> {
         const MOST_VALUES: usize = 1 << 20;
-        let (Kind::Filament(filament), sets) = (&self.kind, batch.places.len()) else { return None };
+        let sets = batch.places.len();
         let shortest = if sets < 2 * ranks { 32 } else { 256 };
         let is_long = batch.sampling.repetitions >= shortest * ranks as u64 && sets * self.values() <= MOST_VALUES;
-        (backend == Backend::Cpu && filament.can_be_sliced() && is_long).then_some(filament)
+        self.simulator.as_summable().filter(|_| backend == Backend::Cpu && self.protocol.is_plain() && is_long)
     }
 
     /// One part on each of the first few ranks.
@@ -81,8 +57,8 @@ impl Model {
         backend: Backend,
         interrupt: Interrupt,
     ) -> Result<Vec<Simulation>> {
-        // Every rank must use rank 0's kind of back end, or the bits would depend on the deal.
-        let common = (Recipe::of(self), Launch { device: backend.into(), ..*launch });
+        // Every rank must use rank 0's kind of back end, or the bits would depend on the partition.
+        let common = (&self.definition, &self.parameters.names, Launch { device: backend.into(), ..*launch });
         let common = [encode(&crate::VERSION)?, encode(&common)?].concat();
         let tasks =
             parts[1..].iter().map(|part| Ok([&common[..], &encode(part)?].concat())).collect::<Result<Vec<_>>>()?;
@@ -107,11 +83,11 @@ impl Model {
         backend: Backend,
         interrupt: Interrupt,
     ) -> Result<Simulation> {
-        let Some(filament) = self.sliced(batch, backend, helpers.ranks) else {
-            let (hands, mut whole) = (self.deal(batch, helpers.ranks), self.blank_for(batch, backend)?);
-            let parts: Vec<_> = hands.iter().map(|hand| batch.part(hand)).collect();
+        let Some(simulator) = self.sliced(batch, backend, helpers.ranks) else {
+            let (shards, mut whole) = (self.partition(batch, helpers.ranks), self.blank_for(batch, backend)?);
+            let parts: Vec<_> = shards.iter().map(|shard| batch.part(shard)).collect();
             let parts = self.run_parts(helpers, &parts, launch, backend, interrupt)?;
-            hands.iter().zip(&parts).for_each(|(hand, part)| whole.take_in(hand, part));
+            shards.iter().zip(&parts).for_each(|(shard, part)| whole.take_in(shard, part));
             return Ok(whole);
         };
         let (all, ranks) = (&*batch.sampling, helpers.ranks as u64);
@@ -136,7 +112,7 @@ impl Model {
             failures.filter(|(_, own)| **own != Failure::None).for_each(|(failure, own)| *failure = *own);
         }
         whole.repetitions = all.repetitions;
-        filament.finish_sums(all, &mut whole);
+        simulator.finish_sums(all, &mut whole);
         Ok(whole)
     }
 }

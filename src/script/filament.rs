@@ -3,7 +3,7 @@
 use super::model::{Fields, Find, series_to_matrix, to_struct, word_for};
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
-use crate::model::filament::{Filament, Method, Protocol, Settings, Start};
+use crate::model::filament::{Method, Protocol, Settings, Start};
 use crate::model::{Model, Series};
 use crate::script::call::{Call, Reply};
 use crate::script::options::Catalogue;
@@ -28,17 +28,17 @@ pub fn new<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let options = OPTIONS.parse(arguments)?;
     let protocol = options.read("Protocol", |name| name.choice(&Protocol::NAMED))?.unwrap_or(Protocol::Twitch);
     OPTIONS.names().filter(|name| options.get(name).is_some()).try_for_each(|name| protocol.check_option(name))?;
-    let filament = read(&|option, _| Ok(options.get(option)))?;
-    if options.get("Step").is_some() && filament.settings().method == Method::Exact {
+    let settings = read(&|option, _| Ok(options.get(option)))?;
+    if options.get("Step").is_some() && settings.method == Method::Exact {
         return Err(
             Status::BadValue.error("Step has no effect on the exact method. Give it with 'Method', 'fixedstep'.")
         );
     }
-    let warnings = filament.warnings();
-    Ok(Reply::of([to_struct(&Model::new(filament))]).warning(warnings))
+    let model = Model::of_filament(settings)?;
+    Ok(Reply::of([to_struct(&model)]).warning(model.warnings()))
 }
 
-pub fn read(find: Find) -> Result<Filament> {
+pub fn read(find: Find) -> Result<Settings> {
     let protocol = find("Protocol", "protocol")?.map_or(Ok(Protocol::Twitch), |name| name.choice(&Protocol::NAMED))?;
     // The struct has [] in the fields that its protocol does not use.
     let find_used = |option, field| -> Result<_> {
@@ -67,14 +67,13 @@ pub fn read(find: Find) -> Result<Filament> {
     settings.step = find("Step", "step")?.map_or(Ok(settings.step), |step| step.number())?;
     settings.max_events = find("MaxEvents", "maxEvents")?.map_or(Ok(settings.max_events), |limit| limit.number())?;
     settings.compile = find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::NAMED))?;
-    Filament::new(settings)
+    Ok(settings)
 }
 
-pub fn fields(filament: &Filament) -> Fields {
-    let settings = filament.settings();
+pub fn fields(settings: &Settings) -> Fields {
     vec![
         ("protocol", word_for(&Protocol::NAMED, settings.protocol)),
-        ("calcium", series_to_matrix(filament.transient().map_or(&[], std::slice::from_ref))),
+        ("calcium", series_to_matrix(settings.transient().map_or(&[], std::slice::from_ref))),
         ("pCa", if settings.pca.is_empty() { Value::EMPTY } else { Value::column(&settings.pca) }),
         ("normalize", settings.normalize.map_or(Value::EMPTY, Value::from)),
         ("period", settings.period.map_or(Value::EMPTY, Value::from)),

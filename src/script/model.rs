@@ -2,7 +2,7 @@
 
 use super::{filament, user_model};
 use crate::error::{Result, Status};
-use crate::model::{Kind, Model, Parameters, Series};
+use crate::model::{Definition, Model, Parameters, Series};
 use crate::script::argument::Argument;
 use crate::script::value::Value;
 
@@ -28,9 +28,9 @@ pub fn series_to_matrix(channels: &[Series]) -> Value<'static> {
 }
 
 pub fn to_struct(model: &Model) -> Value<'static> {
-    let (kind, own_fields) = match &model.kind {
-        Kind::Filament(filament) => ("filament", filament::fields(filament)),
-        Kind::User(user) => ("user", user_model::fields(user.settings())),
+    let (kind, own_fields) = match model.definition() {
+        Definition::Filament(filament) => ("filament", filament::fields(filament)),
+        Definition::User(user) => ("user", user_model::fields(user)),
     };
     let parameters = &model.parameters;
     let fields = [
@@ -63,7 +63,7 @@ pub fn from_struct(model: &Argument) -> Result<Model> {
     let find =
         |_, name| if filament::OPTIONAL_FIELDS.contains(&name) { Ok(field(name).ok()) } else { field(name).map(Some) };
     let mut built = match field("kind")?.choice(&[("filament", true), ("user", false)])? {
-        true => Model::new(filament::read(&find)?),
+        true => Model::of_filament(filament::read(&find)?)?,
         false => user_model::from_fields(&field("files")?, &find)?,
     };
     let count = built.parameters.len();

@@ -4,7 +4,7 @@ use crate::backend::compile::Compile;
 use crate::backend::{Device, Gpus, Launch};
 use crate::error::{Result, Status, check_count};
 use crate::memory::try_filled;
-use crate::model::filament::{Filament, Settings};
+use crate::model::filament::Settings;
 use crate::model::{Failure, MAX_REPETITIONS, Model, Sampling, Simulation};
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
@@ -105,7 +105,7 @@ pub fn low_level<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     };
     let model = match optional(0, "model") {
         Some(model) => model::from_struct(&model)?,
-        None => Model::new(Filament::new(Settings::default())?),
+        None => Model::of_filament(Settings::default())?,
     };
     let count = model.parameters.len();
     let expected =

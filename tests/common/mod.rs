@@ -7,8 +7,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use swarmfit::backend::compile::{Precision, SourceFile, UserCode};
 use swarmfit::backend::gpu::{Nvrtc, Version};
 use swarmfit::backend::{Backend, Launch, NEVER, Runtime};
-use swarmfit::model::filament::{Filament, Settings, test_transient};
-use swarmfit::model::{Kind, Model, Parameters, Sampling, Series, Simulation, user};
+use swarmfit::model::filament::{Settings, test_transient};
+use swarmfit::model::{Definition, Model, Parameters, Sampling, Series, Simulation, user};
 
 pub const SET_D: [f64; 12] = [0.09, 0.35, 300.0, 0.327, 0.04, 0.06, 0.01, 200.0, 2.0, 1.5, 0.5, 0.5];
 pub const SET_E: [f64; 12] = [0.15, 0.44, 13.0, 0.1, 0.02, 0.05, 0.01, 45.0, 2.0, 2.0, 0.5, 0.5];
@@ -106,12 +106,12 @@ pub fn sized(backend: Backend, cpu: u64, gpu: u64) -> u64 {
 }
 
 pub fn model(settings: Settings) -> Model {
-    Model::new(Filament::new(settings).unwrap())
+    Model::of_filament(settings).unwrap()
 }
 
-pub fn filament_of(model: &Model) -> &Filament {
-    let Kind::Filament(filament) = &model.kind else { panic!("not a filament") };
-    filament
+pub fn settings_of(model: &Model) -> Settings {
+    let Definition::Filament(settings) = model.definition() else { panic!("not a filament") };
+    (**settings).clone()
 }
 
 /// A model from CUDA C text, with this many parameters and outputs. `adjust` changes the other settings.

@@ -2,11 +2,11 @@
 
 use swarmfit::backend::compile::Compile;
 use swarmfit::backend::{Backend, Launch, NEVER};
-use swarmfit::model::filament::{Filament, Method, Settings, Start};
+use swarmfit::model::filament::{Method, Settings, Start};
 use swarmfit::model::{Sampling, Series, Simulation};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_D, SET_E, assert_near, at_times, filament_of, model, on, simulate, sized, small};
+use crate::common::{SET_D, SET_E, assert_near, at_times, model, on, simulate, sized, small};
 use crate::master::MasterEquation;
 
 const TIMES: [f64; 6] = [50.0, 100.0, 150.0, 200.0, 300.0, 500.0];
@@ -143,11 +143,11 @@ pub fn the_steady_force_is_exact() -> Result<(), String> {
         (SET_D, [0.000357, 0.005983, 0.191986, 0.422789, 0.464598, 0.473648]),
         (SET_E, [0.000536, 0.004142, 0.025947, 0.210065, 0.365253, 0.385608]),
     ];
-    let filament = Filament::new(Settings::default()).unwrap();
+    let filament = Model::of_filament(Settings::default()).unwrap();
     for (point, forces) in table {
         for (pca, force) in [7.0, 6.5, 6.25, 6.0, 5.5, 4.5].into_iter().zip(forces) {
             assert_near(
-                filament.steady_force(&point, 10f64.powf(6.0 - pca)).unwrap(),
+                filament.steady_force(&point, 10f64.powf(6.0 - pca)),
                 force,
                 5.1e-7,
                 format!("pCa {pca}"),
@@ -160,7 +160,7 @@ pub fn the_steady_force_is_exact() -> Result<(), String> {
 pub fn a_steady_start_stays_steady_for_any_number_of_units(backend: Backend) {
     for units in [1, 2, 5, 24, 27, 128] {
         let model = model(Settings { calcium: constant(0.7), units, max_events: 1e6, ..at_times(&[0.0, 2.0, 30.0]) });
-        let truth = filament_of(&model).steady_force(&SET_D, 0.7).unwrap();
+        let truth = model.steady_force(&SET_D, 0.7);
         assert_within_four_errors(
             &simulate(&model, &SET_D, 4, sized(backend, 20_000, 500_000), backend),
             &[truth; 3],

@@ -6,7 +6,7 @@ use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::{Method, Protocol, Settings, calcium_at};
 use swarmfit::model::{Failure, Model, Sampling, Simulation};
 
-use crate::common::{SET_D, SET_E, assert_near, bits, filament_of, model, on, simulate, sized};
+use crate::common::{SET_D, SET_E, assert_near, bits, model, on, simulate, sized};
 use crate::master::MasterEquation;
 use crate::protocols::{MILD, at_pca};
 
@@ -142,7 +142,7 @@ pub fn the_work_limit_of_ktr_is_sharp(backend: Backend) {
 
     // Two-state units change at the rate 2 f g / (f + g) when steady, and start at f: here both are 50 a second.
     let (model, point) = (model(ktr(&[7.0])), two_states(0.05, 0.05));
-    assert_near(filament_of(&model).steady_events(&point, 0.1), 1200.0, 1.0, "foreseen events");
+    assert_near(model.steady_events(&point, 0.1), 1200.0, 1.0, "foreseen events");
     // A run of 20 ms has 24 changes.
     assert_near(simulate(&model, &point, 7, 10_000, backend).events[0], 1200.0, 4.0 * 1200.0 / 490.0, "events");
 }

@@ -2,10 +2,10 @@
 
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::error::Status;
-use swarmfit::model::filament::{Filament, Method, Protocol, Settings, Start};
+use swarmfit::model::filament::{Method, Protocol, Settings, Start};
 use swarmfit::model::{Failure, Sampling, Series, Simulation};
 
-use crate::common::{SET_D, SET_E, assert_near, filament_of, model, on, simulate, sized};
+use crate::common::{SET_D, SET_E, assert_near, model, on, simulate, sized};
 use crate::master::MasterEquation;
 
 /// Slow enough for the master equation and for a long fixed step.
@@ -125,14 +125,15 @@ pub fn a_filament_describes_its_protocol() -> Result<(), String> {
     let twitch = Settings { start: Start::Steady, ..paced(12.0, 1, &[100.0]) };
     let describe = |settings| {
         let model = model(settings);
-        let filament = filament_of(&model);
-        (model.is_timed(), model.is_exact(), model.input().len(), filament.calcium_range(), filament.starts_steady())
+        let band = model.outlook(&SET_E).and_then(|outlook| outlook.band);
+        (model.is_timed(), model.is_exact(), model.input().len(), band)
     };
-    assert_eq!(describe(twitch.clone()), (true, false, 1, Some([0.2, 6.0]), true));
-    assert_eq!(describe(Settings { beats: Some(2), ..twitch }), (true, false, 1, Some([0.2, 6.0]), false));
-    assert_eq!(describe(restretch()), (true, false, 0, None, false));
-    assert_eq!(describe(at_pca(Protocol::Ktr, &[5.0])), (false, false, 0, None, false));
+    let [rest, peak] = [0.2, 6.0].map(|calcium| model(twitch.clone()).steady_force(&SET_E, calcium));
+    assert_eq!(describe(twitch.clone()), (true, false, 1, Some([rest, peak])));
+    assert_eq!(describe(Settings { beats: Some(2), ..twitch }), (true, false, 1, Some([0.0, peak])));
+    assert_eq!(describe(restretch()), (true, false, 0, None));
+    assert_eq!(describe(at_pca(Protocol::Ktr, &[5.0])), (false, false, 0, None));
     assert!(model(at_pca(Protocol::Ktr, &[5.0])).at_times(&[1.0]).is_err());
-    assert_eq!(Filament::new(paced(1e7, 3, &[100.0])).unwrap_err().status, Status::TooLarge);
+    assert_eq!(Model::of_filament(paced(1e7, 3, &[100.0])).unwrap_err().status, Status::TooLarge);
     Ok(())
 }

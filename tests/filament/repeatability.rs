@@ -8,7 +8,7 @@ use swarmfit::model::filament::{Method, Settings};
 use swarmfit::model::{Failure, Model, Sampling};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_D, SET_E, assert_near, at_times, bits, filament_of, model, on, simulate, small};
+use crate::common::{SET_D, SET_E, assert_near, at_times, bits, settings_of, model, on, simulate, small};
 
 /// Points across the default bounds. Some pass the work limit, or have too long a step.
 pub fn random_points(model: &Model, count: usize) -> Vec<f64> {
@@ -48,7 +48,7 @@ pub fn generic_and_specialized_kernels_give_the_same_bits(gpu: Backend) {
     for (model, units) in both_methods().iter().flat_map(|model| [1, 24, 125].map(|units| (model, units))) {
         let points = random_points(model, 9);
         let run = |compile| {
-            let settings = Settings { units, compile, max_events: 3e4, ..filament_of(model).settings().clone() };
+            let settings = Settings { units, compile, max_events: 3e4, ..settings_of(model) };
             let found = simulate(&crate::common::model(settings), &points, 7, 100, gpu);
             assert!(found.facts.variant == Some(compile) && found.failures.contains(&Failure::None));
             bits(&found)

@@ -7,7 +7,7 @@ use swarmfit::model::filament::Settings;
 use swarmfit::model::{Failure, Model, Series};
 use swarmfit::optimize::SearchMethod;
 
-use crate::common::{self, SET_E, assert_near, filament_of, model, on, simulate, small};
+use crate::common::{self, SET_E, assert_near, settings_of, model, on, simulate, small};
 use crate::{F, G, fitted, only, twitch};
 
 /// A short fit of these parameters.
@@ -61,7 +61,7 @@ pub fn scale_offset_and_delay_are_recovered(backend: Backend) {
 
 pub fn a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early(backend: Backend) {
     let calcium = Series::new("Calcium", &[0.0, 20.0, 150.0], &[0.1, 5.0, 0.1]).unwrap();
-    let model = model(Settings { calcium, ..filament_of(&twitch()).settings().clone() });
+    let model = model(Settings { calcium, ..settings_of(&twitch()) });
     let data = simulate(&model, &SET_E, 99, 20_000, backend).mean.clone();
     let delayed = Experiment { delay: Nuisance::Fixed(1e-9), ..alone(&model, &data) };
     let best =
@@ -150,7 +150,7 @@ pub fn a_lucky_cost_loses_the_lead_only_if_it_is_scored_again(backend: Backend) 
 }
 
 pub fn trouble_is_reported(backend: Backend) {
-    let limited = |max_events| model(Settings { max_events, ..filament_of(&twitch()).settings().clone() });
+    let limited = |max_events| model(Settings { max_events, ..settings_of(&twitch()) });
     let warned = |result: &FitResult| {
         result.warnings().iter().map(|warning| warning.identifier.to_str().unwrap()).collect::<Vec<_>>()
     };

@@ -1,4 +1,4 @@
-//! A lattice's timetable in integer ticks: where its input bends and where outputs fall.
+//! A lattice's schedule in integer ticks: where its input bends and where outputs fall.
 //! kernels/lattice/schedule.cuh mirrors it.
 
 use bytemuck::{Pod, Zeroable, cast_slice};

@@ -1,20 +1,22 @@
 //! The times at which a model runs when its output is to be delayed.
 
-use crate::model::{Kind, Model, Series};
+use super::base::Series;
+use super::description::{Definition, Model};
 
 /// The grid has no gap wider than this share of its length, and is not refined below the second.
 const COARSEST: f64 = 1.0 / 200.0;
 const FINEST: f64 = 1.0 / 20_000.0;
 
-pub fn delay_grid(model: &Model) -> Vec<f64> {
-    let input_times = model.input().first().map_or(&[][..], Series::times);
-    match &model.kind {
-        Kind::Filament(_) => filled_in(input_times, model.times()),
-        // A user's model may take one step for each output, so it gets no times that the user did not give.
-        Kind::User(user) if user.settings().code.uses_lattice() => united(input_times, model.times()),
-        // It starts at its first output, which therefore stays the first.
-        Kind::User(_) => {
-            united(&input_times[input_times.partition_point(|&time| time < model.times()[0])..], model.times())
+impl Model {
+    /// Times at which to run the model, so that its output can be shifted in time and interpolated.
+    pub fn delay_grid(&self) -> Vec<f64> {
+        let (input_times, times) = (self.input().first().map_or(&[][..], Series::times), self.times());
+        match (&self.definition, self.free_form_source()) {
+            (Definition::Filament(_), _) => filled_in(input_times, times),
+            (_, None) => united(input_times, times),
+            // A user's code may take one step for each output, so it gets no times that the user did not give. It
+            // starts at its first output, which therefore stays the first.
+            (_, Some(_)) => united(&input_times[input_times.partition_point(|&time| time < times[0])..], times),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::compile::{Compile, Precision, UserCode};
 use crate::error::{Result, Status, check_count, check_within, exact};
-use crate::model::{Series, check_output_times};
+use crate::model::base::{Series, check_output_times};
 
 /// Outputs times channels. A GPU holds them all for at least 1,024 repetitions.
 const MAX_VALUES: usize = 250_000;

@@ -4,7 +4,7 @@
 
 use super::chain::{Chain, Table, has_calcium};
 use crate::backend::cpu::{Share, Stopped};
-use crate::model::schedule::Schedule;
+use crate::model::base::schedule::Schedule;
 use crate::rng;
 
 /// Random blocks made at a time, for the vector units. Each serves one group for one step.

@@ -5,9 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::protocol::Protocol;
 use super::rates::{RATE_WORDS, Rates};
-use super::settings::{MAX_UNITS, Method, Settings};
+use super::options::{MAX_UNITS, Method, Options};
 use super::steady::SteadyState;
 use crate::backend::cpu::lanes::LookupTable;
 use crate::rng;
@@ -37,10 +36,10 @@ pub struct SetConstants {
 
 impl SetConstants {
     /// It runs `speed` times as fast as its rates say.
-    pub fn new(settings: &Settings, rates: &Rates, speed: f64, start: SteadyState) -> Self {
-        let scale = if settings.method == Method::Exact { speed } else { speed * settings.step * (1u64 << 32) as f64 };
-        let detaches = matches!(settings.protocol, Protocol::Restretch | Protocol::Ktr).into();
-        Self { rates: rates.0.map(|rate| (rate * scale) as f32), units: settings.units as u32, start, detaches }
+    pub fn new(options: &Options, rates: &Rates, speed: f64, start: SteadyState, detaches: bool) -> Self {
+        let scale = if options.method == Method::Exact { speed } else { speed * options.step * (1u64 << 32) as f64 };
+        let rates = rates.0.map(|rate| (rate * scale) as f32);
+        Self { rates, units: options.units as u32, start, detaches: detaches.into() }
     }
 }
 

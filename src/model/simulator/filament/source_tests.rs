@@ -3,7 +3,9 @@
 
 use std::process::Command;
 
-use super::{Filament, Method, Protocol, Settings, Start, parameters};
+use super::{Filament, Method, Start, parameters};
+use crate::model::filament::{Protocol, Settings};
+use crate::model::simulator::Simulator;
 use crate::backend::gpu::KernelBatch;
 use crate::backend::{Device, Ensemble, Launch, NEVER};
 use crate::model::{Model, Sampling, Series};
@@ -16,7 +18,7 @@ const MILD: [f64; 6] = [20.0, 0.5, 0.3, 0.2, 0.1, 12.0];
 
 /// The mean and variance of each output, and the state changes, by the kernel's source.
 /// The generic build runs in the shortest shifts, so each repetition is put away many times.
-fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f64, f64)>, u64) {
+fn run_source(filament: &Filament, point: &[f64], outputs: usize, specialized: bool) -> (Vec<(f64, f64)>, u64) {
     let (program, folder) = (filament.program(), tempfile::tempdir().unwrap());
     let shift_nanoseconds = if specialized { u64::MAX } else { 0 };
     let library = folder.path().join("kernel.so");
@@ -25,7 +27,7 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         .args(["-fno-builtin", "-fno-strict-aliasing"])
         .args(
             specialized
-                .then(|| ["-DSWARMFIT_SPECIALIZED".into(), format!("-DSWARMFIT_UNITS={}", filament.settings.units)])
+                .then(|| ["-DSWARMFIT_SPECIALIZED".into(), format!("-DSWARMFIT_UNITS={}", filament.options.units)])
                 .iter()
                 .flatten(),
         )
@@ -35,10 +37,10 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         .status();
     assert!(compiled.expect("these tests need a C++ compiler").success());
 
-    let (outputs, constants) = (filament.times().len(), filament.schedule.to_words());
-    let (set, _) = filament.set(point).unwrap();
+    let constants = filament.schedule.to_words();
+    let (set, _) = filament.constants_of(point).unwrap();
     let (mut tallies, mut progress, mut shift, seeds) = (vec![0u64; 2 * outputs], [0u64; 2], [0u64; 2], [SEED]);
-    let (slots, saved_words) = ((THREADS + REPETITIONS) as usize, 10 + filament.settings.units.next_multiple_of(8));
+    let (slots, saved_words) = ((THREADS + REPETITIONS) as usize, 10 + filament.options.units.next_multiple_of(8));
     let (mut marks, mut saved) = (vec![0u32; slots], vec![0u32; slots * saved_words]);
     assert!(constants.as_ptr().cast::<u128>().is_aligned());
     let batch = KernelBatch {
@@ -53,7 +55,7 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         shift_nanoseconds,
         marks: marks.as_mut_ptr() as u64,
         saved_words: saved_words as u32,
-        first_halfway_slot: if filament.settings.method == Method::Exact { THREADS } else { 0 },
+        first_halfway_slot: if filament.options.method == Method::Exact { THREADS } else { 0 },
         lanes: 32,
         order: 0,
         first_repetition: FIRST_REPETITION,
@@ -70,7 +72,7 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         )
     };
 
-    let full_count = filament.settings.units as u32;
+    let full_count = filament.options.units as u32;
     let ensemble = Ensemble {
         seeds: &seeds,
         first_repetition: 0,
@@ -96,8 +98,8 @@ fn assert_twins(method: Method, units: usize, start: Start, coupling: [f64; 6]) 
 }
 
 fn assert_same_bits(settings: Settings, coupling: [f64; 6]) {
-    let (units, filament) = (settings.units, Filament::new(settings).unwrap());
-    let model = Model::new(filament.clone());
+    let (units, filament) = (settings.units, settings.assembled().unwrap().0);
+    let model = Model::of_filament(settings).unwrap();
     let mut point = parameters().defaults;
     point[2..8].copy_from_slice(&coupling);
 
@@ -105,7 +107,7 @@ fn assert_same_bits(settings: Settings, coupling: [f64; 6]) {
     let twin = model.simulate(&point, &sampling, &Launch { device: Device::Cpu, ..Launch::default() }, NEVER).unwrap();
     assert!(twin.mean.iter().sum::<f64>() > 0.02, "the comparison needs some force");
     for specialized in [true, false] {
-        let (source, work) = run_source(&filament, &point, specialized);
+        let (source, work) = run_source(&filament, &point, model.values(), specialized);
         assert_eq!(
             source,
             twin.mean.iter().copied().zip(twin.variance.iter().copied()).collect::<Vec<_>>(),

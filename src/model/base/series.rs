@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, Status, exact};
 
-pub(super) const MAX_SAMPLES: usize = 1_000_000;
+pub const MAX_SAMPLES: usize = 1_000_000;
 
 /// Accepts from 1 to a million finite times that increase.
 fn check_sample_times(argument: &str, times: &[f64]) -> Result<()> {

@@ -38,7 +38,7 @@ impl Sampling {
         self.seeds[set % self.seeds.len()]
     }
 
-    pub(super) fn check(&self, sets: usize) -> Result<()> {
+    pub fn check(&self, sets: usize) -> Result<()> {
         check_count(Status::LaunchSize, "Repetitions", self.repetitions, 1..=MAX_REPETITIONS)?;
         check_count(
             Status::LaunchSize,
@@ -201,7 +201,7 @@ impl Simulation {
     }
 
     /// Fills in these parameter sets, which `part` has simulated in this order.
-    pub(super) fn take_in(&mut self, sets: &[usize], part: &Self) {
+    pub fn take_in(&mut self, sets: &[usize], part: &Self) {
         let outputs = self.outputs;
         for (row, &set) in sets.iter().enumerate() {
             self.mean[set * outputs..][..outputs].copy_from_slice(part.mean_of(row));
@@ -212,7 +212,7 @@ impl Simulation {
         self.facts.take_in(part.facts.clone());
     }
 
-    pub(super) fn blot_out_failures(&mut self) {
+    pub fn blot_out_failures(&mut self) {
         for (set, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
             self.mean[set * self.outputs..][..self.outputs].fill(f64::NAN);
             self.variance[set * self.outputs..][..self.outputs].fill(f64::NAN);

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::error::{Result, Status, exact};
-use crate::model::Parameters;
+use crate::model::base::Parameters;
 
 #[derive(Clone, Copy)]
 enum Domain {
@@ -67,17 +67,6 @@ pub struct Point {
 }
 
 impl Point {
-    pub fn checked(values: &[f64]) -> Result<Self> {
-        if values.len() != PARAMETER_COUNT {
-            let name = "The number of values in the parameter set";
-            return Err(Status::WrongCount.expected(name, PARAMETER_COUNT, values.len()));
-        }
-        for (index, &value) in values.iter().enumerate() {
-            check_value(index, value, format_args!("{} of the parameter set", TABLE[index].0))?;
-        }
-        Ok(Self::new(values))
-    }
-
     /// `values` must have been checked.
     pub fn new(values: &[f64]) -> Self {
         let [ca_on, ca_off, b_on, b_off, f, g, lambda, gamma_b, gamma_m, mu_m, q, r] =

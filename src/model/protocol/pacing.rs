@@ -1,8 +1,7 @@
 //! A transient that repeats: the whole train, its last beat, and whether that has settled.
 
 use crate::error::{Result, Status, exact};
-use crate::model::series::MAX_SAMPLES;
-use crate::model::{Failure, Series, Simulation};
+use crate::model::base::{Failure, MAX_SAMPLES, Series, Simulation};
 
 /// Two beats differ where they lie further apart than this share of the peak, and than so many standard errors.
 const TOLERANCE: f64 = 0.01;
@@ -13,6 +12,7 @@ const JUMP: f64 = 1e-9;
 /// The outputs of a train. Its clock starts with its first beat.
 #[derive(Clone, Debug)]
 pub struct Train {
+    pub beats: u64,
     pub times: Vec<f64>,
     /// For each of the user's times, where it lies in `times`, and where the same moment of the beat before does.
     places: Vec<[usize; 2]>,
@@ -28,7 +28,7 @@ impl Train {
         times.dedup();
         let places = pairs().map(|pair| pair.map(|time| times.partition_point(|&other| other < time))).collect();
         let calcium = repeated(transient, period, (times[times.len() - 1] / period).ceil().max(1.0))?;
-        Ok((Self { times, places }, calcium))
+        Ok((Self { beats, times, places }, calcium))
     }
 
     /// Fills a blank `simulation` with the last beat of one at `self.times`, which must have its variances.

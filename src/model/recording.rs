@@ -1,10 +1,12 @@
 //! Finds out which outputs a model's repetitions record, which their means do not show.
 
-use super::UserModel;
-use crate::backend::job::Job;
+use std::sync::Arc;
+
+use super::base::{Failure, Sampling};
+use super::description::{Definition, Model};
+use super::simulator::user::UserModel;
 use crate::backend::{Interrupt, Launch};
 use crate::error::Result;
-use crate::model::{Failure, Kind, Model, Sampling};
 
 /// Stands for an output that was not recorded. Both precisions hold it exactly, and no model would record it.
 const MARK: f32 = -1.234_567_8e33;
@@ -20,12 +22,11 @@ impl Model {
         launch: &Launch,
         interrupt: Interrupt,
     ) -> Result<Vec<Vec<f64>>> {
-        let Kind::User(user) = &self.kind else { return Ok(Vec::new()) };
-        if user.settings.code.uses_lattice() {
+        let (Definition::User(settings), Some(_)) = (&self.definition, self.free_form_source()) else {
             return Ok(Vec::new());
-        }
-        let marking = UserModel { job: Job { unrecorded: MARK.into(), ..user.job }, ..user.clone() };
-        let marking = Self { parameters: self.parameters.clone(), kind: Kind::User(marking) };
+        };
+        let marking = UserModel::new(settings.clone(), self.parameters.len())?.with_unrecorded(MARK.into());
+        let marking = Self { simulator: Arc::new(marking), ..self.clone() };
         let sampling = Sampling { seeds: Sampling::independent_seeds(seed, count), ..Sampling::new(seed, 1) };
         let launch = Launch { stays_in_process: true, ..*launch };
         let runs = marking.simulate(&point.repeat(count), &sampling, &launch, interrupt)?;

@@ -1,19 +1,17 @@
-//! A model that the user wrote in CUDA C. See docs/models.md.
+//! Runs a user's model on a back end.
 
-mod batch;
-mod recording;
-mod settings;
-
-pub use settings::{Settings, output_steps};
-
+use std::fmt::Arguments;
 use std::sync::Arc;
 
-use super::Series;
-use super::schedule::Schedule;
+use super::outcome::{failure_of, store};
+use super::settings::Settings;
 use crate::backend::compile::{Precision, Program};
-use crate::backend::job::{Blob, Constants, Job};
-use crate::backend::{Backend, Device, RunFacts, Runtime};
+use crate::backend::job::{Blob, Constants, Fault, Job, Workload};
+use crate::backend::{Backend, Device, RunFacts, Runtime, Summary, cpu};
 use crate::error::{Result, Status, exact};
+use crate::model::base::schedule::Schedule;
+use crate::model::base::{Batch, Run, Series, Simulation};
+use crate::model::simulator::Simulator;
 
 /// NaNs that follow each parameter set's parameters, so that reading a little past the end fails visibly.
 const PARAMETER_GUARD: usize = 4;
@@ -23,14 +21,14 @@ const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
 /// Checked settings, and what the back ends need of them.
 #[derive(Clone, Debug)]
 pub struct UserModel {
-    settings: Settings,
+    settings: Arc<Settings>,
     program: Program,
     constants: Constants,
     job: Job,
 }
 
 impl UserModel {
-    pub fn new(settings: Settings, parameters: usize) -> Result<Self> {
+    pub fn new(settings: Arc<Settings>, parameters: usize) -> Result<Self> {
         settings.check()?;
         let precision = settings.code.precision();
         let input_times = settings.input.first().map_or(&[][..], Series::times);
@@ -72,16 +70,61 @@ impl UserModel {
         Ok(Self { program, settings, constants: Constants::new(constants), job })
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    /// The same model, in which an output that a repetition does not record has this value and not 0.
+    pub fn with_unrecorded(self, unrecorded: f64) -> Self {
+        Self { job: Job { unrecorded, ..self.job }, ..self }
+    }
+}
+
+impl Simulator for UserModel {
+    fn simulate(&self, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
+        let Batch { places, points, sampling } = batch;
+        let (sets, precision) = (simulation.sets(), self.settings.code.precision());
+        let stride = self.job.parameter_stride as usize;
+        let padded = points
+            .chunks(points.len() / sets)
+            .flat_map(|point| point.iter().copied().chain(std::iter::repeat(f64::NAN)).take(stride));
+        let mut parameters = Blob::default();
+        push_reals(&mut parameters, precision, padded);
+        let workload = Workload {
+            program: &self.program,
+            compile: self.settings.compile,
+            constants: &self.constants,
+            job: Job {
+                first_repetition: sampling.first_repetition,
+                repetitions: sampling.repetitions as u32,
+                ..self.job
+            },
+            real_bytes: precision.bytes(),
+            parameters: parameters.words(),
+            seeds: &(0..sets).map(|set| sampling.seed_of(set)).collect::<Vec<_>>(),
+        };
+        let Run { launch, backend, interrupt, .. } = *run;
+        let mut deliver = |set: usize, outcome: std::result::Result<&[Summary], Fault>| {
+            simulation.failures[set] = match outcome {
+                Ok(summaries) => store(&self.settings, summaries, set, simulation),
+                Err(fault) => failure_of(&self.settings, &self.job, fault, places[set])?,
+            };
+            Ok(())
+        };
+        simulation.facts = match backend {
+            Backend::Cpu => cpu::run_job(&workload, launch, interrupt, &mut deliver)?,
+            Backend::Gpu => Runtime::get()
+                .with_gpu_at(launch.gpus.first(), |gpu| gpu.run_job(&workload, launch, interrupt, &mut deliver))?,
+        };
+        Ok(())
     }
 
-    pub fn program(&self) -> &Program {
-        &self.program
+    /// Any finite value may have a meaning.
+    fn check_value(&self, _: usize, value: f64, name: Arguments) -> Result<()> {
+        if value.is_finite() { Ok(()) } else { Err(Status::BadValue.expected(name, "finite", exact(value))) }
     }
 
-    /// Compiles now what a simulation on this device would, so that mistakes show at once.
-    pub fn prepare(&self, device: Device) -> Result<RunFacts> {
+    fn program(&self) -> Program {
+        self.program.clone()
+    }
+
+    fn prepare(&self, device: Device) -> Result<RunFacts> {
         let (runtime, mode) = (Runtime::get(), self.settings.compile);
         match runtime.resolve(device)? {
             Backend::Cpu => Ok(RunFacts::of(&runtime.host_builds().get(&self.program, mode)?)),
@@ -117,9 +160,4 @@ fn lattice_schedule(settings: &Settings) -> Result<Schedule> {
         ));
     }
     Ok(Schedule::in_epochs(input, &settings.times))
-}
-
-/// Any finite value may have a meaning.
-pub(super) fn check_value(value: f64, name: impl std::fmt::Display) -> Result<()> {
-    if value.is_finite() { Ok(()) } else { Err(Status::BadValue.expected(name, "finite", exact(value))) }
 }

@@ -1,39 +1,24 @@
-//! What the user chooses about a filament, and the limits of each choice.
+//! The options of `swarmfit.filament`, and the simulator and the protocol that follow from them.
 
 use serde::{Deserialize, Serialize};
 
-use super::protocol::{Protocol, calcium_at};
+use super::base::schedule::Schedule;
+use super::base::{Series, check_output_times};
+use super::protocol::{LONGEST_HORIZON, Plan, Steps, Train};
+pub use super::protocol::{Protocol, calcium_at};
+use super::simulator::Stimulus;
+use super::simulator::filament::{Filament, Options};
+pub use super::simulator::filament::{Method, Start, parameters};
 use crate::backend::compile::Compile;
-use crate::error::{Result, Status, brief, check_count, check_within, exact};
-use crate::model::schedule::Schedule;
-use crate::model::{Series, check_output_times};
+use crate::error::{Result, Status, Warning, brief, check_count, check_within};
+use crate::trace::doubt_micromolar;
 
-/// A 32-bit mask has a bit for each group of four units.
-pub const MAX_UNITS: usize = 128;
-const MAX_STEPS: f64 = 1e9;
-const MAX_EVENTS_LIMIT: f64 = 1e9;
 const MAX_PCA_VALUES: u64 = 10_000;
 const PCA_RANGE: std::ops::RangeInclusive<f64> = 0.0..=12.0;
 const MAX_BEATS: u64 = 1000;
 const DEFAULT_BEATS: u64 = 10;
 /// By default a restretch has an output each ms up to this.
 const RESTRETCH_LENGTH: u32 = 500;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Start {
-    /// An exact sample of the steady state at the first calcium level.
-    Steady = 0,
-    /// All units blocked and without calcium.
-    Blocked = 1,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Method {
-    Exact = 0,
-    FixedStep = 1,
-}
 
 /// Times are in ms and calcium in micromolar.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,16 +85,39 @@ impl Settings {
         if self.protocol.is_timed() { self.times.as_deref().unwrap_or(self.calcium.times()) } else { &self.pca }
     }
 
-    /// Of calcium, at the start of a twitch or a restretch.
-    pub(super) fn first_level(&self) -> f64 {
-        self.pca.first().map_or(self.calcium.values()[0], |&pca| calcium_at(pca))
+    /// That of a twitch. A paced one repeats it.
+    pub fn transient(&self) -> Option<&Series> {
+        (self.protocol == Protocol::Twitch).then_some(&self.calcium)
     }
 
-    pub(super) fn schedule(&self, calcium: &Series, times: &[f64]) -> Schedule {
-        match self.method {
-            Method::Exact => Schedule::in_epochs(calcium, times),
-            Method::FixedStep => Schedule::in_steps(calcium, times, self.step),
-        }
+    fn options(&self) -> Options {
+        let Self { units, start, method, step, max_events, compile, .. } = *self;
+        Options { units, start, method, step, max_events, compile }
+    }
+
+    /// Of settings that have been completed.
+    pub(super) fn assembled(&self) -> Result<(Filament, Plan)> {
+        let (options, times) = (self.options(), self.output_times());
+        let stimulus = |input: Series, times: &[f64]| {
+            Some(Stimulus { input, times: times.into(), is_restretch: self.protocol == Protocol::Restretch })
+        };
+        let (stimulus, steps) = match (self.protocol, self.period.zip(self.beats)) {
+            (Protocol::Twitch, None) => (stimulus(self.calcium.clone(), times), Steps::TimeCourse),
+            (Protocol::Twitch, Some((period, beats))) => {
+                Schedule::check(&self.calcium, times, |row| format!("Level {row} of Calcium, in micromolar,"))?;
+                let (train, calcium) = Train::new(&self.calcium, times, period, beats)?;
+                (stimulus(calcium, &train.times), Steps::Pacing(train))
+            }
+            (Protocol::Restretch, _) => {
+                (stimulus(Series::new("pCa", &[0.0], &[calcium_at(self.pca[0])])?, times), Steps::TimeCourse)
+            }
+            (Protocol::Pca, _) => (None, Steps::SteadyForce(self.pca.clone())),
+            (Protocol::Ktr, _) => {
+                options.check_steps(LONGEST_HORIZON)?;
+                (None, Steps::Ktr(self.pca.clone()))
+            }
+        };
+        Ok((Filament::new(options, stimulus.as_ref())?, Plan { steps, normalize: self.normalize }))
     }
 
     /// Checked, and with the defaults that depend on other settings.
@@ -128,9 +136,7 @@ impl Settings {
         if self.protocol.is_timed() {
             check_output_times("Time", self.output_times())?;
         }
-        check_count(Status::BadValue, "Units", self.units as u64, 1..=MAX_UNITS as u64)?;
-        check_within("Step", self.step, 1e-9..=1e3)?;
-        check_within("MaxEvents", self.max_events, 1.0..=MAX_EVENTS_LIMIT)?;
+        self.options().check()?;
         Ok(self)
     }
 
@@ -158,16 +164,35 @@ impl Settings {
         self.normalize.map_or(Ok(()), |pca| check_within("Normalize, a pCa,", pca, PCA_RANGE))
     }
 
-    /// Refuses a run of so many ms that has too many fixed steps.
-    pub(super) fn check_steps(&self, duration: f64) -> Result<()> {
-        let steps = duration / self.step;
-        if self.method == Method::FixedStep && steps > MAX_STEPS {
-            return Err(Status::TooLarge.expected(
-                "The record over Step",
-                format!("at most {} steps", exact(MAX_STEPS)),
-                brief(steps),
-            ));
-        }
-        Ok(())
+    /// Settings that are allowed, but often mean a wrong unit.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let level = self.transient().and_then(|calcium| doubt_micromolar("Calcium", calcium.values()));
+        level.into_iter().chain(self.doubt_times()).collect()
+    }
+
+    fn doubt_times(&self) -> Option<Warning> {
+        let ends = |times: &[f64]| (times[0], times[times.len() - 1]);
+        let ((first, last), (start, end)) = (ends(self.output_times()), ends(self.calcium.times()));
+        let slack = 1e-9 * (end - start);
+        let doubt = match (self.protocol, self.period) {
+            (Protocol::Twitch, None) if first < start - slack || last > end + slack => format!(
+                "Calcium only from {} to {} ms. Earlier outputs show the starting state, and calcium keeps its last \
+                 level for later ones. Check that both are in ms",
+                brief(start),
+                brief(end)
+            ),
+            (Protocol::Twitch, Some(period)) if first < start - period || last > start + 2.0 * period => format!(
+                "the last beat only from {} to {} ms. Other outputs show other beats. Check that Time, Calcium and \
+                 Period are all in ms",
+                brief(start),
+                brief(start + period)
+            ),
+            (Protocol::Restretch, _) if first < 0.0 => "recovery starts at 0. Earlier outputs show no force".into(),
+            _ => return None,
+        };
+        Some(Warning {
+            identifier: c"swarmfit:filament:timeOutside",
+            message: format!("Time runs from {} to {} ms, but {doubt}.", brief(first), brief(last)),
+        })
     }
 }

@@ -70,6 +70,9 @@ impl Parameters {
 
     /// Finds a name, its field's name, or either in another letter case. `argument` is where it was given.
     pub fn index_of(&self, name: &str, argument: &str) -> Result<usize> {
+        if let Some(index) = self.names.iter().position(|known| known == name) {
+            return Ok(index);
+        }
         let fields = self.field_names();
         let among = |same: &dyn Fn(&String) -> bool| self.names.iter().chain(&fields).position(same);
         let found = among(&|known| known == name).or_else(|| among(&|known| known.eq_ignore_ascii_case(name)));

@@ -6,7 +6,7 @@
 use super::chain::{Chain, LEFT, MAX_GROUPS, RIGHT, Table};
 use crate::backend::cpu::lanes::{Lanes, MAX_LANES, Row, Task, exponential_of, philox_block};
 use crate::backend::cpu::{Share, Stopped};
-use crate::model::schedule::{Epoch, Schedule, Span, TICKS_A_MS};
+use crate::model::base::schedule::{Epoch, Schedule, Span, TICKS_A_MS};
 
 /// Each block serves four events. These two are as in kernels/lattice/engine.cuh.
 const BLOCKS_A_STINT: u32 = 64;

@@ -136,7 +136,7 @@ impl Middle {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Filament, Settings, parameters};
+    use crate::model::filament::{Settings, parameters};
     use crate::backend::{Device, Launch, NEVER};
     use crate::model::{Model, Sampling, Series};
 
@@ -145,8 +145,7 @@ mod tests {
         let mut point = parameters().defaults;
         point[2..9].copy_from_slice(&[3.0, 0.5, 0.3, 0.2, 0.1, 2.0, 1.5]);
         let calcium = Series::new("Calcium", &[0.0, 1000.0], &[2.0; 2]).unwrap();
-        let filament = Filament::new(Settings { units: 1, ..Settings::new(calcium) }).unwrap();
-        let model = Model::new(filament.clone());
+        let model = Model::of_filament(Settings { units: 1, ..Settings::new(calcium) }).unwrap();
         let launch = Launch { device: Device::Cpu, ..Launch::default() };
         let found = model
             .simulate(
@@ -158,7 +157,7 @@ mod tests {
             .unwrap();
         let mean = found.events.iter().sum::<f64>() / 20.0;
         let error = (found.events.iter().map(|events| (events - mean).powi(2)).sum::<f64>() / (19.0 * 20.0)).sqrt();
-        let foreseen = filament.steady_events(&point, 2.0);
+        let foreseen = model.steady_events(&point, 2.0);
         assert!((mean - foreseen).abs() < 4.5 * error, "{mean} and {foreseen}, with an error of {error}");
     }
 }

@@ -1,0 +1,207 @@
+//! A model, and what can be said of it without simulating.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::base::{Parameters, Series};
+use super::filament;
+use super::protocol::Plan;
+use super::simulator::Simulator;
+use super::simulator::user::{self, UserModel};
+use crate::backend::compile::{Compile, Precision, Program};
+use crate::backend::{Device, RunFacts};
+use crate::error::{Result, Status, Warning};
+
+const MAX_SETS: u64 = 1_000_000;
+/// Parameter sets times outputs, or times parameters: 2 GiB of means.
+const MAX_VALUES: u64 = 1 << 28;
+
+/// All that the user chose. A model is saved, sent to other ranks and built again from this.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Definition {
+    Filament(Arc<filament::Settings>),
+    User(Arc<user::Settings>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub parameters: Parameters,
+    pub(super) definition: Definition,
+    pub(super) simulator: Arc<dyn Simulator>,
+    pub(super) protocol: Plan,
+}
+
+impl Model {
+    pub fn of_filament(settings: filament::Settings) -> Result<Self> {
+        Self::new(Definition::Filament(settings.into()), filament::parameters())
+    }
+
+    /// It is not compiled yet: see `prepare`.
+    pub fn of_user(settings: user::Settings, parameters: Parameters) -> Result<Self> {
+        Self::new(Definition::User(settings.into()), parameters)
+    }
+
+    pub(super) fn new(definition: Definition, parameters: Parameters) -> Result<Self> {
+        Ok(match definition {
+            Definition::Filament(settings) => {
+                let settings = Arc::unwrap_or_clone(settings).completed()?;
+                let (simulator, protocol) = settings.assembled()?;
+                let definition = Definition::Filament(settings.into());
+                Self { parameters, definition, simulator: Arc::new(simulator), protocol }
+            }
+            Definition::User(ref settings) => {
+                let simulator = Arc::new(UserModel::new(settings.clone(), parameters.len())?);
+                Self { parameters, definition, simulator, protocol: Plan::default() }
+            }
+        })
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// Whether the outputs lie at times, and not at pCa values.
+    pub fn is_timed(&self) -> bool {
+        self.protocol.is_timed()
+    }
+
+    /// The runs that one repetition takes: one for each beat, or for each pCa of ktr.
+    pub fn runs(&self) -> u64 {
+        self.protocol.runs()
+    }
+
+    /// Whether the outputs are worked out and not simulated, so that they have no noise and need no device.
+    pub fn is_exact(&self) -> bool {
+        self.runs() == 0
+    }
+
+    /// The relative rounding error of an output, where single precision makes it matter, and otherwise 0.
+    pub fn rounding(&self) -> f64 {
+        match &self.definition {
+            Definition::User(user) if user.code.precision() == Precision::Single => f32::EPSILON.into(),
+            _ => 0.0,
+        }
+    }
+
+    /// The name of the user's file, where a repetition may be any code. A lattice runs on our own engine.
+    pub fn free_form_source(&self) -> Option<&str> {
+        match &self.definition {
+            Definition::User(user) if !user.code.uses_lattice() => Some(user.code.name()),
+            _ => None,
+        }
+    }
+
+    /// About settings that are allowed, but often mean a wrong unit.
+    pub fn warnings(&self) -> Vec<Warning> {
+        match &self.definition {
+            Definition::Filament(settings) => settings.warnings(),
+            Definition::User(_) => Vec::new(),
+        }
+    }
+
+    /// What is compiled for the GPU.
+    pub fn program(&self) -> Program {
+        self.simulator.program()
+    }
+
+    /// Where the outputs lie: rising times in ms or, unless `is_timed`, pCa values in any order.
+    pub fn times(&self) -> &[f64] {
+        match &self.definition {
+            Definition::Filament(filament) => filament.output_times(),
+            Definition::User(user) => &user.times,
+        }
+    }
+
+    pub fn channels(&self) -> usize {
+        match &self.definition {
+            Definition::Filament(_) => 1,
+            Definition::User(user) => user.channels,
+        }
+    }
+
+    /// The outputs of all channels.
+    pub fn values(&self) -> usize {
+        self.times().len() * self.channels()
+    }
+
+    /// The channels of what drives the model, all at the same times. A twitch's one is calcium.
+    pub fn input(&self) -> &[Series] {
+        match &self.definition {
+            Definition::Filament(filament) => filament.transient().map_or(&[], std::slice::from_ref),
+            Definition::User(user) => &user.input,
+        }
+    }
+
+    /// The work limit, and what it counts.
+    pub fn max_events(&self) -> (f64, &'static str) {
+        match &self.definition {
+            Definition::Filament(filament) => (filament.max_events, "state changes a second"),
+            Definition::User(user) => (user.max_events, "events a repetition"),
+        }
+    }
+
+    pub fn compile(&self) -> Compile {
+        match &self.definition {
+            Definition::Filament(filament) => filament.compile,
+            Definition::User(user) => user.compile,
+        }
+    }
+
+    /// The same model with its outputs at other times. It must be timed.
+    pub fn at_times(&self, times: &[f64]) -> Result<Self> {
+        self.rebuilt(Some(times), self.compile())
+    }
+
+    pub fn compiled_as(&self, compile: Compile) -> Result<Self> {
+        self.rebuilt(None, compile)
+    }
+
+    fn rebuilt(&self, times: Option<&[f64]>, compile: Compile) -> Result<Self> {
+        let times = times.map(Vec::from);
+        let definition = match &self.definition {
+            Definition::Filament(old) => {
+                let times = times.or_else(|| old.times.clone());
+                Definition::Filament(filament::Settings { times, compile, ..(**old).clone() }.into())
+            }
+            Definition::User(old) => {
+                let times = times.unwrap_or_else(|| old.times.clone());
+                Definition::User(user::Settings { times, compile, ..(**old).clone() }.into())
+            }
+        };
+        Self::new(definition, self.parameters.clone())
+    }
+
+    /// Compiles a user's model for this device now, so that its mistakes show at once.
+    pub fn prepare(&self, device: Device) -> Result<RunFacts> {
+        self.simulator.prepare(device)
+    }
+
+    /// Refuses a value that has no meaning for a parameter. `owner` says where it was given.
+    pub fn check_value(&self, index: usize, value: f64, owner: impl Display) -> Result<()> {
+        self.simulator.check_value(index, value, format_args!("{} of {owner}", self.parameters.names[index]))
+    }
+
+    pub fn check_point(&self, point: &[f64], owner: impl Display) -> Result<()> {
+        if point.len() != self.parameters.len() {
+            let name = format!("The number of values in {owner}");
+            return Err(Status::WrongCount.expected(name, self.parameters.len(), point.len()));
+        }
+        point.iter().enumerate().try_for_each(|(index, &value)| self.check_value(index, value, &owner))
+    }
+
+    /// Refuses more parameter sets than one call may simulate. `argument` names the count in the message.
+    pub fn check_batch(&self, sets: u64, argument: &str) -> Result<()> {
+        let (outputs, parameters) = (self.values() as u64, self.parameters.len() as u64);
+        let most = MAX_SETS.min(MAX_VALUES / outputs.max(parameters));
+        if sets > most {
+            return Err(Status::TooLarge.expected(
+                argument,
+                format!("at most {most} with {outputs} outputs and {parameters} parameters"),
+                sets,
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! Checks a batch, and sends it to this process's threads or GPUs, or to other ranks.
+
+use std::borrow::Cow;
+
+use super::base::{Batch, Sampling, Simulation};
+use super::description::Model;
+use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
+use crate::error::{Result, Status};
+
+impl Model {
+    /// Simulates the parameter sets that lie end to end in `points`.
+    pub fn simulate(
+        &self,
+        points: &[f64],
+        sampling: &Sampling,
+        launch: &Launch,
+        interrupt: Interrupt,
+    ) -> Result<Simulation> {
+        if points.is_empty() || !points.len().is_multiple_of(self.parameters.len()) {
+            let expected = format!("whole sets of {} parameters", self.parameters.len());
+            return Err(Status::WrongCount.expected(
+                "The parameter sets",
+                expected,
+                format!("{} values", points.len()),
+            ));
+        }
+        let sets = points.len() / self.parameters.len();
+        self.check_batch(sets as u64, "The number of parameter sets")?;
+        sampling.check(sets)?;
+        launch.check()?;
+        for (index, point) in points.chunks(self.parameters.len()).enumerate() {
+            self.check_point(point, format_args!("parameter set {}", index + 1))?;
+        }
+        let backend = match launch.device {
+            Device::Auto if self.is_exact() => Backend::Cpu,
+            _ => Runtime::get().resolve_launch(launch)?,
+        };
+        let batch = Batch { places: (0..sets).collect(), points: points.into(), sampling: Cow::Borrowed(sampling) };
+        let may_leave = !launch.stays_in_process
+            && (self.is_worth_sharing(&batch)
+                || self.sliced(&batch, backend, Runtime::get().cluster().ranks()).is_some());
+        let mut simulation = match may_leave.then(|| Runtime::get().cluster().helpers()).flatten() {
+            Some(helpers) => self.run_on_ranks(helpers, &batch, launch, backend, interrupt)?,
+            None => self.run_in_process(&batch, launch, backend, interrupt)?,
+        };
+        simulation.blot_out_failures();
+        if launch.means_only {
+            Runtime::get().buffer_pool().keep(std::mem::take(&mut simulation.variance));
+        }
+        Ok(simulation)
+    }
+}
