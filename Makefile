@@ -6,7 +6,7 @@
 # make test-release  runs the slow tests, and the ways to install that build anew
 # make bench         sets up, and measures the speed against the yardsticks
 # make setup         installs what running needs: Octave, plotting, a C++ compiler, and NVRTC if there is a GPU
-# make header        rewrites include/swarmfit.h
+# make header        rewrites include/swarmfit.h, and the options in the help of fit and compare
 # make surface       records new functions, options and identifiers as released
 
 CARGO ?= cargo

@@ -28,4 +28,7 @@ pub mod study;
 mod text;
 pub mod trace;
 
+#[cfg(not(test))]
+pub use script::option_help;
+
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

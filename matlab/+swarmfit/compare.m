@@ -6,12 +6,8 @@ function table = compare(varargin)
     %   fits all groups with the same parameters, and then with each candidate alone free to
     %   differ. Give Sigma, and where you can let the groups share any Scale or Delay.
     %
-    %   Candidates  Names of the parameters to try. Default: all free ones.
-    %   Separate    Names of parameters that may differ in every fit.
-    %   Sigma, Replicates, Scale, Offset, Delay, Lower, Upper, Fixed, Log10, Budget, Screen, Display,
-    %   Checkpoint and the options of swarmfit.simulate are as in swarmfit.fit.
-    %
-    %   TABLE is a plain struct, with the candidates in the order of their gain:
+    %   Options for 
+    %   The result is a plain struct, with the candidates in the order of their gain:
     %   verdict      A parameter's name, 'none' or 'cannot tell'. message says why.
     %   names, gain  The gain in chi-square when that parameter alone differs.
     %   ratio, ci    Its value in each later group over that in the first, and a 95% interval.

@@ -1,4 +1,4 @@
-function varargout = export(result, file, varargin)
+function varargout = export(varargin)
     % EXPORT Write the result of a fit or of a comparison as CSV tables.
     %
     %   swarmfit.export(RESULT, 'fit.csv') writes a result of swarmfit.fit in five files:
@@ -35,25 +35,6 @@ function varargout = export(result, file, varargin)
     %
     %   See also swarmfit.fit, swarmfit.compare, swarmfit.plot, swarmfit.predict.
 
-    if nargin < 2
-        names = {'result', 'file'};
-        error('swarmfit:input:count', 'swarmfit.export needs result, file; %s is missing.', names{nargin + 1});
-    end
-    is_comparison = swarmfit.internal.is_comparison(result);
-    file = swarmfit.internal.options.checked_file(file, '.csv');
-    options = swarmfit.internal.options.named_options('swarmfit.export', {'Table', 'Overwrite'}, varargin);
-    if is_comparison
-        tables = swarmfit.internal.comparison_tables(result);
-    else
-        tables = swarmfit.internal.result_tables(result);
-    end
-    names = fieldnames(tables)';
-    if ~isempty(options.Table)
-        names = {swarmfit.internal.options.one_of('Table', options.Table, names)};
-    end
-    beside = @(name) [file(1:end - 4), '_', name, file(end - 3:end)];
-    files = [{file}, cellfun(beside, names(2:end), 'UniformOutput', false)];
-    contents = cellfun(@(name) swarmfit.internal.csv_bytes(tables.(name)), names, 'UniformOutput', false);
-    pso_mex('write_files', files, contents, options.Overwrite);
+    files = pso_mex('export', varargin{:});
     varargout = repmat({files}, 1, min(nargout, 1));
 end

@@ -1,4 +1,4 @@
-//! Simulating a batch of particles.
+//! Simulating a batch of parameter sets.
 
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -21,7 +21,7 @@ pub struct swarmfit_simulation_options {
     pub size: usize,
     pub repetitions: u64,
     pub first_repetition: u64,
-    /// One seed, which the particles share, or one for each. NULL draws one for each from the operating system.
+    /// One seed, which the parameter sets share, or one for each. NULL draws one for each from the operating system.
     pub seeds: *const u64,
     pub seed_count: u64,
     /// A swarmfit_device.
@@ -40,7 +40,7 @@ pub struct swarmfit_simulation_options {
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
 unsafe impl Versioned for swarmfit_simulation_options {}
 
-const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_options {
+pub(super) const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_options {
     size: size_of::<swarmfit_simulation_options>(),
     repetitions: Sampling::DEFAULT_REPETITIONS,
     first_repetition: 0,
@@ -96,6 +96,28 @@ pub struct swarmfit_simulation {
     seeds: Vec<u64>,
 }
 
+impl swarmfit_simulation {
+    pub(super) fn new(simulation: Simulation, sampling: Sampling) -> Result<Self> {
+        let mut standard_error = try_filled(0.0, simulation.mean.len())?;
+        standard_error.iter_mut().enumerate().for_each(|(index, error)| *error = simulation.standard_error(index));
+        Ok(Self { simulation, standard_error, seeds: sampling.seeds })
+    }
+}
+
+impl swarmfit_simulation_options {
+    /// For this many parameter sets.
+    ///
+    /// # Safety
+    /// The pointers must follow the header's rules.
+    pub(super) unsafe fn read(&self, sets: usize) -> Result<(Sampling, Launch)> {
+        // SAFETY: the caller's promise.
+        let (seeds, gpus) = unsafe { (optional_array(self.seeds, self.seed_count, "seeds")?, gpus_of(self.devices, self.device_count)?) };
+        let seeds = seeds.map_or_else(|| Sampling::independent_seeds(fresh_seed(), sets), Vec::from);
+        let sampling = Sampling { seeds, first_repetition: self.first_repetition, repetitions: self.repetitions };
+        Ok((sampling, Launch { gpus, ..launch_of(self.device, self.block_size, self.streams, self.threads)? }))
+    }
+}
+
 /// Simulates `particles` parameter sets, which lie end to end in `points`. It can warn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_simulation_new(
@@ -111,21 +133,15 @@ pub unsafe extern "C" fn swarmfit_simulation_new(
             let (model, given) = (&borrow(model, "model")?.model, DEFAULTS.overlaid_with(options)?);
             model.check_batch(particles, "particles")?;
             let points = array(points, particles * model.parameters.len() as u64, "points")?;
-            let drawn = || Sampling::independent_seeds(fresh_seed(), particles as usize);
-            let seeds = optional_array(given.seeds, given.seed_count, "seeds")?.map_or_else(drawn, Vec::from);
-            let sampling = Sampling { seeds, first_repetition: given.first_repetition, repetitions: given.repetitions };
-            let launch = launch_of(given.device, given.block_size, given.streams, given.threads)?;
-            let launch = Launch { gpus: gpus_of(given.devices, given.device_count)?, ..launch };
+            let (sampling, launch) = given.read(particles as usize)?;
             let simulation = model.simulate(points, &sampling, &launch, &poller(given.interrupted, given.context))?;
-            let mut standard_error = try_filled(0.0, simulation.mean.len())?;
-            standard_error.iter_mut().enumerate().for_each(|(index, error)| *error = simulation.standard_error(index));
             set_warnings(simulation.warnings(|_| true));
-            Ok(swarmfit_simulation { simulation, standard_error, seeds: sampling.seeds })
+            swarmfit_simulation::new(simulation, sampling)
         })
     })
 }
 
-/// All numbers of a failed particle are NaN.
+/// All numbers of a failed parameter set are NaN.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct swarmfit_simulation_view {
@@ -133,14 +149,14 @@ pub struct swarmfit_simulation_view {
     pub particles: u64,
     /// Of all channels: those of the first, then those of the second, and so on.
     pub outputs: u64,
-    /// These three hold the outputs of one particle after another.
+    /// These three hold the outputs of one parameter set after another.
     pub mean: *const f64,
     pub standard_error: *const f64,
     /// Of one repetition.
     pub variance: *const f64,
-    /// A swarmfit_failure for each particle.
+    /// A swarmfit_failure for each parameter set.
     pub failures: *const i32,
-    /// Each particle's work, as max_events counts it.
+    /// Each parameter set's work, as max_events counts it.
     pub events: *const f64,
     /// As given or drawn.
     pub seeds: *const u64,

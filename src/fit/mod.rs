@@ -1,52 +1,30 @@
-//! Fitting models to data: the machine that a script or a C program drives.
+//! Fitting models to data. Each folder uses only those below it.
 //!
-//! The work is written as plain async functions over a `Lab`, which suspends them whenever it needs a simulation.
-//! `Fit` turns that into ask and tell.
+//! | Part | Job |
+//! |---|---|
+//! | `driver` | Turns the work into ask and tell |
+//! | `inference` | Says what the data determine: intervals, profiles, the bootstrap and comparisons |
+//! | `search` | Finds the best parameter sets within a budget |
+//! | `evaluate` | Has parameter sets simulated and scored, and keeps the accounts |
+//! | `objective` | Scores one parameter set's simulations against the data |
+//! | `problem` | The experiments, their parameters and groups, and scale, offset and delay |
+//!
+//! The work is written as plain async functions, which are suspended whenever they need a simulation.
 
-mod alignment;
-mod bootstrap;
-mod compare;
-mod course;
-mod delay_grid;
-mod descent;
-mod experiment;
-mod explore;
-mod jacobian;
-mod lab;
-mod layout;
-mod linear;
-mod log;
-mod machine;
-mod measure;
-mod model_checks;
-mod noise;
-mod notes;
+mod driver;
+mod evaluate;
+mod inference;
+mod objective;
 mod options;
-mod others;
 mod problem;
-mod profile;
-mod progress;
-mod race;
-mod replicates;
-mod result;
-mod screen;
-mod shortfall;
-mod summary;
-mod target;
-mod uncertainty;
-mod unrecorded;
-mod weights;
+mod queue;
+mod search;
 
-pub use alignment::Alignment;
-pub use bootstrap::Bootstrap;
-pub use compare::{Candidate, Comparison, Verdict};
-pub use experiment::{Experiment, Nuisance, Sigma};
-pub use machine::{Fit, Outcome, Request};
-pub use notes::Notes;
+pub use driver::{Fit, Outcome};
+pub use evaluate::{Progress, Request};
+pub use inference::{
+    Bootstrap, Candidate, Comparison, Estimates, Prediction, FitResult, GoodSet, Identifiability, Notes, ParameterProfile, Uncertainty, Verdict,
+};
 pub use options::FitOptions;
-pub use others::GoodSet;
-pub use problem::{Problem, shared_parameters};
-pub use profile::ParameterProfile;
-pub use progress::Progress;
-pub use result::{Exit, FitResult};
-pub use uncertainty::{Standing, Uncertainty};
+pub use problem::{Alignment, Experiment, Nuisance, Problem, Sigma, shared_parameters};
+pub use search::Exit;

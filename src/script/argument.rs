@@ -139,7 +139,13 @@ impl<'a> Argument<'a> {
         self.choice_so_far(choices, &[])
     }
 
-    /// The same, where the words in `later` are planned but not supported.
+    /// The same among the user's own words, of which two may differ only in letter case.
+    pub fn one_of<'w>(&self, words: &[&'w str]) -> Result<&'w str> {
+        let exactly = words.iter().position(|word| self.text().is_ok_and(|text| text == *word));
+        Ok(words[exactly.map_or_else(|| self.place_among(words, &[]), Ok)?])
+    }
+
+    /// The same as `choice`, where the words in `later` are planned but not supported.
     pub fn choice_so_far<T: Copy>(&self, choices: &[(&str, T)], later: &[&str]) -> Result<T> {
         let words: Vec<&str> = choices.iter().map(|(word, _)| *word).collect();
         Ok(choices[self.place_among(&words, later)?].1)

@@ -2,13 +2,14 @@
 //!
 //! A command takes `Value`s and gives `Value`s. It knows nothing of MATLAB's or Octave's own arrays.
 
-mod argument;
+pub mod argument;
 mod arrays;
 mod call;
+mod declared;
 mod display;
 mod filament;
 mod files;
-mod fit;
+pub mod fit;
 mod gru;
 mod handles;
 mod model;
@@ -37,19 +38,19 @@ const COMMANDS: Commands = &[
     ("info", system::info, 2),
     ("selftest", system::selftest, 2),
     ("release", system::release, 0),
-    ("write_files", files::write, 0),
+    ("write_file", files::write, 0),
 ];
 
 /// Whether this command's arguments keep their classes.
 pub fn keeps_classes(name: &str) -> bool {
-    arrays::COMMANDS.iter().chain(gru::COMMANDS).any(|command| command.0 == name)
+    arrays::COMMANDS.iter().chain(gru::COMMANDS).chain(fit::RESULT_COMMANDS).any(|command| command.0 == name)
 }
 
 pub fn run(call: &Call) -> Result<Reply> {
     let named = match call.arguments {
         [Value::Text(name), rest @ ..] => {
             let mut commands =
-                [COMMANDS, arrays::COMMANDS, fit::COMMANDS, gru::COMMANDS, optimize::COMMANDS, trace::COMMANDS]
+                [COMMANDS, arrays::COMMANDS, fit::COMMANDS, fit::RESULT_COMMANDS, gru::COMMANDS, optimize::COMMANDS, trace::COMMANDS]
                     .into_iter()
                     .flatten();
             commands.find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
@@ -61,4 +62,9 @@ pub fn run(call: &Call) -> Result<Reply> {
         return Err(Status::WrongCount.expected("The number of outputs", format!("at most {most}"), call.wanted));
     }
     command(call, arguments)
+}
+
+/// For each function whose options are declared with their help: its name, and those lines of its help.
+pub fn option_help() -> [(&'static str, Vec<String>); 2] {
+    [("fit", fit::Function::Fit.help()), ("compare", fit::Function::Compare.help())]
 }

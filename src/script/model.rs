@@ -91,3 +91,21 @@ pub fn overwrite_by_name(values: &mut [f64], argument: &Argument, parameters: &P
     }
     Ok(())
 }
+
+/// A name, a cell of names, one logical for all parameters, or one for each.
+pub fn chosen(argument: &Argument, parameters: &Parameters) -> Result<Vec<bool>> {
+    match argument.value {
+        Value::Text(_) | Value::Cell(..) => {
+            let mut marks = vec![false; parameters.len()];
+            for name in argument.items() {
+                marks[parameters.index_of(name.text()?, &argument.name)?] = true;
+            }
+            Ok(marks)
+        }
+        _ => argument.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| {
+            argument
+                .flags(parameters.len())
+                .map_err(|error| argument.refuse(error.status, "names of parameters, or logicals"))
+        }),
+    }
+}

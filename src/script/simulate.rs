@@ -44,6 +44,15 @@ pub fn read_launch(options: &Options) -> Result<Launch> {
     })
 }
 
+/// For this many parameter sets.
+pub fn read_sampling(call: &Call, options: &Options, sets: usize) -> Result<Sampling> {
+    Ok(Sampling {
+        repetitions: options.whole_number("Repetitions", Status::LaunchSize)?.unwrap_or(Sampling::DEFAULT_REPETITIONS),
+        first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
+        seeds: read_seeds(call, options.get("Seed"), sets)?,
+    })
+}
+
 pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([model, points], rest) = leading(OPTIONS.function, ["model", "P"], arguments)?;
     let (model, options) = (model::from_struct(&model)?, OPTIONS.parse(rest)?);
@@ -51,11 +60,7 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let expected = format!("a real matrix with a parameter set's {count} parameters in each row");
     let points = read_points(&points, &expected, count, |length| length == count)?;
     let launch = Launch { means_only: call.wanted < 2, ..read_launch(&options)? };
-    let sampling = Sampling {
-        repetitions: options.whole_number("Repetitions", Status::LaunchSize)?.unwrap_or(Sampling::DEFAULT_REPETITIONS),
-        first_repetition: options.whole_number("FirstRepetition", Status::LaunchSize)?.unwrap_or(0),
-        seeds: read_seeds(call, options.get("Seed"), points.len() / count)?,
-    };
+    let sampling = read_sampling(call, &options, points.len() / count)?;
     let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
     // Who asks for `info` finds the failures there.
@@ -71,7 +76,7 @@ pub fn in_rows(model: &Model, values: Vec<f64>) -> Value<'static> {
     Value::Rows([values.len() / model.values(), model.times().len(), model.channels()], values)
 }
 
-fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
+pub fn describe(simulation: &Simulation, sampling: &Sampling, model: &Model) -> Value<'static> {
     let (column, failures) = ([simulation.sets(), 1], simulation.failures.iter());
     Value::record([
         ("device", simulation.backend.name().into()),

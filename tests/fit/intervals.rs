@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, RowDVector};
 use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision;
-use swarmfit::fit::{Experiment, FitOptions, FitResult, Nuisance, Sigma, Standing};
+use swarmfit::fit::{Experiment, FitOptions, FitResult, Nuisance, Sigma, Identifiability};
 
 use crate::common::{assert_near, from_text, on, with_body};
 use crate::{SAMPLES, TRUTH, bleached, bleaching, bleaching_options, fitted, with_sigma};
@@ -17,8 +17,8 @@ fn assert_coverage(backend: Backend, noise: f64, correlation: f64, sigma: &Sigma
         let plain = Experiment::new(model.clone(), bleached(TRUTH, noise, correlation, seed));
         let result =
             fitted(vec![Experiment { sigma: sigma.clone(), ..plain }], bleaching_options(&model, seed, backend));
-        for (index, (standing, [low, high])) in result.standings().into_iter().enumerate() {
-            covered[index] += i32::from(standing == Standing::Determined && (low..=high).contains(&TRUTH[index]));
+        for (index, (standing, [low, high])) in result.identifiability().into_iter().enumerate() {
+            covered[index] += i32::from(standing == Identifiability::Determined && (low..=high).contains(&TRUTH[index]));
         }
     }
     println!("covered {covered:?} with noise {noise} and a correlation of {correlation}");
@@ -44,7 +44,7 @@ fn widths(intervals: impl IntoIterator<Item = [f64; 2]>) -> Vec<f64> {
 }
 
 fn widths_of(result: &FitResult) -> Vec<f64> {
-    widths(result.standings().into_iter().map(|(_, interval)| interval))
+    widths(result.identifiability().into_iter().map(|(_, interval)| interval))
 }
 
 pub fn intervals_and_correlations_match_those_of_the_exact_mean(backend: Backend) {
@@ -123,8 +123,8 @@ pub fn a_product_a_dummy_and_a_bound_get_no_narrow_interval(backend: Backend) {
             ..FitOptions::new(&model.parameters, seed)
         };
         let result = fitted(vec![with_sigma(&model, bleached(TRUTH, NOISE, 0.0, seed), NOISE, "")], options);
-        let (standings, intervals): (Vec<_>, Vec<_>) = result.standings().into_iter().unzip();
-        use Standing::{Determined, OnBound, Undetermined};
+        let (standings, intervals): (Vec<_>, Vec<_>) = result.identifiability().into_iter().unzip();
+        use Identifiability::{Determined, OnBound, Undetermined};
         assert_eq!(standings, [Undetermined, Undetermined, Determined, Undetermined, OnBound], "{result}");
         assert_eq!([intervals[0], intervals[3], intervals[4]], [[0.2, 10.0], [0.0, 1.0], [0.6, 3.0]]);
         assert!(!result.is_reliable());
@@ -160,7 +160,7 @@ pub fn no_end_of_a_curved_valley_is_determined(backend: Backend) {
         };
         let experiment = Experiment::new(model.clone(), bleached(TRUTH, noise, 0.0, seed));
         let result = fitted(vec![experiment], FitOptions { launch: on(backend), ..bounded });
-        let determined = result.standings().into_iter().map(|(standing, _)| standing == Standing::Determined);
+        let determined = result.identifiability().into_iter().map(|(standing, _)| standing == Identifiability::Determined);
         assert!(determined.eq([false, false, true]), "{result}");
     }
 }

@@ -1,7 +1,7 @@
 //! Several experiments in one fit.
 
 use swarmfit::backend::Backend;
-use swarmfit::fit::{Experiment, FitOptions, Nuisance, Standing, Verdict};
+use swarmfit::fit::{Experiment, FitOptions, Nuisance, Identifiability, Verdict};
 use swarmfit::rng::Philox;
 
 use crate::common::{SET_E, assert_near, simulate};
@@ -23,8 +23,8 @@ pub fn groups_share_all_but_the_separate_parameters(backend: Backend) {
     let result = fitted(experiments.collect(), options);
     let names: Vec<&str> = result.problem.slots.iter().map(|slot| slot.name.as_str()).collect();
     assert_eq!(names, ["p0", "wt.p1", "mutant.p1", "p2"]);
-    for ((standing, [low, high]), truth) in result.standings().into_iter().zip([2.0, 0.08, 0.16, 0.5]) {
-        assert!(standing == Standing::Determined && high / low < 1.2, "{result}");
+    for ((standing, [low, high]), truth) in result.identifiability().into_iter().zip([2.0, 0.08, 0.16, 0.5]) {
+        assert!(standing == Identifiability::Determined && high / low < 1.2, "{result}");
         // A width is 3.9 standard errors.
         assert_near((low + high) / 2.0, truth, high - low, &result);
     }
@@ -58,7 +58,7 @@ pub fn what_experiments_share_costs_one_degree_of_freedom(backend: Backend) {
     let data = simulate(&model, &SET_E, 1, 1, backend).mean.clone();
     let one = Experiment { scale: Nuisance::Shared, offset: Nuisance::Shared, ..with_sigma(&model, data, 0.001, "") };
     let result = fitted(vec![one; 6], only(&[1], &model, 1, backend));
-    assert_eq!(result.uncertainty.unwrap().goodness.unwrap().freedom, 27.0);
+    assert_eq!(result.uncertainty.unwrap().goodness.unwrap().dof, 27.0);
 }
 
 /// A gain for each preparation looks just like a change of g, so the residuals do not show it.
@@ -77,7 +77,7 @@ pub fn replicates_allow_for_errors_that_the_fit_absorbs(backend: Backend) {
             Experiment { replicates, ..with_sigma(&model, mean, 0.005, group) }
         });
         let options = FitOptions { budget: Some(5000), ..only(&[1, G], &model, seed, backend) };
-        let [low, high] = fitted(vec![wild.clone()], options.clone()).standings()[G].1;
+        let [low, high] = fitted(vec![wild.clone()], options.clone()).identifiability()[G].1;
         covered += i32::from((low..=high).contains(&SET_E[G]) && high < 2.0 * low);
         nones += i32::from(compared(vec![wild, twin], options, None).verdict == Verdict::None);
     }

@@ -101,7 +101,7 @@ pub fn a_seed_repeats_a_fit_in_any_launch_shape(backend: Backend) {
         let delayed = Experiment { delay: Nuisance::Fit, ..alone(&model, &[0.1; 40]) };
         let result =
             fitted(vec![delayed], FitOptions { budget: Some(20_000), launch, ..only(&[F, G], &model, seed, backend) });
-        (result.standings(), result.best.x, result.best.cost, result.history)
+        (result.identifiability(), result.best.x, result.best.cost, result.history)
     };
     let reference = fit(1, on(backend));
     assert_eq!(reference, fit(1, Launch { block_size: Some(256), streams: Some(3), threads: Some(1), ..on(backend) }));

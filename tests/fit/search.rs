@@ -2,7 +2,7 @@
 
 use swarmfit::backend::compile::Precision;
 use swarmfit::backend::{Backend, NEVER};
-use swarmfit::fit::{Exit, Experiment, Fit, FitOptions, Standing};
+use swarmfit::fit::{Exit, Experiment, Fit, FitOptions, Identifiability};
 use swarmfit::optimize::SearchMethod;
 
 use crate::common::{SET_E, assert_near, from_text, on, simulate, sized, with_body};
@@ -14,7 +14,7 @@ pub fn the_default_recovers_two_rates_within_its_budget(backend: Backend) {
     let options = FitOptions { budget: Some(200_000), ..only(&[F, G], &model, 1, backend) };
     let result = fitted(vec![Experiment::new(model, data)], options);
     [F, G].into_iter().for_each(|rate| assert_near(result.best.x[rate], SET_E[rate], 0.2 * SET_E[rate], &result));
-    assert!(result.best.cost < 0.005 && result.ledger.spent <= 200_000, "{result}");
+    assert!(result.best.cost < 0.005 && result.counters.spent <= 200_000, "{result}");
 }
 
 pub fn a_model_without_noise_is_solved_and_the_search_ends_early(backend: Backend) {
@@ -28,7 +28,7 @@ pub fn a_model_without_noise_is_solved_and_the_search_ends_early(backend: Backen
         let result =
             fitted(vec![Experiment::new(model.clone(), data.clone())], FitOptions { launch: on(backend), ..bounded });
         result.best.x.iter().zip([1.5, 1.1, 0.4]).for_each(|(&found, truth)| assert_near(found, truth, 1e-5, &result));
-        assert!(result.exit == Exit::Converged && result.ledger.spent < result.effort.budget * 3 / 4, "{result}");
+        assert!(result.exit == Exit::Converged && result.counters.spent < result.effort.budget * 3 / 4, "{result}");
     }
 }
 
@@ -63,8 +63,8 @@ pub fn one_twitch_does_not_determine_twelve_parameters(backend: Backend) {
     let all = only(&(0..12).collect::<Vec<_>>(), &model, 1, backend);
     let options = FitOptions { budget: Some(sized(backend, 600_000, 20_000_000)), ..all };
     let result = fitted(vec![Experiment::new(model, data)], options);
-    let standings = result.standings();
-    let open = standings.iter().filter(|(standing, _)| *standing != Standing::Determined).count();
+    let standings = result.identifiability();
+    let open = standings.iter().filter(|(standing, _)| *standing != Identifiability::Determined).count();
     assert!(
         result.best.cost < 0.006 && open >= 9 && result.to_string().contains("are not determined: very"),
         "{result}"
@@ -96,8 +96,8 @@ pub fn a_fit_that_is_stopped_anywhere_resumes_to_the_same_bits(backend: Backend)
         let resumed = finished(Fit::new(experiments.clone(), kept).unwrap());
         let resumed = resumed.result().unwrap();
         assert_eq!(
-            (&resumed.best.x, &resumed.history, resumed.standings()),
-            (&whole.best.x, &whole.history, whole.standings())
+            (&resumed.best.x, &resumed.history, resumed.identifiability()),
+            (&whole.best.x, &whole.history, whole.identifiability())
         );
     }
 }

@@ -25,9 +25,13 @@ def possible_options() -> Iterator[tuple[str, str]]:
     """More than each function has: the names in its own file, and in or near its catalogue in the gateway."""
     for function, file in public_functions().items():
         yield from ((function, name) for name in re.findall(r"'([A-Z]\w*)'", code_of(file)))
-    sources = [code_of(file) for file in sorted(Path("src/mex").rglob("*.rs"))]
+    sources = [code_of(file) for file in sorted(Path("src/script").rglob("*.rs"))]
     lists = re.findall(r"const ([A-Z_]+): &\[&str\] =\s*&\[(.*?)\];", "".join(sources), re.DOTALL)
     for source in sources:
+        for functions, names in re.findall(r"option\((BOTH|&\[.*?\]), (&\[.*?\]|\w+),", source):
+            names += "".join(members for name, members in lists if name == names)
+            for function in re.findall(r"\w+", functions.replace("BOTH", "Fit Compare")):
+                yield from ((f"swarmfit.{function.lower()}", name) for name in re.findall(r'"(\w+)"', names))
         old_names = "".join(re.findall(r"const OLD_NAMES.*?\];", source, re.DOTALL))
         for function, body in re.findall(r'Catalogue \{\s*function: "([\w.]+)",(.*?)\}', source, re.DOTALL):
             named = "".join(names for name, names in lists if re.search(rf"\b{name}\b", body))

@@ -1,36 +1,14 @@
 //! What a finished fit or comparison shows.
 
-use std::any::Any;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
+use std::mem::offset_of;
 use std::ptr::null;
 
-use super::swarmfit_fit;
+use super::handle::swarmfit_fit;
 use crate::backend::Device;
-use crate::capi::boundary::{Versioned, borrow_mut, c_string, guarded, set_warnings};
+use crate::capi::boundary::{Versioned, borrow_mut, guarded, set_warnings};
 use crate::error::{Result, Status};
-use crate::fit::{Outcome, Standing};
-
-/// Arrays and texts that views point to. Each view's are made once, and live as long as the fit.
-#[derive(Default)]
-pub(super) struct Shelf(Vec<Box<dyn Any>>);
-
-impl Shelf {
-    fn array<T: 'static>(&mut self, values: impl IntoIterator<Item = T>) -> *const T {
-        let values: Vec<T> = values.into_iter().collect();
-        let start = values.as_ptr();
-        self.0.push(Box::new(values));
-        start
-    }
-
-    fn text(&mut self, text: &str) -> *const c_char {
-        self.array(CString::into_bytes_with_nul(c_string(text))).cast()
-    }
-
-    fn texts<'a>(&mut self, texts: impl Iterator<Item = &'a String>) -> *const *const c_char {
-        let starts: Vec<_> = texts.map(|text| self.text(text)).collect();
-        self.array(starts)
-    }
-}
+use crate::fit::{Outcome, Identifiability};
 
 /// The fields of swarmfit.fit's result. Those about the data are the first experiment's.
 #[repr(C)]
@@ -90,10 +68,23 @@ pub struct swarmfit_fit_view {
     pub message: *const c_char,
     /// The result in words, by parameter name.
     pub summary: *const c_char,
+    /// What a reader of the intervals must know, a sentence or two each.
+    pub note_count: u64,
+    pub notes: *const *const c_char,
+    /// For each value: its bounds, which are equal if it is fixed, and whether it was searched on a logarithmic scale.
+    pub lower: *const f64,
+    pub upper: *const f64,
+    pub log10: *const u8,
+    /// The parameter sets that the screen ruled out.
+    pub screened: u64,
+    /// A swarmfit_search_method.
+    pub method: i32,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_fit_view {}
+unsafe impl Versioned for swarmfit_fit_view {
+    const FIRST_SIZE: usize = offset_of!(Self, note_count);
+}
 
 /// The result of a finished fit. It can warn.
 #[unsafe(no_mangle)]
@@ -104,23 +95,23 @@ pub unsafe extern "C" fn swarmfit_fit_result(
 ) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
-        let swarmfit_fit { fit, shelf, result_view, warnings, .. } = borrow_mut(fit, "fit")?;
+        let swarmfit_fit { fit, shelf, warnings, .. } = borrow_mut(fit, "fit")?;
         let result = fit.result()?;
         set_warnings(warnings.iter().cloned().chain(result.warnings()));
         let (best, known, bootstrap) = (&result.best, result.uncertainty.as_ref(), result.bootstrap.as_ref());
         let (goodness, curve) = (known.and_then(|known| known.goodness), &best.curves[0]);
-        let described = result_view.get_or_insert_with(|| swarmfit_fit_view {
+        let described = shelf.view(|shelf| swarmfit_fit_view {
             size,
             parameters: best.x.len() as u64,
             x: best.x.as_ptr(),
             names: shelf.texts(result.problem.slots.iter().map(|slot| &slot.name)),
-            standings: shelf.array(result.standings().iter().map(|&(standing, _): &(Standing, _)| standing as i32)),
-            intervals: shelf.array(result.standings().iter().flat_map(|(_, ends)| *ends)),
+            standings: shelf.array(result.identifiability().iter().map(|&(standing, _): &(Identifiability, _)| standing as i32)),
+            intervals: shelf.array(result.identifiability().iter().flat_map(|(_, ends)| *ends)),
             correlations: known.map_or(null(), |known| known.correlations.as_ptr()),
             cost: best.cost,
             cost_se: best.cost_se,
             chi_square: goodness.map_or(f64::NAN, |goodness| goodness.chi_square),
-            degrees_of_freedom: goodness.map_or(f64::NAN, |goodness| goodness.freedom),
+            degrees_of_freedom: goodness.map_or(f64::NAN, |goodness| goodness.dof),
             p_value: goodness.map_or(f64::NAN, |goodness| goodness.chance),
             lacks_fit: known.is_some_and(|known| known.lacks_fit).into(),
             has_correlated_residuals: known.is_some_and(|known| known.is_correlated).into(),
@@ -145,13 +136,20 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             swarm_size: result.effort.size,
             repetitions: result.effort.repetitions,
             final_repetitions: result.final_repetitions(),
-            total_repetitions: result.ledger.spent,
+            total_repetitions: result.counters.spent,
             seed: result.seed,
             seconds: result.seconds,
             device: Device::from(result.backend) as i32,
             exit_flag: result.exit as i32,
             message: shelf.text(result.exit.message()),
             summary: shelf.text(&result.to_string()),
+            note_count: result.notes.texts.len() as u64,
+            notes: shelf.texts(result.notes.texts.iter()),
+            lower: shelf.array(result.problem.slots.iter().map(|slot| slot.axis.lower)),
+            upper: shelf.array(result.problem.slots.iter().map(|slot| slot.axis.upper)),
+            log10: shelf.array(result.problem.slots.iter().map(|slot| u8::from(slot.axis.log10))),
+            screened: result.counters.screened,
+            method: result.method as i32,
         });
         described.write_to(view, size, "view")
     })
@@ -276,10 +274,17 @@ pub struct swarmfit_comparison_view {
     pub seed: u64,
     pub message: *const c_char,
     pub summary: *const c_char,
+    pub note_count: u64,
+    pub notes: *const *const c_char,
+    pub seconds: f64,
+    /// A swarmfit_device.
+    pub device: i32,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_comparison_view {}
+unsafe impl Versioned for swarmfit_comparison_view {
+    const FIRST_SIZE: usize = offset_of!(Self, note_count);
+}
 
 /// The result of a finished swarmfit_comparison_new. It can warn.
 #[unsafe(no_mangle)]
@@ -290,12 +295,12 @@ pub unsafe extern "C" fn swarmfit_comparison_result(
 ) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
-        let swarmfit_fit { fit, shelf, comparison_view, warnings, .. } = borrow_mut(fit, "fit")?;
+        let swarmfit_fit { fit, shelf, warnings, .. } = borrow_mut(fit, "fit")?;
         let Outcome::Comparison(found) = fit.outcome()? else {
             return Err(Status::CallOrder.error("This is a fit, which has no comparison's result."));
         };
         set_warnings(warnings.iter().chain(&found.warnings).cloned());
-        let described = comparison_view.get_or_insert_with(|| swarmfit_comparison_view {
+        let described = shelf.view(|shelf| swarmfit_comparison_view {
             size,
             verdict: found.verdict as i32,
             groups: found.groups.len() as u64,
@@ -312,6 +317,10 @@ pub unsafe extern "C" fn swarmfit_comparison_result(
             seed: found.seed,
             message: shelf.text(&found.message),
             summary: shelf.text(&found.to_string()),
+            note_count: found.notes.texts.len() as u64,
+            notes: shelf.texts(found.notes.texts.iter()),
+            seconds: found.seconds,
+            device: Device::from(found.backend) as i32,
         });
         described.write_to(view, size, "view")
     })

@@ -7,11 +7,10 @@ use crate::fit::{Experiment, Nuisance, Sigma};
 use crate::model::Model;
 use crate::script::argument::Argument;
 use crate::script::model::from_struct;
-use crate::script::options::Options;
 use crate::script::value::Value;
 
 /// A cell has an item for each experiment, and anything else serves all.
-fn for_each<'a>(argument: &Argument<'a>, count: usize) -> Result<Vec<Argument<'a>>> {
+pub fn for_each<'a>(argument: &Argument<'a>, count: usize) -> Result<Vec<Argument<'a>>> {
     match argument.value {
         Value::Cell(_, items) if items.len() == count => Ok(argument.items()),
         Value::Cell(..) => {
@@ -21,7 +20,7 @@ fn for_each<'a>(argument: &Argument<'a>, count: usize) -> Result<Vec<Argument<'a
     }
 }
 
-pub fn read(models: &Argument, data: &Argument, options: &Options) -> Result<Vec<Experiment>> {
+pub fn read(models: &Argument, data: &Argument) -> Result<Vec<Experiment>> {
     let data = data.items();
     check_count(Status::WrongCount, "The number of experiments", data.len() as u64, 1..=u64::MAX)?;
     let mut experiments = Vec::new();
@@ -29,29 +28,6 @@ pub fn read(models: &Argument, data: &Argument, options: &Options) -> Result<Vec
         let model = from_struct(model)?;
         let values = read_data(data, &model)?.into();
         experiments.push(Experiment::new(model, values));
-    }
-    let has_times = experiments.iter().any(|one| one.model.is_timed());
-    type Reader = fn(&Argument, &mut Experiment) -> Result<()>;
-    let readers: [(&str, Reader); 6] = [
-        ("Sigma", |given, one| read_sigma(given, &one.model).map(|sigma| one.sigma = sigma)),
-        ("Scale", |given, one| read_nuisance(given).map(|scale| one.scale = scale)),
-        ("Offset", |given, one| read_nuisance(given).map(|offset| one.offset = offset)),
-        ("Delay", |given, one| read_nuisance(given).map(|delay| one.delay = delay)),
-        ("Group", |given, one| given.text().map(|label| one.group = label.into())),
-        ("Replicates", |given, one| {
-            let expected = format!("a matrix of {} rows, with a column for each beat or preparation", one.data.len());
-            given.numbers(&expected, |[rows, _]| rows == one.data.len()).map(|(_, all)| one.replicates = all.into())
-        }),
-    ];
-    for (name, reader) in readers {
-        let Some(argument) = options.get_if_known(name) else { continue };
-        // One delay for all is for those that have times.
-        let is_for_timed = name == "Delay" && has_times && !matches!(argument.value, Value::Cell(..));
-        for (given, one) in for_each(&argument, data.len())?.iter().zip(&mut experiments) {
-            if !given.value.is_empty() && (one.model.is_timed() || !is_for_timed) {
-                reader(given, one)?;
-            }
-        }
     }
     Ok(experiments)
 }
@@ -68,11 +44,12 @@ fn read_data<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
     Ok(data.numbers(&expected, |given| given == shape)?.1)
 }
 
-fn read_sigma(sigma: &Argument, model: &Model) -> Result<Sigma> {
+pub fn read_sigma(sigma: &Argument, model: &Model) -> Result<Sigma> {
     let (count, outputs, channels) = (model.values(), model.times().len(), model.channels());
     let each = |values: &[f64]| Sigma::Each(values.into());
     match sigma.value {
-        Value::Pages(_, values) => return Ok(each(values)),
+        Value::Pages(_, values) if values.len() == count => return Ok(each(values)),
+        Value::Stack(_, column) => return Ok(each(&Argument::new("Sigma", column).vector_of(count)?)),
         Value::Real([1, columns], values) if *columns == channels && outputs > 1 => {
             return Ok(Sigma::Each(values.iter().flat_map(|&value| std::iter::repeat_n(value, outputs)).collect()));
         }
@@ -85,7 +62,12 @@ fn read_sigma(sigma: &Argument, model: &Model) -> Result<Sigma> {
     Ok(if count > 1 && shape == [count, count] { Sigma::Covariance(values.into()) } else { each(&values) })
 }
 
-fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
+pub fn read_replicates(given: &Argument, length: usize) -> Result<Vec<f64>> {
+    let expected = format!("a matrix of {length} rows, with a column for each beat or preparation");
+    Ok(given.numbers(&expected, |[rows, _]| rows == length)?.1.into())
+}
+
+pub fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
     let expected = "a number, 'fit', 'shared' or [low high]";
     match argument.value {
         Value::Text(_) => {

@@ -1,98 +1,220 @@
-//! The options of `swarmfit.fit` and `swarmfit.compare`.
+//! The options of `swarmfit.fit` and `swarmfit.compare`. `make header` copies their help into the two .m files.
 
+use std::sync::LazyLock;
+
+use super::experiments::{read_nuisance, read_replicates, read_sigma};
 use crate::error::{Result, Status};
-use crate::fit::FitOptions;
+use crate::fit::{Experiment, FitOptions};
 use crate::model::Parameters;
 use crate::optimize::SearchMethod;
 use crate::script::argument::Argument;
 use crate::script::call::Call;
-use crate::script::model::overwrite_by_name;
-use crate::script::optimize::names::{CHECKPOINT, GENETIC, SWARM_RULE};
+use crate::script::declared::{self, Declared, Section};
+use crate::script::model::{chosen, overwrite_by_name};
+use crate::script::optimize::names::{GENETIC, SWARM_RULE};
 use crate::script::optimize::options::read_method_options;
 use crate::script::options::{Catalogue, Options};
-use crate::script::simulate::{SIMULATION_OPTIONS, read_launch};
+use crate::script::simulate::read_launch;
 use crate::script::value::Value;
+use Function::{Compare, Fit};
+use Reader::{EachExperiment, Elsewhere, Whole};
 
-const DATA: &[&str] = &["Sigma", "Scale", "Offset", "Delay", "Group", "Replicates"];
-const PARAMETERS: &[&str] = &["Lower", "Upper", "Fixed", "Log10", "Separate"];
+const DEFAULT_RESAMPLES: u64 = 200;
 
-pub static FIT: Catalogue = Catalogue {
-    function: "swarmfit.fit",
-    supported: &[
-        DATA,
-        PARAMETERS,
-        &["Cost", "Intervals", "Profile", "Bootstrap", "Plot", "Display", "Log"],
-        &["Method", "Budget", "Screen", "SwarmSize", "MaxIterations", "MaxTime", "Rescore", "FinalRepetitions"],
-        SWARM_RULE,
-        GENETIC,
-        CHECKPOINT,
-        SIMULATION_OPTIONS,
-    ],
-    later: &[],
-};
-
-pub static COMPARE: Catalogue = Catalogue {
-    function: "swarmfit.compare",
-    supported: &[DATA, PARAMETERS, &["Candidates", "Budget", "Screen", "Display"], CHECKPOINT, SIMULATION_OPTIONS],
-    later: &["Cost", "MaxTime", "Method", "Profile", "Bootstrap", "Plot"],
-};
-
-/// Those that the machine acts on.
-pub fn for_machine(call: &Call, options: &Options, parameters: &Parameters) -> Result<FitOptions> {
-    let mut fit = FitOptions::new(parameters, 0);
-    for (name, values) in [("Lower", &mut fit.lower), ("Upper", &mut fit.upper), ("Fixed", &mut fit.fixed)] {
-        options.read(name, |argument| overwrite_by_name(values, argument, parameters))?;
-    }
-    fit.log10 = options.read("Log10", |log10| {
-        log10.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| log10.flags(parameters.len()))
-    })?;
-    options.update("Separate", &mut fit.separate, |names| chosen(names, parameters))?;
-    fit.custom_cost = options.get_if_known("Cost").is_some();
-
-    let count = |name, status| options.read_if_known(name, |count| count.whole_number(status));
-    let searches: Vec<_> = SearchMethod::NAMED.into_iter().filter(|named| !named.1.is_local()).collect();
-    fit.method = options.read_if_known("Method", |method| method.choice(&searches))?.unwrap_or(fit.method);
-    read_method_options(options, fit.method, &mut fit.swarm, &mut fit.genetic)?;
-    fit.budget = count("Budget", Status::BadValue)?;
-    fit.screen = options.read("Screen", Argument::switch)?;
-    fit.swarm_size = count("SwarmSize", Status::BadValue)?;
-    fit.max_iterations = count("MaxIterations", Status::BadValue)?;
-    fit.max_time = options.read_if_known("MaxTime", Argument::number)?.unwrap_or(fit.max_time);
-    fit.rescore = options.read_if_known("Rescore", Argument::number)?.unwrap_or(fit.rescore);
-
-    fit.intervals = options.read_if_known("Intervals", Argument::switch)?.unwrap_or(true);
-    fit.profile = options.read_if_known("Profile", |names| chosen(names, parameters))?.unwrap_or(fit.profile);
-    let resamples = |given: &Argument| match given.value {
-        Value::Logical(..) => given.switch().map(|is_wanted| if is_wanted { 200 } else { 0 }),
-        _ => given.whole_number(Status::BadValue),
-    };
-    fit.bootstrap = options.read_if_known("Bootstrap", resamples)?.unwrap_or(0);
-
-    fit.repetitions = count("Repetitions", Status::LaunchSize)?;
-    fit.final_repetitions = count("FinalRepetitions", Status::LaunchSize)?;
-    fit.first_repetition = count("FirstRepetition", Status::LaunchSize)?.unwrap_or(0);
-    fit.launch = read_launch(options)?;
-    fit.log = options.read_if_known("Log", Argument::path)?;
-    fit.checkpoint = options.read("Checkpoint", Argument::path)?;
-    options.update("CheckpointInterval", &mut fit.checkpoint_interval, Argument::number)?;
-    (fit.seed, fit.is_seed_given) = (call.seed(options)?, options.get("Seed").is_some());
-    Ok(fit)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Function {
+    Fit,
+    Compare,
 }
 
-/// A name, a cell of names, one logical for all parameters, or one for each.
-pub fn chosen(argument: &Argument, parameters: &Parameters) -> Result<Vec<bool>> {
-    match argument.value {
-        Value::Text(_) | Value::Cell(..) => {
-            let mut marks = vec![false; parameters.len()];
-            for name in argument.items() {
-                marks[parameters.index_of(name.text()?, &argument.name)?] = true;
-            }
-            Ok(marks)
-        }
-        _ => argument.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| {
-            argument
-                .flags(parameters.len())
-                .map_err(|error| argument.refuse(error.status, "names of parameters, or logicals"))
-        }),
+const BOTH: &[Function] = &[Fit, Compare];
+
+enum Reader {
+    /// It takes one value for all experiments, or a cell with one for each.
+    EachExperiment(fn(&Argument, &mut Experiment) -> Result<()>),
+    Whole(fn(&Argument, &mut FitOptions, &Parameters) -> Result<()>),
+    /// Code that other functions share reads it.
+    Elsewhere,
+}
+
+type Entry = (&'static [Function], Declared<Reader>);
+
+const fn option(functions: &'static [Function], names: &'static [&'static str], help: &'static str, reader: Reader) -> Entry {
+    (functions, Declared { names, help, reader })
+}
+
+#[rustfmt::skip]
+static TABLE: &[(&str, &[Entry])] = &[
+    ("the data", &[
+        option(BOTH, &["Sigma"],
+            "Standard errors of the data: one for all, one for each channel, one for each value, or their covariance \
+             matrix. Default: unknown.",
+            EachExperiment(|given, to| read_sigma(given, &to.model).map(|sigma| to.sigma = sigma))),
+        option(BOTH, &["Replicates"],
+            "The beats or preparations whose mean the data are, one in each column. They show errors that the \
+             residuals cannot. Default: none.",
+            EachExperiment(|given, to| read_replicates(given, to.data.len()).map(|all| to.replicates = all))),
+        option(BOTH, &["Scale"],
+            "A number, 'fit', [low high], or 'shared' for one fitted value in all experiments. It is at least 0. \
+             Default: 1.",
+            EachExperiment(|given, to| read_nuisance(given).map(|scale| to.scale = scale))),
+        option(BOTH, &["Offset"], "The same choices. Default: 0.",
+            EachExperiment(|given, to| read_nuisance(given).map(|offset| to.offset = offset))),
+        option(BOTH, &["Delay"],
+            "The same choices. 'fit' allows a quarter of the data's duration either way. Default: 0.",
+            EachExperiment(|given, to| read_nuisance(given).map(|delay| to.delay = delay))),
+        option(BOTH, &["Group"], "A label for each experiment, such as {'wt', 'mutant'}. Default: none.",
+            EachExperiment(|given, to| given.text().map(|label| to.group = label.into()))),
+        option(&[Fit], &["Cost"],
+            "A function c = f(prediction, data) to minimise in place of the RMS. The prediction has its scale, offset \
+             and delay. The fit then has no intervals.",
+            Whole(|_, to, _| set(&mut to.custom_cost, Ok(true)))),
+    ]),
+    ("the parameters", &[
+        option(BOTH, &["Lower"],
+            "A vector, a struct by name, or an n-by-2 cell of names and values. Default: the model's bounds.",
+            Whole(|given, to, parameters| overwrite_by_name(&mut to.lower, given, parameters))),
+        option(BOTH, &["Upper"], "The same for the upper bounds.",
+            Whole(|given, to, parameters| overwrite_by_name(&mut to.upper, given, parameters))),
+        option(BOTH, &["Fixed"], "Values to hold, in the same forms. In a vector, NaN leaves a parameter free.",
+            Whole(|given, to, parameters| overwrite_by_name(&mut to.fixed, given, parameters))),
+        option(BOTH, &["Log10"],
+            "True, for all parameters or for each, to search on a logarithmic scale. Default: as the model says.",
+            Whole(|given, to, parameters| set(&mut to.log10, flags_for(given, parameters).map(Some)))),
+        option(BOTH, &["Separate"], "Names of the parameters that have a value for each group. Default: none.",
+            Whole(|given, to, parameters| set(&mut to.separate, chosen(given, parameters)))),
+        option(&[Compare], &["Candidates"], "Names of the parameters to try. Default: all free ones.", Elsewhere),
+    ]),
+    ("the search", &[
+        option(BOTH, &["Budget"],
+            "The most repetitions of each experiment. docs/fitting.md gives the default.",
+            Whole(|given, to, _| set(&mut to.budget, count(given)))),
+        option(&[Fit], &["MaxTime"], "Seconds after which no new iteration starts. Default: Inf.",
+            Whole(|given, to, _| set(&mut to.max_time, given.number()))),
+        option(&[Fit], &["Method"], "'auto' (default), 'pso', 'cmaes', 'de' or 'ga'.",
+            Whole(|given, to, _| set(&mut to.method, read_method(given)))),
+        option(BOTH, &["Screen"],
+            "Skip parameter sets that the exact steady state rules out. Default: true with Method 'auto'.",
+            Whole(|given, to, _| set(&mut to.screen, given.switch().map(Some)))),
+        option(&[Fit], &["SwarmSize"], "The size of the population. Default: chosen from the budget.",
+            Whole(|given, to, _| set(&mut to.swarm_size, count(given)))),
+        option(&[Fit], &["MaxIterations"], "Default: no limit with Method 'auto', and otherwise 20 to 200.",
+            Whole(|given, to, _| set(&mut to.max_iterations, count(given)))),
+        option(BOTH, &["Repetitions"], "For each parameter set of the population. Default: chosen from the budget.",
+            Whole(|given, to, _| set(&mut to.repetitions, repetitions(given).map(Some)))),
+        option(&[Fit], &["FinalRepetitions"], "For the final measurement of the cost. Default: chosen from the budget.",
+            Whole(|given, to, _| set(&mut to.final_repetitions, repetitions(given).map(Some)))),
+        option(&[Fit], &["Rescore"],
+            "The share of the population whose best points are simulated again in each iteration. Default: 0.25.",
+            Whole(|given, to, _| set(&mut to.rescore, given.number()))),
+        option(&[Fit], SWARM_RULE, "For 'pso', as in swarmfit.minimize. Default Variant: 'constricted'.", Elsewhere),
+        option(&[Fit], GENETIC, "For 'ga', as in swarmfit.minimize.", Elsewhere),
+        option(BOTH, &["Checkpoint"], "A file from which a stopped search goes on. Default: none.",
+            Whole(|given, to, _| set(&mut to.checkpoint, given.path().map(Some)))),
+        option(BOTH, &["CheckpointInterval"], "The least seconds between two writes of that file. Default: 1.",
+            Whole(|given, to, _| set(&mut to.checkpoint_interval, given.number()))),
+    ]),
+    ("the intervals", &[
+        option(&[Fit], &["Intervals"], "False leaves them out. Default: true.",
+            Whole(|given, to, _| set(&mut to.intervals, given.switch()))),
+        option(&[Fit], &["Profile"], "Names of the parameters to profile, or true for all. Default: none.",
+            Whole(|given, to, parameters| set(&mut to.profile, chosen(given, parameters)))),
+        option(&[Fit], &["Bootstrap"], "The number of resamples of Replicates, or true for 200. Default: 0.",
+            Whole(|given, to, _| set(&mut to.bootstrap, read_resamples(given)))),
+    ]),
+    ("running", &[
+        option(BOTH, &["Display"], "'iter' (default: progress, then a summary), 'final' or 'off'.", Elsewhere),
+        option(&[Fit], &["Plot"],
+            "True (default: a live plot if there is a display), false, or the name of a .png file in which the last \
+             picture is also saved.",
+            Elsewhere),
+        option(&[Fit], &["Log"], "A file to which each iteration's parameter sets are appended. Default: none.",
+            Whole(|given, to, _| set(&mut to.log, given.path().map(Some)))),
+        option(BOTH, &["FirstRepetition"], "As in swarmfit.simulate. Default: 0.",
+            Whole(|given, to, _| set(&mut to.first_repetition, repetitions(given)))),
+        option(BOTH, &["Seed", "Device", "Devices", "BlockSize", "Streams", "Threads"],
+            "As in swarmfit.simulate.", Elsewhere),
+    ]),
+];
+
+fn set<T>(setting: &mut T, value: Result<T>) -> Result<()> {
+    value.map(|value| *setting = value)
+}
+
+fn count(given: &Argument) -> Result<Option<u64>> {
+    given.whole_number(Status::BadValue).map(Some)
+}
+
+fn repetitions(given: &Argument) -> Result<u64> {
+    given.whole_number(Status::LaunchSize)
+}
+
+fn flags_for(given: &Argument, parameters: &Parameters) -> Result<Vec<bool>> {
+    given.flags(1).map(|all| vec![all[0]; parameters.len()]).or_else(|_| given.flags(parameters.len()))
+}
+
+fn read_method(given: &Argument) -> Result<SearchMethod> {
+    given.choice(&SearchMethod::NAMED.into_iter().filter(|named| !named.1.is_local()).collect::<Vec<_>>())
+}
+
+fn read_resamples(given: &Argument) -> Result<u64> {
+    match given.value {
+        Value::Logical(..) => given.switch().map(|is_wanted| if is_wanted { DEFAULT_RESAMPLES } else { 0 }),
+        _ => given.whole_number(Status::BadValue),
     }
+}
+
+impl Function {
+    fn sections(self) -> Vec<Section<'static, Reader>> {
+        let own = |entries: &'static [Entry]| entries.iter().filter(|entry| entry.0.contains(&self)).map(|entry| &entry.1).collect();
+        TABLE.iter().map(|&(heading, entries)| (heading, own(entries))).collect()
+    }
+
+    pub fn catalogue(self) -> &'static Catalogue {
+        static FIT: LazyLock<Catalogue> = LazyLock::new(|| declared::catalogue("swarmfit.fit", &Fit.sections(), &[]));
+        static COMPARE: LazyLock<Catalogue> = LazyLock::new(|| {
+            let later = &["Cost", "MaxTime", "Method", "Profile", "Bootstrap", "Plot"];
+            declared::catalogue("swarmfit.compare", &Compare.sections(), later)
+        });
+        if self == Fit { &FIT } else { &COMPARE }
+    }
+
+    pub fn help(self) -> Vec<String> {
+        declared::help(&self.sections())
+    }
+}
+
+/// The options that were given, each with its reader.
+fn given<'a>(options: &Options<'a>) -> impl Iterator<Item = (Argument<'a>, &'static Reader)> {
+    let all = TABLE.iter().flat_map(|(_, entries)| *entries);
+    all.filter_map(|(_, option)| Some((options.get_if_known(option.names[0])?, &option.reader)))
+}
+
+/// Applies the options about the data.
+pub fn describe_experiments(options: &Options, experiments: &mut [Experiment]) -> Result<()> {
+    let has_times = experiments.iter().any(|one| one.model.is_timed());
+    for (argument, reader) in given(options) {
+        let EachExperiment(read) = reader else { continue };
+        // One delay for all is for those that have times.
+        let is_for_timed = argument.name == "Delay" && has_times && !matches!(argument.value, Value::Cell(..));
+        for (item, one) in super::experiments::for_each(&argument, experiments.len())?.iter().zip(&mut *experiments) {
+            if !item.value.is_empty() && (one.model.is_timed() || !is_for_timed) {
+                read(item, one)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn fit_options(call: &Call, options: &Options, parameters: &Parameters) -> Result<FitOptions> {
+    let mut fit = FitOptions::new(parameters, 0);
+    for (argument, reader) in given(options) {
+        if let Whole(read) = reader {
+            read(&argument, &mut fit, parameters)?;
+        }
+    }
+    read_method_options(options, fit.method, &mut fit.swarm, &mut fit.genetic)?;
+    fit.launch = read_launch(options)?;
+    (fit.seed, fit.is_seed_given) = (call.seed(options)?, options.get("Seed").is_some());
+    Ok(fit)
 }

@@ -1,14 +1,15 @@
 //! A fit's result, and a comparison, as plain structs.
 
-use crate::fit::{Bootstrap, Comparison, FitResult, ParameterProfile, Problem, Standing};
+use crate::fit::{Bootstrap, Comparison, FitResult, ParameterProfile, Problem, Identifiability};
 use crate::script::model;
 use crate::script::value::Value;
 
-const RESULT_FORMAT: (&str, u64) = ("swarmfit.result", 1);
-const COMPARISON_FORMAT: (&str, u64) = ("swarmfit.comparison", 1);
+pub const RESULT_FORMAT: (&str, u64) = ("swarmfit.result", 1);
+pub const COMPARISON_FORMAT: (&str, u64) = ("swarmfit.comparison", 1);
 
 fn rows(values: &[f64], width: usize) -> Value<'static> {
-    Value::Rows([values.len() / width, width, 1], values.into())
+    let columns = (0..width).flat_map(|column| values.iter().skip(column).step_by(width).copied());
+    Value::matrix([values.len() / width, width], columns.collect())
 }
 
 fn cell(items: Vec<Value<'static>>) -> Value<'static> {
@@ -56,7 +57,7 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
     let of_slots = |number: fn(&crate::optimize::Axis) -> f64| {
         Value::row(&problem.slots.iter().map(|slot| number(&slot.axis)).collect::<Vec<_>>())
     };
-    let (standings, intervals): (Vec<Standing>, Vec<[f64; 2]>) = result.standings().into_iter().unzip();
+    let (standings, intervals): (Vec<Identifiability>, Vec<[f64; 2]>) = result.identifiability().into_iter().unzip();
     let goodness = known.and_then(|known| known.goodness);
     let good: Vec<(&[f64], f64)> = [(&best.x[..], best.cost)]
         .into_iter()
@@ -75,14 +76,14 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("ci", rows(intervals.as_flattened(), 2)),
         (
             "identifiable",
-            Value::Logical([1, count], standings.iter().map(|&one| one == Standing::Determined).collect()),
+            Value::Logical([1, count], standings.iter().map(|&one| one == Identifiability::Determined).collect()),
         ),
         ("status", cell(standings.iter().map(|standing| standing.name().into()).collect())),
         ("correlation", rows(&known.map_or(vec![f64::NAN; count * count], |known| known.correlations.clone()), count)),
         ("cost", best.cost.into()),
         ("costSE", best.cost_se.into()),
         ("chi2", goodness.map_or(f64::NAN, |goodness| goodness.chi_square).into()),
-        ("dof", goodness.map_or(f64::NAN, |goodness| goodness.freedom).into()),
+        ("dof", goodness.map_or(f64::NAN, |goodness| goodness.dof).into()),
         ("pValue", goodness.map_or(f64::NAN, |goodness| goodness.chance).into()),
         ("lackOfFit", known.is_some_and(|known| known.lacks_fit).into()),
         ("correlatedResiduals", known.is_some_and(|known| known.is_correlated).into()),
@@ -94,6 +95,7 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("delay", numbers(&|at| best.curves[at].alignment.delay)),
         ("time", each(&|at| Value::column(experiments[at].model.times()))),
         ("data", each(&|at| like_data(problem, at, &experiments[at].data))),
+        ("sigma", each(&|at| like_data(problem, at, &experiments[at].sigma.of_each(experiments[at].data.len())))),
         ("prediction", each(&|at| like_data(problem, at, &best.curves[at].prediction))),
         ("predictionSE", each(&|at| like_data(problem, at, &best.prediction_se[at]))),
         ("band", each(&|at| like_data(problem, at, &band(at)))),
@@ -108,14 +110,14 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("bootstrap", result.bootstrap.as_ref().map_or(Value::EMPTY, bootstrap)),
         ("events", Value::row(&best.events)),
         ("failedFraction", result.failed_fraction().into()),
-        ("screened", result.ledger.screened.into()),
+        ("screened", result.counters.screened.into()),
         ("history", Value::column(&result.history)),
         ("iterations", (result.history.len() as u64).into()),
         ("method", result.method.name().into()),
         ("swarmSize", effort.size.into()),
         ("repetitions", effort.repetitions.into()),
         ("finalRepetitions", result.final_repetitions().into()),
-        ("totalRepetitions", result.ledger.spent.into()),
+        ("totalRepetitions", result.counters.spent.into()),
         ("seed", result.seed.into()),
         ("device", result.backend.name().into()),
         ("seconds", result.seconds.into()),

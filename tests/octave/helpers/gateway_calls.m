@@ -33,7 +33,7 @@ function calls = gateway_calls()
             'optimizer_stop', @() {optimizer()}
             'optimizer_tell', @() {optimizer(), 1:4, [], []}
             'option_names', @() {'ga', {'display'}}
-            'write_files', @() {{}, {}, false}};
+            'write_file', @() {[tempname() '.png'], 1:3}};
     calls = cell2struct(rows, {'name', 'make'}, 2);
 end
 

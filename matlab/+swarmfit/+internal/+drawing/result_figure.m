@@ -1,7 +1,7 @@
 function handle = result_figure(result, chosen, visible)
     % RESULT_FIGURE Lays out a fit's result. CHOSEN has the indices of its experiments, channels and parameters to show.
 
-    experiments = swarmfit.internal.drawing.experiments_of(result);
+    experiments = swarmfit.internal.drawing.experiments_of(result, chosen.sigma);
     panels = swarmfit.internal.drawing.curve_panels({experiments.model}, {experiments.group}, chosen.experiments, ...
                                             chosen.channels);
     shown = chosen.parameters(isfinite(result.x(chosen.parameters)));

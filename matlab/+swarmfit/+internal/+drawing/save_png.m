@@ -20,7 +20,7 @@ function save_png(handle, file, resolution)
     bytes = fread(source, Inf, '*uint8');
     fclose(source);
     delete(plain);
-    pso_mex('write_files', {file}, {bytes}, true);
+    pso_mex('write_file', file, bytes);
 end
 
 function restore = enlarge(handle, factor)

@@ -1,0 +1,237 @@
+//! Has parameter sets simulated and scored, hands out the seeds, and counts what was spent.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::cpu::Executor;
+use crate::backend::{Backend, Launch, lock};
+use crate::error::Result;
+use crate::fit::objective::{Objective, Trial};
+use crate::fit::options::FitOptions;
+use crate::fit::problem::{Problem, Target};
+use crate::fit::queue::RequestQueue;
+use crate::interrupt::is_pending;
+use crate::model::{Failure, Sampling, Simulation};
+use crate::optimize::Score;
+use crate::rng::derive_seed;
+
+/// The most numbers that one batch's simulations return, and the most points in it.
+const BATCH_VALUES: usize = 1 << 24;
+const BATCH_POINTS: usize = 1 << 16;
+/// Fewer values than this are scored sooner than other threads can be woken.
+const VALUES_WORTH_THREADS: usize = 100_000;
+const FINGERPRINT_POINTS: usize = 8;
+
+/// What a derived seed is for.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Search = 0,
+    Simulation = 1,
+    Draws = 2,
+    Bootstrap = 3,
+    OtherSets = 4,
+    Recording = 5,
+    Checks = 6,
+}
+
+/// A value for each slot, and the data that it is compared with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Point {
+    pub values: Vec<f64>,
+    /// `None` is the data as they were given.
+    pub resample: Option<usize>,
+}
+
+impl From<Vec<f64>> for Point {
+    fn from(values: Vec<f64>) -> Self {
+        Self { values, resample: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Counters {
+    pub seeds_used: u64,
+    /// Repetitions of each experiment.
+    pub spent: u64,
+    /// Counts of the search's points.
+    pub evaluated: u64,
+    pub screened: u64,
+    pub failed: u64,
+    pub step_too_long: u64,
+}
+
+/// Points, end to end, to simulate with one experiment's model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub experiment: usize,
+    pub points: Vec<f64>,
+    pub sampling: Sampling,
+}
+
+pub type SimulationQueue = RequestQueue<Request, Simulation>;
+
+/// The first few points that were evaluated, and their costs. Models and a cost function that give the same costs
+/// again are taken to be the same.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub points: Vec<Point>,
+    pub seeds: Vec<u64>,
+    pub repetitions: u64,
+    pub scores: Vec<Score>,
+}
+
+pub fn score_of(trial: &Option<Trial>) -> Score {
+    Score::new(trial.as_ref().map_or(f64::NAN, |trial| trial.cost), 0.0)
+}
+
+/// A clone shares the queue, the counters and the fingerprint.
+#[derive(Clone)]
+pub struct Evaluator {
+    pub problem: Arc<Problem>,
+    pub objective: Arc<dyn Objective>,
+    /// The data that `Point::resample` refers to.
+    pub resamples: Arc<[Vec<Target>]>,
+    pub launch: Launch,
+    pub backend: Backend,
+    /// All others are derived from it.
+    pub seed: u64,
+    /// Whether points count as the search's.
+    pub is_searching: bool,
+    first_repetition: u64,
+    queue: SimulationQueue,
+    counters: Arc<Mutex<Counters>>,
+    pub(super) fingerprint: Arc<Mutex<Option<Fingerprint>>>,
+}
+
+impl Evaluator {
+    pub fn new(
+        problem: Arc<Problem>,
+        objective: Arc<dyn Objective>,
+        options: &FitOptions,
+        backend: Backend,
+        queue: SimulationQueue,
+    ) -> Self {
+        Self {
+            problem,
+            objective,
+            resamples: Arc::default(),
+            launch: options.launch,
+            backend,
+            seed: options.seed,
+            is_searching: true,
+            first_repetition: options.first_repetition,
+            queue,
+            counters: Arc::default(),
+            fingerprint: Arc::default(),
+        }
+    }
+
+    pub fn counters(&self) -> MutexGuard<'_, Counters> {
+        lock(&self.counters)
+    }
+
+    /// Repetitions of each experiment.
+    pub fn spent(&self) -> u64 {
+        self.counters().spent
+    }
+
+    pub fn seed_for(&self, purpose: Purpose, index: u64) -> u64 {
+        derive_seed(self.seed, purpose as u64, index)
+    }
+
+    /// How many points' outputs may be held at once.
+    pub fn capacity(&self) -> usize {
+        (BATCH_VALUES / self.problem.outputs()).clamp(2, BATCH_POINTS)
+    }
+
+    /// Whether a Jacobian with this many columns fits in memory.
+    pub fn can_hold_jacobian(&self, columns: usize) -> bool {
+        columns * self.problem.count() <= 4 * BATCH_VALUES
+    }
+
+    /// Work on each item, on all the threads that the fit may use where that is worth waking them.
+    pub fn for_all<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        is_heavy: bool,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        if !is_heavy || items.len() < 4 {
+            return Ok(items.into_iter().map(work).collect());
+        }
+        let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+        let tasks = items.into_iter().zip(&mut results);
+        Executor::new(&self.launch, &is_pending)?.each(f64::INFINITY, tasks, |(item, result)| {
+            *result = Some(work(item));
+        })?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// A simulation for each experiment. `seeds` numbers each point's seed.
+    pub async fn simulate(&self, points: &[Point], seeds: &[u64], repetitions: u64) -> Vec<Simulation> {
+        let seeds = if seeds.first() == seeds.last() { &seeds[..1] } else { seeds };
+        let mut awaited = Vec::new();
+        for (experiment, setup) in self.problem.setups.iter().enumerate() {
+            let seed_of = |&index: &u64| derive_seed(self.seed_for(Purpose::Simulation, index), setup.place, 0);
+            let seeds = seeds.iter().map(seed_of).collect();
+            let points = points.iter().flat_map(|point| setup.slots.iter().map(|&slot| point.values[slot])).collect();
+            let sampling = Sampling { seeds, first_repetition: self.first_repetition, repetitions };
+            awaited.push(self.queue.ask(Request { experiment, points, sampling }));
+        }
+        let mut simulations = Vec::new();
+        for simulation in awaited {
+            simulations.push(simulation.await);
+        }
+        self.counters().spent += points.len() as u64 * repetitions;
+        simulations
+    }
+
+    /// Numbers for seeds that have not been used before. Each is used for `sharing` points in a row.
+    pub fn fresh_seeds(&self, count: usize, sharing: usize) -> Vec<u64> {
+        let used = &mut self.counters().seeds_used;
+        let first = std::mem::replace(used, *used + count.div_ceil(sharing) as u64);
+        (0..count).map(|point| first + (point / sharing) as u64).collect()
+    }
+
+    /// `None` for a point that failed. Each `sharing` points in a row have the same random numbers.
+    pub async fn evaluate(&self, points: &[Point], sharing: usize, repetitions: u64) -> Result<Vec<Option<Trial>>> {
+        let (seeds, mut trials) = (self.fresh_seeds(points.len(), sharing.max(1)), Vec::new());
+        for (points, seeds) in points.chunks(self.capacity()).zip(seeds.chunks(self.capacity())) {
+            let simulations = self.simulate(points, seeds, repetitions).await;
+            if self.is_searching {
+                self.count_failures(points.len(), &simulations);
+            }
+            trials.extend(self.score(points, &simulations).await?);
+        }
+        let count = points.len().min(FINGERPRINT_POINTS).min(self.capacity());
+        if count > 0 {
+            lock(&self.fingerprint).get_or_insert_with(|| {
+                let scores = trials[..count].iter().map(score_of).collect();
+                Fingerprint { points: points[..count].into(), seeds: seeds[..count].into(), repetitions, scores }
+            });
+        }
+        Ok(trials)
+    }
+
+    fn count_failures(&self, sets: usize, simulations: &[Simulation]) {
+        let mut counters = self.counters();
+        for set in 0..sets {
+            let has = |is_it: fn(Failure) -> bool| u64::from(simulations.iter().any(|one| is_it(one.failures[set])));
+            counters.evaluated += 1;
+            counters.failed += has(|failure| failure != Failure::None);
+            counters.step_too_long += has(|failure| failure == Failure::StepTooLong);
+        }
+    }
+
+    /// Compares each point's simulations with its data.
+    pub async fn score(&self, points: &[Point], simulations: &[Simulation]) -> Result<Vec<Option<Trial>>> {
+        let targets = |set: usize| points[set].resample.map_or(&self.problem.targets, |at| &self.resamples[at]);
+        let has_delay = self.problem.targets.iter().any(|target| !target.ranges.delay.is_fixed());
+        let is_heavy = has_delay || points.len() * self.problem.outputs() > VALUES_WORTH_THREADS;
+        let trial = |set| self.objective.trial(targets(set), simulations, set);
+        let mut trials = self.for_all((0..points.len()).collect(), is_heavy, trial)?;
+        self.objective.score(&mut trials).await;
+        Ok(trials)
+    }
+}

@@ -1,0 +1,12 @@
+//! From parameter sets to their trials, and the records of a search: its history, log, progress and checkpoint.
+
+mod checkpoint;
+mod evaluator;
+mod history;
+mod log;
+mod progress;
+
+pub use checkpoint::{FitCheckpoint, Resumed};
+pub use evaluator::{Counters, Evaluator, Point, Purpose, Request, SimulationQueue};
+pub use history::History;
+pub use progress::{Progress, duration};

@@ -1,0 +1,73 @@
+//! Fits the means of beats or preparations that are drawn with replacement. It assumes nothing of their noise.
+
+use super::noise::{SIGNIFICANCE, t_critical};
+use super::uncertainty::{Identifiability, Uncertainty};
+use crate::fit::evaluate::Purpose;
+use crate::fit::problem::{Experiment, Problem};
+use crate::fit::search::Context;
+use crate::fit::search::budget::whole_warps;
+use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
+use crate::error::{Result, Status, check_count};
+use crate::rng::Philox;
+
+const ITERATIONS: u64 = 5;
+/// Resamples times the data's values.
+const MAX_VALUES: u64 = 1 << 25;
+
+#[derive(Clone, Debug)]
+pub struct Bootstrap {
+    /// The slots' values for each resample that could be fitted, end to end.
+    pub samples: Vec<f64>,
+    /// For each slot: of 95%, and the whole range unless it is determined.
+    pub intervals: Vec<[f64; 2]>,
+}
+
+/// Before any work is done.
+pub fn check(problem: &Problem, resamples: u64) -> Result<()> {
+    problem.experiments.iter().try_for_each(|one| one.check_replicates(resamples > 0))?;
+    let most = MAX_VALUES / problem.experiments.iter().map(|one| one.data.len() as u64).sum::<u64>();
+    check_count(Status::TooLarge, "Bootstrap, for this many values,", resamples, 0..=most)
+}
+
+pub async fn bootstrap(context: &mut Context, winner: &Descent, uncertainty: &Uncertainty) -> Result<Option<Bootstrap>> {
+    let (problem, count) = (context.problem.clone(), context.options.bootstrap);
+    if count == 0 {
+        return Ok(None);
+    }
+    let resampled = |resample| {
+        let mut random = Philox::new(context.evaluator.seed_for(Purpose::Bootstrap, resample), 0, 0);
+        let targets = problem.targets.iter().zip(&problem.experiments);
+        targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect()
+    };
+    context.evaluator.resamples = (0..count).map(resampled).collect();
+    let start = |resample| {
+        let mut descent = Descent::new(&problem, winner.layout.clone(), &winner.values(&problem));
+        (descent.resample, descent.curvature) = (Some(resample), winner.curvature.clone());
+        descent
+    };
+    let mut descents: Vec<Descent> = (0..count as usize).map(start).collect();
+    let (each, enough) = (context.effort.search / 50, winner.enough_repetitions(&problem));
+    let for_cloud = each as f64 / (2 * ITERATIONS * iteration_cost(winner.centre.len())) as f64;
+    context.history().clock.planned += count * each;
+    converge(context, &mut descents, whole_warps(for_cloud.min(enough)), ITERATIONS).await?;
+    refine(context, &mut descents, (each / 2).min((100.0 * enough) as u64)).await?;
+    descents.retain(|descent| descent.level.squares.is_finite());
+
+    // Few replicates spread less than the truth, and their spread is itself uncertain.
+    let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;
+    let stretch = (fewest / (fewest - 1.0)).sqrt() * t_critical(SIGNIFICANCE, fewest - 1.0)
+        / t_critical(SIGNIFICANCE, f64::INFINITY);
+    let interval = |slot: usize| match winner.layout.coordinate_of(slot) {
+        Some(coordinate) if uncertainty.identifiability[slot] == Identifiability::Determined && descents.len() > 1 => {
+            let mut shares: Vec<f64> = descents.iter().map(|descent| descent.centre[coordinate]).collect();
+            shares.sort_by(f64::total_cmp);
+            let (at, last) = (winner.centre[coordinate], shares.len() - 1);
+            let tail = (SIGNIFICANCE / 2.0 * last as f64) as usize;
+            [shares[tail].min(at), shares[last - tail].max(at)]
+                .map(|end| problem.slots[slot].axis.at(at + stretch * (end - at)))
+        }
+        _ => [problem.slots[slot].axis.lower, problem.slots[slot].axis.upper],
+    };
+    let intervals = (0..problem.slots.len()).map(interval).collect();
+    Ok(Some(Bootstrap { samples: descents.iter().flat_map(|descent| descent.values(&problem)).collect(), intervals }))
+}

@@ -1,0 +1,80 @@
+//! Other parameter sets that fit about as well as the best.
+
+use nalgebra::{DMatrix, DVector, SymmetricEigen};
+
+use super::linear::Inference;
+use super::measure::Measured;
+use crate::fit::evaluate::{Point, Purpose};
+use crate::fit::objective::LossEstimate;
+use crate::fit::search::Context;
+use crate::fit::search::budget::whole_warps;
+use crate::fit::search::descent::{Descent, converge, iteration_cost};
+use crate::error::Result;
+use crate::rng::Philox;
+
+/// A set is a good one while its cost is within this share of the best, or within the noise.
+const GOOD_ENOUGH: f64 = 0.25;
+/// A direction is open where its standard error passes this share of the range.
+const OPEN: f64 = 0.1;
+/// The standard deviation of a leap along an open direction, as a share of the range.
+const LEAP: f64 = 0.2;
+const LEAPS: usize = 16;
+const ITERATIONS: u64 = 5;
+
+#[derive(Clone, Debug)]
+pub struct GoodSet {
+    pub values: Vec<f64>,
+    /// As the best's repetitions would measure it. It has fewer, so it is below the best's only if clearly so.
+    pub cost: f64,
+    pub(super) level: LossEstimate,
+}
+
+/// The good ones among these points, the best first.
+pub fn good_sets(context: &Context, best: &Measured, points: Vec<(Vec<f64>, LossEstimate)>) -> Vec<GoodSet> {
+    let judge = |(values, level): (Vec<f64>, LossEstimate)| {
+        let squares = level.squares.max(best.level.squares.min(level.squares + 3.0 * level.error()));
+        let [cost, clear] = match !context.evaluator.objective.has_residuals() {
+            true => [level.squares; 2],
+            false => [squares + best.level.noise, level.squares - level.error()].map(|mean| mean.max(0.0).sqrt()),
+        };
+        (clear <= best.cost + GOOD_ENOUGH * best.cost.abs()).then_some(GoodSet { values, cost, level })
+    };
+    let mut sets: Vec<GoodSet> = points.into_iter().filter_map(judge).collect();
+    sets.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    sets
+}
+
+/// OtherSets along the directions that the data leave open, and descends again. A search's own points huddle together,
+/// and would make any prediction look certain.
+pub async fn sample_open_directions(context: &mut Context, winner: &Descent, inference: &Inference) -> Result<Vec<(Vec<f64>, LossEstimate)>> {
+    let (problem, size) = (context.problem.clone(), winner.centre.len());
+    if size == 0 {
+        return Ok(Vec::new());
+    }
+    let shape = SymmetricEigen::new(inference.covariance.clone());
+    let spreads =
+        shape.eigenvalues.map(|variance| if variance > OPEN * OPEN { variance.sqrt().min(LEAP) } else { 0.0 });
+    let each = (ITERATIONS + 1) * iteration_cost(size);
+    let count = LEAPS.min((context.effort.for_other_sets / (64 * each)) as usize);
+    if spreads.max() == 0.0 || count == 0 {
+        return Ok(Vec::new());
+    }
+    let (axes, seed) = (shape.eigenvectors * DMatrix::from_diagonal(&spreads), context.evaluator.seed_for(Purpose::OtherSets, 0));
+    let leap = |index: usize| {
+        let mut random = Philox::new(seed, index as u64, 0);
+        let offset = &axes * DVector::from_fn(size, |_, _| random.normal_double());
+        // From a bound, only one of the two ways leads anywhere.
+        let way = |sign: f64| DVector::from_fn(size, |at, _| (winner.centre[at] + sign * offset[at]).clamp(0.0, 1.0));
+        let lost = |sign: f64| (way(sign) - DVector::from_column_slice(&winner.centre) - sign * &offset).norm();
+        let start = way(if lost(1.0) <= lost(-1.0) { 1.0 } else { -1.0 });
+        Descent::new(&problem, winner.layout.clone(), &winner.layout.values(&problem, start.as_slice()))
+    };
+    let mut descents: Vec<Descent> = (0..count).map(leap).collect();
+    let share = (context.effort.for_other_sets / count as u64) as f64;
+    let enough = winner.enough_repetitions(&problem);
+    converge(context, &mut descents, whole_warps((0.7 * share / each as f64).min(enough)), ITERATIONS).await?;
+    // Afresh, since a descent keeps a lucky cost.
+    let points: Vec<Point> = descents.iter().map(|descent| descent.values(&problem).into()).collect();
+    let trials = context.evaluator.evaluate(&points, 1, whole_warps((0.3 * share).min(16.0 * enough))).await?;
+    Ok(points.into_iter().zip(trials).filter_map(|(point, trial)| Some((point.values, trial?.level))).collect())
+}

@@ -1,0 +1,92 @@
+//! A fit's result in words.
+
+use std::fmt;
+
+use super::result::FitResult;
+use super::uncertainty::Identifiability;
+use crate::fit::evaluate::duration;
+use crate::fit::problem::{Alignment, NuisanceKind};
+use crate::fit::search::Exit;
+use crate::error::brief;
+
+/// The value's name, the value, and what else is to be said of it.
+type Row = (String, f64, String);
+
+impl FitResult {
+    fn parameter_rows(&self) -> impl Iterator<Item = Row> {
+        self.problem.slots.iter().zip(&self.best.x).zip(self.identifiability()).map(
+            |((slot, &value), (standing, [low, high]))| {
+                let range = format!("{} to {}", brief(slot.axis.lower), brief(slot.axis.upper));
+                let share = slot.axis.share_of(value);
+                let place = match share {
+                    ..0.01 => ", at the lower bound",
+                    0.99.. => ", at the upper bound",
+                    _ => "",
+                };
+                let remark = match standing {
+                    Identifiability::Fixed => "fixed".into(),
+                    Identifiability::Determined => format!("{} to {}", brief(low), brief(high)),
+                    Identifiability::OnBound => format!("not determined{place} of {range}"),
+                    Identifiability::Undetermined => format!("not determined within {range}{place}"),
+                    Identifiability::Unknown => format!("searched from {range}{place}"),
+                };
+                (slot.name.clone(), value, remark)
+            },
+        )
+    }
+
+    fn nuisance_rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (index, (curve, target)) in self.best.curves.iter().zip(&self.problem.targets).enumerate() {
+            let number = if self.best.curves.len() > 1 { format!(" {}", index + 1) } else { String::new() };
+            for kind in NuisanceKind::ALL {
+                let (name, unit) = (kind.name(), if kind == NuisanceKind::Delay { " (ms)" } else { "" });
+                let (value, usual, range) = (curve.alignment[kind], Alignment::NONE[kind], target.ranges[kind]);
+                let remark = match range.is_shared {
+                    _ if range.is_fixed() => "fixed",
+                    _ if value == range.low => "fitted, at the lower bound",
+                    _ if value == range.high => "fitted, at the upper bound",
+                    true => "fitted, shared",
+                    false => "fitted",
+                };
+                if !range.is_fixed() || value != usual {
+                    rows.push((format!("{name}{number}{unit}"), value, remark.into()));
+                }
+            }
+        }
+        rows
+    }
+}
+
+impl fmt::Display for FitResult {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (iterations, spent, took) = (self.history.len(), self.counters.spent, duration(self.seconds));
+        let (device, seed) = (self.backend.name().to_uppercase(), self.seed);
+        writeln!(f, "{}", self.exit.message())?;
+        let plural = if iterations == 1 { "" } else { "s" };
+        write!(f, "{iterations} iteration{plural} and {spent} repetitions took {took} ")?;
+        writeln!(f, "on the {device}, with seed {seed}.")?;
+        writeln!(f, "{:.1}% of the parameter sets failed.", 100.0 * self.failed_fraction())?;
+        if self.exit == Exit::NoFiniteCost {
+            return Ok(());
+        }
+        let (cost, error, fresh) = (brief(self.best.cost), brief(self.best.cost_se), self.final_repetitions());
+        writeln!(f, "Cost {cost}, with a standard error of {error}, from {fresh} fresh repetitions.")?;
+        if let Some(goodness) = self.uncertainty.as_ref().and_then(|known| known.goodness) {
+            let (chi_square, dof, chance) = (brief(goodness.chi_square), goodness.dof, goodness.chance);
+            writeln!(f, "Chi-square {chi_square} for {dof} degrees of freedom, p = {chance:.3}.")?;
+        }
+
+        let rows: Vec<Row> = self.parameter_rows().chain(self.nuisance_rows()).collect();
+        let width = rows.iter().map(|row| row.0.chars().count()).fold("Parameter".len(), usize::max);
+        let title = if self.uncertainty.is_some() { "  95% interval" } else { "" };
+        writeln!(f, "\n  {:width$}  {:>11}{title}", "Parameter", "Value")?;
+        for (name, value, remark) in rows {
+            writeln!(f, "  {name:width$}  {:>11}  {remark}", brief(value))?;
+        }
+        if self.uncertainty.is_none() {
+            writeln!(f, "\nThis fit has no intervals. Very different parameters can give the same curve.")?;
+        }
+        write!(f, "{}", self.notes)
+    }
+}

@@ -1,0 +1,11 @@
+//! What a fit minimises. Each objective has a file.
+
+mod cost;
+mod interface;
+mod least_squares;
+mod trial;
+
+pub use cost::{CostQueue, UserCost};
+pub use interface::Objective;
+pub use least_squares::LeastSquares;
+pub use trial::{Curve, LossEstimate, Trial};

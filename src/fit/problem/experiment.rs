@@ -1,0 +1,60 @@
+//! One measurement, with the model that is to explain it.
+
+use super::nuisance::{Nuisance, Nuisances};
+use crate::model::Model;
+
+/// The measurement's errors.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sigma {
+    Unknown,
+    /// Standard deviations: one for all values, or one for each.
+    Each(Vec<f64>),
+    /// Of all values, row after row.
+    Covariance(Vec<f64>),
+}
+
+impl Sigma {
+    /// The standard deviation of each of `count` values, or NaN where none is known.
+    pub fn of_each(&self, count: usize) -> Vec<f64> {
+        let at = |index: usize| match self {
+            Self::Unknown => f64::NAN,
+            Self::Each(each) => each[index % each.len()],
+            Self::Covariance(all) => all[index * (count + 1)].max(0.0).sqrt(),
+        };
+        (0..count).map(at).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub model: Model,
+    /// A value for each of the model's outputs, one channel after another. NaN is a missing one.
+    pub data: Vec<f64>,
+    pub sigma: Sigma,
+    pub scale: Nuisance,
+    pub offset: Nuisance,
+    pub delay: Nuisance,
+    /// Empty for no group.
+    pub group: String,
+    /// The beats or preparations whose mean the data are, end to end.
+    pub replicates: Vec<f64>,
+}
+
+impl Experiment {
+    pub fn new(model: Model, data: Vec<f64>) -> Self {
+        Self {
+            model,
+            data,
+            sigma: Sigma::Unknown,
+            scale: Nuisance::Fixed(1.0),
+            offset: Nuisance::Fixed(0.0),
+            delay: Nuisance::Fixed(0.0),
+            group: String::new(),
+            replicates: Vec::new(),
+        }
+    }
+
+    pub fn nuisances(&self) -> Nuisances<Nuisance> {
+        Nuisances { scale: self.scale, offset: self.offset, delay: self.delay }
+    }
+}

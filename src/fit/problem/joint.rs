@@ -1,0 +1,267 @@
+//! Experiments that are fitted together, and the parameters that they share.
+
+use std::ops::Range;
+
+use super::experiment::Experiment;
+use super::nuisance::NuisanceKind::{self, Delay, Offset, Scale};
+use super::target::Target;
+use crate::fit::options::FitOptions;
+use crate::error::{Error, Result, Status, Warning, check_count};
+use crate::model::{Model, Parameters};
+use crate::optimize::{Axis, SearchSpace};
+
+const MAX_EXPERIMENTS: u64 = 256;
+
+/// One value that a fit reports: a parameter, or one group's copy of it.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// Among the shared parameters.
+    pub parameter: usize,
+    pub group: Option<usize>,
+    /// `g`, or `wt.g`.
+    pub name: String,
+    pub axis: Axis,
+}
+
+/// One experiment's model, as it is run.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// With a delay, its outputs are not at the data's times.
+    pub model: Model,
+    /// The slot of each of its parameters.
+    pub slots: Vec<usize>,
+    /// Its place within its group. Experiments in the same place share random numbers, so that the difference between
+    /// groups is as free of noise as can be.
+    pub place: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub experiments: Vec<Experiment>,
+    /// All the models' parameters, by name.
+    pub parameters: Parameters,
+    /// The labels, in the order of their first experiment.
+    pub groups: Vec<String>,
+    pub slots: Vec<Slot>,
+    pub setups: Vec<Setup>,
+    pub(in crate::fit) targets: Vec<Target>,
+}
+
+/// Each name once. Its default and its bounds are those of the first model that has it.
+pub fn shared_parameters<'a>(models: impl IntoIterator<Item = &'a Model>) -> Result<Parameters> {
+    let models: Vec<&Model> = models.into_iter().collect();
+    check_count(Status::WrongCount, "The number of experiments", models.len() as u64, 1..=MAX_EXPERIMENTS)?;
+    let mut all = models[0].parameters.clone();
+    for own in models[1..].iter().map(|model| &model.parameters) {
+        for index in 0..own.len() {
+            if !all.names.contains(&own.names[index]) {
+                all.names.push(own.names[index].clone());
+                all.defaults.push(own.defaults[index]);
+                all.lower.push(own.lower[index]);
+                all.upper.push(own.upper[index]);
+                all.log10.push(own.log10[index]);
+            }
+        }
+    }
+    Ok(all)
+}
+
+impl Problem {
+    /// `separate` marks the shared parameters that have a slot for each group.
+    pub fn new(experiments: Vec<Experiment>, options: &FitOptions, separate: &[bool]) -> Result<Self> {
+        let parameters = shared_parameters(experiments.iter().map(|experiment| &experiment.model))?;
+        let groups = groups_of(&experiments, separate.contains(&true))?;
+        let mut problem =
+            Self { experiments, parameters, groups, slots: Vec::new(), setups: Vec::new(), targets: Vec::new() };
+        for (index, &is_separate) in separate.iter().enumerate() {
+            problem.add_slots(index, options.axis(&problem.parameters, index)?, is_separate)?;
+        }
+        problem.space()?;
+        let is_profiled_in_vain = |slot: &&Slot| slot.axis.is_fixed() && options.profile[slot.parameter];
+        if let Some(slot) = problem.slots.iter().find(is_profiled_in_vain).filter(|_| options.profile.contains(&false))
+        {
+            return Err(Status::BadValue.expected(
+                "Profile",
+                "free parameters",
+                format!("{}, which is fixed", slot.name),
+            ));
+        }
+        for index in 0..problem.experiments.len() {
+            let is_alone = problem.experiments.len() == 1;
+            problem.add_setup(index).map_err(|Error { status, message }| match is_alone {
+                true => status.error(message),
+                false => status.error(format!("Experiment {}: {message}", index + 1)),
+            })?;
+        }
+        problem.share_ranges()?;
+        Ok(problem)
+    }
+
+    fn add_slots(&mut self, parameter: usize, axis: Axis, is_separate: bool) -> Result<()> {
+        let name = &self.parameters.names[parameter];
+        if !is_separate {
+            self.slots.push(Slot { parameter, group: None, name: name.clone(), axis });
+            return Ok(());
+        }
+        let has_it = |label: &String| {
+            self.experiments.iter().any(|other| other.group == *label && other.model.parameters.names.contains(name))
+        };
+        if axis.is_fixed() || !self.groups.iter().all(has_it) {
+            let got = if axis.is_fixed() { "is fixed" } else { "is not in every group's models" };
+            return Err(Status::BadValue.error(format!("{name} cannot differ between groups, since it {got}.")));
+        }
+        for (group, label) in self.groups.iter().enumerate() {
+            self.slots.push(Slot { parameter, group: Some(group), name: format!("{label}.{name}"), axis });
+        }
+        Ok(())
+    }
+
+    fn add_setup(&mut self, index: usize) -> Result<()> {
+        let (experiment, target) = (&self.experiments[index], Target::new(&self.experiments[index])?);
+        let Experiment { model, group, .. } = experiment;
+        let slot_of = |name: &String| {
+            let is_it = |slot: &Slot| {
+                self.parameters.names[slot.parameter] == *name
+                    && slot.group.is_none_or(|own| self.groups[own] == *group)
+            };
+            self.slots.iter().position(is_it).expect("a slot for each name")
+        };
+        let slots: Vec<usize> = model.parameters.names.iter().map(slot_of).collect();
+        for (own, axis) in slots.iter().map(|&slot| self.slots[slot].axis).enumerate() {
+            model.check_value(own, axis.lower, if axis.is_fixed() { "Fixed" } else { "Lower" })?;
+            model.check_value(own, axis.upper, "Upper")?;
+        }
+        let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
+        let place = self.experiments[..index].iter().filter(|other| other.group == *group).count() as u64;
+        self.setups.push(Setup { model, slots, place });
+        self.targets.push(target);
+        Ok(())
+    }
+
+    fn share_ranges(&mut self) -> Result<()> {
+        let sharing = |kind: NuisanceKind| self.targets.iter().map(move |target| target.ranges[kind].is_shared);
+        if sharing(Scale).any(|is| is) && sharing(Offset).any(|is| is) && !sharing(Scale).eq(sharing(Offset)) {
+            let expected = "'shared' in the same experiments, where both are";
+            return Err(Status::BadValue.expected("Scale and Offset", expected, "different ones"));
+        }
+        let delays = self.targets.iter_mut().map(|target| &mut target.ranges.delay).filter(|range| range.is_shared);
+        let mut delays: Vec<_> = delays.collect();
+        let shortest = delays.iter().map(|range| range.high).fold(f64::INFINITY, f64::min);
+        delays.iter_mut().for_each(|range| (range.low, range.high) = (-shortest, shortest));
+        Ok(())
+    }
+
+    pub(in crate::fit) fn space(&self) -> Result<SearchSpace> {
+        let axes: Vec<Axis> = self.slots.iter().map(|slot| slot.axis).collect();
+        SearchSpace::new(&axes, |index| self.slots[index].name.clone())
+    }
+
+    /// The number of residuals.
+    pub fn count(&self) -> usize {
+        self.targets.iter().map(|target| target.present.len()).sum()
+    }
+
+    /// The mean square that a constant for each experiment leaves.
+    pub(in crate::fit) fn flat_squares(&self) -> f64 {
+        self.targets.iter().map(|target| target.moments(&target.data).dd).sum::<f64>() / self.count() as f64
+    }
+
+    /// A mean square that leaves nothing worth gaining: under 1 in chi-square, or without Sigma under a ten-thousandth
+    /// of the data's variance.
+    pub(in crate::fit) fn negligible_squares(&self) -> f64 {
+        let has_sigma = self.targets.iter().any(|target| target.weights.are_known);
+        if has_sigma { 1.0 / self.count() as f64 } else { 1e-4 * self.flat_squares() }
+    }
+
+    /// The runs that one repetition of all experiments takes, and at least 1.
+    pub(in crate::fit) fn runs(&self) -> u64 {
+        self.setups.iter().map(|setup| setup.model.runs()).sum::<u64>().max(1)
+    }
+
+    /// Each experiment's part of the residuals.
+    pub(in crate::fit) fn parts(&self) -> impl Iterator<Item = (&Target, Range<usize>)> {
+        self.targets.iter().scan(0, |end, target| {
+            *end += target.present.len();
+            Some((target, *end - target.present.len()..*end))
+        })
+    }
+
+    /// The numbers that one point's simulations return.
+    pub(in crate::fit) fn outputs(&self) -> usize {
+        self.setups.iter().map(|setup| setup.model.values()).sum()
+    }
+
+    /// Names the free parameters that some experiments' models lack, and that therefore do not act on those.
+    pub(in crate::fit) fn unshared_parameters(&self) -> Option<String> {
+        let is_free =
+            |parameter: usize| self.slots.iter().any(|slot| slot.parameter == parameter && !slot.axis.is_fixed());
+        // Each list of missing names, with the experiments that lack just those.
+        let mut lacks: Vec<(Vec<&str>, Vec<String>)> = Vec::new();
+        for (index, Experiment { model, .. }) in self.experiments.iter().enumerate() {
+            let names = self.parameters.names.iter().enumerate();
+            let missing = names.filter(|(at, name)| !model.parameters.names.contains(name) && is_free(*at));
+            let missing: Vec<&str> = missing.map(|(_, name)| name.as_str()).collect();
+            match lacks.iter_mut().find(|(names, _)| *names == missing) {
+                Some((_, experiments)) => experiments.push((index + 1).to_string()),
+                None if missing.is_empty() => {}
+                None => lacks.push((missing, vec![(index + 1).to_string()])),
+            }
+        }
+        let clause = |(names, experiments): &(Vec<&str>, Vec<String>)| match &experiments[..] {
+            [only] => format!("the model of experiment {only} has no {}", names.join(", ")),
+            several => format!("the models of experiments {} have no {}", several.join(", "), names.join(", ")),
+        };
+        let clauses: Vec<String> = lacks.iter().map(clause).collect();
+        (!clauses.is_empty()).then(|| {
+            format!(
+                "Not every fitted parameter acts on every experiment: {}. Parameters are shared by their exact names.",
+                clauses.join("; ")
+            )
+        })
+    }
+
+    /// A scale or a delay that each trace chooses for itself takes up just the difference that is being looked for.
+    pub fn warning(&self) -> Option<Warning> {
+        let is_own = |kind: NuisanceKind| {
+            self.targets.iter().any(|target| !target.ranges[kind].is_fixed() && !target.ranges[kind].is_shared)
+        };
+        let (name, hidden) = match (is_own(Scale), is_own(Delay)) {
+            _ if self.groups.len() < 2 => return None,
+            (true, true) => ("Scale and Delay", "size or timing"),
+            (true, false) => ("Scale", "size"),
+            (false, true) => ("Delay", "timing"),
+            (false, false) => return None,
+        };
+        let message = format!(
+            "Each trace has its own {name}, which hides any difference in {hidden} between the groups. \
+             Use 'shared' if the recordings allow it."
+        );
+        Some(Warning { identifier: c"swarmfit:fit:hiddenDifference", message })
+    }
+}
+
+fn groups_of(experiments: &[Experiment], are_needed: bool) -> Result<Vec<String>> {
+    let mut groups: Vec<String> = Vec::new();
+    for label in experiments.iter().map(|experiment| &experiment.group) {
+        // It becomes a field's name.
+        let is_name = label.starts_with(|c: char| c.is_ascii_alphabetic())
+            && label.len() <= 63
+            && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_taken = experiments.iter().any(|other| other.model.parameters.names.contains(label));
+        if (!is_name || is_taken) && experiments.iter().any(|other| !other.group.is_empty()) {
+            let expected = "a letter and then up to 62 letters, digits or underscores, and no parameter's name";
+            return Err(Status::BadValue.expected(
+                "Each label of Group",
+                expected,
+                format!("'{}'", label.escape_debug()),
+            ));
+        }
+        if is_name && !groups.contains(label) {
+            groups.push(label.clone());
+        }
+    }
+    if are_needed && groups.len() < 2 {
+        return Err(Status::BadValue.expected("Group", "two labels or more, for parameters to differ", groups.len()));
+    }
+    Ok(groups)
+}

@@ -1,0 +1,174 @@
+//! A result as tables in CSV.
+
+use super::stored::{Fields, Stored, StoredComparison, StoredFit};
+use crate::error::{Result, Status, exact};
+use crate::interrupt::check_interrupt;
+use crate::script::value::Value;
+
+const PARAMETERS: &str = "name,value,ci_low,ci_high,status,lower,upper,log10,profile_low,profile_high,bootstrap_low,bootstrap_high";
+const CURVES: &str = "experiment,group,channel,time_ms,pCa,data,sigma,prediction,prediction_se,band_low,band_high,residual";
+const PROFILES: &str = "name,value,chi2_rise,threshold";
+const CANDIDATES: &str = "name,gain,gain_se,group,reference,ratio,ci_low,ci_high";
+/// The parameters' names follow.
+const SETS: &str = "source,cost";
+const SUMMARY: &str = "name,value";
+
+/// The fields that a summary shows, of those that the result has.
+const FIT_FACTS: &str = "cost costSE chi2 dof pValue lackOfFit correlatedResiduals reliable exitflag message method \
+    totalRepetitions failedFraction seed device swarmfitVersion";
+const COMPARISON_FACTS: &str = "verdict message threshold fullGain inflation reliable seed device swarmfitVersion";
+
+/// Without it, Excel assumes another encoding.
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+/// Whether a file that starts so is a table of ours.
+pub fn is_our_table(start: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(start);
+    let (titles, rows) = text.trim_start_matches(BYTE_ORDER_MARK).split_once('\n').unwrap_or_default();
+    [PARAMETERS, CURVES, PROFILES, CANDIDATES].contains(&titles)
+        || (titles == SUMMARY && (rows.starts_with("cost,") || rows.starts_with("verdict,")))
+        || (titles.starts_with(SETS) && text.contains("\nbest,"))
+}
+
+/// It reads back to the same bits. NaN is an empty cell.
+fn number(value: f64) -> String {
+    if value.is_nan() { String::new() } else { exact(value) }
+}
+
+/// An apostrophe keeps a spreadsheet from taking it for a formula.
+fn text(text: &str) -> String {
+    let is_formula = text.trim_start_matches(|letter| letter <= ' ').starts_with(['=', '+', '-', '@']);
+    if is_formula || text.starts_with(|letter| letter < ' ') { format!("'{text}") } else { text.into() }
+}
+
+type Row = Vec<String>;
+
+fn row<const N: usize>(start: [String; N], numbers: impl IntoIterator<Item = f64>) -> Row {
+    start.into_iter().chain(numbers.into_iter().map(number)).collect()
+}
+
+fn csv(titles: &str, more_titles: &[&str], rows: impl IntoIterator<Item = Row>) -> Result<Vec<u8>> {
+    let titles = titles.split(',').chain(more_titles.iter().copied()).map(text).collect();
+    let (mut bytes, failed) = (Vec::new(), |error: csv::Error| Status::Internal.error(error.to_string()));
+    for row in [titles].into_iter().chain(rows) {
+        check_interrupt(100 * row.len());
+        // Some spreadsheets also split at semicolons and tabs, and others trim spaces.
+        let is_fragile = row.iter().any(|cell| cell.contains(|letter| letter == ';' || letter < ' ') || cell.trim() != cell);
+        let quotes = if is_fragile { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
+        let mut writer = csv::WriterBuilder::new().quote_style(quotes).buffer_capacity(256).from_writer(&mut bytes);
+        writer.write_record(&row).map_err(failed)?;
+    }
+    Ok(if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK.as_bytes(), &bytes].concat() })
+}
+
+impl Stored<'_> {
+    /// The first goes in the file that the user names.
+    pub fn table_names(&self) -> &'static [&'static str] {
+        match self {
+            Self::Fit(_) => &["parameters", "curves", "sets", "profiles", "summary"],
+            Self::Comparison(_) => &["candidates", "summary"],
+        }
+    }
+
+    /// `name` is one of `table_names`.
+    pub fn table(&self, name: &str) -> Result<Vec<u8>> {
+        match (self, name) {
+            (Self::Fit(fit), "parameters") => parameters(fit),
+            (Self::Fit(fit), "curves") => curves(fit),
+            (Self::Fit(fit), "sets") => sets(fit),
+            (Self::Fit(fit), "profiles") => profiles(fit),
+            (Self::Fit(fit), _) => summary(&fit.fields, FIT_FACTS, alignments(fit)),
+            (Self::Comparison(comparison), "candidates") => candidates(comparison),
+            (Self::Comparison(comparison), _) => summary(&comparison.fields, COMPARISON_FACTS, Vec::new()),
+        }
+    }
+}
+
+fn parameters(fit: &StoredFit) -> Result<Vec<u8>> {
+    let count = fit.names.len();
+    let row_of = |at: usize| {
+        let ends = |intervals: &[f64]| [intervals[at], intervals[count + at]];
+        let profile = fit.profiles.iter().find(|profile| profile.name == fit.names[at]);
+        let by_profile = profile.map_or([f64::NAN; 2], |profile| [profile.interval[0], profile.interval[1]]);
+        let by_bootstrap = fit.bootstrap.map_or([f64::NAN; 2], |[_, intervals]| ends(intervals));
+        let [low, high] = ends(fit.intervals).map(number);
+        let bounds = [fit.lower[at], fit.upper[at], fit.log10[at].into()];
+        let start = [text(fit.names[at]), number(fit.x[at]), low, high, text(fit.status[at])];
+        row(start, bounds.into_iter().chain(by_profile).chain(by_bootstrap))
+    };
+    csv(PARAMETERS, &[], (0..count).map(row_of))
+}
+
+fn curves(fit: &StoredFit) -> Result<Vec<u8>> {
+    let rows = fit.experiments.iter().zip(1..).flat_map(|(one, experiment): (_, u32)| {
+        let times = one.model.times();
+        (0..one.data.len()).map(move |at| {
+            let (place, channel, y) = (times[at % times.len()], at / times.len() + 1, one.prediction[at]);
+            let [time, pca] = if one.model.is_timed() { [place, f64::NAN] } else { [f64::NAN, place] };
+            let (data, band) = (one.data[at], one.band[at]);
+            let numbers = [time, pca, data, one.sigma[at], y, one.prediction_se[at], y - band, y + band, data - y];
+            row([experiment.to_string(), text(one.group), channel.to_string()], numbers)
+        })
+    });
+    csv(CURVES, &[], rows)
+}
+
+/// The rows of a matrix that lies column after column.
+pub fn rows_of(matrix: &[f64], columns: usize) -> impl Iterator<Item = impl Iterator<Item = f64>> {
+    let rows = matrix.len() / columns;
+    (0..rows).map(move |row| matrix[row..].iter().step_by(rows).copied())
+}
+
+fn sets(fit: &StoredFit) -> Result<Vec<u8>> {
+    let good = rows_of(fit.good_sets, fit.names.len()).zip(fit.good_costs).enumerate();
+    let good = good.map(|(rank, (values, &cost))| row([if rank == 0 { "best" } else { "good" }.into(), number(cost)], values));
+    let samples = rows_of(fit.bootstrap.map_or(&[], |[samples, _]| samples), fit.names.len());
+    csv(SETS, &fit.names, good.chain(samples.map(|values| row(["bootstrap".into(), String::new()], values))))
+}
+
+fn profiles(fit: &StoredFit) -> Result<Vec<u8>> {
+    let rows = fit.profiles.iter().flat_map(|profile| {
+        let points = profile.values.iter().zip(profile.rises);
+        points.map(|(&value, &rise)| row([text(profile.name)], [value, rise, profile.threshold]))
+    });
+    csv(PROFILES, &[], rows)
+}
+
+fn alignments(fit: &StoredFit) -> Vec<Row> {
+    let rows = fit.experiments.iter().zip(1..).flat_map(|(one, experiment): (_, u32)| {
+        let named = ["scale", "offset", "delay"].into_iter().zip(one.alignment);
+        named.map(move |(name, value)| row([format!("{name}_{experiment}")], [value]))
+    });
+    rows.collect()
+}
+
+fn summary(fields: &Fields, facts: &str, more: Vec<Row>) -> Result<Vec<u8>> {
+    let fact = |name: &str| {
+        let field = fields.get(name).ok()?;
+        let shown = match field.value {
+            Value::Text(words) => text(words),
+            Value::Logical([1, 1], flags) => u8::from(flags[0]).to_string(),
+            Value::Uint64([1, 1], whole) => whole[0].to_string(),
+            _ => match field.number() {
+                Ok(value) => number(value),
+                Err(error) => return Some(Err(Status::BadResult.error(error.message))),
+            },
+        };
+        Some(Ok(vec![name.into(), shown]))
+    };
+    let facts: Vec<Row> = facts.split(' ').filter_map(fact).collect::<Result<_>>()?;
+    let notes = fields.texts("notes", None)?.into_iter().map(|note| vec!["note".into(), text(note)]);
+    csv(SUMMARY, &[], facts.into_iter().chain(more).chain(notes))
+}
+
+/// A row for each candidate and each group after the first.
+fn candidates(comparison: &StoredComparison) -> Result<Vec<u8>> {
+    let StoredComparison { names, groups, gains, gain_errors, ratios, intervals, .. } = comparison;
+    let count = names.len();
+    let row_of = |(at, later): (usize, usize)| {
+        let start = [text(names[at]), number(gains[at]), number(gain_errors[at]), text(groups[later + 1]), text(groups[0])];
+        row(start, [ratios[later * count + at], intervals[2 * later * count + at], intervals[(2 * later + 1) * count + at]])
+    };
+    let pairs = (0..count).flat_map(|at| (1..groups.len()).map(move |group| (at, group - 1)));
+    csv(CANDIDATES, &[], pairs.map(row_of))
+}
