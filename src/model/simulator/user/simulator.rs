@@ -1,0 +1,163 @@
+//! Runs a user's model on a back end.
+
+use std::fmt::Arguments;
+use std::sync::Arc;
+
+use super::outcome::{failure_of, store};
+use super::settings::Settings;
+use crate::backend::compile::{Precision, Program};
+use crate::backend::job::{Blob, Constants, Fault, Job, Workload};
+use crate::backend::{Backend, Device, RunFacts, Runtime, Summary, cpu};
+use crate::error::{Result, Status, exact};
+use crate::model::base::schedule::Schedule;
+use crate::model::base::{Batch, Run, Series, Simulation};
+use crate::model::simulator::Simulator;
+
+/// NaNs that follow each parameter set's parameters, so that reading a little past the end fails visibly.
+const PARAMETER_GUARD: usize = 4;
+/// In ms: some hundreds of the engine's ticks.
+const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
+
+/// Checked settings, and what the back ends need of them.
+#[derive(Clone, Debug)]
+pub struct UserModel {
+    settings: Arc<Settings>,
+    program: Program,
+    constants: Constants,
+    job: Job,
+}
+
+impl UserModel {
+    pub fn new(settings: Arc<Settings>, parameters: usize) -> Result<Self> {
+        settings.check()?;
+        let precision = settings.code.precision();
+        let input_times = settings.input.first().map_or(&[][..], Series::times);
+        let input = input_times.iter().chain(settings.input.iter().flat_map(Series::values));
+        let ends = settings.data.iter().scan(0, |end, array| {
+            *end += array.len() as u32;
+            Some(*end)
+        });
+        let schedule = settings.code.uses_lattice().then(|| lattice_schedule(&settings)).transpose()?;
+
+        let mut constants = Blob::default();
+        let job = Job {
+            times: push_reals(&mut constants, precision, settings.times.iter().copied()),
+            input: push_reals(&mut constants, precision, input.copied()),
+            data: push_reals(&mut constants, precision, settings.data.iter().flatten().copied()),
+            data_starts: constants.push(&[0].into_iter().chain(ends).collect::<Vec<_>>()),
+            schedule: constants.push(&schedule.map_or_else(Vec::new, |schedule| schedule.to_words())),
+            work_limit: settings.max_events as u64,
+            parameter_stride: (parameters + PARAMETER_GUARD).next_multiple_of(4) as u32,
+            outputs: settings.times.len() as u32,
+            channels: settings.channels as u32,
+            input_samples: input_times.len() as u32,
+            input_channels: settings.input.len() as u32,
+            arrays: settings.data.len() as u32,
+            input_density: match input_times {
+                [first, .., last] => ((input_times.len() - 1) as f64 / (last - first)) as f32,
+                _ => 0.0,
+            },
+            ..Job::default()
+        };
+        let sizes = vec![
+            ("OUTPUTS", job.outputs),
+            ("CHANNELS", job.channels),
+            ("INPUT_SAMPLES", job.input_samples),
+            ("INPUT_CHANNELS", job.input_channels),
+            ("ARRAYS", job.arrays),
+        ];
+        let program = Program::of_user(Arc::clone(&settings.code), sizes, job.channels);
+        Ok(Self { program, settings, constants: Constants::new(constants), job })
+    }
+
+    /// The same model, in which an output that a repetition does not record has this value and not 0.
+    pub fn with_unrecorded(self, unrecorded: f64) -> Self {
+        Self { job: Job { unrecorded, ..self.job }, ..self }
+    }
+}
+
+impl Simulator for UserModel {
+    fn simulate(&self, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
+        let Batch { places, points, sampling } = batch;
+        let (sets, precision) = (simulation.sets(), self.settings.code.precision());
+        let stride = self.job.parameter_stride as usize;
+        let padded = points
+            .chunks(points.len() / sets)
+            .flat_map(|point| point.iter().copied().chain(std::iter::repeat(f64::NAN)).take(stride));
+        let mut parameters = Blob::default();
+        push_reals(&mut parameters, precision, padded);
+        let workload = Workload {
+            program: &self.program,
+            compile: self.settings.compile,
+            constants: &self.constants,
+            job: Job {
+                first_repetition: sampling.first_repetition,
+                repetitions: sampling.repetitions as u32,
+                ..self.job
+            },
+            real_bytes: precision.bytes(),
+            parameters: parameters.words(),
+            seeds: &(0..sets).map(|set| sampling.seed_of(set)).collect::<Vec<_>>(),
+        };
+        let Run { launch, backend, interrupt, .. } = *run;
+        let mut deliver = |set: usize, outcome: std::result::Result<&[Summary], Fault>| {
+            simulation.failures[set] = match outcome {
+                Ok(summaries) => store(&self.settings, summaries, set, simulation),
+                Err(fault) => failure_of(&self.settings, &self.job, fault, places[set])?,
+            };
+            Ok(())
+        };
+        simulation.facts = match backend {
+            Backend::Cpu => cpu::run_job(&workload, launch, interrupt, &mut deliver)?,
+            Backend::Gpu => Runtime::get()
+                .with_gpu_at(launch.gpus.first(), |gpu| gpu.run_job(&workload, launch, interrupt, &mut deliver))?,
+        };
+        Ok(())
+    }
+
+    /// Any finite value may have a meaning.
+    fn check_value(&self, _: usize, value: f64, name: Arguments) -> Result<()> {
+        if value.is_finite() { Ok(()) } else { Err(Status::BadValue.expected(name, "finite", exact(value))) }
+    }
+
+    fn program(&self) -> Program {
+        self.program.clone()
+    }
+
+    fn prepare(&self, device: Device) -> Result<RunFacts> {
+        let (runtime, mode) = (Runtime::get(), self.settings.compile);
+        match runtime.resolve(device)? {
+            Backend::Cpu => Ok(RunFacts::of(&runtime.host_builds().get(&self.program, mode)?)),
+            Backend::Gpu => runtime.with_gpu(|gpu| gpu.prepare(&self.program, mode)),
+        }
+    }
+}
+
+/// As the model's `real`. Returns their offset.
+fn push_reals(blob: &mut Blob, precision: Precision, values: impl Iterator<Item = f64>) -> u64 {
+    match precision {
+        Precision::Single => blob.push(&values.map(|value| value as f32).collect::<Vec<_>>()),
+        Precision::Double => blob.push(&values.collect::<Vec<_>>()),
+    }
+}
+
+/// A lattice starts at its input's first sample. Without an input it starts at 0, or at an earlier first output.
+fn lattice_schedule(settings: &Settings) -> Result<Schedule> {
+    let none = Series::new("Input", &[settings.times[0].min(0.0)], &[0.0])?;
+    let input = match settings.input.as_slice() {
+        [] => &none,
+        [input] => input,
+        more => return Err(Status::WrongShape.expected("A lattice's Input", "one channel", more.len())),
+    };
+    Schedule::check(input, &settings.times, |row| format!("Value {row} of a lattice's Input"))?;
+    let is_too_close = |pair: &&[f64]| pair[0] != pair[1] && pair[1] - pair[0] < CLOSEST_LATTICE_OUTPUTS;
+    if let Some(pair) = settings.times.windows(2).find(is_too_close) {
+        let expected = format!("at equal times, or at least {} ms apart", exact(CLOSEST_LATTICE_OUTPUTS));
+        return Err(Status::BadValue.expected(
+            "A lattice's outputs",
+            expected,
+            format!("{} and {}", exact(pair[0]), exact(pair[1])),
+        ));
+    }
+    Ok(Schedule::in_epochs(input, &settings.times))
+}
