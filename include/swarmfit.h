@@ -36,6 +36,9 @@ typedef enum swarmfit_status {
   SWARMFIT_STATUS_NO_COMPILER = 27,
   SWARMFIT_STATUS_MODEL_INDEX = 28,
   SWARMFIT_STATUS_BAD_OBJECTIVE = 29,
+  SWARMFIT_STATUS_BAD_RESULT = 30,
+  SWARMFIT_STATUS_FAILED_RESULT = 31,
+  SWARMFIT_STATUS_DROPPED_PARAMETER = 32,
   SWARMFIT_STATUS_FILE_ACCESS = 40,
   SWARMFIT_STATUS_TRACE_FORMAT = 41,
   SWARMFIT_STATUS_CHECKPOINT_DAMAGED = 42,
@@ -389,6 +392,14 @@ typedef enum swarmfit_gru_exit {
   SWARMFIT_GRU_EXIT_MAX_TIME = -5,
 } swarmfit_gru_exit;
 
+// A mean square of residuals, and how far the simulation's noise blurs it.
+typedef struct LossEstimate LossEstimate;
+
+typedef struct NuisanceKind NuisanceKind;
+
+// Something for each of the three.
+typedef struct Nuisances_f64 Nuisances_f64;
+
 // The beats of a train, and their mean.
 typedef struct swarmfit_beats swarmfit_beats;
 
@@ -412,6 +423,9 @@ typedef struct swarmfit_neighbors swarmfit_neighbors;
 
 // A search: ask for points, evaluate them, tell their costs, and repeat until it asks for none.
 typedef struct swarmfit_optimizer swarmfit_optimizer;
+
+// What a fit's parameters predict for a model.
+typedef struct swarmfit_prediction swarmfit_prediction;
 
 // A model's speed in several launch shapes.
 typedef struct swarmfit_profile swarmfit_profile;
@@ -561,6 +575,28 @@ typedef struct swarmfit_families_view {
   int32_t tight;
 } swarmfit_families_view;
 
+typedef struct swarmfit_experiment {
+  size_t size;
+  const struct swarmfit_model *model;
+  // A value for each of the model's outputs, one channel after another, and NaN for a missing one.
+  const double *data;
+  uint64_t count;
+  // No value, one standard deviation, one for each value of the data, or their covariance.
+  const double *sigma;
+  uint64_t sigma_count;
+  // These three are as in swarmfit_fit_options.
+  double scale[2];
+  double offset[2];
+  double delay[2];
+  // Nonzero gives the scale, the offset or the delay one fitted value for all the experiments that say so.
+  uint8_t shared[3];
+  // NULL, or the label of its group.
+  const char *group;
+  // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
+  const double *replicates;
+  uint64_t replicate_count;
+} swarmfit_experiment;
+
 // The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
 typedef double (*swarmfit_cost_callback)(const double *prediction, const double *data, uint64_t count, void *context);
 
@@ -659,27 +695,59 @@ typedef struct swarmfit_fit_options {
   uint64_t device_count;
 } swarmfit_fit_options;
 
-typedef struct swarmfit_experiment {
+// The options of swarmfit.simulate.
+typedef struct swarmfit_simulation_options {
   size_t size;
-  const struct swarmfit_model *model;
-  // A value for each of the model's outputs, one channel after another, and NaN for a missing one.
-  const double *data;
-  uint64_t count;
-  // No value, one standard deviation, one for each value of the data, or their covariance.
-  const double *sigma;
-  uint64_t sigma_count;
-  // These three are as in swarmfit_fit_options.
-  double scale[2];
-  double offset[2];
-  double delay[2];
-  // Nonzero gives the scale, the offset or the delay one fitted value for all the experiments that say so.
-  uint8_t shared[3];
-  // NULL, or the label of its group.
+  uint64_t repetitions;
+  uint64_t first_repetition;
+  // One seed, which the parameter sets share, or one for each. NULL draws one for each from the operating system.
+  const uint64_t *seeds;
+  uint64_t seed_count;
+  // A swarmfit_device.
+  int32_t device;
+  // 0 leaves each of these three to the library.
+  uint64_t block_size;
+  uint64_t streams;
+  uint64_t threads;
+  swarmfit_interrupt_callback interrupted;
+  void *context;
+  // NULL, or the GPUs that share the batch, by CUDA's numbers, which count from 0.
+  const uint64_t *devices;
+  uint64_t device_count;
+} swarmfit_simulation_options;
+
+// The options of swarmfit.predict.
+typedef struct swarmfit_prediction_options {
+  size_t size;
+  // NULL, or the label of the group whose values are to be used.
   const char *group;
-  // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
-  const double *replicates;
-  uint64_t replicate_count;
-} swarmfit_experiment;
+  // 0 gives no spread, 1 that of the good parameter sets, and 2 that of the bootstrap's samples.
+  int32_t spread;
+  // The names of fitted parameters that the model may lack.
+  const char *const *ignore;
+  uint64_t ignore_count;
+  // NULL gives the defaults. All parameter sets share one seed.
+  const struct swarmfit_simulation_options *simulation;
+} swarmfit_prediction_options;
+
+typedef struct swarmfit_prediction_view {
+  size_t size;
+  // The best parameter set, as the model takes it.
+  const double *x;
+  // The length of the next four: the outputs of one channel after another.
+  uint64_t outputs;
+  const double *mean;
+  // Of the simulation alone.
+  const double *standard_error;
+  // The range over the good sets, or the middle 95% of the bootstrap's samples. NULL without a spread.
+  const double *low;
+  const double *high;
+  // The parameter sets of the spread, and their outputs, end to end. Those of a set that failed are NaN.
+  uint64_t sets;
+  const double *set_x;
+  const double *set_means;
+  uint64_t seed;
+} swarmfit_prediction_view;
 
 // What a fit wants simulated. It is valid until the next tell or step.
 typedef struct swarmfit_fit_request {
@@ -772,6 +840,17 @@ typedef struct swarmfit_fit_view {
   const char *message;
   // The result in words, by parameter name.
   const char *summary;
+  // What a reader of the intervals must know, a sentence or two each.
+  uint64_t note_count;
+  const char *const *notes;
+  // For each value: its bounds, which are equal if it is fixed, and whether it was searched on a logarithmic scale.
+  const double *lower;
+  const double *upper;
+  const uint8_t *log10;
+  // The parameter sets that the screen ruled out.
+  uint64_t screened;
+  // A swarmfit_search_method.
+  int32_t method;
 } swarmfit_fit_view;
 
 // One experiment's part of the result.
@@ -826,6 +905,11 @@ typedef struct swarmfit_comparison_view {
   uint64_t seed;
   const char *message;
   const char *summary;
+  uint64_t note_count;
+  const char *const *notes;
+  double seconds;
+  // A swarmfit_device.
+  int32_t device;
 } swarmfit_comparison_view;
 
 // A network, and how it was trained. For a loaded one all from `epochs` on is 0 or empty.
@@ -1202,41 +1286,20 @@ typedef struct swarmfit_resolution_view {
   int32_t device;
 } swarmfit_resolution_view;
 
-// The options of swarmfit.simulate.
-typedef struct swarmfit_simulation_options {
-  size_t size;
-  uint64_t repetitions;
-  uint64_t first_repetition;
-  // One seed, which the particles share, or one for each. NULL draws one for each from the operating system.
-  const uint64_t *seeds;
-  uint64_t seed_count;
-  // A swarmfit_device.
-  int32_t device;
-  // 0 leaves each of these three to the library.
-  uint64_t block_size;
-  uint64_t streams;
-  uint64_t threads;
-  swarmfit_interrupt_callback interrupted;
-  void *context;
-  // NULL, or the GPUs that share the batch, by CUDA's numbers, which count from 0.
-  const uint64_t *devices;
-  uint64_t device_count;
-} swarmfit_simulation_options;
-
-// All numbers of a failed particle are NaN.
+// All numbers of a failed parameter set are NaN.
 typedef struct swarmfit_simulation_view {
   size_t size;
   uint64_t particles;
   // Of all channels: those of the first, then those of the second, and so on.
   uint64_t outputs;
-  // These three hold the outputs of one particle after another.
+  // These three hold the outputs of one parameter set after another.
   const double *mean;
   const double *standard_error;
   // Of one repetition.
   const double *variance;
-  // A swarmfit_failure for each particle.
+  // A swarmfit_failure for each parameter set.
   const int32_t *failures;
-  // Each particle's work, as max_events counts it.
+  // Each parameter set's work, as max_events counts it.
   const double *events;
   // As given or drawn.
   const uint64_t *seeds;
@@ -1469,6 +1532,9 @@ typedef struct swarmfit_model_options {
   int32_t device;
 } swarmfit_model_options;
 
+// Their values. The delay is in the unit of the model's times.
+typedef struct Nuisances_f64 Alignment;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1536,6 +1602,32 @@ const char *swarmfit_last_error(void);
 // The warnings, a line each, of this thread's last call that can warn; usually "".
 const char *swarmfit_last_warning(void);
 
+enum swarmfit_status swarmfit_experiment_init(struct swarmfit_experiment *experiment, size_t size);
+
+enum swarmfit_status swarmfit_fit_options_init(struct swarmfit_fit_options *options, size_t size);
+
+// Writes a finished fit or comparison as the tables of swarmfit.export. `table` is NULL for all of them, or the name
+// of one. Only tables that swarmfit wrote are replaced, unless `overwrite` is nonzero.
+enum swarmfit_status swarmfit_fit_export(const struct swarmfit_fit *fit,
+                                         const char *file,
+                                         const char *table,
+                                         int32_t overwrite);
+
+enum swarmfit_status swarmfit_prediction_options_init(struct swarmfit_prediction_options *options, size_t size);
+
+// Simulates `model` with the parameters of a finished fit, which are matched by name. The others keep the model's
+// defaults. No scale, offset or delay is applied. It can warn.
+enum swarmfit_status swarmfit_prediction_new(const struct swarmfit_fit *fit,
+                                             const struct swarmfit_model *model,
+                                             const struct swarmfit_prediction_options *options,
+                                             struct swarmfit_prediction **prediction);
+
+enum swarmfit_status swarmfit_prediction_describe(const struct swarmfit_prediction *prediction,
+                                                  struct swarmfit_prediction_view *view,
+                                                  size_t size);
+
+enum swarmfit_status swarmfit_prediction_free(struct swarmfit_prediction *prediction);
+
 // `data` has a value for each of the model's outputs, one channel after another, and NaN for a missing one.
 enum swarmfit_status swarmfit_fit_new(const struct swarmfit_model *model,
                                       const double *data,
@@ -1578,10 +1670,6 @@ enum swarmfit_status swarmfit_fit_tell(struct swarmfit_fit *fit,
 enum swarmfit_status swarmfit_fit_progress(struct swarmfit_fit *fit, struct swarmfit_fit_state *state, size_t size);
 
 enum swarmfit_status swarmfit_fit_free(struct swarmfit_fit *fit);
-
-enum swarmfit_status swarmfit_experiment_init(struct swarmfit_experiment *experiment, size_t size);
-
-enum swarmfit_status swarmfit_fit_options_init(struct swarmfit_fit_options *options, size_t size);
 
 // The result of a finished fit. It can warn.
 enum swarmfit_status swarmfit_fit_result(struct swarmfit_fit *fit, struct swarmfit_fit_view *view, size_t size);

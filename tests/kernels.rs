@@ -24,7 +24,8 @@ fn compile_all(programs: Vec<Program>, cards: &[(i32, i32)]) -> Result<Vec<Progr
 
 fn the_built_in_kernels_compile_and_the_usual_ones_do_not_spill() -> Result<(), String> {
     let filaments = [Method::Exact, Method::FixedStep].into_iter().flat_map(|method| {
-        [1, 24, 128].map(|units| Model::of_filament(Settings { method, units, ..Settings::default() }).unwrap().program())
+        [1, 24, 128]
+            .map(|units| Model::of_filament(Settings { method, units, ..Settings::default() }).unwrap().program())
     });
     let programs = filaments.chain([Program::AVERAGE, Program::MERGE, Program::PHILOX_SAMPLE]).collect();
     let spilling = compile_all(programs, &[(7, 5), (9, 0)])?;

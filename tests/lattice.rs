@@ -7,9 +7,7 @@ mod master;
 
 use std::time::Duration;
 
-use common::{
-    SET_E, Suite, assert_moments, assert_near, bits, for_all, from_text, model, on, simulate, sized, small,
-};
+use common::{SET_E, Suite, assert_moments, assert_near, bits, for_all, from_text, model, on, simulate, sized, small};
 use master::MasterEquation;
 use swarmfit::backend::compile::{Compile, Precision};
 use swarmfit::backend::{Backend, Launch, NEVER};

@@ -18,7 +18,7 @@ static int simulate(void) {
   if (swarmfit_filament_new(NULL, &model) || swarmfit_model_describe(model, &facts, sizeof facts)) return 1;
   for (int k = 0; k < 24; k++) points[k] = facts.defaults[k % 12];
   if (swarmfit_info(&machine, sizeof machine) || swarmfit_simulation_options_init(&options, sizeof options)) return 1;
-  options.repetitions = 32, options.device = SWARMFIT_DEVICE_CPU;
+  options.seeds = &(uint64_t){1}, options.repetitions = 32, options.device = SWARMFIT_DEVICE_CPU;
   if (swarmfit_simulation_new(model, points, 2, &options, &simulation)) return 1;
   if (swarmfit_simulation_describe(simulation, &view, sizeof view)) return 1;
   printf("%d ranks agree: %d\n", (int)machine.ranks, view.events[0] > 0 && view.events[0] == view.events[1]);

@@ -73,7 +73,7 @@ class Crate:
         return file.parent.parts if file.stem in ("mod", "lib") else file.with_suffix("").parts
 
     def definer(self, module: Module, path: Module) -> Module | None:
-        """The module that defines what this path means in `module`. None for another crate's, or for a module itself."""
+        """The module that defines what this path means in `module`. None for a module, or another crate's item."""
         if not path:
             return None
         first, rest = path[0], path[1:]
@@ -83,8 +83,9 @@ class Crate:
             return self.definer((*module, first), rest)
         if self.names[module].get(first, (first,)) != (first,):
             target = self.names[module][first]
-            is_ours = target[0] in ("crate", "super", "self", *self.names[module]) or (*module, target[0]) in self.files
-            return self.definer(module, target + rest) if is_ours and (target[0] != first or target[1:]) else None
+            is_alias = target[0] != first and target[0] in self.names[module]
+            is_ours = is_alias or target[0] in ("crate", "super", "self") or (*module, target[0]) in self.files
+            return self.definer(module, target + rest) if is_ours else None
         return None if (*module, first) in self.files else module
 
     def imports(self, module: Module) -> set[Module]:
@@ -104,7 +105,8 @@ class Crate:
 def layer_of(module: Module) -> tuple[int, str]:
     name = "::".join(module) + "::"
     owners = [(depth, owner) for depth, line in enumerate(LAYERS) for owner in line]
-    return max((pair for pair in owners if name.startswith(f"{pair[1]}::") or not pair[1]), key=lambda pair: len(pair[1]))
+    holders = (pair for pair in owners if name.startswith(f"{pair[1]}::") or not pair[1])
+    return max(holders, key=lambda pair: len(pair[1]))
 
 
 def faults(source: Path) -> Iterator[str]:

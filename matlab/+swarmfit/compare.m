@@ -6,7 +6,43 @@ function table = compare(varargin)
     %   fits all groups with the same parameters, and then with each candidate alone free to
     %   differ. Give Sigma, and where you can let the groups share any Scale or Delay.
     %
-    %   Options for 
+    %   Options for the data
+    %   Sigma             Standard errors of the data: one for all, one for each channel, one for each
+    %                     value, or their covariance matrix. Default: unknown.
+    %   Replicates        The beats or preparations whose mean the data are, one in each column. They
+    %                     show errors that the residuals cannot. Default: none.
+    %   Scale             A number, 'fit', [low high], or 'shared' for one fitted value in all
+    %                     experiments. It is at least 0. Default: 1.
+    %   Offset            The same choices. Default: 0.
+    %   Delay             The same choices. 'fit' allows a quarter of the data's duration either way.
+    %                     Default: 0.
+    %   Group             A label for each experiment, such as {'wt', 'mutant'}. Default: none.
+    %
+    %   Options for the parameters
+    %   Lower             A vector, a struct by name, or an n-by-2 cell of names and values. Default:
+    %                     the model's bounds.
+    %   Upper             The same for the upper bounds.
+    %   Fixed             Values to hold, in the same forms. In a vector, NaN leaves a parameter free.
+    %   Log10             True, for all parameters or for each, to search on a logarithmic scale.
+    %                     Default: as the model says.
+    %   Separate          Names of the parameters that have a value for each group. Default: none.
+    %   Candidates        Names of the parameters to try. Default: all free ones.
+    %
+    %   Options for the search
+    %   Budget            The most repetitions of each experiment. docs/fitting.md gives the default.
+    %   Screen            Skip parameter sets that the exact steady state rules out. Default: true with
+    %                     Method 'auto'.
+    %   Repetitions       For each parameter set of the population. Default: chosen from the budget.
+    %   Checkpoint        A file from which a stopped search goes on. Default: none.
+    %   CheckpointInterval
+    %                     The least seconds between two writes of that file. Default: 1.
+    %
+    %   Options for running
+    %   Display           'iter' (default: progress, then a summary), 'final' or 'off'.
+    %   FirstRepetition   As in swarmfit.simulate. Default: 0.
+    %   Seed, Device, Devices, BlockSize, Streams, Threads
+    %                     As in swarmfit.simulate.
+    %
     %   The result is a plain struct, with the candidates in the order of their gain:
     %   verdict      A parameter's name, 'none' or 'cannot tell'. message says why.
     %   names, gain  The gain in chi-square when that parameter alone differs.

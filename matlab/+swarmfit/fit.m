@@ -14,7 +14,64 @@ function result = fit(varargin)
     %   They share parameters by name. An option about the data takes one value for all,
     %   or a cell with one for each.
     %
-    %   Options for 
+    %   Options for the data
+    %   Sigma             Standard errors of the data: one for all, one for each channel, one for each
+    %                     value, or their covariance matrix. Default: unknown.
+    %   Replicates        The beats or preparations whose mean the data are, one in each column. They
+    %                     show errors that the residuals cannot. Default: none.
+    %   Scale             A number, 'fit', [low high], or 'shared' for one fitted value in all
+    %                     experiments. It is at least 0. Default: 1.
+    %   Offset            The same choices. Default: 0.
+    %   Delay             The same choices. 'fit' allows a quarter of the data's duration either way.
+    %                     Default: 0.
+    %   Group             A label for each experiment, such as {'wt', 'mutant'}. Default: none.
+    %   Cost              A function c = f(prediction, data) to minimise in place of the RMS. The
+    %                     prediction has its scale, offset and delay. The fit then has no intervals.
+    %
+    %   Options for the parameters
+    %   Lower             A vector, a struct by name, or an n-by-2 cell of names and values. Default:
+    %                     the model's bounds.
+    %   Upper             The same for the upper bounds.
+    %   Fixed             Values to hold, in the same forms. In a vector, NaN leaves a parameter free.
+    %   Log10             True, for all parameters or for each, to search on a logarithmic scale.
+    %                     Default: as the model says.
+    %   Separate          Names of the parameters that have a value for each group. Default: none.
+    %
+    %   Options for the search
+    %   Budget            The most repetitions of each experiment. docs/fitting.md gives the default.
+    %   MaxTime           Seconds after which no new iteration starts. Default: Inf.
+    %   Method            'auto' (default), 'pso', 'cmaes', 'de' or 'ga'.
+    %   Screen            Skip parameter sets that the exact steady state rules out. Default: true with
+    %                     Method 'auto'.
+    %   SwarmSize         The size of the population. Default: chosen from the budget.
+    %   MaxIterations     Default: no limit with Method 'auto', and otherwise 20 to 200.
+    %   Repetitions       For each parameter set of the population. Default: chosen from the budget.
+    %   FinalRepetitions  For the final measurement of the cost. Default: chosen from the budget.
+    %   Rescore           The share of the population whose best points are simulated again in each
+    %                     iteration. Default: 0.25.
+    %   Variant, Neighborhood, MinNeighborsFraction, Constriction, Inertia, InertiaIterations,
+    %   InertiaRange, SelfAdjustmentWeight, SocialAdjustmentWeight, VelocityLimit
+    %                     For 'pso', as in swarmfit.minimize. Default Variant: 'constricted'.
+    %   EliteCount, CrossoverFraction, SelectionFcn, CrossoverFcn, MutationFcn
+    %                     For 'ga', as in swarmfit.minimize.
+    %   Checkpoint        A file from which a stopped search goes on. Default: none.
+    %   CheckpointInterval
+    %                     The least seconds between two writes of that file. Default: 1.
+    %
+    %   Options for the intervals
+    %   Intervals         False leaves them out. Default: true.
+    %   Profile           Names of the parameters to profile, or true for all. Default: none.
+    %   Bootstrap         The number of resamples of Replicates, or true for 200. Default: 0.
+    %
+    %   Options for running
+    %   Display           'iter' (default: progress, then a summary), 'final' or 'off'.
+    %   Plot              True (default: a live plot if there is a display), false, or the name of a
+    %                     .png file in which the last picture is also saved.
+    %   Log               A file to which each iteration's parameter sets are appended. Default: none.
+    %   FirstRepetition   As in swarmfit.simulate. Default: 0.
+    %   Seed, Device, Devices, BlockSize, Streams, Threads
+    %                     As in swarmfit.simulate.
+    %
     %   The result is a plain struct. docs/fitting.md describes all its fields; the main ones are:
     %   x, names, parameters  The best point as a row, and as a struct by name.
     %   ci, identifiable      95% intervals, and whether the data determine each value.

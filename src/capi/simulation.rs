@@ -111,7 +111,9 @@ impl swarmfit_simulation_options {
     /// The pointers must follow the header's rules.
     pub(super) unsafe fn read(&self, sets: usize) -> Result<(Sampling, Launch)> {
         // SAFETY: the caller's promise.
-        let (seeds, gpus) = unsafe { (optional_array(self.seeds, self.seed_count, "seeds")?, gpus_of(self.devices, self.device_count)?) };
+        let (seeds, gpus) = unsafe {
+            (optional_array(self.seeds, self.seed_count, "seeds")?, gpus_of(self.devices, self.device_count)?)
+        };
         let seeds = seeds.map_or_else(|| Sampling::independent_seeds(fresh_seed(), sets), Vec::from);
         let sampling = Sampling { seeds, first_repetition: self.first_repetition, repetitions: self.repetitions };
         Ok((sampling, Launch { gpus, ..launch_of(self.device, self.block_size, self.streams, self.threads)? }))

@@ -46,7 +46,9 @@ impl Fit {
     /// free one may.
     pub fn comparing(experiments: Vec<Experiment>, options: FitOptions, candidates: Option<Vec<bool>>) -> Result<Self> {
         let (problem, candidates) = compare::problem(experiments, &options, candidates)?;
-        Self::start(problem, options, |context| async { compare::compare(context, candidates).await.map(Outcome::Comparison) })
+        Self::start(problem, options, |context| async {
+            compare::compare(context, candidates).await.map(Outcome::Comparison)
+        })
     }
 
     fn start<Work>(problem: Problem, mut options: FitOptions, work: impl FnOnce(Context) -> Work) -> Result<Self>
@@ -135,8 +137,8 @@ impl Fit {
             return Err(Status::WrongCount.expected("The simulation", expected, format!("{got:?}")));
         }
         if let Some((ticket, _)) = self.requests.pop_front() {
- self.simulation_queue.answer(ticket, simulation);
-}
+            self.simulation_queue.answer(ticket, simulation);
+        }
         self.resume()
     }
 

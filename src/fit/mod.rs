@@ -23,7 +23,8 @@ mod search;
 pub use driver::{Fit, Outcome};
 pub use evaluate::{Progress, Request};
 pub use inference::{
-    Bootstrap, Candidate, Comparison, Estimates, Prediction, FitResult, GoodSet, Identifiability, Notes, ParameterProfile, Uncertainty, Verdict,
+    Bootstrap, Candidate, Comparison, Estimates, FitResult, GoodSet, Identifiability, Notes, ParameterProfile,
+    Prediction, Uncertainty, Verdict,
 };
 pub use options::FitOptions;
 pub use problem::{Alignment, Experiment, Nuisance, Problem, Sigma, shared_parameters};

@@ -28,7 +28,12 @@ fn answer(mut task: &[u8], interrupt: Interrupt) -> Result<Vec<u8>> {
         launch.gpus = launch.gpus.for_local_rank(local_rank())?;
     }
     let backend = Runtime::get().resolve_launch(&launch)?;
-    let part = Model::new(definition, Parameters::named(names)?)?.run_in_process(&decode(&mut task)?, &launch, backend, interrupt)?;
+    let part = Model::new(definition, Parameters::named(names)?)?.run_in_process(
+        &decode(&mut task)?,
+        &launch,
+        backend,
+        interrupt,
+    )?;
     let details = encode(&(&part.failures, &part.events, &part.unsettled))?;
     let pieces = [&details[..], bytemuck::cast_slice(&part.mean), bytemuck::cast_slice(&part.variance)];
     let mut bytes = try_filled(0, pieces.iter().map(|piece| piece.len()).sum())?;

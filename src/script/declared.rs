@@ -18,7 +18,11 @@ pub struct Declared<Reader> {
 /// Options under a heading.
 pub type Section<'a, Reader> = (&'static str, Vec<&'a Declared<Reader>>);
 
-pub fn catalogue<Reader>(function: &'static str, sections: &[Section<Reader>], later: &'static [&'static str]) -> Catalogue {
+pub fn catalogue<Reader>(
+    function: &'static str,
+    sections: &[Section<Reader>],
+    later: &'static [&'static str],
+) -> Catalogue {
     let names: Vec<_> = sections.iter().flat_map(|(_, options)| options).map(|option| option.names).collect();
     // It is made once for the life of the library.
     Catalogue { function, supported: names.leak(), later }

@@ -26,7 +26,8 @@ pub fn file_to_write(file: &Argument, endings: &[&str]) -> Result<PathBuf> {
 /// Replaces the file in one step, or leaves it as it was.
 pub fn write<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [file, bytes] = exactly("write_file", ["file", "bytes"], arguments)?;
-    let (path, bytes) = (file_to_write(&file, &["png"])?, Vec::from_iter(bytes.vector()?.iter().map(|&byte| byte as u8)));
+    let (path, bytes) =
+        (file_to_write(&file, &["png"])?, Vec::from_iter(bytes.vector()?.iter().map(|&byte| byte as u8)));
     resolved(&path).and_then(|path| replace(&path, &bytes)).map_err(|error| {
         Status::FileAccess.error(format!("'{}' cannot be written: {error}. No file was changed.", path.display()))
     })?;

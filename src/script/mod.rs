@@ -7,7 +7,6 @@ mod arrays;
 mod call;
 mod declared;
 mod display;
-mod filament;
 mod files;
 pub mod fit;
 mod gru;
@@ -20,7 +19,6 @@ mod simulate;
 mod study;
 mod system;
 mod trace;
-mod user_model;
 pub mod value;
 
 use call::Commands;
@@ -30,8 +28,8 @@ use value::Value;
 use crate::error::{Result, Status};
 
 const COMMANDS: Commands = &[
-    ("filament", filament::new, 1),
-    ("model", user_model::new, 1),
+    ("filament", model::commands::new_filament, 1),
+    ("model", model::commands::new_model, 1),
     ("profile", study::profile, 3),
     ("resolution", study::resolution, 3),
     ("simulate", simulate::simulate, 3),
@@ -49,10 +47,17 @@ pub fn keeps_classes(name: &str) -> bool {
 pub fn run(call: &Call) -> Result<Reply> {
     let named = match call.arguments {
         [Value::Text(name), rest @ ..] => {
-            let mut commands =
-                [COMMANDS, arrays::COMMANDS, fit::COMMANDS, fit::RESULT_COMMANDS, gru::COMMANDS, optimize::COMMANDS, trace::COMMANDS]
-                    .into_iter()
-                    .flatten();
+            let mut commands = [
+                COMMANDS,
+                arrays::COMMANDS,
+                fit::COMMANDS,
+                fit::RESULT_COMMANDS,
+                gru::COMMANDS,
+                optimize::COMMANDS,
+                trace::COMMANDS,
+            ]
+            .into_iter()
+            .flatten();
             commands.find(|command| command.0 == name).map(|command| (command.1, command.2, rest))
         }
         _ => None,

@@ -123,6 +123,13 @@ static int fits_and_comparisons(void) {
   swarmfit_fit_profile_view profile;
   SPOIL(swarmfit_fit_curve(P(fit), N(0), P(&curve), N(sizeof curve)));
   SPOIL(swarmfit_fit_profile(P(fit), N(0), P(&profile), N(sizeof profile)));
+  swarmfit_prediction_options p;
+  swarmfit_prediction *prediction;
+  FILL(swarmfit_prediction_options_init, p);
+  SPOIL(p.ignore_count = N(0), swarmfit_prediction_new(P(fit), P(model), &p, P(&prediction)));
+  VIEW(swarmfit_prediction_describe, prediction, swarmfit_prediction_view);
+  FREE(swarmfit_prediction_free, prediction);
+  SPOIL(swarmfit_fit_export(P(fit), P("build/misused.csv"), "summary", 1));
   FREE(swarmfit_fit_free, fit);
 
   swarmfit_experiment e[2];

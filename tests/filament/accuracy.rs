@@ -2,6 +2,7 @@
 
 use swarmfit::backend::compile::Compile;
 use swarmfit::backend::{Backend, Launch, NEVER};
+use swarmfit::model::Model;
 use swarmfit::model::filament::{Method, Settings, Start};
 use swarmfit::model::{Sampling, Series, Simulation};
 use swarmfit::rng::Philox;
@@ -146,12 +147,7 @@ pub fn the_steady_force_is_exact() -> Result<(), String> {
     let filament = Model::of_filament(Settings::default()).unwrap();
     for (point, forces) in table {
         for (pca, force) in [7.0, 6.5, 6.25, 6.0, 5.5, 4.5].into_iter().zip(forces) {
-            assert_near(
-                filament.steady_force(&point, 10f64.powf(6.0 - pca)),
-                force,
-                5.1e-7,
-                format!("pCa {pca}"),
-            );
+            assert_near(filament.steady_force(&point, 10f64.powf(6.0 - pca)), force, 5.1e-7, format!("pCa {pca}"));
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::error::Status;
+use swarmfit::model::Model;
 use swarmfit::model::filament::{Method, Protocol, Settings, Start};
 use swarmfit::model::{Failure, Sampling, Series, Simulation};
 

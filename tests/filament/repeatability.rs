@@ -8,7 +8,7 @@ use swarmfit::model::filament::{Method, Settings};
 use swarmfit::model::{Failure, Model, Sampling};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_D, SET_E, assert_near, at_times, bits, settings_of, model, on, simulate, small};
+use crate::common::{SET_D, SET_E, assert_near, at_times, bits, model, on, settings_of, simulate, small};
 
 /// Points across the default bounds. Some pass the work limit, or have too long a step.
 pub fn random_points(model: &Model, count: usize) -> Vec<f64> {

@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, RowDVector};
 use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision;
-use swarmfit::fit::{Experiment, FitOptions, FitResult, Nuisance, Sigma, Identifiability};
+use swarmfit::fit::{Experiment, FitOptions, FitResult, Identifiability, Nuisance, Sigma};
 
 use crate::common::{assert_near, from_text, on, with_body};
 use crate::{SAMPLES, TRUTH, bleached, bleaching, bleaching_options, fitted, with_sigma};
@@ -18,7 +18,8 @@ fn assert_coverage(backend: Backend, noise: f64, correlation: f64, sigma: &Sigma
         let result =
             fitted(vec![Experiment { sigma: sigma.clone(), ..plain }], bleaching_options(&model, seed, backend));
         for (index, (standing, [low, high])) in result.identifiability().into_iter().enumerate() {
-            covered[index] += i32::from(standing == Identifiability::Determined && (low..=high).contains(&TRUTH[index]));
+            covered[index] +=
+                i32::from(standing == Identifiability::Determined && (low..=high).contains(&TRUTH[index]));
         }
     }
     println!("covered {covered:?} with noise {noise} and a correlation of {correlation}");
@@ -160,7 +161,8 @@ pub fn no_end_of_a_curved_valley_is_determined(backend: Backend) {
         };
         let experiment = Experiment::new(model.clone(), bleached(TRUTH, noise, 0.0, seed));
         let result = fitted(vec![experiment], FitOptions { launch: on(backend), ..bounded });
-        let determined = result.identifiability().into_iter().map(|(standing, _)| standing == Identifiability::Determined);
+        let determined =
+            result.identifiability().into_iter().map(|(standing, _)| standing == Identifiability::Determined);
         assert!(determined.eq([false, false, true]), "{result}");
     }
 }

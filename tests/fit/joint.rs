@@ -1,7 +1,7 @@
 //! Several experiments in one fit.
 
 use swarmfit::backend::Backend;
-use swarmfit::fit::{Experiment, FitOptions, Nuisance, Identifiability, Verdict};
+use swarmfit::fit::{Experiment, FitOptions, Identifiability, Nuisance, Verdict};
 use swarmfit::rng::Philox;
 
 use crate::common::{SET_E, assert_near, simulate};

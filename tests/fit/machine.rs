@@ -7,7 +7,7 @@ use swarmfit::model::filament::Settings;
 use swarmfit::model::{Failure, Model, Series};
 use swarmfit::optimize::SearchMethod;
 
-use crate::common::{self, SET_E, assert_near, settings_of, model, on, simulate, small};
+use crate::common::{self, SET_E, assert_near, model, on, settings_of, simulate, small};
 use crate::{F, G, fitted, only, twitch};
 
 /// A short fit of these parameters.

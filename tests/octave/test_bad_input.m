@@ -20,8 +20,8 @@ function pso_mex_refuses_bad_arguments()
              {p(1:11), 32, 1, 1}, 'input:shape', '1x11'
              {[p; p]', 32, 1, 1}, 'input:shape', '12x2'
              {cat(3, p, p), 32, 1, 1}, 'input:shape', '1x12x2'
-             {[p, NaN, p(2:end)], 32, 1, 1}, 'input:value', 'kCaOn of particle 2'
-             {[p(1:4), -1, p(6:end)], 32, 1, 1}, 'input:value', 'f of particle 1 must be finite and at least 0; got -1'
+             {[p, NaN, p(2:end)], 32, 1, 1}, 'input:value', 'kCaOn of parameter set 2'
+             {[p(1:4), -1, p(6:end)], 32, 1, 1}, 'input:value', 'f of parameter set 1 must be finite and at least 0'
              {[p(1:7), 0, p(9:end)], 32, 1, 1}, 'input:value', 'gammaB'
              {[p(1:11), Inf], 32, 1, 1}, 'input:value', 'r of'
              {p, 0, 1, 1}, 'launch:size', 'block_size'
@@ -89,7 +89,7 @@ function simulate_refuses_bad_options()
     end
     assert_error(@() swarmfit.simulate(model), 'input:count', 'P is missing');
     too_many = repmat(model.defaults, 3e5, 1);
-    assert_error(@() swarmfit.simulate(swarmfit.filament(), too_many), 'input:tooLarge', 'particles');
+    assert_error(@() swarmfit.simulate(swarmfit.filament(), too_many), 'input:tooLarge', 'parameter sets');
 end
 
 function fit_refuses_bad_data_and_options()
@@ -127,8 +127,7 @@ function fit_refuses_bad_data_and_options()
              {data, 'Seed', [1, 2]}, 'input:shape', 'Seed'
              {data, 'Display', 'loud'}, 'input:value', 'Display'
              {data, 'Plot', 'fit.pdf'}, 'input:value', '.png'
-             {data, 'Plot', fullfile(tempname(), 'fit.png')}, 'file:access', 'folder'
-             {data, 'Log', fullfile(tempname(), 'log')}, 'file:access', 'Log'};
+             {data, 'Plot', fullfile(tempname(), 'fit.png')}, 'file:access', 'folder'};
     for k = 1:size(cases, 1)
         assert_error(@() quick_fit(cases{k, 1}{:}), cases{k, 2:3});
     end

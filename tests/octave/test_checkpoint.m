@@ -102,8 +102,10 @@ function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()
     with_cost = @(cost) quick_fit(ones(31, 1), 'Checkpoint', file, 'Cost', cost);
     assert_error(@() with_cost(@(y, ~) y(9)), 'checkpoint:mismatch', 'Cost');
     delete(file);
-    with_cost(@(y, ~) y(9));
-    assert_error(@() with_cost(@(y, ~) 1 + y(9)), 'checkpoint:mismatch', 'cost was');
+    shifted = @(shift) @(y, ~) shift + y(9);
+    with_cost(shifted(0));
+    assert_error(@() with_cost(@(y, ~) 1 + y(9)), 'checkpoint:mismatch', 'code of Cost');
+    assert_error(@() with_cost(shifted(1)), 'checkpoint:mismatch', 'cost was');
 end
 
 function ctrl_c_leaves_the_best_point_within_reach()

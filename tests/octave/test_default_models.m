@@ -18,7 +18,7 @@ function a_saved_model_keeps_its_precision_and_a_float_gets_advice()
     single = model_from_text('out.record(0, sizeof(real));', 'Outputs', 1, 'Precision', 'single');
     assert(swarmfit.simulate(single, [0, 0]) == 4);
     assert_error(@() model_from_text('const float* q = p;', 'Outputs', 1), 'model:compile', ...
-        '''Precision'', ''single''');
+                 '''Precision'', ''single''');
 end
 
 function unseeded_rows_are_independent_and_their_seeds_repeat_them(device)
@@ -120,7 +120,7 @@ function a_delay_does_not_change_a_model_in_silence()
     t = (0:10:100)';
     options = {'Time', t, 'Input', [(0:100)', ones(101, 1)], 'Lower', [0.01, 0.1], 'Upper', [1, 10]};
     by_steps = model_from_text('for (int k = 0; k < out.size(); k++) out.record(k, p[1] * exp(-p[0] * k));', ...
-        options{:});
+                               options{:});
     fit = @(model) silent_fit(model, 2 * exp(-0.03 * t), 'Delay', 0.1, 'Budget', 20000);
     assert_warning(@() fit(by_steps), 'fit:timesChangeModel', 'Delay');
     by_time = curve_model('p[1] * exp(-p[0] * t)', t, [0, 0], [1, 1], options{:});

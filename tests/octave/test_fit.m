@@ -65,7 +65,7 @@ function trouble_in_the_cost_function_reaches_the_user()
     assert_error(@() quick_fit(data, 'Cost', @(y, d) 1i), 'fit:cost', 'complex');
     assert_warning(@() quick_fit(data, 'Cost', @(y, d) NaN), 'fit:noFiniteCost', 'No point');
 
-    job = pso_mex('fit_new', small_filament(), data);
+    job = pso_mex('fit_new', '', small_filament(), data);
     pso_mex('fit_free', job.handle);
     assert_error(@() pso_mex('fit_step', job.handle - 2), 'call:order', 'under way');  % the failed fit was freed
 end
@@ -73,13 +73,14 @@ end
 function the_log_holds_each_particle_of_each_iteration()
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     file = fullfile(folder, 'swarm log.txt');
-    write_text(file, sprintf('earlier\n'));
+    earlier = sprintf('Particle in swarm: of an earlier fit\n');
+    write_text(file, earlier);
     result = quick_fit(linspace(0, 0.2, 31), 'Method', 'pso', 'Log', file);
     number = '-?\d+\.\d{6}';
     pattern = ['Particle in swarm: (\d+), Iteration: (\d+), Cost: (\d\.\d{6}e[+-]\d\d), Parameters:\n' ...
                '\[ (' number '(?:, ' number '){11}) \]\n'];
     [entries, rest] = regexp(fileread(file), pattern, 'tokens', 'split');
-    assert(strcmp([rest{:}], sprintf('earlier\n')));
+    assert(strcmp([rest{:}], earlier));
     entries = vertcat(entries{:});
     assert(isequal(str2double(entries(:, 1:2)), [repmat((1:5)', 3, 1), kron((1:3)', ones(5, 1))]));
     assert_near(cummin(min(reshape(str2double(entries(:, 3)), 5, 3)))', result.history, 1e-6 * result.history);

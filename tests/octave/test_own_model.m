@@ -110,7 +110,7 @@ function failures_warn_and_mistakes_are_errors(device)
     [y, ~, info] = swarmfit.simulate(model, [1, 0; -1, 0], 'Device', device);
     assert(isequaln(y, [0; NaN]) && has_text(info.reason{2}, 'NaN'));
     assert_error(@() swarmfit.simulate(model, [1, 1], 'Device', device), 'model:index', 'output 1');
-    assert_error(@() swarmfit.simulate(model, [1, NaN]), 'input:value', 'b of particle 1');
+    assert_error(@() swarmfit.simulate(model, [1, NaN]), 'input:value', 'b of parameter set 1');
     assert_error(@() swarmfit.fit(model, 1), 'input:value', 'a has no bounds');
     assert_error(@() model_from_text('real x = 100%s;', 'Outputs', 1, 'Device', device), 'model:compile', '100%s');
 end
@@ -122,8 +122,8 @@ function bad_options_are_refused()
              {'Outputs', 1e12}, 'input:tooLarge', 'Outputs'
              {'Outputs', 1000, 'Channels', 1000}, 'input:tooLarge', 'times Channels'
              {'Time', [2, 1]}, 'input:time', 'Time 2'
-             {'Time', 1e9 + (0:3)}, 'input:time', 'single precision'
-             {'Time', 1e300}, 'input:value', 'Precision'
+             {'Time', 1e9 + (0:3), 'Precision', 'single'}, 'input:time', 'single precision'
+             {'Time', 1e300, 'Precision', 'single'}, 'input:value', 'Precision'
              {'Input', (1:3)'}, 'input:shape', '[time, values]'
              {'Input', [0, NaN]}, 'input:value', 'value of Input'
              {'Input', [1, 0; 1, 0]}, 'input:time', 'Input'};

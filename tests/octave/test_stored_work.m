@@ -119,7 +119,7 @@ function a_log_is_appended_only_to_a_log()
     quick_fit(ones(31, 1), 'Log', file);
     assert(~isempty(once) && strcmp(fileread(file), [once, once]));
     assert_warning(@() quick_fit(ones(31, 1), 'Log', fullfile(folder, 'absent', 'log')), 'fit:logNotWritten', ...
-        'goes on');
+                   'goes on');
 end
 
 function no_fitted_parameter_is_dropped_in_silence()

@@ -5,7 +5,7 @@ end
 function the_tables_have_every_public_function_and_command()
     files = [dir('matlab/*.m'); dir('matlab/+swarmfit/*.m')];
     functions = setdiff(regexprep({files.name}, '\.m$', ''), {'Contents', 'swarmfit_getting_started'});
-    commands = regexp(project_text('src/mex/commands', '*.rs'), 'COMMANDS: Commands =(.*?)\];', 'tokens');
+    commands = regexp(project_text('src/script', '*.rs'), 'COMMANDS: Commands =(.*?)\];', 'tokens');
     commands = regexp(strjoin([commands{:}]), '(?<=")\w+(?=",)', 'match');
     assert(all(ismember({'simulate', 'fit_new', 'beats'}, commands)));
     printed = run_octave('fprintf(''%s '', public_calls(''cpu'').name, gateway_calls().name);');
@@ -48,7 +48,7 @@ function quitting_is_clean_with_work_half_done(device)
     % A fit is open, and Ctrl-C has just cut a compilation short. Nothing is printed, and no file is left.
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
     code = {sprintf('calls = public_calls(''%s''); row = @(name) calls(strcmp({calls.name}, name));', device)
-            'job = pso_mex(''fit_new'', row(''fit'').given{:}); pso_mex(''fit_step'', job.handle);'
+            'job = pso_mex(''fit_new'', '''', row(''fit'').given{:}); pso_mex(''fit_step'', job.handle);'
             'slow = row(''model'').long(); assert(interrupt_after(0.2, @() swarmfit.model(slow{:})) >= 0);'};
     prefix = repmat(' CUDA_VISIBLE_DEVICES=', 1, strcmp(device, 'cpu'));
     printed = run_octave(strjoin(code, newline()), ['env TMPDIR=' folder, prefix]);

@@ -4,7 +4,9 @@ use std::ffi::c_char;
 use std::ptr::null;
 
 use super::handle::swarmfit_fit;
-use crate::capi::boundary::{Versioned, array, borrow, guarded, hand_over, path, poller, set_warnings, take_back, text};
+use crate::capi::boundary::{
+    Versioned, array, borrow, guarded, hand_over, path, poller, set_warnings, take_back, text,
+};
 use crate::capi::model::swarmfit_model;
 use crate::capi::simulation::{self, swarmfit_simulation_options};
 use crate::error::{Result, Status};
@@ -14,7 +16,12 @@ use crate::script::fit::{export, result};
 /// Writes a finished fit or comparison as the tables of swarmfit.export. `table` is NULL for all of them, or the name
 /// of one. Only tables that swarmfit wrote are replaced, unless `overwrite` is nonzero.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_fit_export(fit: *const swarmfit_fit, file: *const c_char, table: *const c_char, overwrite: i32) -> Status {
+pub unsafe extern "C" fn swarmfit_fit_export(
+    fit: *const swarmfit_fit,
+    file: *const c_char,
+    table: *const c_char,
+    overwrite: i32,
+) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
         let value = match borrow(fit, "fit")?.fit.outcome()? {
@@ -55,7 +62,10 @@ const DEFAULTS: swarmfit_prediction_options = swarmfit_prediction_options {
 };
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_prediction_options_init(options: *mut swarmfit_prediction_options, size: usize) -> Status {
+pub unsafe extern "C" fn swarmfit_prediction_options_init(
+    options: *mut swarmfit_prediction_options,
+    size: usize,
+) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe { DEFAULTS.write_to(options, size, "options") })
 }
@@ -121,7 +131,9 @@ pub unsafe extern "C" fn swarmfit_prediction_new(
             let predict = |sets| estimates.predict(sets, (model, &matching), &sampling, &launch, &interrupt);
             let best = predict(estimates.best)?;
             let spread = (given.spread > 0).then(|| predict(&estimates.others)).transpose()?;
-            set_warnings(best.warnings(true).into_iter().chain(spread.iter().flat_map(|spread| spread.warnings(false))));
+            set_warnings(
+                best.warnings(true).into_iter().chain(spread.iter().flat_map(|spread| spread.warnings(false))),
+            );
             Ok(swarmfit_prediction {
                 standard_error: (0..model.values()).map(|output| best.simulation.standard_error(output)).collect(),
                 best,
@@ -160,7 +172,11 @@ pub struct swarmfit_prediction_view {
 unsafe impl Versioned for swarmfit_prediction_view {}
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_prediction_describe(prediction: *const swarmfit_prediction, view: *mut swarmfit_prediction_view, size: usize) -> Status {
+pub unsafe extern "C" fn swarmfit_prediction_describe(
+    prediction: *const swarmfit_prediction,
+    view: *mut swarmfit_prediction_view,
+    size: usize,
+) -> Status {
     // SAFETY: the header's rules.
     guarded(|| unsafe {
         let swarmfit_prediction { best, standard_error, spread, seed } = borrow(prediction, "prediction")?;

@@ -7,7 +7,9 @@ use super::experiment::{BLANK, read_all, swarmfit_experiment};
 use super::handle::swarmfit_fit;
 use super::options::{DEFAULTS, flags, swarmfit_fit_options};
 use crate::backend::Device;
-use crate::capi::boundary::{Versioned, array, borrow, borrow_mut, c_string, guarded, hand_over, poller, set_warnings, take_back};
+use crate::capi::boundary::{
+    Versioned, array, borrow, borrow_mut, c_string, guarded, hand_over, poller, set_warnings, take_back,
+};
 use crate::capi::model::swarmfit_model;
 use crate::error::{Result, Status};
 use crate::fit::{Fit, Progress};

@@ -8,7 +8,7 @@ use super::handle::swarmfit_fit;
 use crate::backend::Device;
 use crate::capi::boundary::{Versioned, borrow_mut, guarded, set_warnings};
 use crate::error::{Result, Status};
-use crate::fit::{Outcome, Identifiability};
+use crate::fit::{Identifiability, Outcome};
 
 /// The fields of swarmfit.fit's result. Those about the data are the first experiment's.
 #[repr(C)]
@@ -105,7 +105,8 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             parameters: best.x.len() as u64,
             x: best.x.as_ptr(),
             names: shelf.texts(result.problem.slots.iter().map(|slot| &slot.name)),
-            standings: shelf.array(result.identifiability().iter().map(|&(standing, _): &(Identifiability, _)| standing as i32)),
+            standings: shelf
+                .array(result.identifiability().iter().map(|&(standing, _): &(Identifiability, _)| standing as i32)),
             intervals: shelf.array(result.identifiability().iter().flat_map(|(_, ends)| *ends)),
             correlations: known.map_or(null(), |known| known.correlations.as_ptr()),
             cost: best.cost,

@@ -44,34 +44,34 @@ pub enum Resumed<Plan> {
 /// `size` and `repetitions` are those of the search's population.
 fn identity(evaluator: &Evaluator, options: &FitOptions, [size, repetitions]: [u64; 2]) -> Result<Identity> {
     let (mut identity, problem) = (Identity::default(), &evaluator.problem);
-        let experiments = &problem.experiments;
-        options.search_settings(options.method, size, 1).identify(&problem.space()?, &mut identity);
-        let samples = experiments.iter().flat_map(|one| one.model.times().iter().chain(&one.data));
-        identity.numbers("data", samples.copied());
-        let sigmas = experiments.iter().flat_map(|one| match &one.sigma {
-            Sigma::Unknown => &[f64::NAN][..],
-            Sigma::Each(values) | Sigma::Covariance(values) => values,
+    let experiments = &problem.experiments;
+    options.search_settings(options.method, size, 1).identify(&problem.space()?, &mut identity);
+    let samples = experiments.iter().flat_map(|one| one.model.times().iter().chain(&one.data));
+    identity.numbers("data", samples.copied());
+    let sigmas = experiments.iter().flat_map(|one| match &one.sigma {
+        Sigma::Unknown => &[f64::NAN][..],
+        Sigma::Each(values) | Sigma::Covariance(values) => values,
+    });
+    identity.numbers("Sigma", sigmas.copied());
+    for kind in NuisanceKind::ALL {
+        let ends = experiments.iter().flat_map(|one| match one.nuisances()[kind] {
+            Nuisance::Fixed(value) => [value; 2],
+            Nuisance::Within(low, high) => [low, high],
+            Nuisance::Fit => [f64::NAN, 0.0],
+            Nuisance::Shared => [f64::NAN, 1.0],
         });
-        identity.numbers("Sigma", sigmas.copied());
-        for kind in NuisanceKind::ALL {
-            let ends = experiments.iter().flat_map(|one| match one.nuisances()[kind] {
-                Nuisance::Fixed(value) => [value; 2],
-                Nuisance::Within(low, high) => [low, high],
-                Nuisance::Fit => [f64::NAN, 0.0],
-                Nuisance::Shared => [f64::NAN, 1.0],
-            });
-            identity.numbers(kind.name(), ends);
-        }
-        let slots = problem.setups.iter().flat_map(|setup| setup.slots.iter().map(|&slot| slot as f64));
-        identity.numbers("Group or Separate", slots);
-        identity.numbers("Repetitions", [repetitions as f64, options.first_repetition as f64]);
-        identity.numbers("Budget", options.budget.map(|budget| budget as f64));
-        identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
-        identity.text("Device", evaluator.backend.name());
-        identity.text("the code of Cost", &options.cost_code);
-        Model::identify(experiments.iter().map(|one| &one.model), &mut identity);
-        Ok(identity)
+        identity.numbers(kind.name(), ends);
     }
+    let slots = problem.setups.iter().flat_map(|setup| setup.slots.iter().map(|&slot| slot as f64));
+    identity.numbers("Group or Separate", slots);
+    identity.numbers("Repetitions", [repetitions as f64, options.first_repetition as f64]);
+    identity.numbers("Budget", options.budget.map(|budget| budget as f64));
+    identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
+    identity.text("Device", evaluator.backend.name());
+    identity.text("the code of Cost", &options.cost_code);
+    Model::identify(experiments.iter().map(|one| &one.model), &mut identity);
+    Ok(identity)
+}
 
 /// It does nothing where the user named no file.
 pub struct FitCheckpoint(Option<Checkpoint>);
@@ -86,7 +86,8 @@ impl FitCheckpoint {
         history: &Mutex<History>,
     ) -> Result<(Self, Resumed<Plan>)> {
         let Some(path) = &options.checkpoint else { return Ok((Self(None), Resumed::Nothing)) };
-        let mut file = Checkpoint::new(path, options.checkpoint_interval, owner, identity(evaluator, options, population)?)?;
+        let mut file =
+            Checkpoint::new(path, options.checkpoint_interval, owner, identity(evaluator, options, population)?)?;
         let Some(contents) = file.read::<Stored<Option<Plan>>>(options.is_seed_given.then_some(options.seed))? else {
             file.create(evaluator.seed, &[], Stored::new(evaluator, history, None::<Plan>))?;
             return Ok((Self(Some(file)), Resumed::Nothing));
@@ -112,7 +113,13 @@ impl FitCheckpoint {
     }
 
     /// After an iteration. The last one is always written.
-    pub fn update<Plan: Serialize>(&mut self, evaluator: &Evaluator, history: &Mutex<History>, plan: impl FnOnce() -> Plan, is_last: bool) {
+    pub fn update<Plan: Serialize>(
+        &mut self,
+        evaluator: &Evaluator,
+        history: &Mutex<History>,
+        plan: impl FnOnce() -> Plan,
+        is_last: bool,
+    ) {
         if let Some(file) = self.0.as_mut().filter(|file| is_last || file.is_due()) {
             let unsaved = file.update(evaluator.seed, &[], Stored::new(evaluator, history, Some(plan())));
             lock(history).warnings.extend(unsaved);

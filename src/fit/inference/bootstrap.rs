@@ -2,12 +2,12 @@
 
 use super::noise::{SIGNIFICANCE, t_critical};
 use super::uncertainty::{Identifiability, Uncertainty};
+use crate::error::{Result, Status, check_count};
 use crate::fit::evaluate::Purpose;
 use crate::fit::problem::{Experiment, Problem};
 use crate::fit::search::Context;
 use crate::fit::search::budget::whole_warps;
 use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
-use crate::error::{Result, Status, check_count};
 use crate::rng::Philox;
 
 const ITERATIONS: u64 = 5;
@@ -29,7 +29,11 @@ pub fn check(problem: &Problem, resamples: u64) -> Result<()> {
     check_count(Status::TooLarge, "Bootstrap, for this many values,", resamples, 0..=most)
 }
 
-pub async fn bootstrap(context: &mut Context, winner: &Descent, uncertainty: &Uncertainty) -> Result<Option<Bootstrap>> {
+pub async fn bootstrap(
+    context: &mut Context,
+    winner: &Descent,
+    uncertainty: &Uncertainty,
+) -> Result<Option<Bootstrap>> {
     let (problem, count) = (context.problem.clone(), context.options.bootstrap);
     if count == 0 {
         return Ok(None);

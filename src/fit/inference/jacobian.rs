@@ -3,11 +3,11 @@
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::measure::Measured;
+use crate::error::Result;
 use crate::fit::problem::Problem;
 use crate::fit::search::Context;
 use crate::fit::search::budget::whole_warps;
 use crate::fit::search::descent::{Cloud, Descent, evaluate_each};
-use crate::error::Result;
 use crate::optimize::dot;
 
 /// A direction counts only where its squared slope is this many times its noise's. Noise that passed for slope would

@@ -9,7 +9,6 @@ use super::optimization_error::{OptimizationError, damped_inverse};
 use crate::fit::objective::Curve;
 use crate::fit::problem::{NuisanceKind, Problem, Target};
 
-
 /// A coordinate is adrift where the open directions give it a standard error of this share of its range, and most of
 /// its variance. Along a curved valley it may then go anywhere.
 const ADRIFT: f64 = 0.015;
@@ -67,7 +66,10 @@ fn nuisance_columns(target: &Target, Curve { alignment, prediction }: &Curve) ->
         (prediction[first + after] - prediction[first + before]) / (target.times[after] - target.times[before])
     };
     let effects: [&dyn Fn(usize) -> f64; 3] = [&|index| prediction[index] - alignment.offset, &|_| 1.0, &slope];
-    let fitted = effects.into_iter().zip(NuisanceKind::ALL.map(|kind| target.ranges[kind])).filter(|(_, range)| !range.is_fixed());
+    let fitted = effects
+        .into_iter()
+        .zip(NuisanceKind::ALL.map(|kind| target.ranges[kind]))
+        .filter(|(_, range)| !range.is_fixed());
     let columns = fitted.map(|(effect, _)| DVector::from_vec(target.whitened(effect)).normalize());
     let columns: Vec<_> = columns.filter(|column| column.iter().all(|value| value.is_finite())).collect();
     DMatrix::from_fn(target.present.len(), columns.len(), |row, column| columns[column][row])
@@ -94,11 +96,9 @@ impl Inference {
         let weights: Vec<f64> = parts.iter().map(|(part, _)| weight_of(part)).collect();
         let (total, directions) = (weights.iter().sum::<f64>(), followed.norm_squared());
         let inflation = if directions > 1e-6 { total / directions } else { first_guess }.max(least_ridge);
-        let doubts =
-            weights.iter().zip(&parts).map(|(weight, (_, dof))| (weight / total).powi(2) / dof.max(0.0));
+        let doubts = weights.iter().zip(&parts).map(|(weight, (_, dof))| (weight / total).powi(2) / dof.max(0.0));
         let dof = if total > 0.0 { doubts.filter(|doubt| !doubt.is_nan()).sum::<f64>().recip() } else { 0.0 };
-        let dof =
-            if total == 0.0 && series.iter().all(|one| one.noise.dof >= 1.0) { f64::INFINITY } else { dof };
+        let dof = if total == 0.0 && series.iter().all(|one| one.noise.dof >= 1.0) { f64::INFINITY } else { dof };
 
         let inverse = damped_inverse(&curvature, inflation);
         let open = inflation.powi(2) * &inverse * &inverse;
@@ -147,7 +147,8 @@ impl Inference {
         for (experiment, (target, part)) in problem.parts().enumerate() {
             let (columns, channels) = (nuisance_columns(target, &at.curves[experiment]), target.channels().count());
             // What several experiments share, each pays a part of.
-            let sharers = |which: NuisanceKind| problem.targets.iter().filter(|other| other.ranges[which].is_shared).count();
+            let sharers =
+                |which: NuisanceKind| problem.targets.iter().filter(|other| other.ranges[which].is_shared).count();
             let shared = NuisanceKind::ALL.into_iter().filter(|&which| target.ranges[which].is_shared);
             let spared: f64 = shared.map(|which| 1.0 - 1.0 / sharers(which) as f64).sum();
             let is_ordered = target.times.is_sorted() || target.times.iter().rev().is_sorted();

@@ -1,11 +1,11 @@
 //! The final measurement of a point, with seeds that played no part in choosing it.
 
+use crate::error::{Result, Warning};
 use crate::fit::evaluate::Point;
 use crate::fit::objective::{Curve, LossEstimate, Trial};
 use crate::fit::problem::{Alignment, Problem, Target};
 use crate::fit::search::Context;
 use crate::fit::search::budget::FINAL_PARTS;
-use crate::error::{Result, Warning};
 use crate::model::{Failure, Simulation};
 
 #[derive(Clone, Debug)]
@@ -61,7 +61,8 @@ pub async fn measure(context: &mut Context, point: &Point, repetitions: u64) -> 
         return Ok(None);
     }
     let pooled = simulations.iter().map(pool_parts).collect::<Result<Vec<_>>>()?;
-    let trials: Option<Vec<Trial>> = context.evaluator.score(&vec![point.clone(); parts + 1], &pooled).await?.into_iter().collect();
+    let trials: Option<Vec<Trial>> =
+        context.evaluator.score(&vec![point.clone(); parts + 1], &pooled).await?.into_iter().collect();
     let Some(mut partial) = trials else { return Ok(None) };
     let Trial { curves, residuals, cost, level } = partial.remove(0);
     let mean = partial.iter().map(|trial| trial.cost).sum::<f64>() / parts as f64;

@@ -1,10 +1,10 @@
 //! Checks at a fit's best point that a user's model did what it would do alone, and what it would do on the CPU.
 
 use super::measure::Measured;
-use crate::fit::evaluate::Purpose;
-use crate::fit::search::Context;
 use crate::backend::{Backend, Device, Launch};
 use crate::error::{Result, Status, Warning, brief};
+use crate::fit::evaluate::Purpose;
+use crate::fit::search::Context;
 use crate::interrupt::is_pending;
 use crate::model::{Failure, Model, Sampling, Simulation};
 

@@ -5,9 +5,9 @@ use super::measure::Measured;
 use super::model_checks::check_models;
 use super::noise::Goodness;
 use super::unrecorded::find_unrecorded_outputs;
+use crate::error::{Result, Warning, brief};
 use crate::fit::problem::{Experiment, NuisanceKind, Problem, Sigma};
 use crate::fit::search::Context;
-use crate::error::{Result, Warning, brief};
 
 /// With fewer degrees of freedom, the size of the noise is a guess.
 const FEWEST_DOF: f64 = 3.0;

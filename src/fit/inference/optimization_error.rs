@@ -4,7 +4,6 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::measure::Measured;
 
-
 pub struct OptimizationError {
     /// Of the point's coordinates about the least-squares ones.
     pub covariance: DMatrix<f64>,

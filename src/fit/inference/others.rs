@@ -4,12 +4,12 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::linear::Inference;
 use super::measure::Measured;
+use crate::error::Result;
 use crate::fit::evaluate::{Point, Purpose};
 use crate::fit::objective::LossEstimate;
 use crate::fit::search::Context;
 use crate::fit::search::budget::whole_warps;
 use crate::fit::search::descent::{Descent, converge, iteration_cost};
-use crate::error::Result;
 use crate::rng::Philox;
 
 /// A set is a good one while its cost is within this share of the best, or within the noise.
@@ -46,7 +46,11 @@ pub fn good_sets(context: &Context, best: &Measured, points: Vec<(Vec<f64>, Loss
 
 /// OtherSets along the directions that the data leave open, and descends again. A search's own points huddle together,
 /// and would make any prediction look certain.
-pub async fn sample_open_directions(context: &mut Context, winner: &Descent, inference: &Inference) -> Result<Vec<(Vec<f64>, LossEstimate)>> {
+pub async fn sample_open_directions(
+    context: &mut Context,
+    winner: &Descent,
+    inference: &Inference,
+) -> Result<Vec<(Vec<f64>, LossEstimate)>> {
     let (problem, size) = (context.problem.clone(), winner.centre.len());
     if size == 0 {
         return Ok(Vec::new());
@@ -59,7 +63,8 @@ pub async fn sample_open_directions(context: &mut Context, winner: &Descent, inf
     if spreads.max() == 0.0 || count == 0 {
         return Ok(Vec::new());
     }
-    let (axes, seed) = (shape.eigenvectors * DMatrix::from_diagonal(&spreads), context.evaluator.seed_for(Purpose::OtherSets, 0));
+    let (axes, seed) =
+        (shape.eigenvectors * DMatrix::from_diagonal(&spreads), context.evaluator.seed_for(Purpose::OtherSets, 0));
     let leap = |index: usize| {
         let mut random = Philox::new(seed, index as u64, 0);
         let offset = &axes * DVector::from_fn(size, |_, _| random.normal_double());

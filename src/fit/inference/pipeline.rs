@@ -7,15 +7,18 @@ use super::others::{good_sets, sample_open_directions};
 use super::result::FitResult;
 use super::uncertainty::Uncertainty;
 use super::{bootstrap, linear, profile};
+use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::LossEstimate;
-use crate::fit::search::{Context, Exit, Found, search};
 use crate::fit::search::descent::Descent;
-use crate::error::Result;
+use crate::fit::search::{Context, Exit, Found, search};
 
 /// The winner and its measurement, and the others that were compared with it. A point that passed the work limit by
 /// luck fails when it is run again, so others stand behind it.
-async fn confirm(context: &mut Context, found: &Found) -> Result<Option<(Descent, Measured, Vec<(Vec<f64>, LossEstimate)>)>> {
+async fn confirm(
+    context: &mut Context,
+    found: &Found,
+) -> Result<Option<(Descent, Measured, Vec<(Vec<f64>, LossEstimate)>)>> {
     let shortlist = context.effort.shortlist;
     for (index, some) in found.candidates.chunks(shortlist).chain(found.reserves.chunks(shortlist)).enumerate() {
         let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&context.problem).into()).collect();
@@ -47,7 +50,10 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
     let mut result = FitResult::new(context, found.exit, best);
     result.others = good_sets(context, &result.best, others.clone());
     result.notes.on_models(context, &result.best)?;
-    if context.options.intervals && context.evaluator.objective.has_residuals() && (context.can_descend() || winner.centre.is_empty()) {
+    if context.options.intervals
+        && context.evaluator.objective.has_residuals()
+        && (context.can_descend() || winner.centre.is_empty())
+    {
         let budget = context.effort.for_intervals;
         let jacobian = measure_jacobians(context, vec![(&mut winner, &result.best)], budget).await?.remove(0);
         let inference = linear::Inference::new(&context.problem, &result.best, jacobian, &winner.centre);

@@ -55,10 +55,13 @@ impl<'a> Estimates<'a> {
         let unmatched: Vec<usize> = (0..own.len()).filter(|&at| places[at].is_none()).collect();
         if unmatched.len() == own.len() {
             let names = listed(&own.names.iter().map(String::as_str).collect::<Vec<_>>());
-            return Err(Status::BadValue.error(format!("model must share a parameter's name with result; got one with only {names}.")));
+            return Err(Status::BadValue
+                .error(format!("model must share a parameter's name with result; got one with only {names}.")));
         } else if let Some(&at) = unmatched.iter().find(|&&at| own.defaults[at].is_nan()) {
             let name = &own.names[at];
-            return Err(Status::BadValue.error(format!("model must have Defaults for what result lacks; got none for {name}.")));
+            return Err(
+                Status::BadValue.error(format!("model must have Defaults for what result lacks; got none for {name}."))
+            );
         }
         Ok(Matching { places, unmatched: unmatched.iter().map(|&at| own.names[at].clone()).collect() })
     }
@@ -68,7 +71,8 @@ impl<'a> Estimates<'a> {
         let has = |name: &str| model.parameters.names.iter().any(|own| own == name);
         let mut dropped = Vec::new();
         for (&name, _) in self.names.iter().zip(&self.is_free).filter(|(name, is_free)| **is_free && !has(name)) {
-            let stem = name.split_once('.').filter(|(label, _)| self.groups.contains(label)).map_or(name, |parts| parts.1);
+            let stem =
+                name.split_once('.').filter(|(label, _)| self.groups.contains(label)).map_or(name, |parts| parts.1);
             if !has(stem) && !is_ignored(stem) && !dropped.contains(&stem) {
                 dropped.push(stem);
             }
@@ -84,7 +88,14 @@ impl<'a> Estimates<'a> {
     }
 
     /// Simulates `sets`, which are `best` or `others`.
-    pub fn predict(&self, sets: &[f64], (model, matching): (&Model, &Matching), sampling: &Sampling, launch: &Launch, interrupt: Interrupt) -> Result<Prediction> {
+    pub fn predict(
+        &self,
+        sets: &[f64],
+        (model, matching): (&Model, &Matching),
+        sampling: &Sampling,
+        launch: &Launch,
+        interrupt: Interrupt,
+    ) -> Result<Prediction> {
         let own = |set: &'_ [f64]| -> Vec<f64> {
             let sources = matching.places.iter().zip(&model.parameters.defaults);
             sources.map(|(place, &default)| place.map_or(default, |at| set[at])).collect()

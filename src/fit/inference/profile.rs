@@ -3,12 +3,12 @@
 use super::linear::Inference;
 use super::noise::{SIGNIFICANCE, t_critical};
 use super::uncertainty::{Identifiability, Uncertainty};
+use crate::error::Result;
 use crate::fit::objective::LossEstimate;
 use crate::fit::problem::Layout;
 use crate::fit::search::Context;
 use crate::fit::search::budget::whole_warps;
 use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
-use crate::error::Result;
 
 /// The values on each side of the best one.
 const SIDE: usize = 5;
@@ -53,7 +53,8 @@ pub async fn profiles(
         let (mut descents, mut owners) = (Vec::new(), Vec::new());
         for (walk, from) in reached.iter().enumerate().filter(|(walk, _)| step > 0 || walk % 2 == 0) {
             let ((slot, coordinate), sign) = (subjects[walk / 2], if walk % 2 == 0 { -1.0 } else { 1.0 });
-            let (at, is_known) = (winner.centre[coordinate], uncertainty.identifiability[slot] != Identifiability::Undetermined);
+            let (at, is_known) =
+                (winner.centre[coordinate], uncertainty.identifiability[slot] != Identifiability::Undetermined);
             let room = if sign < 0.0 { at } else { 1.0 - at };
             let reach = if is_known { room.min(1.8 * multiple * inference.standard_error(coordinate)) } else { room };
             let share = at + sign * reach * step as f64 / SIDE as f64;

@@ -8,12 +8,12 @@ use super::notes::Notes;
 use super::others::GoodSet;
 use super::profile::ParameterProfile;
 use super::uncertainty::{Identifiability, Uncertainty};
-use crate::fit::evaluate::Counters;
-use crate::fit::problem::Problem;
-use crate::fit::search::{Context, Exit};
-use crate::fit::search::budget::{Effort, FINAL_PARTS};
 use crate::backend::Backend;
 use crate::error::{Warning, brief};
+use crate::fit::evaluate::Counters;
+use crate::fit::problem::Problem;
+use crate::fit::search::budget::{Effort, FINAL_PARTS};
+use crate::fit::search::{Context, Exit};
 use crate::optimize::SearchMethod;
 
 /// The share of MaxEvents above which the limit has probably shaped the search.

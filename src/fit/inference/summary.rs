@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::result::FitResult;
 use super::uncertainty::Identifiability;
+use crate::error::brief;
 use crate::fit::evaluate::duration;
 use crate::fit::problem::{Alignment, NuisanceKind};
 use crate::fit::search::Exit;
-use crate::error::brief;
 
 /// The value's name, the value, and what else is to be said of it.
 type Row = (String, f64, String);

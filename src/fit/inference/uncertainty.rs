@@ -10,7 +10,6 @@ use super::others::GoodSet;
 use crate::fit::problem::{Problem, Target};
 use crate::fit::search::descent::Descent;
 
-
 /// An interval that spans more than this share of its range says nothing that the bounds did not.
 pub const WIDEST_INTERVAL: f64 = 0.6;
 /// A value within this share of its range from a bound, and within a standard error, is on it.
@@ -65,7 +64,9 @@ impl Uncertainty {
         let gain = multiple.min(1e3).powi(2) * inference.inflation / problem.count() as f64;
         let judge = |slot: usize| {
             let axis = problem.slots[slot].axis;
-            let Some(coordinate) = winner.layout.coordinate_of(slot) else { return (Identifiability::Fixed, [axis.lower; 2]) };
+            let Some(coordinate) = winner.layout.coordinate_of(slot) else {
+                return (Identifiability::Fixed, [axis.lower; 2]);
+            };
             let (at, error) = (winner.centre[coordinate], inference.standard_error(coordinate));
             let reach = multiple * error;
             // The covariance sees only this minimum. Another that fits as well may lie far outside it.
@@ -164,7 +165,8 @@ fn bands(problem: &Problem, best: &Measured, inference: &Inference, multiple: f6
 impl Notes {
     fn on_standings(&mut self, identifiability: &[Identifiability], rank: usize) {
         let count = |standing: Identifiability| identifiability.iter().filter(|&&found| found == standing).count();
-        let (free, open) = (identifiability.len() - count(Identifiability::Fixed), count(Identifiability::Undetermined));
+        let (free, open) =
+            (identifiability.len() - count(Identifiability::Fixed), count(Identifiability::Undetermined));
         if open > 0 {
             let verb = if open == 1 { "is" } else { "are" };
             self.remark(format!(

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
+use crate::error::{Result, brief};
 use crate::fit::evaluate::Purpose;
 use crate::fit::objective::Curve;
 use crate::fit::problem::Target;
 use crate::fit::search::Context;
-use crate::error::{Result, brief};
 use crate::interrupt::is_pending;
 
 /// Repetitions that are looked at, and the most values that they may have in all.
@@ -136,7 +136,8 @@ pub fn find_unrecorded_outputs(context: &Context, values: &[f64], curves: &[Curv
     let (problem, mut findings) = (&context.problem, Vec::new());
     for (index, (experiment, setup)) in problem.experiments.iter().zip(&problem.setups).enumerate() {
         let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
-        let (seed, count) = (context.evaluator.seed_for(Purpose::Recording, index as u64), MAX_VALUES / experiment.model.values());
+        let (seed, count) =
+            (context.evaluator.seed_for(Purpose::Recording, index as u64), MAX_VALUES / experiment.model.values());
         let runs = experiment.model.recorded_outputs(
             &point,
             seed,

@@ -14,7 +14,7 @@ pub struct LossEstimate {
 }
 
 impl LossEstimate {
-    pub const UNKNOWN: Self = Self { squares: f64::INFINITY, noise: 0.0 };
+    pub(crate) const UNKNOWN: Self = Self { squares: f64::INFINITY, noise: 0.0 };
 
     /// A rough standard error of `squares`. Noise is correlated in time, so it has only a few degrees of freedom.
     pub fn error(self) -> f64 {

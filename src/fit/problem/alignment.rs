@@ -7,7 +7,6 @@ use super::nuisance::NuisanceKind::{self, Offset, Scale};
 use super::nuisance::{Alignment, Range};
 use super::target::{Moments, Target};
 
-
 /// A delay is scanned at the data's spacing, but no finer than this many ms, and then refined.
 const FINEST_SCAN: f64 = 5.0;
 const MAX_SCAN_STEPS: f64 = 512.0;
@@ -70,8 +69,10 @@ fn best_lines(targets: &[Target], moments: &[Moments]) -> Vec<Line> {
     let sharing = |kind: NuisanceKind| (0..targets.len()).filter(move |&index| targets[index].ranges[kind].is_shared);
     match [Scale, Offset].map(|kind| sharing(kind).next()) {
         [Some(first), Some(_)] => {
-            let (all, ranges) = (sharing(Scale).map(|index| moments[index]).reduce(Moments::joined), targets[first].ranges);
-            sharing(Scale).for_each(|index| lines[index] = all.unwrap_or_default().best_line(ranges.scale, ranges.offset));
+            let (all, ranges) =
+                (sharing(Scale).map(|index| moments[index]).reduce(Moments::joined), targets[first].ranges);
+            sharing(Scale)
+                .for_each(|index| lines[index] = all.unwrap_or_default().best_line(ranges.scale, ranges.offset));
         }
         [None, None] => {}
         [scale, _] => {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::experiment::Experiment;
 use super::nuisance::NuisanceKind::{self, Delay, Offset, Scale};
 use super::target::Target;
-use crate::fit::options::FitOptions;
 use crate::error::{Error, Result, Status, Warning, check_count};
+use crate::fit::options::FitOptions;
 use crate::model::{Model, Parameters};
 use crate::optimize::{Axis, SearchSpace};
 

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::joint::{Problem, Slot};
 
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Fixed(f64),

@@ -15,7 +15,7 @@ pub enum NuisanceKind {
 }
 
 impl NuisanceKind {
-    pub const ALL: [Self; 3] = [Self::Scale, Self::Offset, Self::Delay];
+    pub(crate) const ALL: [Self; 3] = [Self::Scale, Self::Offset, Self::Delay];
 
     /// That of its option.
     pub fn name(self) -> &'static str {
@@ -36,7 +36,7 @@ pub type Alignment = Nuisances<f64>;
 
 impl Alignment {
     /// The one that changes nothing.
-    pub const NONE: Self = Self { scale: 1.0, offset: 0.0, delay: 0.0 };
+    pub(crate) const NONE: Self = Self { scale: 1.0, offset: 0.0, delay: 0.0 };
 }
 
 impl<T> Index<NuisanceKind> for Nuisances<T> {

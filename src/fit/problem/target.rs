@@ -64,7 +64,7 @@ impl Target {
         }
         let quarter = (times[times.len() - 1] - times[0]).abs() / 4.0;
         let ranges = Nuisances {
- scale: Range::new("Scale", experiment.scale, 0.0, [0.0, f64::INFINITY])?,
+            scale: Range::new("Scale", experiment.scale, 0.0, [0.0, f64::INFINITY])?,
             offset: Range::new("Offset", experiment.offset, -MAX_MAGNITUDE, [f64::NEG_INFINITY, f64::INFINITY])?,
             delay: Range::new("Delay", experiment.delay, -MAX_MAGNITUDE, [-quarter, quarter])?,
         };

@@ -42,7 +42,8 @@ impl Context {
     /// Whether there are residuals, and few enough coordinates for their Jacobian.
     pub fn can_descend(&self) -> bool {
         let dimensions = Layout::free(&self.problem).dimensions();
-        let is_small = (1..=MAX_JACOBIAN_DIMENSIONS).contains(&dimensions) && self.evaluator.can_hold_jacobian(dimensions);
+        let is_small =
+            (1..=MAX_JACOBIAN_DIMENSIONS).contains(&dimensions) && self.evaluator.can_hold_jacobian(dimensions);
         self.evaluator.objective.has_residuals() && is_small
     }
 

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::whole_warps;
 use super::context::Context;
+use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::{LossEstimate, Trial};
 use crate::fit::problem::{Layout, Problem};
-use crate::error::Result;
 use crate::model::MAX_REPETITIONS;
 use crate::optimize::quadratic::Program;
 
@@ -248,7 +248,11 @@ impl Descent {
 }
 
 /// Tests each descent's next point. Where it did not stand, the trial is `None`.
-pub async fn test(context: &mut Context, descents: &mut [&mut Descent], repetitions: u64) -> Result<Vec<Option<Trial>>> {
+pub async fn test(
+    context: &mut Context,
+    descents: &mut [&mut Descent],
+    repetitions: u64,
+) -> Result<Vec<Option<Trial>>> {
     let points: Vec<Point> = descents.iter().map(|descent| descent.point_at(&context.problem, &descent.next)).collect();
     let trials = context.evaluator.evaluate(&points, 1, repetitions).await?;
     context.end_iteration(&points, &trials);
@@ -325,7 +329,10 @@ pub async fn iterate(context: &mut Context, descents: Vec<&mut Descent>, repetit
     let sets = stepped.iter().map(|(descent, _, steps)| (&**descent, &steps[..])).collect();
     let trials = evaluate_each(context, sets, STEPS.len(), counts[1]).await?;
     let chosen = stepped.into_iter().zip(trials).collect();
-    context.evaluator.for_all(chosen, true, |((descent, slope, steps), trials)| descent.choose(&slope, &steps, &trials)).map(drop)
+    context
+        .evaluator
+        .for_all(chosen, true, |((descent, slope, steps), trials)| descent.choose(&slope, &steps, &trials))
+        .map(drop)
 }
 
 /// How many descents' trials may be held in memory together.
@@ -334,7 +341,12 @@ pub fn most_at_once(context: &Context) -> usize {
 }
 
 /// Up to so many iterations, until each descent gains less than the noise. Then its last step is tested.
-pub async fn converge(context: &mut Context, descents: &mut [Descent], repetitions: u64, iterations: u64) -> Result<()> {
+pub async fn converge(
+    context: &mut Context,
+    descents: &mut [Descent],
+    repetitions: u64,
+    iterations: u64,
+) -> Result<()> {
     for some in descents.chunks_mut(most_at_once(context)) {
         some.iter_mut().for_each(|descent| descent.idle = 0);
         for _ in 0..iterations {

@@ -1,9 +1,9 @@
 //! The search by a population, which needs only costs.
 
 use super::context::Context;
+use crate::error::Result;
 use crate::fit::evaluate::{Point, Purpose};
 use crate::fit::problem::Layout;
-use crate::error::Result;
 use crate::optimize::{Search, SearchMethod, SearchSettings, SearchState};
 use crate::rng::Philox;
 
@@ -39,7 +39,8 @@ pub fn points_of(context: &Context, state: SearchState) -> Result<Vec<Vec<f64>>>
 
 fn promising_points(context: &Context, count: usize, round: u64) -> Result<Vec<f64>> {
     let (problem, layout) = (&*context.problem, Layout::free(&context.problem));
-    let (seed, flat) = (context.evaluator.seed_for(Purpose::Draws, round), problem.flat_squares().max(f64::MIN_POSITIVE));
+    let (seed, flat) =
+        (context.evaluator.seed_for(Purpose::Draws, round), problem.flat_squares().max(f64::MIN_POSITIVE));
     let draws = (DRAWS * count).min(20_000).max(count);
     let mut drawn = context.evaluator.for_all((0..draws as u64).collect(), true, |index| {
         let mut random = Philox::new(seed, index, 0);
@@ -62,13 +63,15 @@ pub fn screen_limit(lowest_cost: f64, members: &mut [f64]) -> f64 {
 
 /// One iteration. Points are ranked by their mean square less the simulation's bias.
 pub async fn iterate(context: &mut Context, search: &mut Search, repetitions: u64) -> Result<()> {
-    let asked: Vec<Point> = search.ask().chunks(context.problem.slots.len()).map(|values| values.to_vec().into()).collect();
+    let asked: Vec<Point> =
+        search.ask().chunks(context.problem.slots.len()).map(|values| values.to_vec().into()).collect();
     let (fresh, mut costs, mut limit) = (search.fresh_count(), vec![f64::NEG_INFINITY; asked.len()], f64::INFINITY);
     if context.options.screens() && context.problem.can_be_screened() {
         let mut members: Vec<f64> = search.population().scores.iter().map(|score| score.cost).collect();
         limit = screen_limit(context.history().seen.lowest(), &mut members);
-        let floors =
-            context.evaluator.for_all(asked[..fresh].iter().collect(), true, |point| context.problem.outlook(&point.values).floor)?;
+        let floors = context
+            .evaluator
+            .for_all(asked[..fresh].iter().collect(), true, |point| context.problem.outlook(&point.values).floor)?;
         costs[..fresh].copy_from_slice(&floors);
     }
     let passed: Vec<usize> = (0..asked.len()).filter(|&index| costs[index] <= limit).collect();

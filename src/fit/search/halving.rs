@@ -8,8 +8,8 @@ use super::budget::{EXPLORING, REFINING, whole_warps};
 use super::context::Context;
 use super::descent::{self, Descent, iteration_cost};
 use super::explore;
-use crate::fit::problem::{Layout, Problem};
 use crate::error::Result;
+use crate::fit::problem::{Layout, Problem};
 use crate::optimize::{Search, SearchMethod, SearchState};
 
 const MAX_GENERATIONS: u64 = 400;
@@ -87,8 +87,8 @@ impl Halving {
         by_cost(&mut best);
         if self.is_done() && !best.is_empty() {
             let left = context.effort.search.saturating_sub(context.evaluator.spent()).min(Self::for_refining(context));
-            let enough =
-                4 * (best[0].enough_repetitions(&context.problem) as u64).saturating_mul(layout.dimensions() as u64 + 4);
+            let enough = 4
+                * (best[0].enough_repetitions(&context.problem) as u64).saturating_mul(layout.dimensions() as u64 + 4);
             descent::refine(context, &mut best[..1], left.min(enough)).await?;
         }
         best.extend(self.retired.iter().rev().cloned());
@@ -172,7 +172,8 @@ impl Halving {
     }
 
     fn begin_rung(&mut self, context: &Context, rung: u32) {
-        self.deadline = context.evaluator.spent() + self.round_ends.saturating_sub(context.evaluator.spent()) / u64::from(RUNGS - rung);
+        self.deadline = context.evaluator.spent()
+            + self.round_ends.saturating_sub(context.evaluator.spent()) / u64::from(RUNGS - rung);
         self.running.iter_mut().for_each(|descent| descent.idle = 0);
         self.stage = if self.running.is_empty() { Stage::Done } else { Stage::Heat(rung, 0) };
     }
@@ -190,7 +191,8 @@ impl Halving {
             self.stage = Stage::Heat(rung, done + 1);
             return Ok(());
         }
-        let enough = self.running.iter().map(|descent| descent.enough_repetitions(&context.problem)).fold(0.0, f64::max);
+        let enough =
+            self.running.iter().map(|descent| descent.enough_repetitions(&context.problem)).fold(0.0, f64::max);
         let for_ranking = whole_warps((left / self.running.len() as f64).min(16.0 * enough).max(repetitions as f64));
         descent::test(context, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
         self.running.retain(|descent| descent.level.squares.is_finite());
@@ -219,7 +221,8 @@ impl Halving {
     fn end_round(&mut self, context: &Context) {
         self.incumbents.append(&mut self.running);
         self.round += 1;
-        self.has_converged |= self.incumbents.iter().any(|best| best.level.squares < context.problem.negligible_squares());
+        self.has_converged |=
+            self.incumbents.iter().any(|best| best.level.squares < context.problem.negligible_squares());
         // An easy problem leaves enough of even a small budget for a second opinion.
         let is_affordable =
             self.round < context.effort.rounds || (self.round == 1 && Self::left(context) > context.effort.search / 5);

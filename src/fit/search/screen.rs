@@ -3,8 +3,8 @@
 //! An exact model gives its residuals outright. Another may know a band that its mean output stays within. The data's
 //! distance from that band is then a floor under the cost.
 
-use crate::fit::problem::{Problem, Target, align, lowest_between};
 use crate::backend::{Device, Launch, NEVER};
+use crate::fit::problem::{Problem, Target, align, lowest_between};
 use crate::model::{Model, Sampling};
 use crate::optimize::dot;
 
@@ -29,7 +29,9 @@ impl Problem {
         for (setup, target) in self.setups.iter().zip(&self.targets) {
             let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
             let own = match setup.model.outlook(&point) {
-                _ if setup.model.is_exact() => Outlook { floor: exact_squares(&setup.model, &point, target), doubt: 0.0 },
+                _ if setup.model.is_exact() => {
+                    Outlook { floor: exact_squares(&setup.model, &point, target), doubt: 0.0 }
+                }
                 Some(known) => {
                     let band = known.band.filter(|_| !target.weights.are_correlated());
                     Outlook { floor: band.map_or(0.0, |band| squares_outside(target, band)), doubt: known.doubt }
@@ -74,8 +76,8 @@ fn squares_outside(target: &Target, [rest, peak]: [f64; 2]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fit::search::explore::screen_limit;
     use crate::fit::problem::Layout;
+    use crate::fit::search::explore::screen_limit;
     use crate::fit::{Experiment, FitOptions, Nuisance};
     use crate::model::Series;
     use crate::model::filament::{Protocol, Settings, Start};
@@ -94,8 +96,7 @@ mod tests {
                 ..Settings::new(Series::new("Calcium", &[0.0, 30.0, 120.0, 250.0], &levels).unwrap())
             };
             let pca = Settings { protocol: Protocol::Pca, pca: vec![7.0, 6.5, 6.0, 5.0], ..Settings::default() };
-            let model =
-                Model::of_filament(Settings { units: 6, ..if case % 4 == 3 { pca } else { twitch } }).unwrap();
+            let model = Model::of_filament(Settings { units: 6, ..if case % 4 == 3 { pca } else { twitch } }).unwrap();
             let options = FitOptions::new(&model.parameters, 1);
             let (scale, offset, line) = match case % 3 {
                 0 => (Nuisance::Fixed(1.0), Nuisance::Fixed(0.0), [1.0, 0.0]),

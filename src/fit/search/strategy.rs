@@ -83,7 +83,8 @@ pub struct Found {
 pub async fn search(context: &mut Context, owner: &str) -> Result<Found> {
     let layout = Layout::free(&context.problem);
     let Context { options, effort, evaluator, history, .. } = context;
-    let (mut file, resumed) = FitCheckpoint::open::<Plan>(owner, options, [effort.size, effort.repetitions], evaluator, history).await?;
+    let (mut file, resumed) =
+        FitCheckpoint::open::<Plan>(owner, options, [effort.size, effort.repetitions], evaluator, history).await?;
     let plan = match resumed {
         Resumed::Nothing => None,
         Resumed::Plan(plan) => Some(plan),
@@ -94,16 +95,21 @@ pub async fn search(context: &mut Context, owner: &str) -> Result<Found> {
     };
     let mut found = if context.options.method == SearchMethod::Auto && context.can_descend() {
         let mut halving = if let Some(Plan::Race(halving)) = plan { halving } else { Halving::default() };
-        let candidates =
-            halving.run(context, &layout, |context, halving, is_last| file.update(&context.evaluator, &context.history, || Plan::Race(halving.clone()), is_last)).await?;
+        let candidates = halving
+            .run(context, &layout, |context, halving, is_last| {
+                file.update(&context.evaluator, &context.history, || Plan::Race(halving.clone()), is_last)
+            })
+            .await?;
         let exit = if halving.has_converged { Exit::Converged } else { Exit::Budget };
-        let reserves = halving.reserves.iter().map(|values| Descent::new(&context.problem, layout.clone(), values)).collect();
+        let reserves =
+            halving.reserves.iter().map(|values| Descent::new(&context.problem, layout.clone(), values)).collect();
         let exit = if halving.is_done() { exit } else { Exit::MaxIterations };
         Found { candidates, reserves, is_refined: halving.is_done(), exit }
     } else {
         let stored = if let Some(Plan::Population(leg, state)) = plan { Some((leg, *state)) } else { None };
         let candidates = by_population(context, &mut file, stored).await?;
-        let candidates = candidates.iter().map(|values| Descent::new(&context.problem, layout.clone(), values)).collect();
+        let candidates =
+            candidates.iter().map(|values| Descent::new(&context.problem, layout.clone(), values)).collect();
         let exit = if context.options.method == SearchMethod::Auto && context.options.max_iterations.is_none() {
             Exit::Budget
         } else {
@@ -137,7 +143,11 @@ fn legs(context: &Context) -> Vec<Leg> {
     [first, second].into_iter().filter(|leg| leg.iterations > 0).collect()
 }
 
-async fn by_population(context: &mut Context, file: &mut FitCheckpoint, mut stored: Option<(usize, SearchState)>) -> Result<Vec<Vec<f64>>> {
+async fn by_population(
+    context: &mut Context,
+    file: &mut FitCheckpoint,
+    mut stored: Option<(usize, SearchState)>,
+) -> Result<Vec<Vec<f64>>> {
     let (mut candidates, mut repetitions) = (Vec::<Vec<f64>>::new(), context.effort.repetitions as f64);
     for (index, Leg { method, iterations, rise }) in legs(context).into_iter().enumerate() {
         if stored.as_ref().map_or(context.may_search(), |(leg, _)| *leg == index) {
@@ -148,7 +158,12 @@ async fn by_population(context: &mut Context, file: &mut FitCheckpoint, mut stor
                 let risen = repetitions * rise.powf(search.iterations() as f64 / iterations as f64);
                 explore::iterate(context, &mut search, (risen as u64).min(crate::model::MAX_REPETITIONS)).await?;
                 let is_last = search.iterations() == iterations || !context.may_search();
-                file.update(&context.evaluator, &context.history, || Plan::Population(index, Box::new(search.state().clone())), is_last);
+                file.update(
+                    &context.evaluator,
+                    &context.history,
+                    || Plan::Population(index, Box::new(search.state().clone())),
+                    is_last,
+                );
             }
             candidates = search.candidates();
         }
@@ -156,4 +171,3 @@ async fn by_population(context: &mut Context, file: &mut FitCheckpoint, mut stor
     }
     Ok(candidates)
 }
-

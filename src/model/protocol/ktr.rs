@@ -41,7 +41,13 @@ struct Rounds<'a> {
     samples: usize,
 }
 
-pub fn fill_rates(muscle: &dyn Muscle, batch: &Batch, pca: &[f64], run: &Run, simulation: &mut Simulation) -> Result<()> {
+pub fn fill_rates(
+    muscle: &dyn Muscle,
+    batch: &Batch,
+    pca: &[f64],
+    run: &Run,
+    simulation: &mut Simulation,
+) -> Result<()> {
     // The error of joining samples by lines then falls as 1 / repetitions, faster than the noise.
     let samples = (run.sampling.repetitions.isqrt() as usize).next_power_of_two().clamp(32, 1024);
     let rounds = Rounds { muscle, run, samples };
@@ -152,6 +158,7 @@ impl Rounds<'_> {
         // that bends as ln(time) does, as a recovery roughly does, makes the time late by half as much.
         let bias = if spread.is_nan() { 0.0 } else { (0.5 * spread / repetitions).min(1.0) };
         (simulation.mean[row.output], simulation.variance[row.output]) = (rate / (1.0 + bias), rate * rate * spread);
-        Ok(Some(self.horizon_near(recovery.horizon / 4.0)).filter(|&next| share < EARLIEST_SHARE && next < recovery.horizon))
+        Ok(Some(self.horizon_near(recovery.horizon / 4.0))
+            .filter(|&next| share < EARLIEST_SHARE && next < recovery.horizon))
     }
 }

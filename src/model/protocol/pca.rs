@@ -9,7 +9,13 @@ use crate::model::simulator::Muscle;
 /// Some tens of ms of work.
 const VALUES_BETWEEN_POLLS: usize = 1 << 15;
 
-pub fn fill_steady_forces(muscle: &dyn Muscle, batch: &Batch, pca: &[f64], run: &Run, simulation: &mut Simulation) -> Result<()> {
+pub fn fill_steady_forces(
+    muscle: &dyn Muscle,
+    batch: &Batch,
+    pca: &[f64],
+    run: &Run,
+    simulation: &mut Simulation,
+) -> Result<()> {
     let levels: Vec<f64> = pca.iter().copied().map(calcium_at).collect();
     simulation.variance.fill(0.0);
     for (set, point) in batch.each_point().enumerate() {
@@ -25,19 +31,19 @@ pub fn fill_steady_forces(muscle: &dyn Muscle, batch: &Batch, pca: &[f64], run: 
     Ok(())
 }
 
-    /// Divides each parameter set's force by its steady force at this pCa.
-    pub fn normalize(muscle: &dyn Muscle, batch: &Batch, pca: f64, simulation: &mut Simulation) {
-        let (calcium, outputs) = (calcium_at(pca), simulation.outputs);
-        for (set, point) in batch.each_point().enumerate() {
-            if simulation.failures[set] != Failure::None {
-                continue;
-            }
-            let Some(reference) = muscle.steady_force(point, calcium).filter(|force| (force * force).is_normal()) else {
-                (simulation.failures[set], simulation.events[set]) = (Failure::NoReferenceForce, f64::NAN);
-                continue;
-            };
-            simulation.mean[set * outputs..][..outputs].iter_mut().for_each(|mean| *mean /= reference);
-            let variances = &mut simulation.variance[set * outputs..][..outputs];
-            variances.iter_mut().for_each(|variance| *variance /= reference * reference);
+/// Divides each parameter set's force by its steady force at this pCa.
+pub fn normalize(muscle: &dyn Muscle, batch: &Batch, pca: f64, simulation: &mut Simulation) {
+    let (calcium, outputs) = (calcium_at(pca), simulation.outputs);
+    for (set, point) in batch.each_point().enumerate() {
+        if simulation.failures[set] != Failure::None {
+            continue;
         }
+        let Some(reference) = muscle.steady_force(point, calcium).filter(|force| (force * force).is_normal()) else {
+            (simulation.failures[set], simulation.events[set]) = (Failure::NoReferenceForce, f64::NAN);
+            continue;
+        };
+        simulation.mean[set * outputs..][..outputs].iter_mut().for_each(|mean| *mean /= reference);
+        let variances = &mut simulation.variance[set * outputs..][..outputs];
+        variances.iter_mut().for_each(|variance| *variance /= reference * reference);
     }
+}

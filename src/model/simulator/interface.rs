@@ -86,7 +86,8 @@ pub trait Muscle {
     fn is_monotone(&self, point: &[f64]) -> bool;
 
     /// One for each calcium level, or why the parameter set cannot run.
-    fn forecast_recoveries(&self, point: &[f64], levels: &[f64]) -> std::result::Result<Vec<RecoveryForecast>, Failure>;
+    fn forecast_recoveries(&self, point: &[f64], levels: &[f64])
+    -> std::result::Result<Vec<RecoveryForecast>, Failure>;
 
     /// The step in ms, if time advances by one. Recoveries that run together must then have one horizon.
     fn fixed_step(&self) -> Option<f64>;

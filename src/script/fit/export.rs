@@ -15,7 +15,8 @@ use crate::script::value::Value;
 /// Enough for the titles of a table of a thousand parameters.
 const RECOGNISED_BYTES: u64 = 1 << 20;
 
-static OPTIONS: Catalogue = Catalogue { function: "swarmfit.export", supported: &[&["Table", "Overwrite"]], later: &[] };
+static OPTIONS: Catalogue =
+    Catalogue { function: "swarmfit.export", supported: &[&["Table", "Overwrite"]], later: &[] };
 
 pub fn export<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([result, file], rest) = leading(OPTIONS.function, ["result", "file"], arguments)?;
@@ -56,7 +57,11 @@ fn write_tables(result: &Stored, file: &Path, only: Option<Argument>, overwrites
     let mut files = Vec::new();
     for (name, table) in names.iter().zip(&tables) {
         let path = resolved(name).map_err(|error| cannot(name, error))?;
-        let start = if overwrites { Vec::new() } else { start_of(&path, RECOGNISED_BYTES).map_err(|error| cannot(name, error))? };
+        let start = if overwrites {
+            Vec::new()
+        } else {
+            start_of(&path, RECOGNISED_BYTES).map_err(|error| cannot(name, error))?
+        };
         if !start.is_empty() && !is_our_table(&start) {
             return Err(Status::FileExists.error(format!(
                 "'{}' exists, and is no table that swarmfit wrote. No file was changed. Choose another name, or give \

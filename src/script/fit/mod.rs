@@ -25,4 +25,5 @@ pub const COMMANDS: Commands = &[
 ];
 
 /// Their arguments keep their classes, so that a result whose fields were converted is refused.
-pub const RESULT_COMMANDS: Commands = &[("export", export::export, 1), ("plot", plot::choices, 1), ("predict", predict::predict, 4)];
+pub const RESULT_COMMANDS: Commands =
+    &[("export", export::export, 1), ("plot", plot::choices, 1), ("predict", predict::predict, 4)];

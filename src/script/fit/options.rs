@@ -39,7 +39,12 @@ enum Reader {
 
 type Entry = (&'static [Function], Declared<Reader>);
 
-const fn option(functions: &'static [Function], names: &'static [&'static str], help: &'static str, reader: Reader) -> Entry {
+const fn option(
+    functions: &'static [Function],
+    names: &'static [&'static str],
+    help: &'static str,
+    reader: Reader,
+) -> Entry {
     (functions, Declared { names, help, reader })
 }
 
@@ -166,7 +171,9 @@ fn read_resamples(given: &Argument) -> Result<u64> {
 
 impl Function {
     fn sections(self) -> Vec<Section<'static, Reader>> {
-        let own = |entries: &'static [Entry]| entries.iter().filter(|entry| entry.0.contains(&self)).map(|entry| &entry.1).collect();
+        let own = |entries: &'static [Entry]| {
+            entries.iter().filter(|entry| entry.0.contains(&self)).map(|entry| &entry.1).collect()
+        };
         TABLE.iter().map(|&(heading, entries)| (heading, own(entries))).collect()
     }
 

@@ -18,7 +18,8 @@ static FOR_FIT: Catalogue = Catalogue {
     supported: &[&["Parameters", "Resolution", "Experiments", "Channels"]],
     later: &[],
 };
-static FOR_COMPARISON: Catalogue = Catalogue { function: "swarmfit.plot", supported: &[&["Parameters", "Resolution"]], later: &[] };
+static FOR_COMPARISON: Catalogue =
+    Catalogue { function: "swarmfit.plot", supported: &[&["Parameters", "Resolution"]], later: &[] };
 
 /// Indices count from 1.
 pub fn choices<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
@@ -33,7 +34,8 @@ pub fn choices<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     };
     let is_comparison = matches!(result, Stored::Comparison(_));
     let options = if is_comparison { &FOR_COMPARISON } else { &FOR_FIT }.parse(rest)?;
-    let resolution = options.read("Resolution", |given| whole_numbers(given, RESOLUTIONS).and_then(|_| given.number()))?;
+    let resolution =
+        options.read("Resolution", |given| whole_numbers(given, RESOLUTIONS).and_then(|_| given.number()))?;
     let mut fields = vec![
         ("isComparison", is_comparison.into()),
         ("file", file.into()),
@@ -51,7 +53,8 @@ pub fn choices<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
 
 fn parts_of_fit(fit: &StoredFit, options: &Options) -> Result<[(&'static str, Value<'static>); 4]> {
     let among = |name, count: usize| {
-        let chosen = options.read(name, |given| whole_numbers(given, 1.0..=count as f64))?.filter(|chosen| !chosen.is_empty());
+        let chosen =
+            options.read(name, |given| whole_numbers(given, 1.0..=count as f64))?.filter(|chosen| !chosen.is_empty());
         Ok(chosen.unwrap_or_else(|| (1..=count).map(|number| number as f64).collect()))
     };
     let experiments = among("Experiments", fit.experiments.len())?;
@@ -80,7 +83,8 @@ fn whole_numbers(given: &Argument, allowed: RangeInclusive<f64>) -> Result<Vec<f
 
 /// A parameter's own name stands for its copy in each group too.
 fn by_name(given: Option<Argument>, offered: &[(usize, &str)], groups: &[&str]) -> Result<Value<'static>> {
-    let stem_of = |name| str::split_once(name, '.').filter(|(label, _)| groups.contains(label)).map_or(name, |parts| parts.1);
+    let stem_of =
+        |name| str::split_once(name, '.').filter(|(label, _)| groups.contains(label)).map_or(name, |parts| parts.1);
     let mut words: Vec<&str> = offered.iter().map(|&(_, name)| name).collect();
     for stem in offered.iter().map(|&(_, name)| stem_of(name)) {
         if !words.contains(&stem) {

@@ -14,7 +14,11 @@ use crate::script::value::Value;
 
 const MAX_GROUPS: usize = 256;
 
-static OPTIONS: Catalogue = Catalogue { function: "swarmfit.predict", supported: &[&["Group", "Spread", "Ignore"], SIMULATION_OPTIONS], later: &[] };
+static OPTIONS: Catalogue = Catalogue {
+    function: "swarmfit.predict",
+    supported: &[&["Group", "Spread", "Ignore"], SIMULATION_OPTIONS],
+    later: &[],
+};
 
 pub fn predict<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([result], rest) = leading(OPTIONS.function, ["result"], arguments)?;
@@ -36,7 +40,8 @@ pub fn predict<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         matchings.push(estimates.matching(model, *group)?);
         // A fit's own models may lack each other's parameters, of which the fit has warned.
         if !fit.experiments.iter().any(|one| one.model.parameters.names == model.parameters.names) {
-            estimates.check_nothing_is_dropped(model, |name| ignored.as_ref().is_none_or(|names| names.contains(&name)))?;
+            estimates
+                .check_nothing_is_dropped(model, |name| ignored.as_ref().is_none_or(|names| names.contains(&name)))?;
         }
     }
 
@@ -72,7 +77,8 @@ fn fitted<'a>(result: &Argument<'a>) -> Result<Box<StoredFit<'a>>> {
 }
 
 fn estimates_of<'a>(fit: &StoredFit<'a>, options: &Options) -> Result<Estimates<'a>> {
-    let are_sampled = options.read("Spread", |source| source.choice(&[("good", false), ("bootstrap", true)]))? == Some(true);
+    let are_sampled =
+        options.read("Spread", |source| source.choice(&[("good", false), ("bootstrap", true)]))? == Some(true);
     let others = match fit.bootstrap {
         _ if !are_sampled => fit.good_sets,
         Some([samples, _]) if !samples.is_empty() => samples,
@@ -102,14 +108,20 @@ fn read_ignored<'a>(given: &Argument<'a>) -> Result<Option<Vec<&'a str>>> {
 type Subject<'a> = (Model, Option<&'a str>);
 
 /// Each model with its group, and whether the outputs are to be cells.
-fn subjects<'a>(fit: &StoredFit<'a>, models: Option<Argument>, groups: Option<Argument>) -> Result<(Vec<Subject<'a>>, bool)> {
+fn subjects<'a>(
+    fit: &StoredFit<'a>,
+    models: Option<Argument>,
+    groups: Option<Argument>,
+) -> Result<(Vec<Subject<'a>>, bool)> {
     let is_cell = |given: &Argument| matches!(given.value, Value::Cell(..));
     let in_cells = models.as_ref().map_or(fit.in_cells, is_cell) || groups.as_ref().is_some_and(is_cell);
     let labels = fit.groups();
     let label_of = |item: &Argument| match item.value {
         Value::Text(text) if text.is_empty() => Ok(None),
         value if value.is_empty() => Ok(None),
-        value if labels.is_empty() => Err(Status::BadValue.expected("Group", "left out for a fit without groups", value)),
+        value if labels.is_empty() => {
+            Err(Status::BadValue.expected("Group", "left out for a fit without groups", value))
+        }
         value => Argument::new("Group", value).one_of(&labels).map(Some),
     };
     let groups: Vec<Option<&str>> = match (&groups, &models) {
@@ -127,7 +139,11 @@ fn subjects<'a>(fit: &StoredFit<'a>, models: Option<Argument>, groups: Option<Ar
         let expected = format!("one label, or one for each of the {} models", models.len());
         return Err(Status::WrongCount.expected("Group", expected, groups.len()));
     } else if groups.len() > MAX_GROUPS.max(models.len()) {
-        return Err(Status::TooLarge.expected("Group", format!("at most {MAX_GROUPS} labels for one model"), groups.len()));
+        return Err(Status::TooLarge.expected(
+            "Group",
+            format!("at most {MAX_GROUPS} labels for one model"),
+            groups.len(),
+        ));
     }
     let pair = |at: usize| (models[at % models.len()].clone(), groups[at % groups.len()]);
     Ok(((0..models.len().max(groups.len())).map(pair).collect(), in_cells))

@@ -1,6 +1,6 @@
 //! A fit's result, and a comparison, as plain structs.
 
-use crate::fit::{Bootstrap, Comparison, FitResult, ParameterProfile, Problem, Identifiability};
+use crate::fit::{Bootstrap, Comparison, FitResult, Identifiability, ParameterProfile, Problem};
 use crate::script::model;
 use crate::script::value::Value;
 

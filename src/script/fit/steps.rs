@@ -1,15 +1,15 @@
 //! The steps of the loop in `swarmfit.fit` and `swarmfit.compare`.
 
-use super::options::{self, Function};
 use super::experiments;
+use super::options::{self, Function};
 use super::result::{self, by_experiment, like_data};
-use crate::script::display::for_script;
-use crate::script::optimize::remember_best;
 use crate::error::Result;
 use crate::fit::{Fit, FitOptions, Outcome, shared_parameters};
 use crate::script::call::{Call, Reply, exactly, leading};
+use crate::script::display::for_script;
 use crate::script::handles::Handles;
 use crate::script::model;
+use crate::script::optimize::remember_best;
 use crate::script::value::Value;
 
 struct Job {

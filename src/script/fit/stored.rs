@@ -140,7 +140,9 @@ impl<'a> Stored<'a> {
             return Err(Status::WrongClass.expected(&result.name, expected, result.value));
         }
         let fields = Fields(result.clone());
-        let format = [RESULT_FORMAT, COMPARISON_FORMAT].into_iter().find(|known| fields.text("format").is_ok_and(|name| name == known.0));
+        let format = [RESULT_FORMAT, COMPARISON_FORMAT]
+            .into_iter()
+            .find(|known| fields.text("format").is_ok_and(|name| name == known.0));
         let format = format.ok_or_else(|| Status::BadResult.expected(&result.name, expected, "another struct"))?;
         if !fields.get("version")?.number().is_ok_and(|version| version == format.1 as f64) {
             let expected = format!("{}, the newest that this swarmfit reads", format.1);
@@ -186,10 +188,10 @@ impl<'a> StoredFit<'a> {
         for name in ["cost", "costSE", "chi2", "dof", "pValue", "exitflag"] {
             fields.doubles(name, ONE)?;
         }
-        let (x, good_sets, good_costs) = (fields.doubles("x", row)?, fields.doubles("goodX", sets)?, fields.doubles("goodCost", COLUMN)?);
-        if count == 0 || good_costs.len() * count != good_sets.len() {
-            let expected = format!("a value for each of {} rows of goodX", good_sets.len() / count.max(1));
-            return Err(Status::BadResult.expected("result.goodCost", expected, good_costs.len()));
+        let (x, good_sets, good_costs) =
+            (fields.doubles("x", row)?, fields.doubles("goodX", sets)?, fields.doubles("goodCost", COLUMN)?);
+        if count == 0 {
+            return Err(Status::BadResult.expected("result.names", "one name or more", "none"));
         }
         let bootstrap = match Fields(fields.get("bootstrap")?) {
             none if none.0.value.is_empty() => None,

@@ -5,8 +5,10 @@ use crate::error::{Result, Status, exact};
 use crate::interrupt::check_interrupt;
 use crate::script::value::Value;
 
-const PARAMETERS: &str = "name,value,ci_low,ci_high,status,lower,upper,log10,profile_low,profile_high,bootstrap_low,bootstrap_high";
-const CURVES: &str = "experiment,group,channel,time_ms,pCa,data,sigma,prediction,prediction_se,band_low,band_high,residual";
+const PARAMETERS: &str =
+    "name,value,ci_low,ci_high,status,lower,upper,log10,profile_low,profile_high,bootstrap_low,bootstrap_high";
+const CURVES: &str =
+    "experiment,group,channel,time_ms,pCa,data,sigma,prediction,prediction_se,band_low,band_high,residual";
 const PROFILES: &str = "name,value,chi2_rise,threshold";
 const CANDIDATES: &str = "name,gain,gain_se,group,reference,ratio,ci_low,ci_high";
 /// The parameters' names follow.
@@ -47,18 +49,16 @@ fn row<const N: usize>(start: [String; N], numbers: impl IntoIterator<Item = f64
     start.into_iter().chain(numbers.into_iter().map(number)).collect()
 }
 
-fn csv(titles: &str, more_titles: &[&str], rows: impl IntoIterator<Item = Row>) -> Result<Vec<u8>> {
-    let titles = titles.split(',').chain(more_titles.iter().copied()).map(text).collect();
-    let (mut bytes, failed) = (Vec::new(), |error: csv::Error| Status::Internal.error(error.to_string()));
+fn csv(titles: &str, more_titles: &[&str], rows: impl IntoIterator<Item = Row>) -> Vec<u8> {
+    let titles: Row = titles.split(',').chain(more_titles.iter().copied()).map(text).collect();
+    // Some spreadsheets also split at semicolons. As the sign of a comment, one makes its cell quoted.
+    let mut writer = csv::WriterBuilder::new().comment(Some(b';')).from_writer(Vec::new());
     for row in [titles].into_iter().chain(rows) {
         check_interrupt(100 * row.len());
-        // Some spreadsheets also split at semicolons and tabs, and others trim spaces.
-        let is_fragile = row.iter().any(|cell| cell.contains(|letter| letter == ';' || letter < ' ') || cell.trim() != cell);
-        let quotes = if is_fragile { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-        let mut writer = csv::WriterBuilder::new().quote_style(quotes).buffer_capacity(256).from_writer(&mut bytes);
-        writer.write_record(&row).map_err(failed)?;
+        writer.write_record(&row).expect("rows of one length, and a vector to write to");
     }
-    Ok(if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK.as_bytes(), &bytes].concat() })
+    let bytes = writer.into_inner().expect("a vector takes all that is written to it");
+    if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK.as_bytes(), &bytes].concat() }
 }
 
 impl Stored<'_> {
@@ -73,18 +73,18 @@ impl Stored<'_> {
     /// `name` is one of `table_names`.
     pub fn table(&self, name: &str) -> Result<Vec<u8>> {
         match (self, name) {
-            (Self::Fit(fit), "parameters") => parameters(fit),
-            (Self::Fit(fit), "curves") => curves(fit),
+            (Self::Fit(fit), "parameters") => Ok(parameters(fit)),
+            (Self::Fit(fit), "curves") => Ok(curves(fit)),
             (Self::Fit(fit), "sets") => sets(fit),
-            (Self::Fit(fit), "profiles") => profiles(fit),
+            (Self::Fit(fit), "profiles") => Ok(profiles(fit)),
             (Self::Fit(fit), _) => summary(&fit.fields, FIT_FACTS, alignments(fit)),
-            (Self::Comparison(comparison), "candidates") => candidates(comparison),
+            (Self::Comparison(comparison), "candidates") => Ok(candidates(comparison)),
             (Self::Comparison(comparison), _) => summary(&comparison.fields, COMPARISON_FACTS, Vec::new()),
         }
     }
 }
 
-fn parameters(fit: &StoredFit) -> Result<Vec<u8>> {
+fn parameters(fit: &StoredFit) -> Vec<u8> {
     let count = fit.names.len();
     let row_of = |at: usize| {
         let ends = |intervals: &[f64]| [intervals[at], intervals[count + at]];
@@ -99,7 +99,7 @@ fn parameters(fit: &StoredFit) -> Result<Vec<u8>> {
     csv(PARAMETERS, &[], (0..count).map(row_of))
 }
 
-fn curves(fit: &StoredFit) -> Result<Vec<u8>> {
+fn curves(fit: &StoredFit) -> Vec<u8> {
     let rows = fit.experiments.iter().zip(1..).flat_map(|(one, experiment): (_, u32)| {
         let times = one.model.times();
         (0..one.data.len()).map(move |at| {
@@ -120,13 +120,18 @@ pub fn rows_of(matrix: &[f64], columns: usize) -> impl Iterator<Item = impl Iter
 }
 
 fn sets(fit: &StoredFit) -> Result<Vec<u8>> {
+    if fit.good_costs.len() * fit.names.len() != fit.good_sets.len() {
+        let expected = format!("a value for each of {} rows of goodX", fit.good_sets.len() / fit.names.len());
+        return Err(Status::BadResult.expected("result.goodCost", expected, fit.good_costs.len()));
+    }
     let good = rows_of(fit.good_sets, fit.names.len()).zip(fit.good_costs).enumerate();
-    let good = good.map(|(rank, (values, &cost))| row([if rank == 0 { "best" } else { "good" }.into(), number(cost)], values));
+    let good =
+        good.map(|(rank, (values, &cost))| row([if rank == 0 { "best" } else { "good" }.into(), number(cost)], values));
     let samples = rows_of(fit.bootstrap.map_or(&[], |[samples, _]| samples), fit.names.len());
-    csv(SETS, &fit.names, good.chain(samples.map(|values| row(["bootstrap".into(), String::new()], values))))
+    Ok(csv(SETS, &fit.names, good.chain(samples.map(|values| row(["bootstrap".into(), String::new()], values)))))
 }
 
-fn profiles(fit: &StoredFit) -> Result<Vec<u8>> {
+fn profiles(fit: &StoredFit) -> Vec<u8> {
     let rows = fit.profiles.iter().flat_map(|profile| {
         let points = profile.values.iter().zip(profile.rises);
         points.map(|(&value, &rise)| row([text(profile.name)], [value, rise, profile.threshold]))
@@ -158,16 +163,20 @@ fn summary(fields: &Fields, facts: &str, more: Vec<Row>) -> Result<Vec<u8>> {
     };
     let facts: Vec<Row> = facts.split(' ').filter_map(fact).collect::<Result<_>>()?;
     let notes = fields.texts("notes", None)?.into_iter().map(|note| vec!["note".into(), text(note)]);
-    csv(SUMMARY, &[], facts.into_iter().chain(more).chain(notes))
+    Ok(csv(SUMMARY, &[], facts.into_iter().chain(more).chain(notes)))
 }
 
 /// A row for each candidate and each group after the first.
-fn candidates(comparison: &StoredComparison) -> Result<Vec<u8>> {
+fn candidates(comparison: &StoredComparison) -> Vec<u8> {
     let StoredComparison { names, groups, gains, gain_errors, ratios, intervals, .. } = comparison;
     let count = names.len();
     let row_of = |(at, later): (usize, usize)| {
-        let start = [text(names[at]), number(gains[at]), number(gain_errors[at]), text(groups[later + 1]), text(groups[0])];
-        row(start, [ratios[later * count + at], intervals[2 * later * count + at], intervals[(2 * later + 1) * count + at]])
+        let start =
+            [text(names[at]), number(gains[at]), number(gain_errors[at]), text(groups[later + 1]), text(groups[0])];
+        row(
+            start,
+            [ratios[later * count + at], intervals[2 * later * count + at], intervals[(2 * later + 1) * count + at]],
+        )
     };
     let pairs = (0..count).flat_map(|at| (1..groups.len()).map(move |group| (at, group - 1)));
     csv(CANDIDATES, &[], pairs.map(row_of))

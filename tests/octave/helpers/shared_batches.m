@@ -7,7 +7,7 @@ function outcome = shared_batches(varargin)
     rates = swarmfit.filament('Protocol', 'ktr', 'pCa', [6, 5], 'Units', 4);
     own = model_from_text('out.record(0, 0, p[0] * rng.normal()); out.record(int(p[1]), 1, 1 / p[0]);', ...
                           'Outputs', 2, 'Channels', 2, 'Compile', 'generic');
-    % One particle passes this limit and one does not, though no part of its repetitions does.
+    % One set exceeds this limit and one does not, though no part of its repetitions does.
     [~, ~, info] = swarmfit.simulate(model, P([1, 7], :), 'Seed', 1, 'Device', 'cpu');
     limited = small_filament('MaxEvents', mean(info.events));
     batches = {model, P, 1:7; model, P(1:2, :), 1; paced, P, 1; rates, P, 1; own, [1, 0; 0, 1; 3, 1; 4, 0], 1
@@ -22,7 +22,7 @@ function outcome = shared_batches(varargin)
     assert(has_text(outcome.batches{3, end}, 'still differs') && outcome.batches{5, 4}.failed(2));
     assert(nnz(outcome.batches{7, 4}.failed) == 2);
     assert_error(@() swarmfit.simulate(own, [1, 0; 1, 0; 1, 0; 1, 0; 1, 0; 1, 7], varargin{:}), 'model:index', ...
-                 'For particle 6');
+                 'For parameter set 6');
     result = quick_fit(outcome.batches{1, 1}(1, :), varargin{:});
     outcome.fit = {result.x, result.cost, result.ci, result.history};
 end

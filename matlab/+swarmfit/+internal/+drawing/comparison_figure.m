@@ -17,9 +17,9 @@ function handle = comparison_figure(table, shown, visible)
         end
         swarmfit.internal.drawing.key_strip(handle, 6, key);
         draw_gains(swarmfit.internal.drawing.row_panel(handle, [140, 54, 310, height], 'Gain in \chi^2', ...
-            numel(shown)), table, shown);
+                                                       numel(shown)), table, shown);
         draw_ratios(swarmfit.internal.drawing.row_panel(handle, [480, 54, 280, height], 'Ratio', numel(shown)), ...
-            table, shown);
+                    table, shown);
         swarmfit.internal.drawing.caption(sentences, handle, height + 112);
     catch failure
         close(handle);
@@ -35,8 +35,8 @@ function draw_gains(parent, table, shown)
     set(parent, 'XLim', [-0.02, 1] * limits(2));  % a threshold near 0 stays clear of the axis
     for row = 1:numel(shown)
         swarmfit.internal.drawing.plain_text(parent, -0.05 * limits(2), row, ...
-                                     swarmfit.internal.values.shortened(table.names{shown(row)}, 17), ...
-                                     'HorizontalAlignment', 'right');
+                                             swarmfit.internal.values.shortened(table.names{shown(row)}, 17), ...
+                                             'HorizontalAlignment', 'right');
         if isnan(gain(row))
             swarmfit.internal.drawing.plain_text(parent, 0.02 * limits(2), row, 'failed');
             continue
@@ -45,10 +45,10 @@ function draw_gains(parent, table, shown)
         patch('Parent', parent, 'XData', gain(row) * [0; 1; 1; 0], 'YData', row + 0.3 * [-1; -1; 1; 1], ...
               'FaceColor', colour, 'EdgeColor', 'none', 'Tag', 'gain');
         swarmfit.internal.drawing.plain_text(parent, 0.98 * limits(2), row, sprintf('%.1f', gain(row)), ...
-                                     'HorizontalAlignment', 'right');
+                                             'HorizontalAlignment', 'right');
     end
     swarmfit.internal.drawing.segments(parent, [max(gain - se, 0), gain + se] + 0 * gain, ...
-        (1:numel(shown))' * [1, 1], 'Color', 'k');
+                                       (1:numel(shown))' * [1, 1], 'Color', 'k');
     line(table.threshold * [1, 1], get(parent, 'YLim'), 'Parent', parent, 'Color', [0.2, 0.2, 0.2], ...
          'LineStyle', '--', 'Tag', 'threshold');
 end
@@ -75,7 +75,7 @@ function draw_ratios(parent, table, shown)
                 set(dot, 'MarkerFaceColor', 'none');
             end
             swarmfit.internal.drawing.plain_text(parent, 1.03, 1 - (y - 0.4) / (numel(shown) + 0.2), words, ...
-                                         'Units', 'normalized');
+                                                 'Units', 'normalized');
         end
     end
 end

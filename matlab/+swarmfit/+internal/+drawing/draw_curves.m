@@ -68,8 +68,8 @@ function draw_data(parent, curve)
     barred = barred(1:max(1, ceil(end / 150)):end);
     if ~isempty(barred)
         swarmfit.internal.drawing.segments(parent, curve.x(barred) * [1, 1], ...
-                                   curve.data(barred) + curve.sigma(barred) * [-1, 1], ...
-                                   'Color', 0.3 + 0.7 * curve.data_colour, 'Tag', 'sigma');
+                                           curve.data(barred) + curve.sigma(barred) * [-1, 1], ...
+                                           'Color', 0.3 + 0.7 * curve.data_colour, 'Tag', 'sigma');
     end
     swarmfit.internal.drawing.dots(parent, curve.x, curve.data, curve.data_colour, curve.diameter, 'Tag', 'data');
 end

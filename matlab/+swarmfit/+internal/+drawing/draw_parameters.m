@@ -10,7 +10,7 @@ function draw_parameters(handle, box, result, shown)
     above = 0.4 - 13 * (numel(shown) + 0.2) / box(4);
     rows_down = (1:numel(shown))';
     swarmfit.internal.drawing.segments(parent, repmat([0, 1], size(rows_down)), rows_down * [1, 1], 'Color', ...
-        [0.9, 0.9, 0.9]);
+                                       [0.9, 0.9, 0.9]);
     swarmfit.internal.drawing.plain_text(parent, beside(8), above, 'Range', 'Color', [0.4, 0.4, 0.4]);
     swarmfit.internal.drawing.plain_text(parent, beside(135), above, 'Value (95% interval)', 'Color', [0.4, 0.4, 0.4]);
     labels = swarmfit.internal.drawing.group_labels(result.group);
@@ -29,7 +29,7 @@ function draw_parameters(handle, box, result, shown)
             set(best, 'MarkerFaceColor', 'none');
         end
         swarmfit.internal.drawing.plain_text(parent, beside(-8), row, ...
-            swarmfit.internal.values.shortened(result.names{k}, 17), 'HorizontalAlignment', 'right');
+                                             swarmfit.internal.values.shortened(result.names{k}, 17), 'HorizontalAlignment', 'right');
         scales = {'', ', log'};
         searched = sprintf('%.3g to %.3g%s', result.lower(k), result.upper(k), scales{1 + result.log10(k)});
         write_within(parent, beside(8), row, searched, 122, 8, [0.4, 0.4, 0.4]);

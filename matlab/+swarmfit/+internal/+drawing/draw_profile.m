@@ -1,7 +1,7 @@
 function draw_profile(handle, box, profile, best, is_log)
     % DRAW_PROFILE The rise of chi-square along one parameter, with the threshold, its interval and the BEST value.
     parent = swarmfit.internal.drawing.panel(handle, swarmfit.internal.drawing.from_top(handle, box), '', ...
-        '\Delta\chi^2', 'FontSize', 9, 'Tag', 'profile', 'Layer', 'top');
+                                             '\Delta\chi^2', 'FontSize', 9, 'Tag', 'profile', 'Layer', 'top');
     swarmfit.internal.drawing.heading(parent, ['Profile of ' swarmfit.internal.values.shortened(profile.name, 13)]);
     across = swarmfit.internal.drawing.span_axis(parent, 'X', [profile.values; profile.ci(:)], is_log);
     % A steep wall would hide the part near the threshold.
@@ -13,5 +13,5 @@ function draw_profile(handle, box, profile, best, is_log)
     line(across, profile.threshold * [1, 1], 'Parent', parent, 'Color', [0.4, 0.4, 0.4], 'LineStyle', '--');
     line([best, best], limits, 'Parent', parent, 'Color', [0.4, 0.4, 0.4]);
     swarmfit.internal.drawing.dots(parent, profile.values, profile.chi2, colour, 3, 'LineStyle', '-', 'LineWidth', ...
-        1.5, 'Tag', 'rise');
+                                   1.5, 'Tag', 'rise');
 end

@@ -12,7 +12,7 @@ function parts = fit_figure(job, visible)
     height = 46 + pitch * down + 130 * ~isempty(driver);
     parts.figure = swarmfit.internal.drawing.new_figure(visible, height);
     panel = @(box, varargin) swarmfit.internal.drawing.panel(parts.figure, ...
-        swarmfit.internal.drawing.from_top(parts.figure, box), varargin{:});
+                                                             swarmfit.internal.drawing.from_top(parts.figure, box), varargin{:});
     key = {'Measurement', [1, 0, 0], 'dot'; 'Model', [0, 0, 1], 'line'};
     labels = swarmfit.internal.drawing.group_labels(job.groups);
     if numel(labels) > 1

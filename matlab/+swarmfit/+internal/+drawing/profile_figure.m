@@ -21,7 +21,7 @@ function handle = profile_figure(result, visible)
     end
 
     batch = swarmfit.internal.drawing.count_panel(handle, [0.09, band(1), 0.38, band(2)], 'Particles in a batch', ...
-                                          'ms a particle', timings.particles(rows_of('batch')));
+                                                  'ms a particle', timings.particles(rows_of('batch')));
     curves = curve(batch, timings.particles(rows_of('batch')), milliseconds(rows_of('batch')), 'b');
     if on_gpu
         curves(2) = curve(batch, timings.particles(rows_of('streams')), milliseconds(rows_of('streams')), 'r');
@@ -34,7 +34,7 @@ function handle = profile_figure(result, visible)
     title(batch, sprintf('%s, %d repetitions', result.deviceName, result.repetitions), 'Interpreter', 'none');
 
     shape = swarmfit.internal.drawing.count_panel(handle, [0.58, band(1), 0.38, band(2)], swept_label, ...
-        'ms a particle', [sizes(swept); picked]);
+                                                  'ms a particle', [sizes(swept); picked]);
     set(shape, 'YLim', [0, 1.3 * max(milliseconds(swept | rows_of('picked')))]);
     curves = curve(shape, sizes(swept), milliseconds(swept), 'b');
     curves(2) = line(picked, 1e3 * result.picked.seconds, 'Parent', shape, 'Color', 'r', 'LineStyle', 'none', ...
@@ -51,7 +51,7 @@ function draw_timeline(parent, result)
     timeline = result.timeline;
     streams = max(timeline.stream);
     handle = swarmfit.internal.drawing.panel(parent, [0.09, 0.09, 0.87, 0.31], 'Time (ms)', 'Stream', 'YDir', ...
-        'reverse', 'YLim', [0.4, streams + 0.6], 'YTick', 1:streams);
+                                             'reverse', 'YLim', [0.4, streams + 0.6], 'YTick', 1:streams);
     colours = [0.2, 0.4, 0.9; 0.6, 0.8, 1];
     for k = 1:numel(timeline.stream)
         line(1e3 * [timeline.start(k), timeline.stop(k)], timeline.stream([k, k]), 'Parent', handle, ...

@@ -15,7 +15,7 @@ function handle = resolution_figure(result, model, visible)
             view.y_label = swarmfit.internal.drawing.channel_label(channel, channels);
         end
         output = swarmfit.internal.drawing.panel(handle, place(0.08, 0.53), view.x_label, view.y_label, 'XDir', ...
-            view.direction);
+                                                 view.direction);
         swarmfit.internal.drawing.span_axis(output, 'X', x);
         curves = cell(1, runs);
         for k = 1:runs
@@ -24,7 +24,7 @@ function handle = resolution_figure(result, model, visible)
         end
 
         noise = swarmfit.internal.drawing.count_panel(handle, place(0.71, 0.26), 'Repetitions', ...
-            'Largest standard error', result.repetitions);
+                                                      'Largest standard error', result.repetitions);
         if all([result.noise(:, channel); result.tolerance(channel)] > 0)
             set(noise, 'YScale', 'log');
         end

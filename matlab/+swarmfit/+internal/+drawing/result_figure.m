@@ -3,7 +3,7 @@ function handle = result_figure(result, chosen, visible)
 
     experiments = swarmfit.internal.drawing.experiments_of(result, chosen.sigma);
     panels = swarmfit.internal.drawing.curve_panels({experiments.model}, {experiments.group}, chosen.experiments, ...
-                                            chosen.channels);
+                                                    chosen.channels);
     shown = chosen.parameters(isfinite(result.x(chosen.parameters)));
     is_wanted = cellfun(@(profile) any(strcmp(profile.name, result.names(shown))), result.profiles);
     [panels, left_out] = first(panels, 12, 'panels of data', {});
@@ -33,7 +33,7 @@ function handle = result_figure(result, chosen, visible)
         for k = 1:numel(profiles)
             own = find(strcmp(result.names, profiles{k}.name), 1);
             swarmfit.internal.drawing.draw_profile(handle, cell_of(k, 4, tops(3), 185, 60), profiles{k}, ...
-                result.x(own), result.log10(own));
+                                                   result.x(own), result.log10(own));
         end
         swarmfit.internal.drawing.caption(sentences, handle, tops(4) - 22);
     catch failure
@@ -70,7 +70,7 @@ function entries = key(result, experiments, shown)
     entries = entries([true, has('prediction'), has('band'), size(result.goodX, 1) > 1 && ~isempty(shown)], :);
     for k = 1:numel(labels) * (numel(labels) > 1)
         entries(end + 1, :) = {labels{k}, swarmfit.internal.drawing.group_colour(labels, labels{k}), ...
-            'band'}; %#ok<AGROW>
+                               'band'}; %#ok<AGROW>
     end
 end
 
@@ -96,7 +96,7 @@ end
 
 function draw_convergence(handle, box, result)
     parent = swarmfit.internal.drawing.panel(handle, swarmfit.internal.drawing.from_top(handle, box), 'Iteration', ...
-        'Best cost', 'FontSize', 9, 'Tag', 'convergence');
+                                             'Best cost', 'FontSize', 9, 'Tag', 'convergence');
     swarmfit.internal.drawing.heading(parent, 'Convergence');
     history = swarmfit.internal.drawing.never_empty(result.history);
     history(~isfinite(history)) = NaN;

@@ -63,7 +63,7 @@ classdef Hybrid
             nonlcon = [];
             if ~isempty(p.nonlcon)
                 nonlcon = @(x) guarded_constraint(swarmfit.internal.optimizers.as_function(p.nonlcon, 'nonlcon'), x, ...
-                    lb, ub);
+                                                  lb, ub);
             end
             further = repmat({self.options}, 1, ~isempty(self.options));
             if ~self.is_the_hosts()

@@ -11,7 +11,7 @@ function [x, fval, exitflag, ending] = optimize(solver, problem, given_options)
     end
     rngstate = swarmfit.internal.optimizers.Generators.snapshot();
     target = struct('objective', swarmfit.internal.optimizers.as_function(problem.objective, 'The objective'), ...
-        'nonlcon', []);
+                    'nonlcon', []);
     if ~isempty(problem.nonlcon)
         target.nonlcon = swarmfit.internal.optimizers.as_function(problem.nonlcon, 'The nonlinear constraint');
     end

@@ -41,7 +41,7 @@ function code = cost_code(given)
     % function.
     structs = given(cellfun(@(item) isstruct(item) && isscalar(item), given));
     names = [given(cellfun(@swarmfit.internal.values.is_text, given)), ...
-        cellfun(@fieldnames, structs, 'UniformOutput', false)];
+             cellfun(@fieldnames, structs, 'UniformOutput', false)];
     values = cellfun(@(item) struct2cell(item)', structs, 'UniformOutput', false);
     values = [given, values{:}];
     cost = values(cellfun(@(value) isa(value, 'function_handle'), values));

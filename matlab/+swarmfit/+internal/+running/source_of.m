@@ -46,7 +46,7 @@ function code = code_of(name)
     file = file_of(name);
     ours = fileparts(fileparts(fileparts(fileparts(mfilename('fullpath')))));
     theirs = {fullfile(matlabroot(), 'toolbox'), fullfile(matlabroot(), 'share', 'octave'), ...
-        fullfile(ours, '+swarmfit')};
+              fullfile(ours, '+swarmfit')};
     if numel(file) > 2 && strcmp(file(end - 1:end), '.m') && ~any(cellfun(@(root) startsWith(file, root), theirs))
         code = fileread(file);
         code(code > 127) = '?';

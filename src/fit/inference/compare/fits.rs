@@ -7,15 +7,15 @@
 use std::sync::Arc;
 
 use super::verdict::{Comparison, Tested};
+use crate::error::{Result, Status};
 use crate::fit::inference::jacobian::measure_jacobians;
 use crate::fit::inference::linear::Inference;
 use crate::fit::inference::notes::Notes;
 use crate::fit::options::FitOptions;
 use crate::fit::problem::{Experiment, Layout, Problem, Slot, shared_parameters};
-use crate::fit::search::{Context, search};
 use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
 use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
-use crate::error::{Result, Status};
+use crate::fit::search::{Context, search};
 
 /// The candidates that get the most work.
 const CONTENDERS: usize = 3;
@@ -86,9 +86,8 @@ async fn search_shared(context: &mut Context) -> Result<Vec<Vec<f64>>> {
     let spread = |descent: &Descent| {
         let values = descent.values(&shared);
         let source = |slot: &Slot| {
-            let is_it = |own: &Slot| {
-                own.parameter == slot.parameter && own.group.is_none_or(|_| own.group == slot.group)
-            };
+            let is_it =
+                |own: &Slot| own.parameter == slot.parameter && own.group.is_none_or(|_| own.group == slot.group);
             values[shared.slots.iter().position(is_it).expect("a slot for each parameter")]
         };
         full.slots.iter().map(source).collect()

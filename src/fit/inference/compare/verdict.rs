@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::backend::Backend;
+use crate::error::{Result, Warning, brief};
 use crate::fit::inference::linear::Inference;
 use crate::fit::inference::measure::{Measured, measure};
 use crate::fit::inference::noise::{SIGNIFICANCE, chi2_sf, t_critical};
@@ -10,8 +12,6 @@ use crate::fit::inference::uncertainty::{WIDEST_INTERVAL, goodness};
 use crate::fit::problem::Problem;
 use crate::fit::search::Context;
 use crate::fit::search::descent::Descent;
-use crate::backend::Backend;
-use crate::error::{Result, Warning, brief};
 
 /// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
 const STRICT: f64 = 0.01;
@@ -139,10 +139,8 @@ impl Comparison {
         // Thresholds of chi-square, raised where the noise's own size is uncertain.
         let contrasts = (problem.groups.len() - 1) as f64;
         let needed = |chance: f64, dof: f64| {
-            let plain =
-                (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chi2_sf(gain, dof).gt(&chance));
-            plain.unwrap_or(f64::INFINITY)
-                * (t_critical(chance, noise.dof) / t_critical(chance, f64::INFINITY)).powi(2)
+            let plain = (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chi2_sf(gain, dof).gt(&chance));
+            plain.unwrap_or(f64::INFINITY) * (t_critical(chance, noise.dof) / t_critical(chance, f64::INFINITY)).powi(2)
         };
         let (first, [full_gain, full_se]) = (&candidates[0], gain_of(full));
         let excess = parameters.iter().zip(fits).find(|(at, _)| problem.parameters.names[**at] == first.name);

@@ -5,8 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::rates::{RATE_WORDS, Rates};
 use super::options::{MAX_UNITS, Method, Options};
+use super::rates::{RATE_WORDS, Rates};
 use super::steady::SteadyState;
 use crate::backend::cpu::lanes::LookupTable;
 use crate::rng;

@@ -35,7 +35,11 @@ impl Muscle for Filament {
         p.gamma_b.min(p.gamma_m).min(p.mu_m) >= 1.0 && p.lambda <= 1.0
     }
 
-    fn forecast_recoveries(&self, point: &[f64], levels: &[f64]) -> std::result::Result<Vec<RecoveryForecast>, Failure> {
+    fn forecast_recoveries(
+        &self,
+        point: &[f64],
+        levels: &[f64],
+    ) -> std::result::Result<Vec<RecoveryForecast>, Failure> {
         let (parameters, units) = (Point::new(point), self.options.units);
         let rates = Rates::new(&parameters);
         self.check_rates(&rates, levels.iter().copied().fold(0.0, f64::max))?;

@@ -6,10 +6,10 @@ use bytemuck::Zeroable;
 
 use super::chain::{SetConstants, Table};
 use super::exact::Exact;
+use super::fixed_step;
 use super::options::{Method, Options, Start};
 use super::rates::{self, PARAMETER_COUNT, Point, Rates};
 use super::steady::{Middle, SteadyState};
-use super::fixed_step;
 use crate::backend::compile::Program;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::{CountKernel, Sharing};
@@ -53,12 +53,19 @@ pub struct Filament {
 impl Filament {
     /// The options have been checked.
     pub fn new(options: Options, stimulus: Option<&Stimulus>) -> Result<Self> {
-        let idle = Self { options, schedule: Schedule::default(), duration: 0.0, first_level: 0.0, is_restretch: false };
+        let idle =
+            Self { options, schedule: Schedule::default(), duration: 0.0, first_level: 0.0, is_restretch: false };
         let Some(&Stimulus { ref input, ref times, is_restretch }) = stimulus else { return Ok(idle) };
         let duration = (times[times.len() - 1] - input.times()[0]).max(0.0);
         Schedule::check(input, times, |row| format!("Level {row} of Calcium, in micromolar,"))?;
         options.check_steps(duration)?;
-        Ok(Self { options, schedule: options.schedule(input, times), duration, first_level: input.values()[0], is_restretch })
+        Ok(Self {
+            options,
+            schedule: options.schedule(input, times),
+            duration,
+            first_level: input.values()[0],
+            is_restretch,
+        })
     }
 
     /// Whether the method can follow these rates up to this calcium.
@@ -80,9 +87,7 @@ impl Filament {
         self.check_rates(&rates, self.schedule.peak.into())?;
         let start = match options.start {
             Start::Blocked => SteadyState::BLOCKED,
-            Start::Steady => {
-                SteadyState::new(&point, self.first_level, options.units).ok_or(Failure::NoSteadyState)?
-            }
+            Start::Steady => SteadyState::new(&point, self.first_level, options.units).ok_or(Failure::NoSteadyState)?,
         };
         Ok((SetConstants::new(options, &rates, 1.0, start, self.is_restretch), rates))
     }

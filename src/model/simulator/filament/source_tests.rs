@@ -4,10 +4,10 @@
 use std::process::Command;
 
 use super::{Filament, Method, Start, parameters};
-use crate::model::filament::{Protocol, Settings};
-use crate::model::simulator::Simulator;
 use crate::backend::gpu::KernelBatch;
 use crate::backend::{Device, Ensemble, Launch, NEVER};
+use crate::model::filament::{Protocol, Settings};
+use crate::model::simulator::Simulator;
 use crate::model::{Model, Sampling, Series};
 
 const SEED: u64 = 0x1234_5678_9ABC_DEF0;

@@ -136,8 +136,8 @@ impl Middle {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::filament::{Settings, parameters};
     use crate::backend::{Device, Launch, NEVER};
+    use crate::model::filament::{Settings, parameters};
     use crate::model::{Model, Sampling, Series};
 
     #[test]

@@ -1,12 +1,10 @@
-//! `swarmfit.filament`, and its fields in a model's struct.
+//! A filament's options, and its fields in a model's struct.
 
-use super::model::{Fields, Find, series_to_matrix, to_struct, word_for};
+use super::fields::{Fields, Find, series_to_matrix, word_for};
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
+use crate::model::Series;
 use crate::model::filament::{Method, Protocol, Settings, Start};
-use crate::model::{Model, Series};
-use crate::script::call::{Call, Reply};
-use crate::script::options::Catalogue;
 use crate::script::value::Value;
 
 const STARTS: [(&str, Start); 2] = [("steady", Start::Steady), ("blocked", Start::Blocked)];
@@ -14,29 +12,6 @@ const METHODS: [(&str, Method); 2] = [("exact", Method::Exact), ("fixedstep", Me
 
 /// A stored filament may lack these: it is then an unpaced twitch, with the default build.
 pub const OPTIONAL_FIELDS: [&str; 5] = ["compile", "pCa", "normalize", "period", "beats"];
-
-static OPTIONS: Catalogue = Catalogue {
-    function: "swarmfit.filament",
-    supported: &[
-        &["Protocol", "Calcium", "Time", "pCa", "Normalize", "Period", "Beats"],
-        &["Units", "Start", "Method", "Step", "MaxEvents", "Compile"],
-    ],
-    later: &[],
-};
-
-pub fn new<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
-    let options = OPTIONS.parse(arguments)?;
-    let protocol = options.read("Protocol", |name| name.choice(&Protocol::NAMED))?.unwrap_or(Protocol::Twitch);
-    OPTIONS.names().filter(|name| options.get(name).is_some()).try_for_each(|name| protocol.check_option(name))?;
-    let settings = read(&|option, _| Ok(options.get(option)))?;
-    if options.get("Step").is_some() && settings.method == Method::Exact {
-        return Err(
-            Status::BadValue.error("Step has no effect on the exact method. Give it with 'Method', 'fixedstep'.")
-        );
-    }
-    let model = Model::of_filament(settings)?;
-    Ok(Reply::of([to_struct(&model)]).warning(model.warnings()))
-}
 
 pub fn read(find: Find) -> Result<Settings> {
     let protocol = find("Protocol", "protocol")?.map_or(Ok(Protocol::Twitch), |name| name.choice(&Protocol::NAMED))?;

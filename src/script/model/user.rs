@@ -1,48 +1,12 @@
-//! `swarmfit.model`, and its fields in a model's struct.
+//! The options of a user's model, and its fields in a model's struct.
 
-use super::model::{Fields, Find, overwrite_by_name, series_to_matrix, to_struct, word_for};
-use super::simulate::read_device;
-use crate::backend::compile::{Compile, Precision, SourceFile, UserCode, read_with_includes};
+use super::fields::{Fields, Find, series_to_matrix, word_for};
+use crate::backend::compile::{Compile, Precision, SourceFile, UserCode};
 use crate::error::{Result, Status, exact};
-use crate::model::user::{Settings, output_steps};
+use crate::model::user::Settings;
 use crate::model::{Model, Parameters, Series};
 use crate::script::argument::Argument;
-use crate::script::call::{Call, Reply, leading};
-use crate::script::options::Catalogue;
 use crate::script::value::Value;
-
-static OPTIONS: Catalogue = Catalogue {
-    function: "swarmfit.model",
-    supported: &[
-        &["Parameters", "Defaults", "Lower", "Upper", "Log10"],
-        &["Time", "Outputs", "Channels", "Input", "Data"],
-        &["Precision", "Define", "MaxEvents", "Compile", "Device"],
-    ],
-    later: &[],
-};
-
-pub fn new<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
-    let ([file], rest) = leading(OPTIONS.function, ["file"], arguments)?;
-    let (path, options) = (file.path()?, OPTIONS.parse(rest)?);
-    let (files, find) = (read_with_includes(&path)?, |option, _| Ok(options.get(option)));
-    let steps = options.whole_number("Outputs", Status::BadValue)?.map(output_steps).transpose()?;
-    if steps.is_some() && options.get("Time").is_some() {
-        return Err(Status::BadValue.error("Time and Outputs both give the times of the outputs. Give one of them."));
-    }
-
-    let names = read_names(&find)?;
-    let mut parameters = names.clone();
-    let Parameters { defaults, lower, upper, log10, .. } = &mut parameters;
-    for (option, values) in [("Defaults", defaults), ("Lower", lower), ("Upper", upper)] {
-        options.read(option, |argument| overwrite_by_name(values, argument, &names))?;
-    }
-    options.update("Log10", log10, |flags| {
-        flags.flags(1).map(|all| all.repeat(names.len())).or_else(|_| flags.flags(names.len()))
-    })?;
-    let model = Model::of_user(read_settings(files, steps, &find)?, parameters.completed()?)?;
-    model.prepare(read_device(&options)?)?;
-    Ok(Reply::of([to_struct(&model)]))
-}
 
 pub fn from_fields(files: &Argument, find: Find) -> Result<Model> {
     let file = |(name, text): (&str, Argument)| Ok(SourceFile { name: name.into(), text: text.text()?.into() });
@@ -50,7 +14,7 @@ pub fn from_fields(files: &Argument, find: Find) -> Result<Model> {
     Model::of_user(read_settings(files, None, find)?, read_names(find)?)
 }
 
-fn read_names(find: Find) -> Result<Parameters> {
+pub fn read_names(find: Find) -> Result<Parameters> {
     let names = find("Parameters", "names")?.ok_or_else(|| {
         Status::WrongCount.error("swarmfit.model needs Parameters, the names of p[0], p[1] and so on in a cell array.")
     })?;
@@ -58,7 +22,7 @@ fn read_names(find: Find) -> Result<Parameters> {
 }
 
 /// `steps` are the times that `Outputs` gave.
-fn read_settings(files: Vec<SourceFile>, steps: Option<Vec<f64>>, find: Find) -> Result<Settings> {
+pub fn read_settings(files: Vec<SourceFile>, steps: Option<Vec<f64>>, find: Find) -> Result<Settings> {
     let given = |option, field| Ok(find(option, field)?.filter(|argument| !argument.value.is_empty()));
     let precision =
         given("Precision", "precision")?.map_or(Ok(Precision::default()), |word| word.choice(&Precision::NAMED))?;
