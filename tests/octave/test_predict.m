@@ -70,7 +70,7 @@ function bad_arguments_are_refused()
     model = small_filament();
     warning('off', 'swarmfit:fit:noFiniteCost', 'local');
     cases = {{}, 'input:count', 'result'
-             {5}, 'input:class', '1x1 double'
+             {5}, 'input:class', 'got 5'
              {model}, 'result:invalid', 'swarmfit.fit'
              {setfield(result, 'version', 2)}, 'result:invalid', 'newest'
              {rmfield(result, 'goodX')}, 'result:invalid', 'goodX'

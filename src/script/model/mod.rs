@@ -6,5 +6,5 @@ mod filament;
 mod stored;
 mod user;
 
-pub use fields::{chosen, overwrite_by_name};
+pub use fields::{chosen, overwrite_by_name, word_for};
 pub use stored::{from_struct, to_struct};
