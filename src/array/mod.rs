@@ -1,5 +1,20 @@
-//! Routines on plain arrays, apart from any simulation: distances, k-means and the GRU.
+//! Routines on plain arrays, apart from any simulation: distances, k-means and the GRU. What they share is here.
 
 pub mod distance;
 pub mod gru;
 pub mod kmeans;
+mod layout;
+mod placement;
+mod points;
+mod real;
+mod transpose;
+mod vector;
+
+pub use layout::Layout;
+use layout::ranges;
+use placement::{Demand, seconds_a_term, settle_on_card};
+pub use placement::{Execution, Facts};
+pub use points::{CardOutput, Matrix, Output, Points, check_columns, check_shape};
+pub use real::Real;
+pub use transpose::{transpose, transposed};
+use vector::{Aligned, Vector, vectorize};

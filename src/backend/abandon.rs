@@ -1,16 +1,20 @@
-//! Long work that is not ours to poll in, such as NVRTC's, on a thread that Ctrl-C can leave behind.
+//! Runs long work that cannot poll for Ctrl-C, such as NVRTC's, on a thread that an interrupt can leave behind.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::{Builder, JoinHandle};
 
-use super::Runtime;
+use super::sync::{ProcessLocal, lock};
 use crate::error::{Result, Status, catch_panic};
 use crate::interrupt::{POLL_INTERVAL, interrupted, is_pending};
 
 /// NVRTC recurses deeply.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Runs `work` on a thread of its own. The watched interrupt returns at once, and leaves it to finish unheard.
+/// Threads that an interrupt left behind.
+static ABANDONED: ProcessLocal<Mutex<Vec<JoinHandle<()>>>> = ProcessLocal::new();
+
+/// Runs `work` on a thread of its own. On an interrupt this returns at once, and the work's result is dropped.
 pub fn abandonable<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let (sender, outcome) = channel();
     let thread = Builder::new()
@@ -22,7 +26,9 @@ pub fn abandonable<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 
         match outcome.recv_timeout(POLL_INTERVAL) {
             Err(RecvTimeoutError::Timeout) if !is_pending() => {}
             Err(_) => {
-                Runtime::get().abandoned().adopt(thread);
+                let mut abandoned = lock(ABANDONED.get());
+                abandoned.retain(|thread| !thread.is_finished());
+                abandoned.push(thread);
                 return Err(interrupted());
             }
             Ok(outcome) => {
@@ -33,17 +39,8 @@ pub fn abandonable<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 
     }
 }
 
-/// Threads that an interrupt left behind. They must end before the libraries that they run in are torn down.
-#[derive(Default)]
-pub(super) struct Abandoned(Vec<JoinHandle<()>>);
-
-impl Abandoned {
-    fn adopt(&mut self, thread: JoinHandle<()>) {
-        self.0.retain(|thread| !thread.is_finished());
-        self.0.push(thread);
-    }
-
-    pub fn wait(self) {
-        self.0.into_iter().for_each(|thread| drop(thread.join()));
-    }
+/// They must end before the libraries that they run in are torn down.
+pub(super) fn wait_for_abandoned_threads() {
+    let threads = std::mem::take(&mut *lock(ABANDONED.get()));
+    threads.into_iter().for_each(|thread| drop(thread.join()));
 }

@@ -15,6 +15,7 @@ mod launch;
 mod report;
 mod runtime;
 mod summary;
+mod sync;
 
 pub use abandon::abandonable;
 pub use ensemble::{Ensemble, Moments};
@@ -23,8 +24,8 @@ pub use gpus::{ContextSlot, Gpus};
 pub use launch::{Backend, Device, Launch};
 pub use report::Report;
 pub use runtime::Runtime;
-pub(crate) use runtime::lock;
 pub use summary::Summary;
+pub(crate) use sync::lock;
 
 pub(crate) use crate::interrupt::interrupted;
 pub use crate::interrupt::{Interrupt, NEVER};

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::cluster::Cluster;
 use super::compile::Cache;
 use super::cpu::lanes::Instructions;
 use super::gpu::{GpuDescription, device_count};
@@ -34,7 +35,7 @@ impl Report {
             cache: Cache::of_the_user().map(|cache| cache.folder().into()),
             gpus: if gpu.is_ok() { device_count().unwrap_or(1) } else { 0 },
             gpu,
-            ranks: Runtime::get().cluster().ranks(),
+            ranks: Cluster::get().ranks(),
         }
     }
 

@@ -1,75 +1,36 @@
-//! The state that lives across calls, as one object that belongs to one process.
+//! The state that lives across calls, and belongs to one process.
+//!
+//! The thread pool and the abandoned threads are kept by their own modules, since the GPU's code uses them too.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::abandon::Abandoned;
+use super::abandon::wait_for_abandoned_threads;
 use super::buffer_pool::BufferPool;
-use super::cluster::Cluster;
 use super::cpu::{HostBuilds, Pool, Worker};
 use super::gpu::{Gpu, GpuDescription};
+use super::sync::{ProcessLocal, lock};
 use super::{Backend, ContextSlot, Device, Launch};
 use crate::error::{Result, Status};
 
 /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
 type GpuSlot = Mutex<Option<Result<Gpu>>>;
 
+#[derive(Default)]
 pub struct Runtime {
-    process: u32,
-    pool: Mutex<Option<Arc<Pool>>>,
     host_builds: Mutex<HostBuilds>,
     idle_workers: Mutex<Vec<Worker>>,
     buffer_pool: Mutex<BufferPool>,
     gpus: Mutex<BTreeMap<ContextSlot, Arc<GpuSlot>>>,
     /// The seconds that the GPU would have saved, had it been open.
     forgone: Mutex<f64>,
-    abandoned: Mutex<Abandoned>,
-    cluster: Cluster,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Runtime {
-    /// This process's state. A forked child has none of its parent's threads, may have inherited
-    /// held locks and cannot use its CUDA context, so it leaves that state alone and starts anew.
+    /// This process's state. A forked child starts anew.
     pub fn get() -> &'static Self {
-        static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(std::ptr::null_mut());
-        let process = std::process::id();
-        loop {
-            let current = CURRENT.load(Ordering::Acquire);
-            // SAFETY: only leaked boxes are stored, and none is ever freed.
-            if let Some(runtime) = unsafe { current.as_ref() }.filter(|runtime| runtime.process == process) {
-                return runtime;
-            }
-            let fresh = Box::into_raw(Box::new(Self {
-                process,
-                pool: Mutex::new(None),
-                host_builds: Mutex::default(),
-                idle_workers: Mutex::default(),
-                buffer_pool: Mutex::default(),
-                gpus: Mutex::default(),
-                forgone: Mutex::new(0.0),
-                abandoned: Mutex::default(),
-                cluster: Cluster::default(),
-            }));
-            // If another thread wins, the next pass returns its state.
-            if CURRENT.compare_exchange(current, fresh, Ordering::AcqRel, Ordering::Acquire).is_err() {
-                // SAFETY: the box was never stored.
-                drop(unsafe { Box::from_raw(fresh) });
-            }
-        }
-    }
-
-    /// A pool of at least `threads` threads.
-    pub fn pool(&self, threads: usize) -> Result<Arc<Pool>> {
-        let mut slot = lock(&self.pool);
-        match &*slot {
-            Some(pool) if pool.threads() >= threads => Ok(pool.clone()),
-            _ => Ok(slot.insert(Arc::new(Pool::new(threads)?)).clone()),
-        }
+        static RUNTIME: ProcessLocal<Runtime> = ProcessLocal::new();
+        RUNTIME.get()
     }
 
     /// Users' models as the CPU runs them.
@@ -83,14 +44,6 @@ impl Runtime {
 
     pub fn buffer_pool(&self) -> MutexGuard<'_, BufferPool> {
         lock(&self.buffer_pool)
-    }
-
-    pub(super) fn abandoned(&self) -> MutexGuard<'_, Abandoned> {
-        lock(&self.abandoned)
-    }
-
-    pub fn cluster(&self) -> &Cluster {
-        &self.cluster
     }
 
     fn gpu_at(&self, seat: ContextSlot) -> Arc<GpuSlot> {
@@ -163,13 +116,12 @@ impl Runtime {
         gpu.check_idle().ok().map(|()| gpu.description().clone())
     }
 
-    /// Frees the GPUs and spare memory, and ends the threads and the worker processes. The next call starts them again.
+    /// Frees the GPUs and the pooled buffers, and ends the threads and the worker processes. The next call starts them again.
     pub fn release(&self) {
-        let abandoned = std::mem::take(&mut *self.abandoned());
-        abandoned.wait();
+        wait_for_abandoned_threads();
         let slots: Vec<_> = lock(&self.gpus).values().cloned().collect();
         slots.iter().for_each(|slot| drop(lock(slot).take()));
-        lock(&self.pool).take();
+        Pool::release_shared();
         *self.host_builds() = HostBuilds::default();
         lock(&self.idle_workers).clear();
         *self.buffer_pool() = BufferPool::default();

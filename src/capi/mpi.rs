@@ -1,7 +1,7 @@
 //! Sharing batches among the ranks of an MPI job.
 
 use super::boundary::{borrow_mut, guarded};
-use crate::backend::Runtime;
+use crate::backend::cluster::Cluster;
 use crate::error::Status;
 use crate::model::join_ranks;
 
@@ -22,5 +22,5 @@ pub unsafe extern "C" fn swarmfit_mpi_join(rank: *mut u64) -> Status {
 /// MPI_Finalize.
 #[unsafe(no_mangle)]
 pub extern "C" fn swarmfit_mpi_leave() -> Status {
-    guarded(|| Runtime::get().cluster().leave())
+    guarded(|| Cluster::get().leave())
 }

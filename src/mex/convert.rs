@@ -5,12 +5,13 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::null_mut;
 
 use super::host::{Array, Host};
+use crate::array::transpose;
 use crate::backend::Runtime;
 use crate::backend::cpu::installed_memory;
 use crate::error::{Result, Status};
 use crate::memory::try_filled;
 use crate::script::keeps_classes;
-use crate::script::value::{Shape, Value, converted, transpose};
+use crate::script::value::{Shape, Value, converted};
 
 /// `mxClassID`, on which both hosts agree this far.
 mod class {

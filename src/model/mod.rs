@@ -22,6 +22,7 @@ use filament::{Filament, Protocol};
 use sharing::Batch;
 use user::UserModel;
 
+use crate::backend::cluster::Cluster;
 use crate::backend::compile::Compile;
 use crate::backend::{Backend, Device, Interrupt, Launch, RunFacts, Runtime};
 use crate::error::{Result, Status};
@@ -197,9 +198,8 @@ impl Model {
         };
         let batch = Batch { places: (0..sets).collect(), points: points.into(), sampling: Cow::Borrowed(sampling) };
         let may_leave = !launch.stays_in_process
-            && (self.is_worth_sharing(&batch)
-                || self.sliced(&batch, backend, Runtime::get().cluster().ranks()).is_some());
-        let mut simulation = match may_leave.then(|| Runtime::get().cluster().helpers()).flatten() {
+            && (self.is_worth_sharing(&batch) || self.sliced(&batch, backend, Cluster::get().ranks()).is_some());
+        let mut simulation = match may_leave.then(|| Cluster::get().helpers()).flatten() {
             Some(helpers) => self.run_on_ranks(helpers, &batch, launch, backend, interrupt)?,
             None => self.run_in_process(&batch, launch, backend, interrupt)?,
         };

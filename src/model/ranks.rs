@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::filament::{self, Filament};
 use super::sharing::Batch;
 use super::{Failure, Kind, Model, Parameters, Sampling, Simulation, user};
-use crate::backend::cluster::{Helpers, Place, decode, encode, local_rank, unlike_builds};
+use crate::backend::cluster::{Cluster, Helpers, Place, decode, encode, local_rank, unlike_builds};
 use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
 use crate::error::Result;
 use crate::memory::try_filled;
 
 /// Under mpirun, rank 0 returns at once and shares out its later batches. The others simulate until it leaves.
 pub fn join_ranks() -> Result<Place> {
-    Runtime::get().cluster().join(answer)
+    Cluster::get().join(answer)
 }
 
 /// All that a model is made from. A rank needs none of the user's files.

@@ -2,30 +2,19 @@
 //!
 //! A checkpoint holds only the search. The finish is short and follows from it, so a resumed run makes it again.
 
-mod finish;
-
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::finish::Finish;
 use super::limits::Gains;
-use super::score::Order;
 use super::search::{Scored, SearchState};
 use super::{
-    Evaluated, Limits, Nonlinear, OptimizerOptions, Problem, Recognition, Score, Search, SearchSpace, Solver, Stop,
+    Answer, Evaluated, Limits, Nonlinear, OptimizerOptions, Problem, Recognition, Score, Search, SearchSpace, Solver,
+    Stop,
 };
 use crate::checkpoint::{Checkpoint, Identity};
 use crate::error::{Result, Status, Warning};
-use finish::Finish;
-
-/// The best point. While none has had a finite cost, it is NaN and its score the worst.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
-    pub point: Vec<f64>,
-    pub score: Score,
-    /// Of a noisy cost that was measured afresh; otherwise NaN.
-    pub standard_error: f64,
-}
 
 /// What a tell was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -394,18 +383,5 @@ impl Optimizer {
     /// The evaluations and the best cost at each iteration, if they were asked for.
     pub fn history(&self) -> &[[f64; 2]] {
         &self.record.history
-    }
-}
-
-impl Answer {
-    /// Takes the best of these points if it is better, and says whether it was.
-    fn consider(&mut self, points: &[f64], scores: &[Score], order: Order) -> bool {
-        let (leader, length) = (order.leader(scores), self.point.len());
-        let is_better = !scores[leader].has_failed() && order.prefers(scores[leader], self.score);
-        if is_better {
-            self.point.copy_from_slice(&points[leader * length..][..length]);
-            self.score = scores[leader];
-        }
-        is_better
     }
 }

@@ -4,44 +4,9 @@ use std::path::PathBuf;
 
 use super::portfolio::EVALUATIONS_A_DIMENSION;
 use super::vicinity::Vicinity;
-use super::{Axis, Limits, SearchMethod, SearchSettings, StartRange, SwarmOptions, Variant};
+use super::{Axis, Limits, SearchMethod, SearchSettings, Solver, StartRange, SwarmOptions, Variant};
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result, Status};
-
-/// The function whose defaults, names and exit flags apply.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Solver {
-    Minimize = 0,
-    Particleswarm = 1,
-    Ga = 2,
-}
-
-impl Solver {
-    pub const NAMED: [(&str, Self); 3] =
-        [("minimize", Self::Minimize), ("particleswarm", Self::Particleswarm), ("ga", Self::Ga)];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
-    pub fn size_name(self) -> &'static str {
-        if self == Self::Ga { "PopulationSize" } else { "SwarmSize" }
-    }
-
-    /// Those of the limits on iterations, on stalled iterations and on the cost.
-    pub fn limit_names(self) -> [&'static str; 3] {
-        match self {
-            Self::Ga => ["MaxGenerations", "MaxStallGenerations", "FitnessLimit"],
-            _ => ["MaxIterations", "MaxStallIterations", "ObjectiveLimit"],
-        }
-    }
-
-    /// The width of the starting range where bounds do not give one.
-    pub fn span(self) -> f64 {
-        if self == Self::Particleswarm { 2000.0 } else { Axis::DEFAULT_SPAN }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {

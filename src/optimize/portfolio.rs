@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::methods::{Cmaes, Context, Evolution, Genetic, MAX_DENSE_DIMENSIONS, Members, Pattern, Sqp, Swarm};
+use super::methods::{Cmaes, Context, Evolution, Genetic, Members, Pattern, Sqp, Swarm};
 use super::run::{Machine, Run};
+use super::settings::{LEAST_EVOLUTION_SIZE, MAX_DENSE_DIMENSIONS};
 use super::{SearchMethod, SearchSettings, SearchSpace};
 
 /// The usual budget. A search without one is planned in stretches at least this long.
@@ -225,7 +226,7 @@ impl Starter<'_, '_> {
         let usual = (8 * self.dimensions().min(50)).min(self.left as usize / 100).max(12);
         let first = self.size(usual, 0);
         let keeps_its_size = self.context.settings.size.is_some() || self.context.settings.noisy;
-        self.evolution_of([first, if keeps_its_size { first } else { Evolution::SMALLEST }], 0.5)
+        self.evolution_of([first, if keeps_its_size { first } else { LEAST_EVOLUTION_SIZE }], 0.5)
     }
 
     fn evolution_of(self, [first, last]: [usize; 2], crossover: f64) -> Run {

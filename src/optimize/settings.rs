@@ -1,10 +1,14 @@
 //! What decides the course of a search.
 
-use super::methods::{Evolution, GeneticOptions, MAX_DENSE_DIMENSIONS, SwarmOptions, Variant};
+use super::methods::{GeneticOptions, SwarmOptions, Variant};
 use super::{LinearConstraint, SearchSpace};
 use crate::checkpoint::Identity;
 use crate::error::{Result, Status, check_count, check_finite, check_within};
 
+/// Past this many coordinates no method keeps a full matrix of them.
+pub const MAX_DENSE_DIMENSIONS: usize = 300;
+/// A trial of differential evolution is made from its parent, a leader and two other members.
+pub const LEAST_EVOLUTION_SIZE: usize = 4;
 const MAX_SIZE: u64 = 1_000_000;
 /// Points times parameters.
 const MAX_VALUES: u64 = 1 << 26;
@@ -95,7 +99,7 @@ impl SearchSettings {
         let (parameters, largest) = (space.axes().len(), Self::largest_size(space));
         let smallest = match self.method {
             _ if space.free_parameters() == 0 => 1,
-            SearchMethod::Auto | SearchMethod::De => Evolution::SMALLEST,
+            SearchMethod::Auto | SearchMethod::De => LEAST_EVOLUTION_SIZE,
             _ => 2,
         };
         if let Some(size) = self.size {

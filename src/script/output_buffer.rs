@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::value::{HostArray, Shape, Value};
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::backend::cpu::check_room;
 use crate::error::{Result, Status};
 

@@ -1,5 +1,6 @@
 //! `swarmfit.simulate` and the low-level call of `pso_mex`.
 
+use crate::array::transpose;
 use crate::backend::compile::Compile;
 use crate::backend::{Device, Gpus, Launch};
 use crate::error::{Result, Status, check_count};
@@ -10,7 +11,7 @@ use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::model;
 use crate::script::options::{Catalogue, Options};
-use crate::script::value::{Value, transpose};
+use crate::script::value::Value;
 
 /// They apply to a fit too.
 pub const SIMULATION_OPTIONS: &[&str] =

@@ -145,18 +145,3 @@ pub fn converted<A: Copy, B: Clone + Default>(values: &[A], convert: impl Fn(A) 
     copy.iter_mut().zip(values).for_each(|(new, &old)| *new = convert(old));
     Ok(copy)
 }
-
-/// Writes the transpose of a matrix with this many rows.
-pub fn transpose(values: &[f64], rows: usize, result: &mut [f64]) {
-    // A few rows at a time use whole cache lines on both sides.
-    const BAND: usize = 8;
-    let columns = values.len() / rows;
-    for (band, lines) in result.chunks_mut(BAND * columns).enumerate() {
-        let height = lines.len() / columns;
-        for (column, values) in values.chunks_exact(rows).enumerate() {
-            for (line, &value) in values[BAND * band..][..height].iter().enumerate() {
-                lines[line * columns + column] = value;
-            }
-        }
-    }
-}

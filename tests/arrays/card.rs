@@ -1,10 +1,9 @@
 //! Arrays that a caller keeps on the card, in the context that the CUDA runtime and PyTorch use.
 
 use cudarc::driver::{CudaContext, CudaSlice, DevicePtr};
-use swarmfit::array::distance::{
-    CardOutput, Distance, Execution, Metric, Output, Points, Wanted, between, nearest, within,
-};
+use swarmfit::array::distance::{Distance, Metric, Wanted, between, nearest, within};
 use swarmfit::array::kmeans::{ClusterDistance, ClusterStart, Options, cluster};
+use swarmfit::array::{CardOutput, Execution, Output, Points};
 use swarmfit::backend::{Backend, Device};
 use swarmfit::error::Status;
 

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::Command;
 
 use proptest::prelude::*;
-use swarmfit::array::distance::{Execution, Metric, Output, Real};
+use swarmfit::array::distance::Metric;
 use swarmfit::array::kmeans::{
     ClusterDistance, ClusterLog, ClusterStart, Clusters, EmptyAction, NO_CLUSTER, Options, cluster,
 };
+use swarmfit::array::{Execution, Output, Real};
 use swarmfit::backend::cpu::lanes::Instructions;
 use swarmfit::backend::{Backend, Device, Launch, Runtime};
 use swarmfit::error::Status;

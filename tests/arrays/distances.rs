@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use swarmfit::array::distance::{Distance, Execution, Metric, Output, Points, Real, between, within};
+use swarmfit::array::distance::{Distance, Metric, between, within};
+use swarmfit::array::{Execution, Output, Points, Real};
 use swarmfit::backend::cpu::lanes::Instructions;
 use swarmfit::backend::{Backend, Device, Launch, Runtime};
 use swarmfit::error::Status;

@@ -1,7 +1,8 @@
 //! NVRTC compiles the kernels. It needs no GPU.
 
 use rayon::prelude::*;
-use swarmfit::array::distance::{self, Distance, Metric, Real};
+use swarmfit::array::Real;
+use swarmfit::array::distance::{self, Distance, Metric};
 use swarmfit::array::kmeans::{self, ClusterDistance};
 use swarmfit::backend::compile::Program;
 

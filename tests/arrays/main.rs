@@ -16,7 +16,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use common::{Suite, assert_refused, for_all};
 use plain::Table;
-use swarmfit::array::distance::{Distance, Execution, Metric, Output, Real, between, within};
+use swarmfit::array::distance::{Distance, Metric, between, within};
+use swarmfit::array::{Execution, Output, Real};
 use swarmfit::backend::Backend;
 use swarmfit::error::{Result, Status};
 

@@ -1,7 +1,8 @@
 //! Neighbours must be those that sorting the whole matrix gives, to the bit.
 
 use proptest::prelude::*;
-use swarmfit::array::distance::{Distance, Execution, Metric, NeighborMethod, Points, Real, Wanted, nearest};
+use swarmfit::array::distance::{Distance, Metric, NeighborMethod, Wanted, nearest};
+use swarmfit::array::{Execution, Points, Real};
 use swarmfit::backend::{Backend, Device, Launch};
 use swarmfit::error::Status;
 

@@ -3,8 +3,9 @@
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use swarmfit::array::distance::{Distance, Metric, Points, Real};
+use swarmfit::array::distance::{Distance, Metric};
 use swarmfit::array::kmeans::ClusterDistance;
+use swarmfit::array::{Points, Real};
 
 /// Points, with a vector for each.
 #[derive(Clone, Debug)]

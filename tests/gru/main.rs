@@ -10,7 +10,7 @@ mod pytorch;
 mod training;
 
 use common::{Suite, on};
-use swarmfit::array::distance::Execution;
+use swarmfit::array::Execution;
 use swarmfit::array::gru::{
     Destination, Examples, Network, Options, Reals, Request, Sequences, Trained, Trainer, predict,
 };

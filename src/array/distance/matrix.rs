@@ -1,7 +1,8 @@
 //! All distances between two sets of points, or within one.
 
 use super::rule::{Finish, Rule};
-use super::{Demand, Distance, Execution, Facts, Layout, Output, Points, Real, check_columns, cpu, gpu};
+use super::{Distance, cpu, gpu};
+use crate::array::{Demand, Execution, Facts, Layout, Output, Points, Real, check_columns};
 use crate::backend::Backend;
 use crate::backend::cpu::Executor;
 use crate::backend::gpu::Workspace;

@@ -3,7 +3,7 @@
 use super::prepare::{self, RowForm};
 use super::rule::{Finish, Rule, Term};
 use super::whiten::Whitening;
-use super::{Points, Real};
+use crate::array::{Points, Real};
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status, Warning, exact};
 

@@ -2,7 +2,8 @@
 
 use super::cpu::{self, Tree};
 use super::shortlist::{Found, Ranking};
-use super::{Demand, Distance, Execution, Facts, Points, Real, check_columns, gpu};
+use super::{Distance, gpu};
+use crate::array::{Demand, Execution, Facts, Points, Real, check_columns};
 use crate::backend::cpu::{Executor, check_room, try_zeroed};
 use crate::backend::gpu::Workspace;
 use crate::backend::{Backend, Device};

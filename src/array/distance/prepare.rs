@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::layout::Layout;
-use super::{Matrix, Points, Real};
+use crate::array::{Layout, Matrix, Points, Real};
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::error::Result;
 

@@ -1,7 +1,7 @@
 //! What the kernels compute: a term for each column, summed in order, and then a finish.
 //! Every metric is one of these on prepared points. kernels/distance/rule.cuh has the same numbers.
 
-use super::Real;
+use crate::array::Real;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::Real;
 use super::rule::Rule;
+use crate::array::Real;
 
 /// What is wanted of a search, in the kernels' terms.
 #[derive(Clone, Copy)]

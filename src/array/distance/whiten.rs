@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 
 use super::prepare::map_rows;
-use super::{Matrix, Points, Real};
+use crate::array::{Matrix, Points, Real};
 use crate::backend::cpu::{Executor, try_zeroed, with_best_instructions};
 use crate::error::{Result, Status, Warning, check_count, check_finite, exact};
 

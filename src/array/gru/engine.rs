@@ -1,5 +1,6 @@
 //! What training asks of a back end.
 
+use super::step::Step;
 use super::{Examples, Network, Reals};
 use crate::error::Result;
 
@@ -16,21 +17,6 @@ pub enum Slot {
 }
 
 pub const SLOTS: usize = 4;
-
-/// One step of the optimizer. It is part of `Update` in kernels/gru/batch.cu.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub is_adam: u64,
-    /// With Adam's correction of the first moment.
-    pub rate: f64,
-    pub memory: f64,
-    pub square_memory: f64,
-    pub square_correction: f64,
-    pub epsilon: f64,
-    pub weight_decay: f64,
-    pub clip: f64,
-}
 
 /// The optimizer's step after each batch, by the batch's index.
 pub type Steps<'a> = &'a dyn Fn(usize) -> Step;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use super::sequences::MAX_COLUMNS;
 use super::{Reals, Scaling};
 use crate::backend::compile::Precision;
 use crate::error::{Result, Status, check_count, check_finite};
@@ -35,7 +36,6 @@ impl ResetGate {
 }
 
 pub const MAX_WEIGHTS: usize = 1 << 28;
-pub const MAX_COLUMNS: u64 = 1 << 20;
 const MAX_HIDDEN: u64 = 8192;
 const MAX_LAYERS: u64 = 64;
 

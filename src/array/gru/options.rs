@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::engine::Step;
+use super::step::Step;
 use super::{Meaning, Network, OutputMode, ResetGate};
 use crate::backend::Launch;
 use crate::backend::compile::Precision;

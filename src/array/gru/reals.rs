@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytemuck::{cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
-use crate::array::distance::{Real, ranges};
+use crate::array::{Real, ranges};
 use crate::backend::compile::Precision;
 use crate::backend::cpu::try_zeroed;
 use crate::error::Result;

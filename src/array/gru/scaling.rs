@@ -1,7 +1,7 @@
 //! The mean and the scale of each column. A network sees `(value - mean) / scale`.
 
 use super::{Reals, Sequences};
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::backend::compile::Precision;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::error::{Result, Status, exact};

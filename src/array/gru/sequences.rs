@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::Reals;
-use super::network::MAX_COLUMNS;
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::backend::compile::Precision;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::backend::gpu::Workspace;
@@ -13,6 +12,7 @@ use crate::error::{Error, Result, Status, check_count};
 
 /// Of all sequences together. A row's number fits 31 bits.
 const MAX_STEPS: u64 = (1 << 31) - 1;
+pub const MAX_COLUMNS: u64 = 1 << 20;
 
 #[derive(Clone)]
 enum Storage<'a> {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::options::Centre;
 use super::sums::Scaling;
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::error::Result;
 
 /// The label of a row with a NaN.

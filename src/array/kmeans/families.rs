@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Options, cluster};
-use crate::array::distance::{Execution, Metric, Output, Points, within};
+use crate::array::distance::{Metric, within};
+use crate::array::{Execution, Output, Points, transposed};
 use crate::backend::{Device, Interrupt};
 use crate::error::{Result, Status, brief, check_count, check_finite, check_within, exact};
 
@@ -124,7 +125,7 @@ pub fn families(
     let leaders = x.select(&families.iter().map(|family| family.best as u32).collect::<Vec<_>>())?;
     let mut separations = vec![0.0; families.len() * (families.len() - 1) / 2];
     within(&leaders, Metric::Chebychev.into(), Output::Host(&mut separations), &execution)?;
-    let (shares, radius) = ((0..count).flat_map(|set| x.row(set)).collect(), grouping.radius);
+    let (shares, radius) = (transposed(x.values, count)?, grouping.radius);
     Ok(Families {
         ranges,
         sets: sets.into(),

@@ -8,7 +8,7 @@ use super::options::{ClusterLog, EmptyAction, Options};
 use super::sums::Scaling;
 use super::{online, start};
 use crate::array::distance::rule::{Rule, Term};
-use crate::array::distance::{Matrix, Real};
+use crate::array::{Matrix, Real};
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status, Warning, brief};
 

@@ -20,12 +20,13 @@ use engine::{Engine, trials_for};
 use lloyd::{Account, Lloyd, Partition};
 use options::Centre;
 
-use crate::array::distance::prepare::{RowForm, directions};
-use crate::array::distance::{Demand, Execution, Facts, Layout, Matrix, Output, Points, Real, by_rule, transposed};
+use crate::array::distance::by_rule;
+use crate::array::distance::prepare::directions;
+use crate::array::{Demand, Execution, Facts, Layout, Matrix, Output, Points, Real, transposed};
 use crate::backend::Backend;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::backend::gpu::Workspace;
-use crate::error::{Error, Result, Status, Warning, exact};
+use crate::error::{Result, Status, Warning, exact};
 
 /// The best replicate.
 pub struct Clusters<T> {
@@ -55,17 +56,12 @@ struct Solution<T> {
     transfer_seconds: f64,
 }
 
-fn without_direction(name: &str, row: usize, form: RowForm, options: &Options) -> Error {
-    let expected = format!("free of rows that are {} for '{}'", form.fault(), options.distance.name());
-    Status::BadValue.expected(name, expected, format!("one in row {}", row + 1))
-}
-
 /// The points as the distance takes them.
 fn prepared<'a, T: Real>(x: &'a Points<T>, options: &Options, executor: Executor) -> Result<Points<'a, T>> {
     if let Some(form) = options.distance.row_form() {
         return match directions(x.on_host("X", executor)?.matrix(), form, executor)? {
             (points, None) => Ok(points),
-            (_, Some(row)) => Err(without_direction("X", row, form, options)),
+            (_, Some(row)) => Err(options.distance.without_direction("X", row, form)),
         };
     }
     if options.distance == ClusterDistance::Hamming {

@@ -2,7 +2,7 @@
 //! Each move depends on the last, so it runs on one thread, in double precision.
 
 use super::options::{Centre, Options};
-use crate::array::distance::{Matrix, Real};
+use crate::array::{Matrix, Real};
 use crate::backend::cpu::{Executor, check_room};
 use crate::error::Result;
 

@@ -2,7 +2,7 @@
 
 use crate::array::distance::prepare::RowForm;
 use crate::array::distance::rule::{Finish, Rule, Term};
-use crate::error::{Result, Status, check_count, check_finite, check_within};
+use crate::error::{Error, Result, Status, check_count, check_finite, check_within};
 
 const MAX_CLUSTERS: u64 = 1 << 20;
 const MAX_COLUMNS: u64 = 1 << 20;
@@ -60,6 +60,12 @@ impl ClusterDistance {
             Self::Cosine | Self::Correlation => Centre::Direction,
             Self::Hamming => Centre::Majority,
         }
+    }
+
+    /// The refusal of a row that has no direction, and so cannot be given this form.
+    pub(super) fn without_direction(self, name: &str, row: usize, form: RowForm) -> Error {
+        let expected = format!("free of rows that are {} for '{}'", form.fault(), self.name());
+        Status::BadValue.expected(name, expected, format!("one in row {}", row + 1))
     }
 
     pub(super) fn row_form(self) -> Option<RowForm> {

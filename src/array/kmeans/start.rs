@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use super::engine::{Engine, trials_for};
 use super::options::{ClusterStart, Options};
 use crate::array::distance::prepare::directions;
-use crate::array::distance::{Matrix, Real, transposed};
+use crate::array::{Matrix, Real, transposed};
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
 use crate::rng::derive_seed;
@@ -32,7 +32,7 @@ fn from_matrix<T: Real>(values: &[f64], options: &Options, executor: Executor) -
     let Some(form) = options.distance.row_form() else { return transposed(&rounded, rows) };
     match directions(Matrix { values: &rounded, rows, columns: values.len() / rows }, form, executor)? {
         (points, None) => transposed(points.matrix().values, rows),
-        (_, Some(row)) => Err(super::without_direction("Start", row, form, options)),
+        (_, Some(row)) => Err(options.distance.without_direction("Start", row, form)),
     }
 }
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::sync::ProcessLocal;
 use super::{Interrupt, NEVER, Runtime, environment, interrupted, lock};
 use crate::error::{Error, Result, Status, catch_panic};
 use crate::interrupt::watching;
@@ -107,10 +108,16 @@ fn serve(world: World, server: Server) -> Result<()> {
 }
 
 extern "C" fn leave_at_exit() {
-    let _ = catch_panic(|| Runtime::get().cluster().leave());
+    let _ = catch_panic(|| Cluster::get().leave());
 }
 
 impl Cluster {
+    /// This process's. A forked child is no rank, and works alone.
+    pub fn get() -> &'static Self {
+        static CLUSTER: ProcessLocal<Cluster> = ProcessLocal::new();
+        CLUSTER.get()
+    }
+
     /// Under mpirun, rank 0 returns at once, and every other rank only when rank 0 has left. Later calls repeat the
     /// first one's answer.
     pub fn join(&self, server: Server) -> Result<Place> {

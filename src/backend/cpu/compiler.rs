@@ -4,13 +4,11 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use xxhash_rust::xxh3::xxh3_128;
-
 use super::scratch::in_scratch_folder;
-use super::worker::Pace;
+use super::worker::{Binary, LIBRARY_FILE, WORKER_FILE};
 use crate::backend::compile::{MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
 use crate::backend::{environment, interrupted};
 use crate::error::{Result, Status};
@@ -34,15 +32,6 @@ const WORKER_LINK_OPTIONS: &[&str] = if cfg!(target_os = "linux") {
     &[]
 };
 const COMMON_OPTIONS: &[&str] = &["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-I."];
-pub const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
-pub const WORKER_FILE: &str = if cfg!(windows) { "swarmfit-worker.exe" } else { "swarmfit-worker" };
-
-/// A model's library, or the worker's program. The host never runs either itself.
-pub struct Binary {
-    pub(super) code: Vec<u8>,
-    pub(super) digest: u128,
-    pub(super) pace: Mutex<Pace>,
-}
 
 pub struct HostCompiler {
     command: OsString,
@@ -169,6 +158,6 @@ impl Toolchain for HostCompiler {
     }
 
     fn load(&self, _: &Program, code: &[u8]) -> Result<Self::Loaded> {
-        Ok(Arc::new(Binary { code: code.into(), digest: xxh3_128(code), pace: Mutex::default() }))
+        Ok(Arc::new(Binary::new(code)))
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::Pool;
 use super::lanes::Instructions;
-use crate::backend::runtime::lock;
-use crate::backend::{Interrupt, Launch, Runtime, interrupted};
+use crate::backend::{Interrupt, Launch, interrupted, lock};
 use crate::error::Result;
 use crate::interrupt::watching;
 
@@ -74,7 +74,7 @@ impl<'a> Executor<'a> {
             return work(&|| self.poll());
         }
         let (failure, failed) = (Mutex::new(None), AtomicBool::new(false));
-        Runtime::get().pool(self.threads)?.run_interruptibly(threads, self.interrupt, &|cancel| {
+        Pool::shared(self.threads)?.run_interruptibly(threads, self.interrupt, &|cancel| {
             let is_over = || cancel.load(Ordering::Relaxed) || failed.load(Ordering::Relaxed);
             let stop = || if is_over() { Err(interrupted()) } else { Ok(()) };
             if let Err(error) = watching(&is_over, || work(&stop)) {

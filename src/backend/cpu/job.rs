@@ -1,12 +1,10 @@
 //! Runs a user's model on the CPU, in passes whose summaries fit in memory.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use super::compiler::{Binary, HostCompiler};
-use super::worker::{Executables, Launcher, Pass};
-use crate::backend::compile::{Build, Builds, Compile, Program};
+use super::Pool;
+use super::worker::{Launcher, Pass};
 use crate::backend::job::{Deliver, Workload};
 use crate::backend::summary::{GROUP, Summary, merge_groups};
 use crate::backend::{Interrupt, Launch, RunFacts, Runtime, lock};
@@ -15,27 +13,6 @@ use crate::memory::try_filled;
 
 /// 32 MiB of them.
 const SUMMARIES_A_PASS: usize = 2 << 20;
-
-/// The compiler, once found, and what it has built.
-#[derive(Default)]
-pub struct HostBuilds {
-    compiler: Option<HostCompiler>,
-    builds: Builds<Arc<Binary>>,
-}
-
-impl HostBuilds {
-    pub fn get(&mut self, program: &Program, mode: Compile) -> Result<Build<Executables>> {
-        let compiler = self.compiler.take().map_or_else(HostCompiler::find, Ok)?;
-        let compiler = self.compiler.insert(compiler);
-        let model = self.builds.get(compiler, program, mode)?;
-        let worker = self.builds.exactly(compiler, &Program::WORKER)?;
-        Ok(Build {
-            code: Executables { worker: worker.code, model: model.code },
-            variant: model.variant,
-            compile_seconds: model.compile_seconds + worker.compile_seconds,
-        })
-    }
-}
 
 /// Numbers for this many parameter sets that no other call has had. None is 0.
 fn fresh_set_ids(count: usize) -> u64 {
@@ -50,7 +27,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
     let plan = workload.plan((SUMMARIES_A_PASS / values).max(4 * threads), usize::MAX);
     let mut groups = try_filled(Summary::default(), plan.groups() * values)?;
     let mut totals = try_filled(Summary::default(), values)?;
-    let (pool, pace) = (runtime.pool(threads)?, &build.code.model.pace);
+    let (pool, pace) = (Pool::shared(threads)?, &build.code.model.pace);
     let launcher = Launcher::new(&build.code, workload.constants, runtime.idle_workers());
 
     for sets in plan.set_ranges() {
@@ -84,6 +61,6 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
             }
         }
     }
-    runtime.host_builds().builds.note_run(workload.program, build.variant, started.elapsed());
+    runtime.host_builds().note_run(workload.program, build.variant, started.elapsed());
     Ok(RunFacts::of(&build))
 }

@@ -1,5 +1,6 @@
 //! Repetitions on CPU threads.
 
+mod builds;
 mod compiler;
 mod executor;
 mod job;
@@ -10,9 +11,10 @@ mod scratch;
 mod tally;
 mod worker;
 
+pub use builds::HostBuilds;
 pub use compiler::HostCompiler;
 pub use executor::{Executor, Stop};
-pub use job::{HostBuilds, run_job};
+pub use job::run_job;
 pub use memory::{check_room, installed_memory, try_zeroed};
 pub use pool::Pool;
 pub use tally::{Share, Stopped, run};

@@ -2,13 +2,17 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
 use std::thread::{Builder, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::backend::sync::{ProcessLocal, lock};
 use crate::backend::{Interrupt, interrupted};
 use crate::error::{Result, Status};
 use crate::interrupt::POLL_INTERVAL;
+
+static SHARED: ProcessLocal<Mutex<Option<Arc<Pool>>>> = ProcessLocal::new();
 
 pub struct Pool {
     // Fields drop in order: the pool tells its threads to end, and then they are joined.
@@ -27,7 +31,21 @@ impl Drop for Threads {
 }
 
 impl Pool {
-    pub fn new(threads: usize) -> Result<Self> {
+    /// The process's pool, with at least `threads` threads.
+    pub fn shared(threads: usize) -> Result<Arc<Self>> {
+        let mut slot = lock(SHARED.get());
+        match &*slot {
+            Some(pool) if pool.threads() >= threads => Ok(pool.clone()),
+            _ => Ok(slot.insert(Arc::new(Self::new(threads)?)).clone()),
+        }
+    }
+
+    /// Its threads end once the calls that use it have returned.
+    pub fn release_shared() {
+        lock(SHARED.get()).take();
+    }
+
+    fn new(threads: usize) -> Result<Self> {
         let mut handles = Threads(Vec::new());
         let rayon = ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -42,7 +60,7 @@ impl Pool {
         Ok(Self { rayon, _threads: handles })
     }
 
-    pub fn threads(&self) -> usize {
+    fn threads(&self) -> usize {
         self.rayon.current_num_threads()
     }
 

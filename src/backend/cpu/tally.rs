@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::backend::runtime::lock;
-use crate::backend::{Ensemble, Interrupt, Moments, Runtime};
+use super::Pool;
+use crate::backend::{Ensemble, Interrupt, Moments, lock};
 use crate::error::Result;
 
 /// The repetitions should end now: their parameter set passed the work limit, or the user interrupted.
@@ -79,7 +79,7 @@ pub fn run(
     let rows = moments.mean.chunks_mut(ensemble.outputs).zip(moments.variance.chunks_mut(ensemble.outputs));
     let rows: Vec<_> = rows.map(Mutex::new).collect();
 
-    Runtime::get().pool(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
+    Pool::shared(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
         let mut tallies = vec![[0; 2]; ensemble.outputs];
         while let Some(set) = next_set().filter(|_| !cancel.load(Relaxed)) {
             // A stop shows in the parameter set's work or in `cancel`.

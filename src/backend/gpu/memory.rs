@@ -10,6 +10,9 @@ use super::driver::During;
 use crate::backend::Interrupt;
 use crate::error::Result;
 
+/// More scratch than this is given back when a call ends.
+pub(super) const SCRATCH_KEPT: usize = 2 << 30;
+
 /// The same number of 64-bit words on the device and in pinned host memory.
 #[derive(Default)]
 struct Mirrored {

@@ -3,6 +3,7 @@
 mod batch;
 mod context;
 mod cublas;
+mod device;
 mod driver;
 mod job;
 mod kernel;
@@ -18,6 +19,7 @@ mod workspace;
 
 pub use batch::CountKernel;
 pub use cublas::{Arithmetic, Operand, Product};
+pub use device::{Gpu, GpuDescription};
 pub use driver::device_count;
 pub use kernel::Function;
 pub use memory::Ticket;
@@ -26,166 +28,3 @@ pub use shift_plan::Sharing;
 pub use shifts::KernelBatch;
 pub use staging::transfer_seconds;
 pub use workspace::{Grid, Workspace};
-
-use context::{Context, Stream};
-use cublas::Cublas;
-use kernel::{CardCompiler, Kernel};
-use memory::{Buffers, CancelFlag};
-use staging::Staging;
-
-use super::NEVER;
-use super::compile::{Builds, Program};
-use crate::error::{Result, Status};
-use crate::rng::Draws;
-
-#[derive(Clone, Debug)]
-pub struct GpuDescription {
-    pub name: String,
-    pub capability: Version,
-    pub multiprocessors: u32,
-    pub threads_a_multiprocessor: u32,
-    /// In bytes.
-    pub memory: u64,
-    /// The newest CUDA that the driver supports.
-    pub driver: Version,
-    pub nvrtc: Version,
-    pub nvrtc_path: String,
-}
-
-/// A context with all that it keeps between calls. Dropping the context frees the rest.
-pub struct Gpu {
-    description: GpuDescription,
-    compiler: CardCompiler,
-    builds: Builds<Kernel>,
-    /// Copies, fused launches and averaging.
-    main: Stream,
-    set_streams: Vec<Stream>,
-    buffers: Buffers,
-    staging: Staging,
-    cancel: CancelFlag,
-    /// `None` until first wanted.
-    cublas: Option<Option<Cublas>>,
-    lost: bool,
-    /// Whether an interrupted kernel had not ended when we last looked.
-    is_stuck: bool,
-    context: Context,
-}
-
-// SAFETY: the driver's handles may move between threads, and `enter` makes the context current.
-unsafe impl Send for Gpu {}
-
-impl Drop for Gpu {
-    fn drop(&mut self) {
-        // Closing cuBLAS or the context would wait for the kernel, perhaps for ever.
-        if self.check_idle().is_err() {
-            std::mem::forget(self.cublas.take());
-            self.context.leak();
-        }
-        if let Some(cublas) = self.cublas.take().flatten() {
-            match self.context.enter() {
-                Ok(_current) => drop(cublas),
-                Err(_) => std::mem::forget(cublas),
-            }
-        }
-    }
-}
-
-impl Gpu {
-    /// Opens a visible card, counted from 0, or says why it cannot be used and what to do.
-    pub(super) fn open(number: u8) -> Result<Self> {
-        let card = driver::card(number)?;
-        let nvrtc = Nvrtc::for_card(card.capability, card.driver)?;
-        let context = Context::new(card.device)?;
-        let _current = context.enter()?;
-        let description = GpuDescription {
-            name: card.name,
-            capability: card.capability,
-            multiprocessors: card.multiprocessors,
-            threads_a_multiprocessor: card.threads_a_multiprocessor,
-            memory: card.memory,
-            driver: card.driver,
-            nvrtc: nvrtc.version(),
-            nvrtc_path: nvrtc.path().display().to_string(),
-        };
-        let (main, cancel) = (Stream::new()?, CancelFlag::new()?);
-        Ok(Self {
-            description,
-            compiler: CardCompiler { nvrtc, capability: card.capability },
-            builds: Builds::default(),
-            main,
-            set_streams: Vec::new(),
-            buffers: Buffers::default(),
-            staging: Staging::default(),
-            cancel,
-            cublas: None,
-            lost: false,
-            is_stuck: false,
-            context,
-        })
-    }
-
-    pub fn description(&self) -> &GpuDescription {
-        &self.description
-    }
-
-    /// Runs `work` in our context, and puts the caller's back. Only a kernel that is stuck outlives the call.
-    pub(super) fn enter<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.check_idle()?;
-        self.lost = true;
-        let _current = self.context.enter()?;
-        self.lost = false;
-        self.cancel.set(false);
-        crate::error::catch_panic(|| work(self)).map_err(|error| {
-            if self.is_stuck {
-                return error;
-            }
-            self.cancel.set(true);
-            self.lost = context::synchronize().is_err();
-            if !self.lost {
-                // The failure to report is the first.
-                let _ = self.buffers.trim_scratch(workspace::SCRATCH_KEPT);
-                return error;
-            }
-            Status::Cuda.error(format!(
-                "{error} The GPU is lost to this process: restart MATLAB, Octave or your program to use it again. \
-                 Until then, Device 'auto' runs on the CPU."
-            ))
-        })
-    }
-
-    /// After a fault in a kernel, the driver fails every later call.
-    pub(super) fn is_lost(&self) -> bool {
-        self.lost
-    }
-
-    /// An error while an interrupted kernel still runs. Nothing can end one that does not look at the cancel flag.
-    pub(super) fn check_idle(&mut self) -> Result<()> {
-        if self.is_stuck {
-            let _current = self.context.enter()?;
-            self.is_stuck = self.main.is_busy();
-        }
-        if !self.is_stuck {
-            return Ok(());
-        }
-        Err(Status::Cuda.error(
-            "The GPU is still in a loop of the model that was interrupted, which neither draws nor records. If that \
-             loop never ends, restart MATLAB, Octave or your program. Until then, Device 'auto' runs on the CPU.",
-        ))
-    }
-
-    /// A kernel that has no sizes.
-    fn function(&mut self, program: &Program) -> Result<Function> {
-        Ok(self.builds.exactly(&self.compiler, program)?.code.run)
-    }
-
-    /// The GPU's answer to `Draws::new`.
-    pub fn draws(&mut self, seed: u64, subsequence: u64, offset: u64, count: usize) -> Result<Draws> {
-        let function = self.function(&Program::PHILOX_SAMPLE)?;
-        let arguments = [seed, subsequence, offset, count as u64, self.buffers.reserve_results(5 * count)?];
-        // SAFETY: the kernel takes these five 64-bit arguments and writes the 5 * count words reserved.
-        unsafe { function.launch(&self.main, [1, 1], 1, 0, &arguments)? };
-        let words = self.buffers.download(&self.main, 5 * count, NEVER)?;
-        let kind = |index: usize| words[index * count..][..count].iter().map(|&word| f64::from_bits(word)).collect();
-        Ok(Draws { bits: kind(0), uniform: kind(1), normal: kind(2), uniform_double: kind(3), normal_double: kind(4) })
-    }
-}

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use glob::{Pattern, glob};
+use glob::Pattern;
 
 use crate::backend::environment;
 
@@ -103,7 +103,7 @@ fn libraries_under(root: &Path, file: &str) -> Vec<PathBuf> {
 /// What matches `pattern` under `root`, whose own name is not a pattern. Later versions come first.
 fn matches(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let pattern = format!("{}/{}", Pattern::escape(&root.to_string_lossy()), pattern.trim_start_matches("./"));
-    let mut paths: Vec<PathBuf> = glob(&pattern).into_iter().flatten().flatten().collect();
+    let mut paths: Vec<PathBuf> = glob::glob(&pattern).into_iter().flatten().flatten().collect();
     paths.reverse();
     paths
 }

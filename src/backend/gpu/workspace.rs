@@ -10,14 +10,12 @@ use cudarc::driver::{result, sys};
 
 use super::cublas::Cublas;
 use super::driver::During;
+use super::memory::SCRATCH_KEPT;
 use super::{Arithmetic, Function, Gpu, GpuDescription, Product, Ticket};
 use crate::backend::Runtime;
 use crate::backend::compile::Program;
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
-
-/// More scratch than this is given back when a call ends.
-pub(super) const SCRATCH_KEPT: usize = 2 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -253,18 +251,5 @@ impl Workspace<'_> {
         let (gpu, parts) = (&mut *self.gpu, std::iter::once((0, cast_slice_mut(values))));
         // SAFETY: the range was just checked.
         unsafe { gpu.staging.download(&gpu.main, &self.executor, address, parts) }
-    }
-}
-
-impl GpuDescription {
-    /// Roughly, for numbers of this size. Only cards for computing have many units for doubles.
-    pub fn terms_a_second(&self, bytes: usize) -> f64 {
-        let is_for_computing = self.capability.minor == 0 && (6..=10).contains(&self.capability.major);
-        let slowness = match (bytes, is_for_computing) {
-            (4, _) => 1.0,
-            (_, true) => 2.0,
-            _ => 48.0,
-        };
-        f64::from(self.multiprocessors) * 9e10 / slowness
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
 use super::{Values, execution, output, swarmfit_points};
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::array::kmeans::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options, cluster};
 use crate::backend::Device;
 use crate::capi::boundary::{

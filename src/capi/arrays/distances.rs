@@ -4,7 +4,8 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use super::{Values, execution, output, swarmfit_points};
-use crate::array::distance::{Distance, Layout, Metric, NeighborMethod, Real, Wanted, between, nearest, within};
+use crate::array::distance::{Distance, Metric, NeighborMethod, Wanted, between, nearest, within};
+use crate::array::{Layout, Real};
 use crate::backend::Device;
 use crate::capi::boundary::{
     Versioned, borrow, guarded, hand_over, optional_array, poller, set_warnings, swarmfit_interrupt_callback,

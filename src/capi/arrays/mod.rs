@@ -8,7 +8,7 @@ use std::ffi::c_void;
 
 use super::boundary::{borrow, nonzero, variant};
 use super::simulation::launch_of;
-use crate::array::distance::{CardOutput, Execution, Output, Points, Real, check_shape};
+use crate::array::{CardOutput, Execution, Output, Points, Real, check_shape};
 use crate::backend::Interrupt;
 use crate::backend::compile::Precision;
 use crate::error::{Result, Status};

@@ -5,8 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::principal_axes::{PrincipalAxes, add_multiple, dot};
-use super::{Context, MAX_DENSE_DIMENSIONS, Members, Strategy, Told};
+use super::{Context, Members, Strategy, Told};
 use crate::interrupt::check_interrupt;
+use crate::optimize::settings::MAX_DENSE_DIMENSIONS;
 
 /// An integer's standard deviation stays above this many of its steps, or it would never change again.
 const LEAST_INTEGER_DEVIATION: f64 = 0.25;

@@ -33,8 +33,6 @@ pub struct Evolution {
 }
 
 impl Evolution {
-    pub const SMALLEST: usize = 4;
-
     /// A low `crossover` suits parameters that act apart.
     pub fn start(context: &mut Context, sizes: [usize; 2], crossover: f64, batch: &mut Vec<f64>) -> Self {
         context.scatter(batch, sizes[0]);

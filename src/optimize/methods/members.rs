@@ -2,8 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Told;
+use crate::optimize::constraints::ConstraintValues;
 use crate::optimize::score::Score;
+
+/// An evaluated batch, as it was after any repair.
+pub struct Told<'a> {
+    pub points: &'a [f64],
+    pub scores: &'a [Score],
+    pub constraints: &'a ConstraintValues,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Members {

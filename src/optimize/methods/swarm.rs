@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::principal_axes::PrincipalAxes;
 use super::swarm_rule::{Inertia, Rule};
-use super::{Context, MAX_DENSE_DIMENSIONS, Members, Neighborhood, Strategy, Told, Variant};
+use super::{Context, Members, Neighborhood, Strategy, Told, Variant};
 use crate::backend::cpu::with_best_instructions;
 use crate::interrupt::check_interrupt;
 use crate::optimize::random::{Random, uniform_of};
+use crate::optimize::settings::MAX_DENSE_DIMENSIONS;
 use crate::optimize::space::held_within;
 use crate::optimize::{SearchSpace, StartRange};
 

@@ -5,10 +5,8 @@
 use std::borrow::Cow;
 
 use super::input::{Class, EXECUTION_OPTIONS, conversion_warning, execution, has_single, points, shape_of, shortened};
-use crate::array::distance::{
-    Distance, Facts, Layout, Metric, NeighborMethod, Neighbors, Output, Wanted, between, check_columns, nearest,
-    transposed, within,
-};
+use crate::array::distance::{Distance, Metric, NeighborMethod, Neighbors, Wanted, between, nearest, within};
+use crate::array::{Facts, Layout, Output, check_columns, transposed};
 use crate::backend::{Device, NEVER};
 use crate::error::{Result, Status, exact};
 use crate::script::argument::Argument;

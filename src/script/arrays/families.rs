@@ -1,7 +1,7 @@
 //! `swarmfit.families`.
 
-use crate::array::distance::transposed;
 use crate::array::kmeans::families::{self, Family, Grouping, Range};
+use crate::array::transposed;
 use crate::error::{Result, Status};
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};

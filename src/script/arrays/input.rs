@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::array::distance::{Execution, Points, Real};
+use crate::array::{Execution, Points, Real};
 use crate::backend::{Interrupt, Launch};
 use crate::error::{Result, Status, Warning, exact};
 use crate::script::argument::Argument;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::input::{Class, EXECUTION_OPTIONS, conversion_warning, execution, has_single, points, shape_of, shortened};
-use crate::array::distance::Output;
+use crate::array::Output;
 use crate::array::kmeans::{self, ClusterDistance, ClusterLog, ClusterStart, EmptyAction, NO_CLUSTER, cluster};
 use crate::error::{Result, Status};
 use crate::script::argument::Argument;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::array::distance::Real;
+use crate::array::Real;
 use crate::array::gru::{Reals, Sequences};
 use crate::backend::compile::Precision;
 use crate::backend::cpu::Executor;

@@ -1,11 +1,12 @@
 //! The parameters and the linear constraints of `swarmfit.minimize`, `particleswarm` and `ga`.
 
+use crate::array::transpose;
 use crate::error::{Result, Status, check_count};
 use crate::memory::try_filled;
 use crate::optimize::{Axis, LinearConstraint, MAX_PARAMETERS, Problem, Solver, StartRange};
 use crate::script::argument::Argument;
 use crate::script::options::Options;
-use crate::script::value::{Value, transpose};
+use crate::script::value::Value;
 
 /// What the script passed as positional arguments, by MATLAB's names for them.
 pub struct Given<'a> {
@@ -143,8 +144,6 @@ pub fn read_rows(matrix: &Argument, columns: usize) -> Result<Vec<f64>> {
     let expected = format!("a real matrix with {columns} columns, one for each parameter");
     let (_, values) = matrix.numbers(&expected, |shape| shape[1] == columns || shape == [columns, 1])?;
     let mut rows = try_filled(0.0, values.len())?;
-    if !values.is_empty() {
-        transpose(&values, values.len() / columns, &mut rows);
-    }
+    transpose(&values, values.len() / columns.max(1), &mut rows);
     Ok(rows)
 }

@@ -1,6 +1,6 @@
 //! `swarmfit.beats`.
 
-use super::on_columns;
+use super::columns::on_columns;
 use crate::error::Result;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};

@@ -4,10 +4,11 @@ use super::axis::Axis;
 use super::column::Cells;
 use super::labels::{self, Labels, MAX_LABELS};
 use super::lines::Source;
+use super::messages::left_out;
 use super::selection::Selection;
 use super::table::Table;
 use super::times::{Rows, Times};
-use super::{ReadOptions, Trace, concentration, left_out};
+use super::{ReadOptions, Trace, concentration};
 use crate::error::{Error, Result, Status, check_count};
 use crate::trace::{TimeUnit, title};
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::MAX_COLUMNS;
 use super::cell::{is_missing, is_number};
 use super::column::Cells;
 use super::dialect::Delimiter;
+use super::limits::MAX_COLUMNS;
 use super::lines::{Lines, comment_in, is_blank};
 use super::settings::states_time_unit;
 use super::stamp::is_stamp;

@@ -13,7 +13,10 @@ mod dialect;
 mod header;
 mod instruments;
 mod labels;
+mod limits;
 mod lines;
+mod messages;
+mod options;
 mod rows;
 mod selection;
 mod settings;
@@ -21,89 +24,24 @@ mod stamp;
 mod table;
 mod times;
 mod totals;
+mod trace;
 mod workbook;
 
 pub use cell::Decimal;
 pub use labels::Labels;
-pub use rows::Layout;
+pub use options::{Column, Layout, ReadOptions, Sheet};
 pub use stamp::DateOrder;
+pub use trace::Trace;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use limits::{MAX_BYTES, MAX_LINE_BYTES};
 use lines::{Lines, Source};
 
-use super::{CalciumUnit, Calibration, TimeUnit};
-use crate::error::{Result, Status, Warning, check_within};
+use crate::error::{Result, Status};
 use crate::text;
-
-const MAX_BYTES: u64 = 256 << 20;
-const MAX_COLUMNS: usize = 10_000;
-const MAX_LINE_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Column {
-    /// Counted from 1, as in the file.
-    Number(u64),
-    /// In any letter case.
-    Name(String),
-}
-
-/// A sheet is chosen as a column is.
-pub type Sheet = Column;
-
-/// What is `None` is found from the file.
-#[derive(Clone, Debug, Default)]
-pub struct ReadOptions {
-    pub time_unit: Option<TimeUnit>,
-    pub time_column: Option<Column>,
-    /// The values to keep; empty means all.
-    pub columns: Vec<Column>,
-    /// Counted from 1.
-    pub sweep: Option<u64>,
-    pub sheet: Option<Sheet>,
-    /// In Hz. It replaces any times in the file.
-    pub sample_rate: Option<f64>,
-    pub decimal: Option<Decimal>,
-    pub calcium_unit: Option<CalciumUnit>,
-    pub calibration: Option<Calibration>,
-    pub date_order: Option<DateOrder>,
-    pub layout: Option<Layout>,
-    /// Whether rows of numbers that look like totals or means are samples all the same.
-    pub keep_totals: bool,
-}
-
-impl ReadOptions {
-    fn check(&self) -> Result<()> {
-        self.sample_rate.map_or(Ok(()), |rate| check_within("SampleRate, in Hz,", rate, 1e-6..=1e9))?;
-        let clashes = [
-            ("SampleRate", "TimeUnit", self.sample_rate.is_some() && self.time_unit.is_some()),
-            ("SampleRate", "TimeColumn", self.sample_rate.is_some() && self.time_column.is_some()),
-            ("Calibration", "CalciumUnit", self.calibration.is_some() && self.calcium_unit.is_some()),
-        ];
-        match clashes.iter().find(|(.., both)| *both) {
-            Some((one, other, _)) => Err(Status::BadValue.error(format!("Give {one} or {other}, not both."))),
-            None => Ok(()),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Trace {
-    /// The time in ms, or pCa, then the values. NaN is a missing value. A list of events has only its times.
-    pub columns: Vec<Vec<f64>>,
-    /// One for each column; empty without a header.
-    pub names: Vec<String>,
-    pub labels: Vec<Labels>,
-    /// The date or the time of day that time 0 stands for, as the file writes it.
-    pub start: Option<String>,
-    /// The file's unit of time, which is one sample where it has no times.
-    pub time_unit: TimeUnit,
-    /// How many the file holds.
-    pub sweeps: usize,
-    pub warnings: Vec<Warning>,
-}
 
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Trace> {
     let name = format!("'{}'", path.display());
@@ -163,14 +101,4 @@ fn decode(bytes: &[u8], name: &str) -> Result<String> {
         _ => "a binary file, or UTF-16 without a byte-order mark; export it as text",
     };
     text::decode(bytes).ok_or_else(|| Status::TraceFormat.expected(name, "text or a workbook", got))
-}
-
-fn left_out(message: String) -> Warning {
-    Warning { identifier: c"swarmfit:trace:leftOut", message }
-}
-
-/// The first few names, for a message.
-fn listed(names: &[&str]) -> String {
-    let shown: Vec<String> = names.iter().take(20).map(|name| cell::quoted(name)).collect();
-    shown.join(", ") + if names.len() > shown.len() { ", ..." } else { "" }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::ReadOptions;
 use super::axis::{self, Axis, Peers};
 use super::cell::{quoted, starts_like_a_number};
 use super::column::Cells;
 use super::lines::Source;
+use super::messages::left_out;
 use super::table::Table;
-use super::{ReadOptions, left_out};
 use crate::error::{Result, Status, Warning};
 use crate::trace::title;
 

@@ -4,8 +4,10 @@ use super::blocks::{self, Block, RowTest};
 use super::cell::{is_number, quoted};
 use super::column::Cells;
 use super::dialect::{Delimiter, SAMPLE, find_decimals};
+use super::limits::MAX_COLUMNS;
 use super::lines::{Lines, Source, comment_in, is_blank};
-use super::{Column, MAX_COLUMNS, ReadOptions, header, left_out, listed, settings, stamp};
+use super::messages::{left_out, listed};
+use super::{Column, ReadOptions, header, settings, stamp};
 use crate::error::{Error, Result, Status, Warning};
 use crate::trace::{TimeUnit, title};
 

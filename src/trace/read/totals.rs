@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::cell::{is_number, starts_like_a_number};
 use super::column::Cells;
-use super::left_out;
 use super::lines::Source;
+use super::messages::left_out;
 use super::stamp::is_stamp;
 use super::table::Table;
 use crate::error::Warning;

@@ -3,8 +3,11 @@
 mod baseline;
 mod outline;
 mod peak;
+mod result;
 mod steps;
 mod warnings;
+
+pub use result::Twitch;
 
 use baseline::Baseline;
 use outline::Outline;
@@ -14,7 +17,7 @@ use super::faults::{BadStretch, Ceiling, SampleFault, Samples, describe};
 use super::noise::holds_a_twitch;
 use super::signal::extremes;
 use super::{Polarity, beats};
-use crate::error::{Error, Result, Status, Warning, brief, check_within};
+use crate::error::{Error, Result, Status, brief, check_within};
 
 const LEAST_ROWS: usize = 3;
 
@@ -25,26 +28,6 @@ pub struct Options {
     /// By default the median before the onset.
     pub baseline: Option<f64>,
     pub polarity: Polarity,
-}
-
-/// Times are in ms. A measure that the trace does not show is NaN.
-#[derive(Clone, Debug)]
-pub struct Twitch {
-    pub baseline: f64,
-    /// The value at the peak.
-    pub peak: f64,
-    /// The distance between those two.
-    pub amplitude: f64,
-    /// Where the line through 10% and 50% of the rise leaves the baseline.
-    pub onset: f64,
-    pub peak_time: f64,
-    pub time_to_peak: f64,
-    /// From the peak until half of the amplitude is gone.
-    pub rt50: f64,
-    pub rt90: f64,
-    /// The number of bad samples that were left out. Missing values are not counted.
-    pub left_out: usize,
-    pub warnings: Vec<Warning>,
 }
 
 /// NaN is a missing value. A trace that holds only noise, or whose peak is lost, is `Status::Unmeasurable`.

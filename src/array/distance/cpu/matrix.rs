@@ -3,7 +3,7 @@
 use super::Tiler;
 use super::shallow::{self, is_shallow};
 use crate::array::distance::rule::{Finish, Rule};
-use crate::array::distance::{Layout, Matrix, Real, seconds_a_term};
+use crate::array::{Layout, Matrix, Real, seconds_a_term};
 use crate::backend::cpu::Executor;
 use crate::error::Result;
 

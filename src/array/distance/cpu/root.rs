@@ -2,8 +2,7 @@
 
 use pulp::Simd;
 
-use super::Vector;
-use crate::array::distance::Real;
+use crate::array::{Real, Vector};
 
 /// The same bits as `Vector::sqrt`.
 #[inline(always)]

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Aligned, Tiler};
+use super::Tiler;
 use crate::array::distance::shortlist::{Found, Ranking, Shortlist};
-use crate::array::distance::{Matrix, Real, ranges, seconds_a_term};
+use crate::array::{Aligned, Matrix, Real, ranges, seconds_a_term};
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::cpu::{Executor, Stop, check_room, with_best_instructions};
 use crate::backend::lock;

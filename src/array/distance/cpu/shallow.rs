@@ -8,13 +8,12 @@ use std::ops::Range;
 
 use pulp::{Scalar, Simd, WithSimd};
 
-use super::Vector;
+use super::packing::{Part, pack};
 use super::root::root_by_products;
 use super::stream::{fence, stream};
 use super::terms::Terms;
-use super::tiler::{Part, pack};
 use crate::array::distance::rule::{Finish, Rule, Term};
-use crate::array::distance::{Matrix, Real, ranges};
+use crate::array::{Matrix, Real, Vector, ranges};
 
 const MOST_COLUMNS: usize = 12;
 /// In a panel.

@@ -2,8 +2,7 @@
 
 use pulp::Simd;
 
-use super::Vector;
-use crate::array::distance::Real;
+use crate::array::{Real, Vector};
 
 /// It is a plain store where the slots are not aligned, or the processor has no other.
 ///

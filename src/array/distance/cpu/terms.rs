@@ -2,9 +2,8 @@
 
 use pulp::Simd;
 
-use super::Vector;
-use crate::array::distance::Real;
 use crate::array::distance::rule::Rule;
+use crate::array::{Real, Vector};
 
 /// The sum of the terms, and a second one that only Jaccard's needs.
 pub type Sum<S, T> = [Vector<S, T>; 2];

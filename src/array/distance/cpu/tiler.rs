@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
+use super::packing::{Part, pack};
 use super::shallow::{PACKED_BYTES, Shallow, is_shallow};
 use super::terms::{self, Sum, Terms};
-use super::{Aligned, Vector, vectorize};
 use crate::array::distance::rule::{Finish, Rule, Term};
-use crate::array::distance::{Matrix, Real, ranges};
+use crate::array::{Aligned, Real, Vector, ranges, vectorize};
 use crate::backend::cpu::Stop;
 use crate::backend::cpu::lanes::Instructions;
 use crate::error::Result;
@@ -57,9 +57,6 @@ pub struct Tiler<T> {
     /// The result is too large for the caches.
     pub streams: bool,
 }
-
-/// Some points of a matrix.
-pub type Part<'a, T> = (Matrix<'a, T>, Range<usize>);
 
 struct Work<'a, 'b, T, K> {
     scratch: &'a mut Tiler<T>,
@@ -118,25 +115,6 @@ impl<T: Real> Tiler<T> {
             out.iter_mut().flat_map(|part| part.iter_mut()).for_each(|total| *total = rule.finished(*total));
         }
         Ok(())
-    }
-}
-
-/// Lays points out as [panel][column][point of the panel]. The last panel is padded with zeros.
-#[inline(always)]
-pub fn pack<T: Real>((matrix, rows): &Part<T>, columns: Range<usize>, width: usize, packed: &mut [T]) {
-    let depth = columns.len();
-    for (level, column) in columns.enumerate() {
-        let mut runs = matrix.column(column)[rows.clone()].chunks_exact(width);
-        let mut at = level * width;
-        for run in &mut runs {
-            packed[at..][..width].copy_from_slice(run);
-            at += depth * width;
-        }
-        if !runs.remainder().is_empty() {
-            let last = &mut packed[at..][..width];
-            last.fill(T::ZERO);
-            last[..runs.remainder().len()].copy_from_slice(runs.remainder());
-        }
     }
 }
 

@@ -7,10 +7,9 @@ use std::ops::Range;
 use pulp::{Scalar, Simd, WithSimd};
 
 use super::terms::{self, Terms};
-use super::{Vector, vectorize};
 use crate::array::distance::rule::Term;
 use crate::array::distance::shortlist::{Found, Ranking, Shortlist};
-use crate::array::distance::{Matrix, Real, ranges, seconds_a_term};
+use crate::array::{Matrix, Real, Vector, ranges, seconds_a_term, vectorize};
 use crate::backend::cpu::{Executor, Stop, try_zeroed};
 use crate::error::Result;
 

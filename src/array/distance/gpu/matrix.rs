@@ -1,8 +1,8 @@
 //! A matrix of distances, written in place on the card or brought to the host a tile at a time.
 
-use super::{Feed, MAX_GRID_HEIGHT, Pairs, THREADS, TILE, slab_limit};
+use super::slab::{Feed, MAX_GRID_HEIGHT, Pairs, THREADS, TILE, slab_limit};
 use crate::array::distance::rule::Rule;
-use crate::array::distance::{Layout, Output, Points, Real, ranges};
+use crate::array::{Layout, Output, Points, Real, ranges};
 use crate::backend::compile::Program;
 use crate::backend::gpu::{Function, Grid, Workspace};
 use crate::error::Result;

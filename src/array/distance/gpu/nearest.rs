@@ -1,9 +1,9 @@
 //! Drives the rounds of kernels/distance/nearest.cu.
 
-use super::{Feed, MAX_GRID_HEIGHT, Pairs, THREADS, TILE, slab_limit};
+use super::slab::{Feed, MAX_GRID_HEIGHT, Pairs, THREADS, TILE, slab_limit};
 use crate::array::distance::rule::Rule;
 use crate::array::distance::shortlist::{Found, Ranking};
-use crate::array::distance::{Points, Real, ranges};
+use crate::array::{Points, Real, ranges};
 use crate::backend::compile::Program;
 use crate::backend::gpu::{Function, Grid, Workspace};
 use crate::error::Result;

@@ -4,7 +4,7 @@
 use pulp::{Simd, WithSimd};
 
 use super::product::Multiplied;
-use crate::array::distance::cpu::vectorize;
+use crate::array::vectorize;
 use crate::backend::cpu::lanes::Instructions;
 
 pub trait Unit: Multiplied {

@@ -3,9 +3,9 @@
 use super::cell::{Unit, add, widely};
 use super::layer::{Layer, Rows, Running};
 use super::product::Effect::{Add, Set};
-use super::product::{View, multiply, transpose};
-use crate::array::distance::cpu::Aligned;
+use super::product::{View, multiply};
 use crate::array::gru::{Sequences, Shape};
+use crate::array::{Aligned, transpose};
 use crate::backend::cpu::Stop;
 use crate::backend::cpu::lanes::Instructions;
 use crate::error::Result;

@@ -6,10 +6,10 @@ use bytemuck::cast_slice_mut;
 
 use super::cell::Unit;
 use super::pass::{Model, Pass, softmax, turn};
-use super::{Memories, deal, forward_seconds, hands_for, passes};
-use crate::array::distance::cpu::Aligned;
+use super::shards::{Memories, deal, forward_seconds, hands_for, passes};
+use crate::array::Aligned;
 use crate::array::gru::Destination;
-use crate::array::gru::predict::Prediction;
+use crate::array::gru::prediction::Prediction;
 use crate::backend::cpu::{Executor, Stop};
 use crate::backend::lock;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use gemm_common::Parallelism;
 
-use crate::array::distance::{Real, ranges};
+use crate::array::{Real, ranges};
 use crate::backend::cpu::Stop;
 use crate::error::Result;
 
@@ -127,18 +127,4 @@ pub fn multiply<T: Multiplied>(
         }
     }
     Ok(())
-}
-
-/// Writes the transpose of a matrix with this many columns.
-pub fn transpose<T: Real>(values: &[T], columns: usize, turned: &mut [T]) {
-    // A band of rows fills whole cache lines of the result.
-    const BAND: usize = 16;
-    let rows = values.len() / columns;
-    for (band, values) in values.chunks(BAND * columns).enumerate() {
-        for (column, line) in turned.chunks_exact_mut(rows).enumerate() {
-            for (slot, row) in line[band * BAND..].iter_mut().zip(values.chunks_exact(columns)) {
-                *slot = row[column];
-            }
-        }
-    }
 }

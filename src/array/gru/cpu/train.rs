@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use super::cell::Unit;
 use super::pass::{Model, Pass, softmax, turn};
+use super::shards::{Memories, deal, forward_seconds, hands_for, passes};
 use super::update::update;
-use super::{Memories, deal, forward_seconds, hands_for, passes};
-use crate::array::distance::cpu::Aligned;
-use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Step, Steps, Times};
+use crate::array::Aligned;
+use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Steps, Times};
+use crate::array::gru::step::Step;
 use crate::array::gru::{Examples, Network, Reals};
 use crate::backend::cpu::{Executor, Stop};
 use crate::error::Result;

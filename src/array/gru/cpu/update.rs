@@ -1,7 +1,7 @@
 //! Sums the hands' gradients, and takes the optimizer's step. `update` in kernels/gru/batch.cu is its twin.
 
 use super::cell::{Unit, add, widely};
-use crate::array::gru::engine::Step;
+use crate::array::gru::step::Step;
 use crate::backend::cpu::Executor;
 use crate::error::Result;
 

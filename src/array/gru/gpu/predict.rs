@@ -1,9 +1,10 @@
 //! Predictions on the GPU. What is on the host passes through the card in slabs of whole batches.
 
+use super::arena::Arena;
 use super::arguments::{Head, Lap, Place};
+use super::batch::Batch;
 use super::pass::{Pass, Room, program};
-use super::{Arena, Batch};
-use crate::array::gru::predict::Prediction;
+use crate::array::gru::prediction::Prediction;
 use crate::array::gru::{Destination, Request};
 use crate::backend::gpu::Workspace;
 use crate::error::Result;

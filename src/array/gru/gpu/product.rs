@@ -1,8 +1,8 @@
 //! Matrix products: by cuBLAS where they are large and it is there, and otherwise by kernels/gru/product.cu.
 
 use super::arguments::{Columns, Lap, Parted};
-use super::{THREADS, WORK_A_LAUNCH, grid_of, grid_over, sizes};
-use crate::array::distance::ranges;
+use super::launch::{THREADS, WORK_A_LAUNCH, grid_of, grid_over, sizes};
+use crate::array::ranges;
 use crate::backend::compile::{Precision, Program};
 use crate::backend::environment;
 use crate::backend::gpu::{Arithmetic, Function, Operand, Product, Workspace};

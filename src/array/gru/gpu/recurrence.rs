@@ -1,8 +1,9 @@
 //! A layer's steps: all in one launch where its recurrent weights fit in registers, and otherwise one at a time.
 
 use super::arguments::Layer;
+use super::batch::Batch;
+use super::launch::{grid_of, grid_over, sizes};
 use super::product::{Multiplier, by_columns, by_rows, product};
-use super::{Batch, grid_of, grid_over, sizes};
 use crate::array::gru::{ResetGate, Shape};
 use crate::backend::compile::{Precision, Program};
 use crate::backend::gpu::{Function, Product, Workspace};

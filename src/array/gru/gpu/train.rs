@@ -1,9 +1,12 @@
 //! Training on the GPU. Data that fit stay on the card; others pass through it in slabs of whole batches.
 
+use super::arena::Arena;
 use super::arguments::{Head, Lap, Place, Update};
+use super::batch::Batch;
+use super::launch::{THREADS, grid_of, grid_over};
 use super::pass::{Pass, Room, program};
-use super::{Arena, Batch, THREADS, grid_of, grid_over};
-use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Step, Steps, Times};
+use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Steps, Times};
+use crate::array::gru::step::Step;
 use crate::array::gru::{Options, Reals, Sequences};
 use crate::backend::gpu::{Function, Ticket, Workspace};
 use crate::error::{Result, Status};

@@ -4,7 +4,7 @@ mod plan;
 mod stint;
 
 use plan::Plan;
-use stint::Stint;
+use stint::{Stint, Watcher};
 
 use super::engine::{Slot, Times};
 use super::progress::{Epoch, GruExit, Progress};
@@ -13,9 +13,6 @@ use crate::backend::cpu::Executor;
 use crate::backend::{Backend, Device, Interrupt, Launch, NEVER};
 use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status, Warning};
-
-/// Sees the history after each epoch, and says whether to go on. It must not call swarmfit.
-pub type Watcher<'a> = &'a dyn Fn(&[Epoch]) -> bool;
 
 pub struct Trainer<'a> {
     plan: Plan<'a>,

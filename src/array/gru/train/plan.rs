@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use rand::seq::SliceRandom;
 
-use crate::array::distance::settle_on_card;
 use crate::array::gru::engine::{Engine, Job};
 use crate::array::gru::network::{Purpose, generator};
 use crate::array::gru::progress::Progress;
 use crate::array::gru::{Examples, Network, Options, Scaling, cpu, gpu};
+use crate::array::settle_on_card;
 use crate::backend::compile::Precision;
 use crate::backend::cpu::Executor;
 use crate::backend::gpu::{Ticket, Workspace};

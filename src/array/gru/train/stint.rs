@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rand::seq::SliceRandom;
 
-use super::{Plan, Watcher};
+use super::plan::Plan;
 use crate::array::gru::engine::{Engine, Slot};
 use crate::array::gru::network::{Purpose, generator};
 use crate::array::gru::progress::{Epoch, GruExit, Progress};
@@ -15,6 +15,9 @@ const DIVERGENCE: f64 = 1e4;
 const FINAL_DIVERGENCE: f64 = 10.0;
 /// Weights are worth keeping while their loss is within this many times that at the start.
 const TOLERANCE: f64 = 4.0;
+
+/// Sees the history after each epoch, and says whether to go on. It must not call swarmfit.
+pub type Watcher<'a> = &'a dyn Fn(&[Epoch]) -> bool;
 
 pub struct Stint<'a> {
     pub plan: &'a Plan<'a>,

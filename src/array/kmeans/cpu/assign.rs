@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
-use crate::array::distance::cpu::{Aligned, Tiler, Vector, pack, vectorize};
+use crate::array::distance::cpu::{Tiler, pack};
 use crate::array::distance::rule::{Rule, Term};
-use crate::array::distance::{Matrix, Points, Real, ranges};
+use crate::array::{Aligned, Matrix, Points, Real, Vector, ranges, vectorize};
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::cpu::{Stop, try_zeroed};
 use crate::error::Result;

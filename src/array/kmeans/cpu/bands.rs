@@ -1,8 +1,8 @@
 //! The clusters' sums in bands of columns, so that a point that moves is added to a whole band at once.
 
 use super::assign::Move;
-use crate::array::distance::{Matrix, Real};
 use crate::array::kmeans::sums::{LIMBS, Scaling, cut};
+use crate::array::{Matrix, Real};
 use crate::backend::cpu::with_best_instructions;
 
 /// The columns in a band.

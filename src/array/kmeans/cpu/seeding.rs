@@ -2,7 +2,7 @@
 
 use crate::array::distance::cpu::Tiler;
 use crate::array::distance::rule::Rule;
-use crate::array::distance::{Matrix, Real, ranges, seconds_a_term};
+use crate::array::{Matrix, Real, ranges, seconds_a_term};
 use crate::backend::cpu::{Executor, try_zeroed, with_best_instructions};
 use crate::error::Result;
 

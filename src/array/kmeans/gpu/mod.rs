@@ -14,7 +14,7 @@ use plan::{CHUNK, GROUP, MAX_QUEUED, Plan, SCREEN_THREADS, THREADS, lloyd_progra
 use super::engine::{Engine, Step};
 use super::options::{Centre, ClusterDistance, Options};
 use super::sums::{LIMBS, Scaling, scale_for};
-use crate::array::distance::{Points, Real, ranges};
+use crate::array::{Points, Real, ranges};
 use crate::backend::compile::Program;
 use crate::backend::cpu::try_zeroed;
 use crate::backend::gpu::{Function, Grid, Workspace};

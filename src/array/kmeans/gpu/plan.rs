@@ -2,10 +2,10 @@
 
 use super::arguments::{Medians, Screening, Seeding, State};
 use crate::array::distance::rule::Term;
-use crate::array::distance::{Points, Real};
 use crate::array::kmeans::engine::{Step, trials_for};
 use crate::array::kmeans::options::{Centre, ClusterDistance, ClusterStart, Options};
 use crate::array::kmeans::sums::{Column, LIMBS};
+use crate::array::{Points, Real};
 use crate::backend::compile::Program;
 use crate::backend::environment;
 use crate::backend::gpu::{Version, Workspace};

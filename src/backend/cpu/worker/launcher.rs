@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use tempfile::TempDir;
 
+use super::binary::{Executables, LIBRARY_FILE, WORKER_FILE};
 use super::process::{KillSwitch, ModelKey, Worker};
-use crate::backend::cpu::compiler::{Binary, LIBRARY_FILE, WORKER_FILE};
 use crate::backend::cpu::scratch::in_scratch_folder;
 use crate::backend::job::Constants;
 use crate::backend::lock;
@@ -17,12 +17,6 @@ const CONSTANTS_FILE: &str = "constants";
 /// Files this large are written once for a call. Smaller ones are deleted as soon as no worker is loading them, so
 /// that a host that is killed leaves nothing behind.
 const LEAST_BYTES_KEPT: usize = 1 << 20;
-
-#[derive(Clone)]
-pub struct Executables {
-    pub worker: Arc<Binary>,
-    pub model: Arc<Binary>,
-}
 
 pub struct Launcher<'a> {
     executables: &'a Executables,

@@ -3,11 +3,13 @@
 //! Each of our threads drives one worker, which runs one group of repetitions at a time. Workers are kept between
 //! calls. They serve any model, and share no memory with the host that they could write.
 
+mod binary;
 mod launcher;
 mod process;
 mod queue;
 mod task;
 
-pub use launcher::{Executables, Launcher};
+pub use binary::{Binary, Executables, LIBRARY_FILE, WORKER_FILE};
+pub use launcher::Launcher;
 pub use process::Worker;
-pub use queue::{Pace, Pass};
+pub use queue::Pass;

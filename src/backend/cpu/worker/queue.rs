@@ -6,6 +6,7 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::binary::Pace;
 use super::launcher::Launcher;
 use super::process::{KillSwitch, Worker};
 use super::task::{Inputs, Task};
@@ -22,13 +23,6 @@ const SHORTEST_TASK_SECONDS: f64 = 200e-6;
 const TASK_OVER_SETUP: f64 = 4.0;
 /// The parameters of groups that come back unbegun were sent in vain, so a task has at most this many words of them.
 const MAX_PARAMETER_WORDS: usize = 16 << 10;
-
-/// How long a model took in its last task, from which the next is sized. Zeros stand for unknown.
-#[derive(Clone, Copy, Default)]
-pub struct Pace {
-    seconds_a_repetition: f64,
-    setup_seconds: f64,
-}
 
 /// A thread's task, for as long as its worker has it.
 struct Running {

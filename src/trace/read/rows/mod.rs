@@ -10,24 +10,13 @@ use super::dialect::{Delimiter, SAMPLE};
 use super::lines::{Lines, Source};
 use super::stamp::is_stamp;
 use super::table::Table;
-use super::{ReadOptions, header, settings};
+use super::{Layout, ReadOptions, header, settings};
 use crate::error::{Result, Status};
 use crate::trace::title;
 use row::{LONG_RUN, Row, increases, is_even, is_name, rough_number};
 
 /// How many lines from the top may hold the row of times.
 const REACH: usize = 50;
-
-/// Whether each trace lies in a column or in a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    Columns,
-    Rows,
-}
-
-impl Layout {
-    pub const NAMED: [(&str, Self); 2] = [("columns", Self::Columns), ("rows", Self::Rows)];
-}
 
 /// The table, if the traces lie in rows.
 pub fn read(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Option<Table>> {

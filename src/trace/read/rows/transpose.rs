@@ -5,9 +5,11 @@ use crate::error::{Error, Result, Status, exact};
 use crate::trace::read::cell::{Decimal, is_damaged_number, is_missing, is_number, quoted};
 use crate::trace::read::column::Cells;
 use crate::trace::read::dialect::{Delimiter, find_decimals};
+use crate::trace::read::limits::MAX_COLUMNS;
 use crate::trace::read::lines::{Lines, Source};
+use crate::trace::read::messages::left_out;
 use crate::trace::read::table::{MAX_VALUES, Table};
-use crate::trace::read::{MAX_COLUMNS, ReadOptions, left_out, settings};
+use crate::trace::read::{ReadOptions, settings};
 use crate::trace::title;
 
 /// `head` is the row of times if it `is_heading`, and otherwise the first trace.

@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::error::{Error, Result, Status};
-use crate::trace::read::MAX_BYTES;
+use crate::trace::read::limits::MAX_BYTES;
 
 /// A style takes far more memory than its text does.
 const MAX_STYLE_BYTES: u64 = 8 << 20;

@@ -9,7 +9,7 @@ use jiff::civil::{Time, date};
 use super::archive::{damaged, too_large};
 use crate::error::{Result, Status};
 use crate::trace::read::cell::{Decimal, is_number};
-use crate::trace::read::{MAX_BYTES, MAX_COLUMNS};
+use crate::trace::read::limits::{MAX_BYTES, MAX_COLUMNS};
 
 const MAX_ROWS: u32 = 1 << 20;
 /// How many cells may be waiting for the text of the merged cell that covers them.

@@ -8,10 +8,11 @@ use std::io::Cursor;
 
 use calamine::{Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsx};
 
+use super::Sheet;
 use super::cell::{is_number, quoted};
 use super::lines::Source;
+use super::messages::listed;
 use super::stamp::is_stamp;
-use super::{Sheet, listed};
 use crate::error::{Result, Status, Warning, catch_panic, check_count};
 use archive::damaged;
 use grid::Grid;

@@ -6,7 +6,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use pulp::{Simd, WithSimd};
 
-use crate::array::distance::Real;
+use super::Real;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::cpu::try_zeroed;
 use crate::error::Result;

@@ -6,7 +6,7 @@ use crate::backend::cpu::Executor;
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::gpu::transfer_seconds;
 use crate::backend::{Backend, Device, Interrupt, Launch, NEVER, Runtime};
-use crate::error::{Result, Status};
+use crate::error::{Result, Status, Warning};
 
 /// Queueing a little work and waiting for it.
 const SECONDS_A_WAIT: f64 = 15e-6;
@@ -21,6 +21,12 @@ pub struct Execution<'a> {
     /// The most that one slab of points or of results may take on the card. The default is an eighth of its memory.
     pub slab_bytes: Option<usize>,
     pub interrupt: Interrupt<'a>,
+}
+
+/// How a call went.
+pub struct Facts {
+    pub backend: Backend,
+    pub warnings: Vec<Warning>,
 }
 
 /// What a call would cost.

@@ -1,11 +1,8 @@
 //! Matrices with a point in each row, stored column after column, in host memory or on the card.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use bytemuck::Pod;
-
-use super::Real;
+use super::{Real, transposed};
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::backend::gpu::Workspace;
 use crate::error::{Result, Status, check_count};
@@ -70,6 +67,14 @@ pub fn check_shape(name: &str, rows: u64, columns: u64) -> Result<usize> {
     check_count(Status::TooLarge, &format!("The number of rows of {name}"), rows, 0..=MAX_ROWS)?;
     check_count(Status::TooLarge, &format!("The number of columns of {name}"), columns, 0..=MAX_COLUMNS)?;
     Ok((rows * columns) as usize)
+}
+
+pub fn check_columns<T: Real>(x: &Points<T>, y: &Points<T>) -> Result<()> {
+    if x.columns() == y.columns() {
+        return Ok(());
+    }
+    let expected = format!("a matrix with the {} columns of X", x.columns());
+    Err(Status::WrongShape.expected("Y", expected, format!("a {}x{} array", y.rows(), y.columns())))
 }
 
 impl<'a, T: Real> Points<'a, T> {
@@ -145,23 +150,6 @@ impl<'a, T: Real> Points<'a, T> {
         let Storage::Card(address) = self.storage else { return Ok(None) };
         workspace.admit(name, address, self.bytes(), size_of::<T>()).map(|()| Some(address))
     }
-}
-
-/// Of a matrix whose columns have this length.
-pub fn transposed<T: Pod>(values: &[T], rows: usize) -> Result<Vec<T>> {
-    let (mut result, columns) = (try_zeroed("The result", values.len())?, values.len() / rows.max(1));
-    for band in ranges(0..columns, 16) {
-        for row in 0..rows {
-            band.clone().for_each(|column| result[row * columns + column] = values[column * rows + row]);
-        }
-    }
-    Ok(result)
-}
-
-/// Cuts a range into pieces of this length.
-pub fn ranges(whole: Range<usize>, length: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-    let end = whole.end;
-    whole.step_by(length).map(move |start| start..end.min(start + length))
 }
 
 /// Where a matrix of distances goes.

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::points::ranges;
+/// Cuts a range into pieces of this length.
+pub fn ranges(whole: Range<usize>, length: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+    let end = whole.end;
+    whole.step_by(length).map(move |start| start..end.min(start + length))
+}
 
 #[derive(Clone, Copy)]
 pub struct Layout {

@@ -1,10 +1,9 @@
 //! What follows a search: the last evaluations of its budget, a local polish on nonlinear constraints, or a fair
 //! measurement of a noisy objective.
 
-use super::Answer;
-use crate::optimize::methods::MAX_DENSE_DIMENSIONS;
-use crate::optimize::search::Scored;
-use crate::optimize::{Score, Search, SearchMethod, SearchSettings, SearchSpace, Stop};
+use super::search::Scored;
+use super::settings::MAX_DENSE_DIMENSIONS;
+use super::{Answer, Score, Search, SearchMethod, SearchSettings, SearchSpace, Stop};
 
 /// With noise, this many candidates are compared again.
 const SHORTLIST: usize = 8;

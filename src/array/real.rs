@@ -43,7 +43,7 @@ pub trait Real:
     fn mul_add(self, factor: Self, addend: Self) -> Self;
     fn powf(self, power: Self) -> Self;
 
-    // The rest serves `cpu::Vector`.
+    // The rest is for `Vector`.
     type Lanes<S: Simd>: Pod;
     type Mask<S: Simd>: NoUninit;
 
