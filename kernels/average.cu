@@ -1,13 +1,13 @@
-// Turns a batch's tallies into means and spreads, in place, once its last shift has ended.
-// A block serves one channel of one parameter set.
+// Turns a batch's tallies into means and spreads, in place, once its last time slice has ended.
+// A block handles one channel of one parameter set.
 #include "batch.cuh"
 
 using namespace swarmfit;
 
-// Mirrors backend::gpu::shifts::Averaging.
+// Mirrors backend::gpu::arguments::Averaging.
 struct Averaging {
   u64 *tallies, *square_tallies;
-  const Shift* shift;
+  const TimeSlice* time_slice;
   double full_count;  // an output is a count over this
   double degrees;     // a spread is the sum of squared distances from the mean, over this
   u32 outputs, repetitions;
@@ -24,7 +24,7 @@ __device__ inline u64 warp_running_sum(u64 value) {
 
 // The arithmetic is that of backend::ensemble::moments.
 extern "C" __global__ void average(const Averaging job) {
-  if (job.shift->is_unfinished) return;
+  if (job.time_slice->is_unfinished) return;
   u32 channels = gridDim.y;
   u64 count = 0, square = 0;
   // Each warp has a stretch of outputs, and first adds up all before it.

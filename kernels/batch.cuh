@@ -1,8 +1,9 @@
 // What a counting kernel receives, how its threads share the work, and how they add it together.
 //
-// A block serves one parameter set, and threads claim its repetitions as they come free. A launch is one shift: when
-// its time is up, threads put their repetitions away for the next. Outputs are integer counts, so their sums do not
-// depend on any of this. A tally holds how much a sum changed since the previous output; average.cu adds those up.
+// A block works on one parameter set, and its threads claim repetitions as they come free. A launch is one time slice:
+// when its time is up, threads suspend their repetitions, and the next launch resumes them. Outputs are integer counts,
+// so their sums do not depend on any of this. A tally holds how much a sum changed since the previous output;
+// average.cu adds those up.
 #pragma once
 #include "clock.cuh"
 #include "steering.cuh"
@@ -12,15 +13,15 @@ namespace swarmfit {
 // Of a parameter set.
 struct Progress {
   u64 work;     // by the kernel's own measure
-  u64 claimed;  // it counts those that came too late too
+  u64 claimed;  // repetitions, including the claims that found none left
 };
 
-// Both are 0 when a shift begins.
-struct Shift {
+// Both are 0 when a launch begins.
+struct TimeSlice {
   u64 start, is_unfinished;
 };
 
-// Mirrors backend::gpu::shifts::KernelBatch.
+// Mirrors backend::gpu::arguments::KernelBatch.
 struct Batch {
   const u32* constants;  // the same for all parameter sets
   const u32* tables;     // table_words for each parameter set
@@ -28,15 +29,16 @@ struct Batch {
   const u32* order;  // the parameter set of each block; if null, blockIdx.x picks it
   u64 *tallies, *square_tallies;  // outputs x channels for each parameter set, modulo 2^64. The second may be null.
   Progress* progress;
-  Shift* shift;
-  // A slot is a mark, and saved_words for a repetition that is put away. Each thread has one, whose mark is its
+  TimeSlice* time_slice;
+  // A slot is a mark, and saved_words for a suspended repetition. Each thread has one, whose mark is its
   // repetition plus 1, or 0. In a staggered batch each repetition has one too, after those.
   u32* marks;
   u32* saved;
-  u64 first_repetition, work_limit, shift_nanoseconds;
+  u64 first_repetition, work_limit, slice_nanoseconds;
   u32 repetitions, outputs, table_words, first_set, saved_words;
   u32 first_halfway_slot;  // 0 unless the batch is staggered
-  u32 lanes;  // of each warp that take repetitions, where the kernel can leave some idle
+  u32 lanes;  // how many of each warp take repetitions, where the kernel can leave some idle
+  u32 padding;
 };
 
 // Sums over the block by warp shuffle, then shared memory. All threads must call it, the block must
@@ -56,7 +58,7 @@ __device__ inline int block_sum(int value) {
 // One thread's part in a batch.
 class Worker {
  public:
-  u32 repetition;  // the one in hand, counted from the batch's first
+  u32 repetition;  // the current one, counted from the batch's first
 
   __device__ explicit Worker(const Batch& batch)
       : batch_(batch),
@@ -76,23 +78,23 @@ class Worker {
   }
 
   // Whether this block has work, and time for it. Called by the whole block before it begins. The first block with
-  // work starts the clock, so every shift gets something done.
-  __device__ bool is_on_duty() const {
+  // work starts the clock, so every time slice gets something done.
+  __device__ bool should_run() const {
     bool has_work = batch_.marks[slot(threadIdx.x)] || (threadIdx.x == 0 && progress().claimed < claims());
     if (!__syncthreads_or(has_work)) return false;
     if (__syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
-    bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.shift->start, 0ull, nanoseconds()) && time_is_up();
+    bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.time_slice->start, 0ull, nanoseconds()) && time_is_up();
     if (is_late) leave_unfinished();
     return !__syncthreads_or(is_late);
   }
 
-  // A timer that is set back ends the shift too.
+  // A timer that is set back ends the time slice too.
   __device__ bool time_is_up() const {
-    u64 start = *(volatile u64*)&batch_.shift->start;
-    return nanoseconds() - start > batch_.shift_nanoseconds;
+    u64 start = *(volatile u64*)&batch_.time_slice->start;
+    return nanoseconds() - start > batch_.slice_nanoseconds;
   }
 
-  __device__ void leave_unfinished() const { batch_.shift->is_unfinished = 1; }
+  __device__ void leave_unfinished() const { batch_.time_slice->is_unfinished = 1; }
 
   // Each repetition is claimed once. In a staggered batch they are then all claimed again, for their second halves.
   __device__ u64 claims() const { return batch_.first_halfway_slot ? 2ull * batch_.repetitions : batch_.repetitions; }
@@ -101,23 +103,23 @@ class Worker {
   __device__ u64 claim(u32 count) const { return atomicAdd(&batch_.progress[set()].claimed, (u64)count); }
 
   // Adds to the parameter set's work and says whether to go on. The sum only grows, so a parameter set fails
-  // exactly when its complete sum would pass the limit, whatever the schedule.
+  // exactly when its complete sum would exceed the limit, in whatever order the threads run.
   __device__ bool spend(u64 work) const {
     return atomicAdd(&batch_.progress[set()].work, work) + work <= batch_.work_limit;
   }
 
-  // The words that go with a repetition that a thread of this block puts away.
+  // The words that go with a repetition that a thread of this block suspends.
   __device__ volatile u32* saved(u32 thread = threadIdx.x) const { return words_of(slot(thread)); }
-  __device__ void put_away() const { batch_.marks[slot(threadIdx.x)] = repetition + 1; }
+  __device__ void suspend() const { batch_.marks[slot(threadIdx.x)] = repetition + 1; }
 
-  // Takes up what a thread put away, if anything.
-  __device__ bool take_up(u32 thread = threadIdx.x) {
+  // Resumes the repetition that a thread suspended, if there is one.
+  __device__ bool resume(u32 thread = threadIdx.x) {
     repetition = batch_.marks[slot(thread)] - 1;
     batch_.marks[slot(thread)] = 0;
     return repetition != ~0u;
   }
 
-  // Whether others have yet to begin, for which the repetition in hand may make way.
+  // Whether others have yet to begin, for which the current repetition may be suspended halfway.
   __device__ bool others_wait() const { return progress().claimed < batch_.repetitions; }
   __device__ volatile u32* saved_halfway() const { return words_of(halfway_slot()); }
 

@@ -1,4 +1,4 @@
-// How running kernels hear of an interrupt.
+// How running kernels learn of an interrupt.
 #pragma once
 #include "clock.cuh"
 #include "philox.cuh"

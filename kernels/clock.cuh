@@ -1,4 +1,4 @@
-// The card's timer, which all multiprocessors share.
+// The device's timer, which all multiprocessors share.
 #pragma once
 
 #ifdef __CUDA_ARCH__

@@ -12,7 +12,7 @@
 #include "lattice/steady.cuh"
 #include "user/run.cuh"
 #ifdef __CUDA_ARCH__
-#include "lattice/shift.cuh"
+#include "lattice/time_slice.cuh"
 #endif
 
 using swarmfit::Lattice;
@@ -21,7 +21,7 @@ using swarmfit::Rate;
 // The GPU runs a lattice with a kernel of its own, which adds up counts.
 #ifdef __CUDA_ARCH__
 #define SWARMFIT_LATTICE_KERNEL                                                                  \
-  extern "C" __global__ void SWARMFIT_SHIFT_BOUNDS                                               \
+  extern "C" __global__ void SWARMFIT_SLICE_BOUNDS                                               \
       swarmfit_count(const swarmfit::LatticeJob swarmfit_job) {                                  \
     SwarmfitLattice::count(swarmfit_job.batch, swarmfit_job.job);                                \
   }
@@ -44,14 +44,14 @@ using swarmfit::Rate;
 namespace swarmfit {
 
 #ifdef __CUDA_ARCH__
-// Mirrors backend::gpu::lattice::LatticeJob.
+// Mirrors backend::gpu::arguments::LatticeJob.
 struct LatticeJob {
   Batch batch;
   Job job;
 };
 #endif
 
-// Only a lattice that starts steady has room for that state in its table.
+// Only a lattice that starts steady keeps that state in its table.
 template <class Spec, bool STARTS_STEADY = Spec::STARTS_STEADY>
 struct StartOf {};
 template <class Spec>
@@ -75,7 +75,7 @@ class LatticeModel : StartOf<Spec> {
     // Squared counts are summed in 64 bits.
     float most_observed = 0x1p30f / Spec::SITES / sqrtf(watch.job.repetitions);
     for (int state = 0; state < Spec::STATES; state++) {
-      valid &= (u32)Spec::face(state) < Class::FACES;
+      valid &= (u32)Spec::face(state) < Class::NEIGHBOUR_CLASSES;
       for (int i = 0; i < Spec::CHANNELS; i++) valid &= fabsf((float)Spec::observe(state, i)) <= most_observed;
     }
     float peak = schedule_of(watch.job).peak;
@@ -95,7 +95,7 @@ class LatticeModel : StartOf<Spec> {
   __device__ void repeat(const real*, Watch, Rng&, Output&) const {}
 
   __device__ __forceinline__ static void count(const Batch& batch, const Job& job) {
-    if (!Worker(batch).is_on_duty()) return;
+    if (!Worker(batch).should_run()) return;
     const LatticeModel* model = (const LatticeModel*)Worker(batch).table();
     // A block has 48 KiB, and a warp's chains come first.
     if constexpr (sizeof *model <= 16 << 10 && sizeof *model + 32 * 4 * Chain<Spec>::MAX_WORDS <= 47 << 10) {
@@ -104,7 +104,7 @@ class LatticeModel : StartOf<Spec> {
       __syncthreads();
       model = (const LatticeModel*)pinned_in_shared_memory(copy);
     }
-    work_shift(batch, model->table_, model->first_scale_, Spec::SITES, Rules{job, *model});
+    run_time_slice(batch, model->table_, model->first_scale_, Spec::SITES, Rules{job, *model});
   }
 #else
   __forceinline__ void repeat(const real* p, Watch watch, Rng& rng, Output& out) const {
@@ -117,8 +117,8 @@ class LatticeModel : StartOf<Spec> {
     Chain<Spec> chain(Spec::SITES);
     Engine<Spec, decltype(sink), real> engine(table_, schedule_of(watch.job), chain, sink);
     engine.start(draw(p, watch, rng, chain), first_scale_);
-    for (; engine.is_running(); check(watch, engine)) engine.run_stint(rng.stream().seed(), rng.repetition());
-    engine.settle(out.size());
+    for (; engine.is_running(); check(watch, engine)) engine.run_chunk(rng.stream().seed(), rng.repetition());
+    engine.flush(out.size());
     rng.stream().seek(4 * engine.block);
   }
 #endif
@@ -138,7 +138,7 @@ class LatticeModel : StartOf<Spec> {
     return (rng.stream().offset() + 3) / 4;
   }
 
-  // After each stint.
+  // After each chunk.
   template <class Engine>
   __device__ __forceinline__ static void check(Watch watch, const Engine& engine) {
     watch.check(4 * engine.block);

@@ -3,7 +3,7 @@
 
 using namespace swarmfit;
 
-// Mirrors backend::gpu::job::Merge. Both arrays are parameter sets x parts or wholes x values.
+// Mirrors backend::gpu::arguments::Merge. Both arrays are parameter sets x parts or wholes x values.
 struct Merge {
   const Summary* parts;
   Summary* wholes;
@@ -14,7 +14,7 @@ struct Merge {
   u32 before;  // repetitions that each whole holds already
 };
 
-// A thread serves one value of one whole.
+// A thread handles one value of one whole.
 extern "C" __global__ void merge(const Merge job) {
   u32 parts = (job.repetitions - 1) / job.part_size + 1, wholes = (job.repetitions - 1) / job.whole_size + 1;
   u32 index = blockIdx.x * blockDim.x + threadIdx.x;

@@ -6,7 +6,7 @@ namespace swarmfit {
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-// The low and the high half. From either spelling in C, NVRTC makes two instructions where one serves.
+// The low and the high half. From either spelling in C, NVRTC makes two instructions where one is enough.
 __device__ inline uint2 wide_product(u32 x, u32 y) {
 #ifdef __CUDA_ARCH__
   uint2 halves;
@@ -113,7 +113,7 @@ struct Unmetered {
   __device__ void before_block(u64) const {}
 };
 
-// A stream that equals curand_init(seed, subsequence, 0) of curandStatePhilox4_32_10_t. Its meter hears of
+// A stream that equals curand_init(seed, subsequence, 0) of curandStatePhilox4_32_10_t. Its meter is told of
 // each block before that is made.
 template <class Meter = Unmetered>
 class Philox {

@@ -1,4 +1,4 @@
-// What it takes to have the GPU's compiler make a lean event. None of it changes a result.
+// Hints that steer the GPU's compiler to fewer instructions for each event. None of it changes a result.
 #pragma once
 #include "philox.cuh"
 
@@ -11,11 +11,11 @@ __device__ inline u32 opaque(u32 x) {
   return x;
 }
 
-// Has it work out a value now, and not keep all that goes into it until the value is used.
-__device__ inline void settle_now(u32& x) { asm volatile("" : "+r"(x)); }
+// Makes the compiler work out a value now, and not keep all that goes into it until the value is used.
+__device__ inline void compute_now(u32& x) { asm volatile("" : "+r"(x)); }
 
-// What this lane has. It keeps a shuffle's result in a register, and would otherwise work out an address or a
-// random key again for every event. Called by whole warps.
+// Returns x, by way of a shuffle. The compiler keeps that result in a register, and would otherwise work out an address
+// or a random key again for every event. Called by whole warps.
 __device__ inline u32 pinned(u32 x, u32 lane = threadIdx.x) { return __shfl_sync(~0u, x, lane); }
 
 template <class T>
@@ -27,7 +27,7 @@ __device__ inline T* pinned_in_shared_memory(T* address) {
 __device__ inline bool in_any_lane(bool condition) { return __any_sync(~0u, condition); }
 __device__ inline void gather_lanes() { __syncwarp(); }
 
-// The bits of `low` that are in MASK, and the others of `high`. It would take two instructions.
+// The bits of `low` that are in MASK, and the others of `high`. In C it would take two instructions.
 template <u32 MASK>
 __device__ inline u32 merge(u32 high, u32 low) {
   asm("lop3.b32 %0, %0, %1, %2, 0xD8;" : "+r"(high) : "r"(low), "n"(MASK));
@@ -35,7 +35,7 @@ __device__ inline u32 merge(u32 high, u32 low) {
 }
 #else
 inline u32 opaque(u32 x) { return x; }
-inline void settle_now(u32&) {}
+inline void compute_now(u32&) {}
 inline u32 pinned(u32 x, u32 = 0) { return x; }
 template <class T>
 T* pinned_in_shared_memory(T* address) { return address; }
@@ -45,7 +45,7 @@ template <u32 MASK>
 u32 merge(u32 high, u32 low) { return (high & ~MASK) | (low & MASK); }
 #endif
 
-// As a factor, it spares a predicate, which is slow to use.
+// As a factor, it avoids a predicate, which is slow to use.
 __device__ inline u32 one_if_not_negative(int x, int plus) {
 #if __CUDA_ARCH__ >= 900
   return opaque(__viaddmin_s32_relu(x, plus + 1, 1));

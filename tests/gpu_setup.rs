@@ -50,11 +50,11 @@ fn a_missing_driver_is_explained() -> Result<(), String> {
     assert_refusal(&[("LD_LIBRARY_PATH", "")], &["gpu:noDriver", "install its driver"])
 }
 
-fn an_unusable_driver_or_card_is_explained() -> Result<(), String> {
+fn an_unusable_driver_or_device_is_explained() -> Result<(), String> {
     assert_refusal(&[("STUB_VERSION", "10020")], &["gpu:noDriver", "CUDA 10.2", "Update the driver"])?;
     assert_refusal(&[("STUB_INIT", "100")], &["gpu:noDevice", "CUDA_VISIBLE_DEVICES"])?;
-    assert_refusal(&[("STUB_COUNT", "2"), ("CARD", "2")], &["gpu:noDevice", "GPU 3", "visible GPUs is 2"])?;
-    assert_refusal(&[("STUB_COUNT", "2"), ("CARD", "1"), ("STUB_CAPABILITY", "21")], &["gpu:tooOld", "Stub GPU 1"])?;
+    assert_refusal(&[("STUB_COUNT", "2"), ("DEVICE", "2")], &["gpu:noDevice", "GPU 3", "visible GPUs is 2"])?;
+    assert_refusal(&[("STUB_COUNT", "2"), ("DEVICE", "1"), ("STUB_CAPABILITY", "21")], &["gpu:tooOld", "Stub GPU 1"])?;
     assert_refusal(&[("STUB_INIT", "803")], &["gpu:noDriver", "reboot"])?;
     assert_refusal(&[("STUB_CAPABILITY", "21")], &["gpu:tooOld", "Stub GPU", "2.1", "warp shuffle"])?;
     assert_refusal(&[("SWARMFIT_NVRTC", "/no/such/library")], &["gpu:noNvrtc", "/no/such/library"])
@@ -89,7 +89,7 @@ fn nvrtc_is_found_in_a_toolkit_a_wheel_and_conda() -> Result<(), String> {
         let (root, folder) = (root.path().to_str().unwrap(), root.path().join(folder));
         std::fs::create_dir_all(&folder).unwrap();
         std::os::unix::fs::symlink(&library, folder.join("libnvrtc.so.13")).unwrap();
-        // The refusal of too old a card names the NVRTC that was found.
+        // The refusal of too old a device names the NVRTC that was found.
         assert_refusal(&[(variable, root), ("STUB_CAPABILITY", "30")], &[root])?;
     }
     Ok(())
@@ -98,15 +98,15 @@ fn nvrtc_is_found_in_a_toolkit_a_wheel_and_conda() -> Result<(), String> {
 fn main() {
     if std::env::var_os(CHILD).is_some() {
         assert_eq!(Runtime::get().resolve(Device::Auto).unwrap(), Backend::Cpu);
-        let card = std::env::var("CARD").map_or(0, |card| card.parse().unwrap());
-        let launch = Launch { gpus: Gpus::named("devices", &[card], 0).unwrap(), ..Launch::default() };
+        let device = std::env::var("DEVICE").map_or(0, |device| device.parse().unwrap());
+        let launch = Launch { gpus: Gpus::named("devices", &[device], 0).unwrap(), ..Launch::default() };
         let error = Runtime::get().resolve_launch(&launch).unwrap_err();
         return println!("{:?} {error}", error.status.identifier());
     }
     let suite = Suite::default().once(named![
         a_gpu_newer_than_nvrtc_gets_ptx,
         a_missing_driver_is_explained,
-        an_unusable_driver_or_card_is_explained,
+        an_unusable_driver_or_device_is_explained,
         a_mismatch_with_nvrtc_or_a_cuda_error_is_explained,
     ]);
     #[cfg(unix)]

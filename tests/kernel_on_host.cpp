@@ -1,6 +1,7 @@
 // What else of CUDA it takes to run a built-in kernel's source on the host, in blocks of one thread.
 // KERNEL_FILE and KERNEL name the kernel.
 #include "user/host.h"
+#include "user/standard.cuh"
 
 #define __shared__
 
@@ -29,16 +30,16 @@ static Word nanoseconds() {
 
 #include KERNEL_FILE
 
-// The blocks take turns to go first, as they might on a card.
+// The blocks take turns to go first, as they might on a device.
 extern "C" void run(const Batch* batch, unsigned blocks) {
   gridDim.y = blocks;
-  unsigned shifts = 0;
+  unsigned launches = 0;
   do {
-    *batch->shift = Shift{};
+    *batch->time_slice = TimeSlice{};
     for (unsigned block = 0; block < gridDim.y; block++) {
-      blockIdx.y = (shifts + block) % gridDim.y;
+      blockIdx.y = (launches + block) % gridDim.y;
       KERNEL(*batch);
     }
-    shifts++;
-  } while (batch->shift->is_unfinished);
+    launches++;
+  } while (batch->time_slice->is_unfinished);
 }

@@ -8,12 +8,13 @@ use swarmfit::backend::compile::{Precision, Program};
 use swarmfit::model::Kind;
 use swarmfit::model::filament::{Filament, Method, Settings};
 
-/// Compiles each program, specialised and generic, for these cards. Gives those that spill registers.
-fn compile_all(programs: Vec<Program>, cards: &[(i32, i32)]) -> Result<Vec<Program>, String> {
+/// Compiles each program, specialised and generic, for these devices. Gives those that spill registers.
+fn compile_all(programs: Vec<Program>, devices: &[(i32, i32)]) -> Result<Vec<Program>, String> {
     let nvrtc = nvrtc()?;
     let variants: std::collections::HashSet<Program> =
         programs.into_iter().flat_map(|program| [program.generic(), program]).collect();
-    let builds: Vec<_> = variants.iter().flat_map(|program| cards.iter().map(move |card| (program, card))).collect();
+    let builds: Vec<_> =
+        variants.iter().flat_map(|program| devices.iter().map(move |device| (program, device))).collect();
     let spills = |&(program, &(major, minor)): &(&Program, &(i32, i32))| {
         let image = nvrtc.compile(program, capability(major, minor)).unwrap_or_else(|error| panic!("{error}"));
         assert!(image.code.starts_with(b"\x7fELF") && !image.log.contains("warning"), "{}", image.log);

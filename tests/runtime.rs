@@ -33,7 +33,7 @@ fn an_interrupt_stops_the_work_and_the_next_call_is_right(backend: Backend) {
     }
 }
 
-/// Each name of the card has a context and a thread of its own, as another card would.
+/// Each name of the device has a context and a thread of its own, as another device would.
 fn one_gpu_named_twice_gives_the_same_bits_and_stops_at_an_interrupt(backend: Backend) {
     let twice = Launch { gpus: Gpus::named("Devices", &[0, 0], 0).unwrap(), ..Launch::default() };
     let (points, polls) = ([SET_D, SET_E].concat().repeat(20), Cell::new(0));
@@ -49,8 +49,8 @@ fn one_gpu_named_twice_gives_the_same_bits_and_stops_at_an_interrupt(backend: Ba
     Runtime::get().release();
 }
 
-/// Runs `work` while another context holds all but a little of the first card's memory.
-fn on_a_full_card(work: impl FnOnce()) {
+/// Runs `work` while another context holds all but a little of the first device's memory.
+fn on_a_full_device(work: impl FnOnce()) {
     let context = CudaContext::new(0).unwrap();
     context.bind_to_thread().unwrap();
     // SAFETY: the memory is never used.
@@ -65,19 +65,19 @@ fn on_a_full_card(work: impl FnOnce()) {
 fn a_call_works_after_the_gpu_runs_out_of_memory() -> Result<(), String> {
     std::env::var_os("SWARMFIT_LARGE_TESTS").ok_or("it fills the GPU, so it needs SWARMFIT_LARGE_TESTS=1")?;
     let backend = Runtime::get().resolve(Device::Gpu).map_err(|error| error.message)?;
-    // Its values take 650 MB on the card.
+    // Its values take 650 MB on the device.
     let body = with_body("for (int k = 0; k < out.size(); k++) out.record(k, p[0] + rng.uniform());");
     let wide = from_text(&body, Precision::Single, 1, 20_000, |_| {});
     let run = || wide.simulate(&[1.0], &Sampling::new(1, 8192), &on(backend), NEVER);
     let expected = bits(&run().unwrap());
     Runtime::get().release();
     let before = answer(backend);
-    on_a_full_card(|| assert_eq!(run().unwrap_err().status, Status::GpuMemory));
+    on_a_full_device(|| assert_eq!(run().unwrap_err().status, Status::GpuMemory));
     assert!(bits(&run().unwrap()) == expected && answer(backend) == before);
 
-    // Now there is no room even for a context.
+    // Now there is no free memory even for a context.
     Runtime::get().release();
-    on_a_full_card(|| {
+    on_a_full_device(|| {
         assert_eq!(run().unwrap_err().status, Status::GpuMemory);
         assert_eq!(Runtime::get().resolve(Device::Auto).unwrap(), Backend::Cpu);
     });

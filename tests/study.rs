@@ -50,8 +50,11 @@ fn a_profile_has_each_sweep_and_the_devices_facts(backend: Backend) {
         ..ProfileOptions::new(1)
     };
     let profile = Profile::measure(&noisy(), &[1.0], &options, NEVER).unwrap();
-    let rows: Vec<_> =
-        profile.timings.iter().map(|row| (row.sweep, row.particles, row.block_size + row.threads, row.streams)).collect();
+    let rows: Vec<_> = profile
+        .timings
+        .iter()
+        .map(|row| (row.sweep, row.particles, row.block_size + row.threads, row.streams))
+        .collect();
     assert!(profile.timings.iter().all(|row| row.seconds > 0.0) && profile.picked().sweep == Sweep::Picked);
     let picked = profile.picked().block_size + profile.picked().threads;
     assert_eq!(rows[..2], [(Sweep::Batch, 1, picked, 0), (Sweep::Batch, 8, picked, 0)]);

@@ -3,7 +3,7 @@
 
 using namespace swarmfit;
 
-// Mirrors distance::gpu::matrix.
+// Mirrors distance::gpu::arguments.
 struct Table {
   Pairs pairs;
   real* out;

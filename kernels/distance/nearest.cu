@@ -14,7 +14,7 @@ struct Entry {
   u32 row;
 };
 
-// At most QUERY_BYTES of distance::gpu::nearest.
+// At most QUERY_BYTES of distance::gpu::arguments.
 struct Query {
   Entry last;   // of a full list
   Entry floor;  // the last that an earlier pass took
@@ -22,7 +22,7 @@ struct Query {
   u32 kept, listed;
 };
 
-// Mirrors distance::gpu::nearest.
+// Mirrors distance::gpu::arguments.
 struct Search {
   Pairs pairs;
   Query* queries;

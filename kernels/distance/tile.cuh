@@ -8,7 +8,7 @@ constexpr int TILE = 128, THREADS = 256, DEPTH = 8, OWN_X = 4, OWN_Y = 16;
 // Two blocks share a multiprocessor where their sums leave enough registers.
 constexpr int BLOCKS = sizeof(real) == 4 && TERM != Term::UNEQUAL_OF_NONZERO && TERM != Term::POWER ? 2 : 1;
 
-// These two mirror distance::gpu.
+// These two mirror distance::gpu::arguments.
 struct Slab {
   const real* values;
   u64 stride, rows;

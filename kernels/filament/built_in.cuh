@@ -8,7 +8,7 @@
 
 namespace swarmfit {
 
-// Mirrors model::filament::chain::Parameter set.
+// Mirrors model::filament::chain::SetConstants.
 struct SetConstants {
   float rates[33];  // see filament::rates::Rates
   int units;
@@ -72,7 +72,7 @@ __device__ inline void fill_tables(const SetConstants& set) {
 }
 
 // Draws each unit given its left neighbour as that was drawn, from a random word each.
-// Returns the first block that it left.
+// Returns the first block that it left. Philox::bits gives the same words, but changes the kernels' use of registers.
 __device__ __forceinline__ u64 draw_units(const Worker& worker, Chain<BuiltIn>& chain) {
   u64 seed = worker.seed();
   uint4 draws = {};

@@ -1,6 +1,6 @@
 // The filament on the exact lattice engine. src/model/filament/exact.rs is the CPU's twin.
 #include "filament/built_in.cuh"
-#include "lattice/shift.cuh"
+#include "lattice/time_slice.cuh"
 
 using namespace swarmfit;
 
@@ -22,14 +22,14 @@ struct Rules {
 #if defined(SWARMFIT_SPECIALIZED) && SWARMFIT_UNITS <= 32 && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
 #define BOUNDS __maxnreg__(92)
 #else
-#define BOUNDS SWARMFIT_SHIFT_BOUNDS
+#define BOUNDS SWARMFIT_SLICE_BOUNDS
 #endif
 
 extern "C" __global__ void BOUNDS filament_exact(const Batch batch) {
-  if (!Worker(batch).is_on_duty()) return;
+  if (!Worker(batch).should_run()) return;
   const SetConstants& set = set_of(Worker(batch));
   fill_tables(set);
   __syncthreads();
   float first_scale = Weights<BuiltIn, float>::first_scale(table, ((const Schedule*)batch.constants)->peak);
-  work_shift(batch, *pinned_in_shared_memory(&table), first_scale, set.units, Rules());
+  run_time_slice(batch, *pinned_in_shared_memory(&table), first_scale, set.units, Rules());
 }

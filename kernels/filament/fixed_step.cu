@@ -50,7 +50,7 @@ __device__ __forceinline__ u32 step_fours(const PhiloxKeys& keys, u64 subsequenc
       int unit = 4 * four + place;
       if (draws[place] > units.words[unit]) continue;
       u32 tag = units.tag(unit);
-      Move move = table.move(tag, table.exits(tag).way((float)draws[place], calcium));
+      Move move = table.move(tag, table.exits(tag).transition((float)draws[place], calcium));
       if (!move.bits) continue;
       for (int i = -1; i <= 1; i++) {
         units.words[unit + i] = word_of_class[Units::tag_after(units.words[unit + i], i, move) / 8];
@@ -63,7 +63,7 @@ __device__ __forceinline__ u32 step_fours(const PhiloxKeys& keys, u64 subsequenc
   return changes;
 }
 
-// A block's threads stay in step, so one atomic serves them all.
+// A block's threads stay in step, so one atomic is enough for them all.
 __device__ inline void record(const Batch& batch, const Worker& worker, u32 output, int force, int& recorded) {
   if (worker.repetition >= batch.repetitions) force = recorded;
   int change = block_sum(force - recorded), square_change = block_sum(force * force - recorded * recorded);
@@ -82,7 +82,7 @@ __device__ inline bool claim_together(const Batch& batch, Worker& worker) {
 
 extern "C" __global__ void __launch_bounds__(256, 2) filament_fixed_step(const Batch batch) {
   Worker worker(batch);
-  if (!worker.is_on_duty()) return;
+  if (!worker.should_run()) return;
   // Each span has its own length as its end.
   const Schedule& schedule = *(const Schedule*)batch.constants;
   fill_tables(set_of(worker));
@@ -92,7 +92,7 @@ extern "C" __global__ void __launch_bounds__(256, 2) filament_fixed_step(const B
   PhiloxKeys keys = worker.keys();
   Units units(set_of(worker).units);
   volatile u32* saved = worker.saved();
-  for (bool resumes = worker.take_up(); resumes || claim_together(batch, worker); resumes = false) {
+  for (bool resumes = worker.resume(); resumes || claim_together(batch, worker); resumes = false) {
     u32 index = 0;
     u64 block;
     int recorded = 0;
@@ -118,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(256, 2) filament_fixed_step(const B
       if (__syncthreads_or(threadIdx.x == 0 && worker.time_is_up())) {
         saved[0] = (u32)block, saved[1] = block >> 32, saved[2] = index;
         units.save(saved + 3);
-        worker.put_away();
+        worker.suspend();
         return worker.leave_unfinished();
       }
     }

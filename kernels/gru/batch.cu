@@ -5,7 +5,7 @@ namespace swarmfit {
 
 constexpr u32 THREADS = 256, WARPS = THREADS / WARP;
 
-// The structs mirror gru::gpu::arguments. A column of blocks serves a sequence.
+// The structs mirror gru::gpu::arguments. A column of blocks handles a sequence.
 struct Gather {
   const Place* places;
   const real* data;
@@ -130,7 +130,7 @@ extern "C" __global__ void emit(Head head) {
   });
 }
 
-// gru::engine::Step, with its arrays. src/array/gru/cpu/update.rs is the twin of these kernels.
+// gru::step::Step, with its arrays. src/array/gru/cpu/update.rs is the twin of these kernels.
 struct Update {
   real* state;  // the weights, their first moments and their second, `count` of each
   const real* gradient;

@@ -5,7 +5,7 @@ namespace swarmfit {
 
 constexpr u32 THREADS = 256;
 
-// These mirror gru::gpu::arguments. A matrix of lines, each of which runs along the depth of the product.
+// The host mirrors these structs. A matrix of lines, each of which runs along the depth of the product.
 struct Operand {
   const real* values;
   u64 stride;

@@ -11,7 +11,7 @@ constexpr u32 WIDTH = SWARMFIT_WIDTH, THREADS = 2 * WIDTH;
 // The quads of weights in one thread.
 constexpr u32 IMAGE_QUADS = 3 * WIDTH / 8;
 // Going backward a unit has three times the terms and a third of the sums. With more units a lane, each value that is
-// read from shared memory still serves enough products.
+// read from shared memory is still used for enough products.
 constexpr u32 FORWARD_UNITS = 2, BACKWARD_UNITS = 4;
 constexpr u32 STEPS_A_LOOK = 4096;
 
@@ -106,7 +106,7 @@ struct Multiplier : Lane<UNITS> {
   }
 };
 
-// The steps of the sequence that a lane serves; none for a lane that only pads.
+// The steps of the sequence that a lane handles; none for a lane that only pads.
 struct Span {
   u32 row = 0, steps = 0;
 

@@ -1,5 +1,5 @@
 // The gates of one step, for a layer whose recurrent weights do not fit in registers. The host multiplies between
-// these launches. A thread serves one unit of one of the sequences that have the step.
+// these launches. A thread handles one unit of one of the sequences that have the step.
 //
 // Where the reset comes first a step has two stages, with a product between them.
 #include "gru/cell.cuh"

@@ -56,14 +56,14 @@ extern "C" __global__ void __launch_bounds__(THREADS) assign(const Assignment jo
         if (total < least || (total == least && group + member == own)) least = total, nearest = group + member;
       }
     }
-    settle<THREADS>(state, row, own, has_point ? nearest : own);
+    relabel<THREADS>(state, row, own, has_point ? nearest : own);
   }
 }
 
 // Fills cleared sums from the labels.
 extern "C" __global__ void __launch_bounds__(THREADS) adopt(const State state) {
   const u32 row = blockIdx.x * THREADS + threadIdx.x;
-  settle<THREADS>(state, row, NO_CLUSTER, row < state.rows ? state.labels[row] : NO_CLUSTER);
+  relabel<THREADS>(state, row, NO_CLUSTER, row < state.rows ? state.labels[row] : NO_CLUSTER);
 }
 
 inline real mean_of(const State& state, u32 cluster, u32 column, i64 count) {

@@ -12,7 +12,8 @@ struct Medians {
   real* medians;
 };
 
-extern "C" __global__ void make_room(const Medians job) {
+// Gives each cluster its range of `members`.
+extern "C" __global__ void place_members(const Medians job) {
   const u32 cluster = blockIdx.x * blockDim.x + threadIdx.x;
   if (cluster >= job.state.clusters || job.state.has_ended()) return;
   job.ends[cluster] = atomicAdd(&job.ends[job.state.clusters], u32(job.state.count(cluster)));

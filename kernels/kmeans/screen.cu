@@ -185,7 +185,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2) screen(const Screen job
       job.list[atomicAdd(job.listed, 1)] = row;
     }
   }
-  settle<THREADS>(state, row, from, to);
+  relabel<THREADS>(state, row, from, to);
 }
 
 struct Nearest {
@@ -241,6 +241,6 @@ extern "C" __global__ void __launch_bounds__(RECHECKERS) recheck(const Screen jo
     Nearest winner = of_warps[0][member];
     for (int warp = 1; warp < RECHECKERS / 32; warp++) winner.meet(of_warps[warp][member], from);
     const bool has_point = threadIdx.x < GROUP && first + member < listed;
-    settle<RECHECKERS>(state, row, from, has_point ? winner.cluster : from);
+    relabel<RECHECKERS>(state, row, from, has_point ? winner.cluster : from);
   }
 }

@@ -72,7 +72,7 @@ __forceinline__ void add_columns(const real* x, u64 stride, const real* group, u
 // Gives each thread's point its new label. The sums are integers, so they are exact in any order and only points
 // that move need touch them. The whole block must call it; a thread without a point passes equal labels.
 template <int THREADS>
-__forceinline__ void settle(const State& state, u32 row, u32 from, u32 to) {
+__forceinline__ void relabel(const State& state, u32 row, u32 from, u32 to) {
   struct Move {
     u32 row, from, to;
   };

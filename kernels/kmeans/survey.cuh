@@ -1,4 +1,4 @@
-// What the host must learn of points that may lie only on the card.
+// What the host must learn of points that may lie only on the device.
 #pragma once
 #include "kmeans/state.cuh"
 

@@ -42,7 +42,7 @@ class Chain {
   __device__ OwnWords spare_words() const { return words + -(SPARE_WORDS + 1); }
   __device__ u32 tag(int site) { return words[site] & Class::TAG_MASK; }
 
-  // `state_of(site, face of its left neighbour)` gives each site's state, from left to right.
+  // `state_of(site, neighbour class on its left)` gives each site's state, from left to right.
   template <class StateOf>
   __device__ __forceinline__ void fill(StateOf state_of) {
     for (int& count : counts) count = 0;
@@ -63,7 +63,7 @@ class Chain {
   // The tag of the site that lies -1, 0 or 1 from the one that moves.
   __device__ static u32 tag_after(u32 word, int distance, Move move) {
     if (distance == 0) return word + move.bits & Class::TAG_MASK - 7;
-    return (word & Class::TAG_MASK) + 8 * (distance < 0 ? Class::RIGHT : Class::LEFT) * move.face_change();
+    return (word & Class::TAG_MASK) + 8 * (distance < 0 ? Class::RIGHT : Class::LEFT) * move.neighbour_class_change();
   }
 
   // Brings the counts up to date with a move.

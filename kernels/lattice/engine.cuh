@@ -11,10 +11,10 @@
 
 namespace swarmfit {
 
-// A stint is this many random blocks.
-constexpr u32 BLOCKS_A_STINT = 64;
+// A chunk is this many random blocks.
+constexpr u32 BLOCKS_A_CHUNK = 64;
 
-// `sink(first, end, counts)` hears that the chain had these counts at the outputs from `first` to before `end`.
+// `sink(first, end, counts)` is told that the chain had these counts at the outputs from `first` to before `end`.
 template <class Spec, class Sink, class Sum = float>
 class Engine {
   typedef RateTable<Spec, Sum> Table;
@@ -30,7 +30,7 @@ class Engine {
 
   // Begins the record with a chain that has been filled.
   __device__ __forceinline__ void start(u64 first_block, float first_scale) {
-    block = first_block, changes = unsettled_ = 0;
+    block = first_block, changes = unreported_ = 0;
     weights_.scale = first_scale, weights_.ceiling = -1;
     enter_epoch(0);
   }
@@ -38,9 +38,9 @@ class Engine {
   __device__ bool is_running() const { return is_running_; }
   __device__ bool is_past_halfway() const { return 2 * epoch().first_span >= schedule_.span_count; }
 
-  // Runs to the end of the record or of a stint. Called by whole warps. An idle lane goes through the motions, so
+  // Runs to the end of the record or of a chunk. Called by whole warps. An idle lane goes through the motions, so
   // its chain must be filled too.
-  __device__ __forceinline__ void run_stint(const PhiloxKeys& keys, u64 subsequence) {
+  __device__ __forceinline__ void run_chunk(const PhiloxKeys& keys, u64 subsequence) {
     // A new ceiling changes every weight, so lanes take theirs together.
     if (is_running_) {
       float ceiling = ceiling_now();
@@ -51,7 +51,7 @@ class Engine {
     OwnWords crowded = chain_.spare_words() + (Chain<Spec>::SPARE_WORDS - 4 * NOTE_WORDS);
     Draws next(philox_block(keys, subsequence, block));
 #pragma unroll 1
-    for (u32 blocks = 0; blocks < BLOCKS_A_STINT; blocks++) {
+    for (u32 blocks = 0; blocks < BLOCKS_A_CHUNK; blocks++) {
       // Making the next block now fills the events' waits for shared memory.
       Draws draws = next;
       next = Draws(philox_block(keys, subsequence, block += is_running_));
@@ -71,10 +71,10 @@ class Engine {
     read_notes();
   }
 
-  // Tells the sink what it has not heard, as if the counts stayed as they are.
-  __device__ __forceinline__ void settle(u32 outputs) { settle_outputs_before(outputs); }
+  // Reports the remaining outputs to the sink, as if the counts stayed as they are.
+  __device__ __forceinline__ void flush(u32 outputs) { flush_outputs_before(outputs); }
 
-  // Puts a running repetition away, after `settle`.
+  // Saves a running repetition, after `flush`.
   __device__ __forceinline__ void save(volatile u32* words) const {
     words[0] = (u32)block, words[1] = block >> 32, words[2] = changes, words[3] = epoch_, words[4] = ticks_left_;
     words[5] = __float_as_uint(weights_.scale), words[6] = __float_as_uint(weights_.ceiling);
@@ -85,18 +85,19 @@ class Engine {
 
   __device__ __forceinline__ void restore(const volatile u32* words) {
     chain_.restore(words + OWN_SAVED_WORDS);
-    block = words[0] | (u64)words[1] << 32, changes = words[2], unsettled_ = 0;
+    block = words[0] | (u64)words[1] << 32, changes = words[2], unreported_ = 0;
     enter_epoch(words[3]);
     ticks_left_ = words[4], weights_.scale = __uint_as_float(words[5]), weights_.ceiling = __uint_as_float(words[6]);
     weights_.weigh();
   }
 
  private:
-  static constexpr int OWN_SAVED_WORDS = 7;  // backend::gpu::shift_plan makes room for them
+  static constexpr int OWN_SAVED_WORDS = 7;  // backend::gpu::slice_plan reserves them
   static constexpr int HELD = 1 << 31;
-  // A note is two words: the ticks that were left, and the move with a byte of its epoch in place of its face.
+  // A note is two words: the ticks that were left, and the move with a byte of its epoch in place of its
+  // change of neighbour class.
   static constexpr int NOTE_WORDS = 2;
-  static_assert(BLOCKS_A_STINT < 256, "A block ends at most one epoch, and that byte must tell a stint's apart.");
+  static_assert(BLOCKS_A_CHUNK < 256, "A block ends at most one epoch, and that byte must tell a chunk's apart.");
 
   template <class T, bool IS_WIDE>
   struct DrawOf { typedef u32 Type; };
@@ -105,7 +106,7 @@ class Engine {
   typedef typename DrawOf<void, sizeof(Sum) == 8>::Type Draw;
 
   // A draw picks an event, and its multiple gives the wait. No quotient of the factor's continued fraction over 2^32
-  // passes 2, so the pairs fill the square evenly, to within 1e-8.
+  // exceeds 2, so the pairs fill the square evenly, to within 1e-8.
   struct Draws {
     static constexpr int COUNT = 16 / sizeof(Draw);
     Draw which[COUNT];
@@ -125,7 +126,7 @@ class Engine {
 
   __device__ __forceinline__ void enter_epoch(u32 index) {
     epoch_ = index, is_running_ = index < epoch_count_;
-    settle_now(is_running_);
+    compute_now(is_running_);
     if (is_running_) ticks_left_ = epoch().ticks, low_ = epoch().low, high_ = epoch().high, slope_ = epoch().slope;
   }
 
@@ -137,7 +138,7 @@ class Engine {
   // Runs one event, unless the lane is held. Returns the bits of its move.
   __device__ __forceinline__ u32 advance(Draw draw, float when) {
     int wait = __float2int_rn(wait_of(when, TICKS_A_MS * weights_.weight_for_a_rate_of_1(), weights_.total()));
-    // Waiting has no memory, so a wait that passes the epoch's end may be drawn afresh from there.
+    // Waiting has no memory, so a wait that runs past the epoch's end may be drawn afresh from there.
     int passed = wait < ticks_left_ ? wait : ticks_left_;
     ticks_left_ -= passed > 0 ? passed : 0;
     bool happens = ticks_left_ > 0;
@@ -147,17 +148,19 @@ class Engine {
     typename Table::UsualMoves moves = table_.usual_moves(site.tag);
     Move move = moves.of[0];
 #pragma unroll
-    for (int i = 0; i < Table::WAYS; i++) move.bits = site.x >= exits.constant[i] ? moves.of[i + 1].bits : move.bits;
-    // The first driven way is sure up to the epoch's lower line, and none is taken above its upper one.
+    for (int i = 0; i < Table::CONSTANT_TRANSITIONS; i++) {
+      move.bits = site.x >= exits.constant[i] ? moves.of[i + 1].bits : move.bits;
+    }
+    // The first driven transition is sure up to the epoch's lower line, and none is taken above its upper one.
     float left = (float)ticks_left_;
     bool is_sure = happens & (site.x < exits.through(0, fmaf(-left, slope_, low_)));
-    bool is_open = happens & (site.x < exits.through(Table::DRIVEN_WAYS - 1, fmaf(-left, slope_, high_)));
+    bool is_open = happens & (site.x < exits.through(Table::DRIVEN_TRANSITIONS - 1, fmaf(-left, slope_, high_)));
     move.bits = is_sure ? move.bits : 0;
     last_draw_ = happens ? draw : last_draw_;
     weights_.apply(site, move);
     note(move);
     if ((is_open & !is_sure) | weights_.overflow()) ticks_left_ |= HELD;
-    if constexpr (sizeof(Draw) == 4) settle_now(last_draw_);
+    if constexpr (sizeof(Draw) == 4) compute_now(last_draw_);
     return move.bits;
   }
 
@@ -170,7 +173,7 @@ class Engine {
       auto site = weights_.choose(last_draw_);
       Span span = schedule_.span_at(epoch(), ticks_left_);
       float level = span.input((float)(span.end - (epoch().ticks - ticks_left_)));
-      Move move = table_.move(site.tag, table_.exits(site.tag).way(site.x, level));
+      Move move = table_.move(site.tag, table_.exits(site.tag).transition(site.x, level));
       weights_.apply(site, move);
       note(move);
       changes += move.bits & 1;
@@ -194,16 +197,16 @@ class Engine {
     for (OwnWords note = chain_.spare_words(); note < next_note_; note = note + NOTE_WORDS) {
       Move move{note[1]};
       u32 epochs_ago = epoch_ - (move.bits >> 16) & 0xFF;
-      settle_outputs_before(schedule_.span_at(epochs_[epoch_ - epochs_ago], note[0]).output);
+      flush_outputs_before(schedule_.span_at(epochs_[epoch_ - epochs_ago], note[0]).output);
       chain_.count(move);
     }
     next_note_ = chain_.spare_words();
   }
 
   // All changes between two outputs are reported as one, when a later change shows them complete.
-  __device__ __forceinline__ void settle_outputs_before(u32 output) {
-    if (output != unsettled_) sink_(unsettled_, output, chain_.counts);
-    unsettled_ = output;
+  __device__ __forceinline__ void flush_outputs_before(u32 output) {
+    if (output != unreported_) sink_(unreported_, output, chain_.counts);
+    unreported_ = output;
   }
 
   const Table& table_;
@@ -215,7 +218,7 @@ class Engine {
   u32 epoch_count_;
   OwnWords next_note_;
   u32 is_running_ = 0;
-  u32 epoch_ = 0, unsettled_ = 0;
+  u32 epoch_ = 0, unreported_ = 0;
   int ticks_left_ = 0;  // of the epoch; with HELD after a doubt or an overflow
   float low_ = 0, high_ = 0, slope_ = 0;
   Draw last_draw_ = 0;

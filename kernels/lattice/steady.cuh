@@ -2,11 +2,11 @@
 //
 // Such a line of sites x[0], x[1], ... has a probability in proportion to
 //
-//   the product of weight(x[i]), times the product of bond(face of x[i], face of x[i + 1]),
+//   the product of weight(x[i]), times the product of bond(class of x[i], class of x[i + 1]),
 //
-// where the fixed ends have bonds too. The ratio of a rate to its reverse gives the ratio of two such probabilities,
-// from which the weights and the bonds follow. A transfer matrix then gives each site's chances, given the one on its
-// left.
+// where a class is a neighbour class, and the fixed ends have bonds too. The ratio of a rate to its reverse gives the
+// ratio of two such probabilities, from which the weights and the bonds follow. A transfer matrix then gives each
+// site's chances, given the one on its left.
 #pragma once
 #include "lattice/table.cuh"
 
@@ -14,7 +14,7 @@ namespace swarmfit {
 
 template <class Spec>
 class SteadyState {
-  static constexpr int STATES = Spec::STATES, SITES = Spec::SITES, FACES = Classes<Spec>::FACES;
+  static constexpr int STATES = Spec::STATES, SITES = Spec::SITES, CLASSES = Classes<Spec>::NEIGHBOUR_CLASSES;
   // Rates are rounded to single precision, and a flux is a product of up to STATES of their ratios.
   static constexpr double TOLERANCE = 2e-5;
 
@@ -26,12 +26,12 @@ class SteadyState {
     // Weights are relative to a state that a site keeps returning to. A one-way step leads away from any other.
     int reference = Spec::END;
     for (int attempt = 0; attempt < STATES; attempt++) {
-      int face = Spec::face(reference), exit = find_odds(rate, reference, face, face, weights_);
+      int own = Spec::face(reference), exit = find_odds(rate, reference, own, own, weights_);
       if (exit == reference) break;
       reference = exit;
     }
-    // The reference's face is given bonds of 1, which the weights make up for.
-    for (int left = 0; left < FACES; left++) {
+    // The reference's class is given bonds of 1, which the weights make up for.
+    for (int left = 0; left < CLASSES; left++) {
       double odds[STATES];
       find_odds(rate, reference, left, Spec::face(reference), odds);
       for (double& bond : bonds_[left]) bond = 0;
@@ -39,9 +39,9 @@ class SteadyState {
         if (weights_[state] > 0) bonds_[left][Spec::face(state)] = odds[state] / weights_[state];
       }
     }
-    // The end's face may be one that no other site has. Its bonds on a site's right are then still unknown.
+    // The end's class may be one that no other site has. Its bonds on a site's right are then still unknown.
     int end = Spec::face(Spec::END);
-    if (!(faces_of_sites() >> end & 1)) {
+    if (!(classes_of_sites() >> end & 1)) {
       double odds[STATES];
       find_odds(rate, reference, Spec::face(reference), end, odds);
       for (int state = 0; state < STATES; state++) {
@@ -51,7 +51,7 @@ class SteadyState {
     return is_balanced(rate) && sum_from_the_right();
   }
 
-  // The state of a site whose left neighbour has this face. `uniform` lies between 0 and 1.
+  // The state of a site whose left neighbour has this class. `uniform` lies between 0 and 1.
   __device__ int draw(int site, int left, double uniform) const {
     auto weight = [&](int state) {
       return weights_[state] * bonds_[left][Spec::face(state)] * beyond_[site][Spec::face(state)];
@@ -100,21 +100,21 @@ class SteadyState {
     return reference;
   }
 
-  // A bit for each face that a site can have.
-  __device__ u32 faces_of_sites() const {
-    u32 faces = 0;
-    for (int state = 0; state < STATES; state++) faces |= (weights_[state] > 0) << Spec::face(state);
-    return faces;
+  // A bit for each class that a site can have.
+  __device__ u32 classes_of_sites() const {
+    u32 classes = 0;
+    for (int state = 0; state < STATES; state++) classes |= (weights_[state] > 0) << Spec::face(state);
+    return classes;
   }
 
   // Whether each step has the same flux as its reverse, between any neighbours that can occur.
   template <class RateOfStep>
   __device__ bool is_balanced(RateOfStep rate) const {
-    u32 faces_seen = faces_of_sites() | 1u << Spec::face(Spec::END);
+    u32 classes_seen = classes_of_sites() | 1u << Spec::face(Spec::END);
 #pragma unroll 1
-    for (int sides = 0; sides < FACES * FACES; sides++) {
-      int left = sides / FACES, right = sides % FACES;
-      if (!(faces_seen >> left & faces_seen >> right & 1)) continue;
+    for (int sides = 0; sides < CLASSES * CLASSES; sides++) {
+      int left = sides / CLASSES, right = sides % CLASSES;
+      if (!(classes_seen >> left & classes_seen >> right & 1)) continue;
       auto flux = [&](int from, int to) {
         double chance = weights_[from] * bonds_[left][Spec::face(from)] * bonds_[Spec::face(from)][right];
         return chance == 0 ? 0 : chance * rate(from, to, left, right);
@@ -133,14 +133,14 @@ class SteadyState {
   // False if no line of sites is possible, or the sums overflow.
   __device__ bool sum_from_the_right() {
     int end = Spec::face(Spec::END);
-    double totals[FACES];
-    for (int face = 0; face < FACES; face++) totals[face] = bonds_[face][end];
+    double totals[CLASSES];
+    for (int own = 0; own < CLASSES; own++) totals[own] = bonds_[own][end];
 #pragma unroll 1
     for (int site = SITES - 1; site >= 0; site--) {
       double largest = 0;
       for (double total : totals) largest = fmax(largest, total);
-      for (int face = 0; face < FACES; face++) beyond_[site][face] = totals[face] / largest;
-      for (int left = 0; left < FACES; left++) {
+      for (int own = 0; own < CLASSES; own++) beyond_[site][own] = totals[own] / largest;
+      for (int left = 0; left < CLASSES; left++) {
         totals[left] = 0;
         for (int state = 0; state < STATES; state++) {
           totals[left] += weights_[state] * bonds_[left][Spec::face(state)] * beyond_[site][Spec::face(state)];
@@ -150,9 +150,9 @@ class SteadyState {
     return totals[end] > 0 && isfinite(totals[end]);
   }
 
-  double weights_[STATES], bonds_[FACES][FACES];
-  // For each site and its face: the weight of all the sites on its right, up to a factor.
-  double beyond_[SITES][FACES];
+  double weights_[STATES], bonds_[CLASSES][CLASSES];
+  // For each site and its class: the weight of all the sites on its right, up to a factor.
+  double beyond_[SITES][CLASSES];
 };
 
 }  // namespace swarmfit

@@ -28,11 +28,11 @@ struct Lattice {
   static constexpr int CHANNELS = 1;
   static constexpr int END = 0;  // the state of the fixed site beyond each end
 
-  // What neighbours see of a state, from 0 to FACES - 1. By default they see the state itself.
+  // A state's neighbour class, from 0 to FACES - 1: all that neighbours see of it. By default it is the state itself.
   static constexpr int FACES = 0;
   __device__ static int face(int state) { return state; }
 
-  // The most exits of one state that have a constant part, and that have a driven part. By default, all.
+  // The most transitions out of one state that have a constant part, and that have a driven part. By default, all.
   static constexpr int WAYS = 0, DRIVEN_WAYS = 0;
 
   // True draws each repetition's start from the exact steady state at the input's first value, and not from start().
@@ -46,25 +46,26 @@ struct Lattice {
   __device__ static Rate per_input(float rate) { return Rate(0, rate); }
 };
 
-// A site's class is its state with the faces of both neighbours. Its tag is 8 times that: an offset into the table.
+// A site's class is its state with the neighbour classes on both sides. Its tag is 8 times that: an offset into the
+// table.
 template <class Spec>
 struct Classes {
-  static constexpr int STATES = Spec::STATES, FACES = Spec::FACES ? Spec::FACES : STATES;
+  static constexpr int STATES = Spec::STATES, NEIGHBOUR_CLASSES = Spec::FACES ? Spec::FACES : STATES;
   static_assert(2 <= STATES && STATES <= 32, "A lattice has 2 to 32 STATES.");
-  static_assert(1 <= FACES && FACES <= 8,
+  static_assert(1 <= NEIGHBOUR_CLASSES && NEIGHBOUR_CLASSES <= 8,
                 "A lattice has 1 to 8 FACES. With more than 8 STATES, give FACES and face().");
   static_assert(0 <= Spec::END && Spec::END < STATES, "END must be a state.");
 
   static constexpr int INERT = STATES;  // never changes: the ends, and the padding of the last group
-  static constexpr int LEFT = STATES + 1, RIGHT = LEFT * FACES, COUNT = RIGHT * FACES;
+  static constexpr int LEFT = STATES + 1, RIGHT = LEFT * NEIGHBOUR_CLASSES, COUNT = RIGHT * NEIGHBOUR_CLASSES;
 
   __device__ static constexpr int bits_for(int count) { return count > 1 ? 1 + bits_for((count + 1) / 2) : 0; }
   static constexpr int TAG_BITS = COUNT <= 32 ? 8 : 3 + bits_for(COUNT);
   static constexpr u32 TAG_MASK = (1u << TAG_BITS) - 1;
 };
 
-// A site's change of state. The lowest bit is set, the low 16 add to its tag, the next 8 are the change of its face,
-// the next 7 are the state that it leaves, and the highest is set if the move changes what is observed.
+// A site's change of state. The lowest bit is set, the low 16 add to its tag, the next 8 are the change of its
+// neighbour class, the next 7 are the state that it leaves, and the highest is set if what is observed changes.
 struct Move {
   u32 bits;  // 0 for no change
 
@@ -83,7 +84,7 @@ struct Move {
   __device__ int from() const { return bits >> 24 & 0x7F; }
   __device__ int to() const { return from() + ((short)bits >> 3); }
 
-  __device__ int face_change() const {
+  __device__ int neighbour_class_change() const {
 #ifdef __CUDA_ARCH__
     int change;
     asm("prmt.b32 %0, %1, 0, 0xAAA2;" : "=r"(change) : "r"(bits));  // the compiler would take two instructions
@@ -100,25 +101,27 @@ class RateTable {
   typedef Classes<Spec> Class;
 
  public:
-  // A site's ways out are those with a constant rate, then those with a driven one, and then no change.
-  static constexpr int WAYS = Spec::WAYS ? Spec::WAYS : Spec::STATES - 1;
-  static constexpr int DRIVEN_WAYS = Spec::DRIVEN_WAYS ? Spec::DRIVEN_WAYS : Spec::STATES - 1;
-  static constexpr int NO_WAY = WAYS + DRIVEN_WAYS;
+  // A site's transitions are those with a constant rate, then those with a driven one, and then no change.
+  static constexpr int CONSTANT_TRANSITIONS = Spec::WAYS ? Spec::WAYS : Spec::STATES - 1;
+  static constexpr int DRIVEN_TRANSITIONS = Spec::DRIVEN_WAYS ? Spec::DRIVEN_WAYS : Spec::STATES - 1;
+  static constexpr int NO_TRANSITION = CONSTANT_TRANSITIONS + DRIVEN_TRANSITIONS;
 
   // Running sums of the rates that leave one class, in the order of the states that they lead to.
   struct alignas(16) Exits {
-    Sum constant[WAYS], per_input[DRIVEN_WAYS];
+    Sum constant[CONSTANT_TRANSITIONS], per_input[DRIVEN_TRANSITIONS];
 
-    // The sum up to and with a driven way, at this level of the input.
+    // The sum up to and with a driven transition, at this level of the input.
     __device__ Sum through(int driven, float level) const {
-      return fma(per_input[driven], (Sum)level, constant[WAYS - 1]);
+      return fma(per_input[driven], (Sum)level, constant[CONSTANT_TRANSITIONS - 1]);
     }
 
-    __device__ int way(Sum x, float level) const {
-      int way = 0;
+    __device__ int transition(Sum x, float level) const {
+      int index = 0;
 #pragma unroll
-      for (int i = 0; i < NO_WAY; i++) way += x >= (i < WAYS ? constant[i] : through(i - WAYS, level));
-      return way;
+      for (int i = 0; i < NO_TRANSITION; i++) {
+        index += x >= (i < CONSTANT_TRANSITIONS ? constant[i] : through(i - CONSTANT_TRANSITIONS, level));
+      }
+      return index;
     }
   };
 
@@ -127,15 +130,16 @@ class RateTable {
   // At least the sum of a class's rates, and above 0 for all but the inert.
   __device__ Rate bound(u32 tag) const { return at(bounds_, tag); }
 
-  // Those of the ways that an event may take without the exact input: the constant ones, and the first driven one.
+  // Those that an event may make without the exact input: the constant transitions, and the first driven one.
   struct alignas(16) UsualMoves {
-    Move of[WAYS + 1];
+    Move of[CONSTANT_TRANSITIONS + 1];
   };
 
   __device__ const UsualMoves& usual_moves(u32 tag) const { return at(usual_moves_, tag * (sizeof(UsualMoves) / 8)); }
 
-  __device__ Move move(u32 tag, int way) const {
-    return way <= WAYS ? usual_moves(tag).of[way] : other_moves_[tag / 8][way - WAYS - 1];
+  __device__ Move move(u32 tag, int transition) const {
+    return transition <= CONSTANT_TRANSITIONS ? usual_moves(tag).of[transition]
+                                              : other_moves_[tag / 8][transition - CONSTANT_TRANSITIONS - 1];
   }
 
   // The highest bound of any class.
@@ -146,36 +150,37 @@ class RateTable {
     return most;
   }
 
-  // Fills one class. False if a rate is negative or not a number, or there are more ways than declared.
+  // Fills one class. False if a rate is negative or not a number, or there are more transitions than declared.
   template <class Real>
   __device__ bool fill(int site_class, const Real* p) {
     int from = site_class % Class::LEFT;
     int left = site_class % Class::RIGHT / Class::LEFT, right = site_class / Class::RIGHT;
     Exits& sums = exits_[site_class];
-    auto move = [&](int way) -> Move& {
-      return way <= WAYS ? usual_moves_[site_class].of[way] : other_moves_[site_class][way - WAYS - 1];
+    auto move = [&](int transition) -> Move& {
+      return transition <= CONSTANT_TRANSITIONS ? usual_moves_[site_class].of[transition]
+                                                : other_moves_[site_class][transition - CONSTANT_TRANSITIONS - 1];
     };
-    for (int way = 0; way <= NO_WAY; way++) move(way) = Move{};
+    for (int transition = 0; transition <= NO_TRANSITION; transition++) move(transition) = Move{};
     RateOf<Sum> total = 0;
-    int way = 0, driven = 0;
+    int transition = 0, driven = 0;
     for (int to = 0; to < Spec::STATES && from != Class::INERT; to++) {
       Rate rate = to == from ? Rate(0) : Rate(Spec::rate(p, from, to, left, right));
       if (!(rate.constant >= 0 && rate.per_input >= 0)) return false;
       total = total + RateOf<Sum>(rate.constant, rate.per_input);
       if (rate.constant > 0) {
-        if (way == WAYS) return false;
-        move(way) = Move::between<Spec>(from, to);
-        sums.constant[way++] = total.constant;
+        if (transition == CONSTANT_TRANSITIONS) return false;
+        move(transition) = Move::between<Spec>(from, to);
+        sums.constant[transition++] = total.constant;
       }
       if (rate.per_input > 0) {
-        if (driven == DRIVEN_WAYS) return false;
-        move(WAYS + driven) = Move::between<Spec>(from, to);
+        if (driven == DRIVEN_TRANSITIONS) return false;
+        move(CONSTANT_TRANSITIONS + driven) = Move::between<Spec>(from, to);
         sums.per_input[driven++] = total.per_input;
       }
     }
-    while (way < WAYS) sums.constant[way++] = total.constant;
-    while (driven < DRIVEN_WAYS) sums.per_input[driven++] = total.per_input;
-    // The margin keeps rounding to single precision from cutting off a slow last way.
+    while (transition < CONSTANT_TRANSITIONS) sums.constant[transition++] = total.constant;
+    while (driven < DRIVEN_TRANSITIONS) sums.per_input[driven++] = total.per_input;
+    // The margin keeps rounding to single precision from cutting off a slow last transition.
     if constexpr (sizeof(Sum) == 8) total = total * 1.000001;
     bounds_[site_class] = from == Class::INERT ? Rate(0) : Rate(fmaxf(total.constant, 0x1p-64f), total.per_input);
     return true;
@@ -190,7 +195,7 @@ class RateTable {
   Exits exits_[Class::COUNT];
   UsualMoves usual_moves_[Class::COUNT];
   Rate bounds_[Class::COUNT];
-  Move other_moves_[Class::COUNT][DRIVEN_WAYS];
+  Move other_moves_[Class::COUNT][DRIVEN_TRANSITIONS];
 };
 
 }  // namespace swarmfit

@@ -57,14 +57,14 @@ class Weights {
     // left within the right group, or site, and its low bits name that.
     u32 start = whole & ~MASK, in_group = start;
 #pragma unroll
-    for (int i = 0; i < GROUPS - 1; i++) in_group = least(in_group, start + starts_[i]);
+    for (int i = 0; i < GROUPS - 1; i++) in_group = min(start + starts_[i], in_group);
     u32 group = opaque(in_group & MASK), left = in_group, in_site = ~0u;
     OwnWords words = chain_.words + PLACES * group;
 #pragma unroll
     for (int place = 0; place < PLACES; place++) {
       u32 word = words[place];
       left = merge<MASK>(left, word);
-      in_site = least(in_site, left + place);
+      in_site = min(left + place, in_site);
       left -= word;
     }
     Sum x = fma(fraction, (Sum)0x1p-32, (Sum)merge<MASK>(in_site, whole)) * reciprocal_of(weight_for_a_rate_of_1());
@@ -152,8 +152,6 @@ class Weights {
     return __float_as_uint(ceilf(scaled / LAST_PLACE) * LAST_PLACE + OFFSET);
 #endif
   }
-
-  __device__ static u32 least(u32 x, u32 y) { return x < y ? x : y; }
 
   const Table& table_;
   Chain<Spec>& chain_;

@@ -28,6 +28,12 @@ struct Job {
   u32 repetitions, first_set, sets, parameter_stride;
   u32 outputs, channels, input_samples, input_channels, arrays;
   float input_density;  // samples for each unit of time, to guess an index
+  u32 padding;
+};
+
+// What a compiled model asks of its host. Mirrors backend::job::Needs.
+struct Needs {
+  u32 table_bytes, sites;
 };
 
 // Mirrors backend::job::Fault.

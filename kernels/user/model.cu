@@ -59,8 +59,7 @@ typedef swarmfit::Runner<SwarmfitModel> SwarmfitRunner;
 
 extern "C" {
 #ifdef __CUDA_ARCH__
-// Mirrors backend::job::Needs.
-__device__ unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
+__device__ swarmfit::Needs swarmfit_needs = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
 
 __global__ void swarmfit_setup(const swarmfit::Job swarmfit_job) { SwarmfitRunner::set_up_on_gpu(swarmfit_job); }
 __global__ void swarmfit_run(const swarmfit::Job swarmfit_job) { SwarmfitRunner::run_on_gpu(swarmfit_job); }

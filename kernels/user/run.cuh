@@ -72,7 +72,7 @@ struct Runner {
   }
 
 #ifdef __CUDA_ARCH__
-  // A thread serves a parameter set.
+  // A thread handles a parameter set.
   __device__ __forceinline__ static void set_up_on_gpu(const Job& job) {
     u32 set = blockIdx.x * blockDim.x + threadIdx.x;
     if (set < job.sets) set_up(Watch{job, job.faults + set, SETUP_RANK}, set);

@@ -5,7 +5,7 @@
 
 namespace swarmfit {
 
-// Mirrors backend::cpu::worker::task::Request. The seeds of the task's parameter sets follow, and then their values.
+// Mirrors backend::cpu::protocol::Request. The seeds of the task's parameter sets follow, and then their values.
 struct Request {
   Job job;  // its first five addresses are offsets into the constants
   // Tells this call's first parameter set from those of all other calls. The next sets have the next numbers.
@@ -15,7 +15,7 @@ struct Request {
   float time_slice;  // in seconds; the groups that have not begun by then go back to the host
 };
 
-// Mirrors backend::cpu::worker::task::Record. A reply is a sequence of these.
+// Mirrors backend::cpu::protocol::Record. A reply is a sequence of these.
 struct alignas(16) Record {
   enum Kind : u32 {
     SUMMARIES = 1,  // which follow

@@ -8,7 +8,7 @@ struct Services {
   const char* constants;
   // Memory on a 16-byte boundary. It keeps its contents from one task to the next, or else starts with zeros.
   char* (*scratch)(unsigned long long bytes);
-  // Room on a 16-byte boundary for the next part of the reply. Earlier parts may be sent first.
+  // A buffer on a 16-byte boundary for the next part of the reply. Earlier parts may be sent first.
   char* (*reply)(unsigned long long bytes);
   // Sends the parts so far.
   void (*flush)();

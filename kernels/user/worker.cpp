@@ -39,7 +39,7 @@ constexpr u64 MAX_MODELS = 1024;
 // A reply is sent in pieces of about this size, which stay in the processor's cache.
 constexpr u64 REPLY_BYTES = 128 << 10;
 
-// Mirrors Header in process.rs. A body follows: two paths that each end in a NUL, or a task.
+// Mirrors Header in protocol.rs. A body follows: two paths that each end in a NUL, or a task.
 struct Header {
   enum : unsigned { LOAD, RUN } kind;
   unsigned model;

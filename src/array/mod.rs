@@ -12,9 +12,9 @@ mod vector;
 
 pub use layout::Layout;
 use layout::ranges;
-use placement::{Demand, seconds_a_term, settle_on_card};
+use placement::{Demand, resolve_on_device, seconds_a_term};
 pub use placement::{Execution, Facts};
-pub use points::{CardOutput, Matrix, Output, Points, check_columns, check_shape};
+pub use points::{DeviceOutput, Matrix, Output, Points, check_columns, check_shape};
 pub use real::Real;
 pub use transpose::{transpose, transposed};
 use vector::{Aligned, Vector, vectorize};

@@ -1,5 +1,5 @@
 //! Chooses the back end that should finish first, transfers included. The rates are those of a recent server, scaled
-//! by its cores and the card's size. Both back ends give the same answer, so a wrong guess costs only time.
+//! by its cores and the device's size. Both back ends give the same answer, so a wrong guess costs only time.
 
 use super::Real;
 use crate::backend::cpu::Executor;
@@ -8,9 +8,9 @@ use crate::backend::gpu::transfer_seconds;
 use crate::backend::{Backend, Device, Interrupt, Launch, NEVER, Runtime};
 use crate::error::{Result, Status, Warning};
 
-/// Queueing a little work and waiting for it.
+/// What it takes to queue a little work on the GPU and wait for it.
 const SECONDS_A_WAIT: f64 = 15e-6;
-/// Of a card that is not open yet.
+/// The speed that is assumed for a GPU that is not open yet.
 const USUAL_TERMS_A_SECOND: f64 = 5e12;
 
 /// Where and how an array routine may run. None of it changes a result.
@@ -18,7 +18,7 @@ const USUAL_TERMS_A_SECOND: f64 = 5e12;
 pub struct Execution<'a> {
     /// Its device, threads and instructions count.
     pub launch: Launch,
-    /// The most that one slab of points or of results may take on the card. The default is an eighth of its memory.
+    /// The most that one slab of points or of results may take on the device. The default is an eighth of its memory.
     pub slab_bytes: Option<usize>,
     pub interrupt: Interrupt<'a>,
 }
@@ -36,8 +36,8 @@ pub struct Demand {
     pub terms: f64,
     pub bytes_moved: f64,
     pub waits: f64,
-    /// Some of its arrays are there already.
-    pub is_on_card: bool,
+    /// Some of its arrays are on the GPU already.
+    pub is_on_device: bool,
 }
 
 /// What one thread takes for a square term.
@@ -50,8 +50,8 @@ pub fn seconds_a_term<T: Real>(executor: &Executor) -> f64 {
     for_a_single * (size_of::<T>() / 4) as f64
 }
 
-/// For a call some of whose arrays are there.
-pub fn settle_on_card(device: Device) -> Result<Backend> {
+/// The back end for a call that has some of its arrays on the GPU already.
+pub fn resolve_on_device(device: Device) -> Result<Backend> {
     if device == Device::Cpu {
         return Err(Status::BadValue.expected("The device", "auto or the GPU for arrays on the GPU", "the CPU"));
     }
@@ -69,19 +69,19 @@ impl<'a> Execution<'a> {
 
     fn choose<T: Real>(&self, executor: &Executor, demand: &Demand) -> Result<Backend> {
         let (runtime, device) = (Runtime::get(), self.launch.device);
-        match (demand.is_on_card, device) {
-            (true, _) => return settle_on_card(device),
+        match (demand.is_on_device, device) {
+            (true, _) => return resolve_on_device(device),
             (false, Device::Cpu | Device::Gpu) => return runtime.resolve(device),
             (false, Device::Auto) => {}
         }
         let overhead = demand.waits * SECONDS_A_WAIT + transfer_seconds(demand.bytes_moved as usize, executor);
-        let spare = demand.cpu_seconds - overhead;
-        let card = (spare > 0.0).then(|| runtime.gpu_worth_opening(spare - demand.terms / USUAL_TERMS_A_SECOND));
-        let is_faster = card.flatten().is_some_and(|card| demand.terms / card.terms_a_second(size_of::<T>()) < spare);
+        let to_beat = demand.cpu_seconds - overhead;
+        let gpu = (to_beat > 0.0).then(|| runtime.gpu_worth_opening(to_beat - demand.terms / USUAL_TERMS_A_SECOND));
+        let is_faster = gpu.flatten().is_some_and(|gpu| demand.terms / gpu.terms_a_second(size_of::<T>()) < to_beat);
         Ok(if is_faster { Backend::Gpu } else { Backend::Cpu })
     }
 
-    /// Runs `work` on the chosen back end. Where the choice was ours, a full card leaves the work to the CPU.
+    /// Runs `work` on the chosen back end. Where the choice was ours, a GPU that is out of memory leaves it to the CPU.
     pub fn run<T: Real, R>(
         &self,
         executor: &Executor,
@@ -90,7 +90,7 @@ impl<'a> Execution<'a> {
     ) -> Result<(R, Backend)> {
         let (backend, is_free) = (self.choose::<T>(executor, demand)?, self.launch.device == Device::Auto);
         match work(backend) {
-            Err(error) if error.status == Status::GpuMemory && is_free && !demand.is_on_card => {
+            Err(error) if error.status == Status::GpuMemory && is_free && !demand.is_on_device => {
                 Ok((work(Backend::Cpu)?, Backend::Cpu))
             }
             outcome => Ok((outcome?, backend)),

@@ -1,4 +1,4 @@
-//! Matrices with a point in each row, stored column after column, in host memory or on the card.
+//! Matrices with a point in each row, stored column after column, in host memory or on the device.
 
 use std::borrow::Cow;
 
@@ -52,7 +52,7 @@ impl<'a, T: Real> Matrix<'a, T> {
 #[derive(Clone)]
 enum Storage<'a, T: Real> {
     Host(Cow<'a, [T]>),
-    Card(u64),
+    Device(u64),
 }
 
 #[derive(Clone)]
@@ -86,9 +86,9 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// # Safety
     /// The memory must stay allocated and unchanged for `'a`. Its extent is checked when it is used.
-    pub unsafe fn on_card(name: &str, address: u64, rows: usize, columns: usize) -> Result<Self> {
+    pub unsafe fn on_device(name: &str, address: u64, rows: usize, columns: usize) -> Result<Self> {
         check_shape(name, rows as u64, columns as u64)?;
-        Ok(Self { storage: Storage::Card(address), rows, columns })
+        Ok(Self { storage: Storage::Device(address), rows, columns })
     }
 
     pub(crate) fn owning(values: Vec<T>, rows: usize, columns: usize) -> Self {
@@ -114,40 +114,40 @@ impl<'a, T: Real> Points<'a, T> {
         self.rows * self.columns * size_of::<T>()
     }
 
-    pub fn is_on_card(&self) -> bool {
-        matches!(self.storage, Storage::Card(_))
+    pub fn is_on_device(&self) -> bool {
+        matches!(self.storage, Storage::Device(_))
     }
 
     pub fn borrowed(&self) -> Points<'_, T> {
         let storage = match &self.storage {
             Storage::Host(values) => Storage::Host(Cow::Borrowed(&**values)),
-            Storage::Card(address) => Storage::Card(*address),
+            Storage::Device(address) => Storage::Device(*address),
         };
         Points { storage, rows: self.rows, columns: self.columns }
     }
 
     /// Only for points on the host.
     pub fn matrix(&self) -> Matrix<'_, T> {
-        let Storage::Host(values) = &self.storage else { panic!("the points are on the card") };
+        let Storage::Host(values) = &self.storage else { panic!("the points are on the device") };
         Matrix { values, rows: self.rows, columns: self.columns }
     }
 
-    /// A copy only if they are on the card.
+    /// A copy only if they are on the device.
     pub fn on_host(&self, name: &str, executor: Executor) -> Result<Points<'_, T>> {
-        if !self.is_on_card() {
+        if !self.is_on_device() {
             return Ok(self.borrowed());
         }
         let mut values = try_zeroed("A copy of the points", self.rows * self.columns)?;
         Workspace::with(executor, |workspace| {
-            let address = self.admit(name, workspace)?.expect("they are on the card");
+            let address = self.admit(name, workspace)?.expect("they are on the device");
             workspace.download(address, &mut values)
         })?;
         Ok(Points::owning(values, self.rows, self.columns))
     }
 
-    /// Their checked address, if they are on the card.
+    /// Their checked address, if they are on the device.
     pub(crate) fn admit(&self, name: &str, workspace: &mut Workspace) -> Result<Option<u64>> {
-        let Storage::Card(address) = self.storage else { return Ok(None) };
+        let Storage::Device(address) = self.storage else { return Ok(None) };
         workspace.admit(name, address, self.bytes(), size_of::<T>()).map(|()| Some(address))
     }
 }
@@ -155,13 +155,13 @@ impl<'a, T: Real> Points<'a, T> {
 /// Where a matrix of distances goes.
 pub enum Output<'a, T> {
     Host(&'a mut [T]),
-    Card(CardOutput),
+    Device(DeviceOutput),
 }
 
 #[derive(Clone, Copy)]
-pub struct CardOutput(pub(super) u64);
+pub struct DeviceOutput(pub(super) u64);
 
-impl CardOutput {
+impl DeviceOutput {
     /// # Safety
     /// The memory must be free to overwrite while this is in use. Its extent is checked then.
     pub unsafe fn at(address: u64) -> Self {

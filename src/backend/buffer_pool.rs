@@ -15,7 +15,7 @@ pub struct BufferPool(Vec<Vec<f64>>);
 impl BufferPool {
     /// Its values are arbitrary.
     pub fn take(&mut self, length: usize) -> Result<Vec<f64>> {
-        match self.0.iter().position(|spare| spare.len() == length) {
+        match self.0.iter().position(|buffer| buffer.len() == length) {
             Some(index) => Ok(self.0.remove(index)),
             None => try_filled(f64::NAN, length),
         }

@@ -11,7 +11,7 @@ pub struct Ensemble<'a> {
     pub outputs: usize,
     /// An output is a count divided by this.
     pub full_count: u32,
-    /// A parameter set stops once its state changes, over all repetitions, pass this.
+    /// A parameter set stops once its state changes, over all repetitions, exceed this.
     pub work_limit: u64,
     /// The CPU gives the sums of counts and of their squares, in place of means and variances.
     pub gives_sums: bool,

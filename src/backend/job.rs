@@ -50,7 +50,7 @@ pub struct Cancel {
     pub last_look: u64,
 }
 
-/// What a compiled model asks of its host. Mirrors `swarmfit_needs` in kernels/user/model.cu.
+/// What a compiled model asks of its host. Mirrors kernels/user/job.cuh.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
@@ -154,11 +154,11 @@ pub struct Workload<'a> {
     pub seeds: &'a [u64],
 }
 
-/// Hears of each parameter set in turn: its fault, or its summaries. Those are outputs x channels, and then its work.
+/// Called for each parameter set in turn, with its fault or its summaries: outputs x channels, and then its work.
 pub type Deliver<'a> = &'a mut dyn FnMut(usize, Result<&[Summary], Fault>) -> crate::error::Result<()>;
 
 impl Workload<'_> {
-    /// The summaries of a parameter set.
+    /// The number of summaries of a parameter set.
     pub(super) fn values(&self) -> usize {
         self.job.outputs as usize * self.job.channels as usize + 1
     }

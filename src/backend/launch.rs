@@ -19,7 +19,7 @@ pub enum Device {
     Gpu = 2,
 }
 
-/// A `Device` once it is settled.
+/// A `Device` once it is resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     Cpu,
@@ -51,7 +51,7 @@ pub struct Launch {
     pub gpus: Gpus,
     /// Keep the batch from other ranks.
     pub stays_in_process: bool,
-    /// The run is one rank's slice of so many repetitions of the filament on the CPU. Its results are plain sums.
+    /// The run is one rank's share of so many repetitions of an `Ensemble` on the CPU. Its results are plain sums.
     pub slice_of: Option<u64>,
     /// GPU threads a block, rounded up to whole warps.
     pub block_size: Option<u64>,
@@ -61,7 +61,7 @@ pub struct Launch {
     pub time_slice: Option<Duration>,
     /// CPU threads.
     pub threads: Option<u64>,
-    /// The most that the filament may use on the CPU.
+    /// The widest vector instructions that our own CPU code may use.
     pub instructions: Option<Instructions>,
     /// Leave out the variances, which saves time on the GPU.
     pub means_only: bool,

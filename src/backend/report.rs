@@ -12,7 +12,7 @@ use crate::error::Result;
 
 pub struct Report {
     pub threads: usize,
-    /// What the filament uses, or why it cannot run.
+    /// The vector instructions that our own CPU code uses, or why the choice of them is invalid.
     pub instructions: Result<&'static str>,
     /// The version of the compiler for users' models on the CPU, or why there is none.
     pub compiler: Result<String>,

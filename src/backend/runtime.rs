@@ -14,14 +14,14 @@ use super::{Backend, ContextSlot, Device, Launch};
 use crate::error::{Result, Status};
 
 /// `None` until first wanted. An error is kept, so that `'auto'` does not search at every call.
-type GpuSlot = Mutex<Option<Result<Gpu>>>;
+type GpuState = Mutex<Option<Result<Gpu>>>;
 
 #[derive(Default)]
 pub struct Runtime {
     host_builds: Mutex<HostBuilds>,
     idle_workers: Mutex<Vec<Worker>>,
     buffer_pool: Mutex<BufferPool>,
-    gpus: Mutex<BTreeMap<ContextSlot, Arc<GpuSlot>>>,
+    gpus: Mutex<BTreeMap<ContextSlot, Arc<GpuState>>>,
     /// The seconds that the GPU would have saved, had it been open.
     forgone: Mutex<f64>,
 }
@@ -46,8 +46,8 @@ impl Runtime {
         lock(&self.buffer_pool)
     }
 
-    fn gpu_at(&self, seat: ContextSlot) -> Arc<GpuSlot> {
-        lock(&self.gpus).entry(seat).or_default().clone()
+    fn gpu_at(&self, slot: ContextSlot) -> Arc<GpuState> {
+        lock(&self.gpus).entry(slot).or_default().clone()
     }
 
     /// On the first GPU.
@@ -55,14 +55,14 @@ impl Runtime {
         self.with_gpu_at(ContextSlot::default(), work)
     }
 
-    /// Runs `work` with that CUDA context current. Calls from several threads take turns at a seat.
-    pub fn with_gpu_at<T>(&self, seat: ContextSlot, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
-        let slot = self.gpu_at(seat);
-        let mut slot = lock(&slot);
-        let gpu = slot.get_or_insert_with(|| Gpu::open(seat.card)).as_mut().map_err(|error| error.clone())?;
+    /// Runs `work` with that CUDA context current. Calls from several threads take turns at a context slot.
+    pub fn with_gpu_at<T>(&self, slot: ContextSlot, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
+        let state = self.gpu_at(slot);
+        let mut state = lock(&state);
+        let gpu = state.get_or_insert_with(|| Gpu::open(slot.device)).as_mut().map_err(|error| error.clone())?;
         let outcome = gpu.enter(work);
         match &outcome {
-            Err(error) if gpu.is_lost() => *slot = Some(Err(error.clone())),
+            Err(error) if gpu.is_lost() => *state = Some(Err(error.clone())),
             _ => {}
         }
         outcome
@@ -78,20 +78,21 @@ impl Runtime {
         let device = if launch.gpus.are_named() { Device::Gpu } else { launch.device };
         let backend = self.resolve_at(launch.gpus.first(), device)?;
         if backend == Backend::Gpu {
-            launch.gpus.slots()?[1..].iter().try_for_each(|&seat| self.resolve_at(seat, Device::Gpu).map(drop))?;
+            launch.gpus.slots()?[1..].iter().try_for_each(|&slot| self.resolve_at(slot, Device::Gpu).map(drop))?;
         }
         Ok(backend)
     }
 
-    fn resolve_at(&self, seat: ContextSlot, device: Device) -> Result<Backend> {
+    fn resolve_at(&self, slot: ContextSlot, device: Device) -> Result<Backend> {
         if device == Device::Cpu {
             return Ok(Backend::Cpu);
         }
-        let slot = self.gpu_at(seat);
-        let mut slot = lock(&slot);
+        let state = self.gpu_at(slot);
+        let mut state = lock(&state);
         // Another program may have given its memory back, so a direct request tries again.
-        slot.take_if(|gpu| device == Device::Gpu && gpu.as_ref().is_err_and(|error| error.status == Status::GpuMemory));
-        let gpu = slot.get_or_insert_with(|| Gpu::open(seat.card)).as_mut().map_err(|error| error.clone());
+        state
+            .take_if(|gpu| device == Device::Gpu && gpu.as_ref().is_err_and(|error| error.status == Status::GpuMemory));
+        let gpu = state.get_or_insert_with(|| Gpu::open(slot.device)).as_mut().map_err(|error| error.clone());
         match gpu.and_then(Gpu::check_idle) {
             Ok(()) => Ok(Backend::Gpu),
             Err(_) if device == Device::Auto => Ok(Backend::Cpu),
@@ -103,24 +104,25 @@ impl Runtime {
     /// stays shut until such savings add up to that.
     pub fn gpu_worth_opening(&self, saving: f64) -> Option<GpuDescription> {
         const SECONDS_TO_OPEN: f64 = 0.5;
-        let slot = self.gpu_at(ContextSlot::default());
-        let (mut slot, mut forgone) = (lock(&slot), lock(&self.forgone));
-        if slot.is_none() {
+        let state = self.gpu_at(ContextSlot::default());
+        let (mut state, mut forgone) = (lock(&state), lock(&self.forgone));
+        if state.is_none() {
             *forgone += saving.max(0.0);
             if *forgone < SECONDS_TO_OPEN {
                 return None;
             }
             *forgone = 0.0;
         }
-        let gpu = slot.get_or_insert_with(|| Gpu::open(0)).as_mut().ok()?;
+        let gpu = state.get_or_insert_with(|| Gpu::open(0)).as_mut().ok()?;
         gpu.check_idle().ok().map(|()| gpu.description().clone())
     }
 
-    /// Frees the GPUs and the pooled buffers, and ends the threads and the worker processes. The next call starts them again.
+    /// Frees the GPUs and the pooled buffers, and ends the threads and the worker processes.
+    /// The next call starts them again.
     pub fn release(&self) {
         wait_for_abandoned_threads();
-        let slots: Vec<_> = lock(&self.gpus).values().cloned().collect();
-        slots.iter().for_each(|slot| drop(lock(slot).take()));
+        let states: Vec<_> = lock(&self.gpus).values().cloned().collect();
+        states.iter().for_each(|state| drop(lock(state).take()));
         Pool::release_shared();
         *self.host_builds() = HostBuilds::default();
         lock(&self.idle_workers).clear();

@@ -155,7 +155,7 @@ impl Reader<'_> {
     /// `array` must be one row of `count` characters.
     unsafe fn read_text(&self, array: *mut Array, count: usize) -> String {
         let api = &self.host.api;
-        // SAFETY: the buffer has room for the characters and a NUL; MATLAB's array holds `count` units.
+        // SAFETY: the buffer holds the characters and a NUL; MATLAB's array holds `count` units.
         unsafe {
             if self.host.is_octave {
                 let mut bytes = vec![0u8; count + 1];
@@ -224,7 +224,7 @@ unsafe fn text_at(pointer: *const c_char) -> String {
 /// The arguments must be the host's arrays. The host frees the result when our call ends.
 unsafe fn call(host: &Host, function: &CStr, arguments: &mut [*mut Array]) -> *mut Array {
     let mut result = null_mut();
-    // SAFETY: there is room for the one result asked for.
+    // SAFETY: the array of results holds the one that is asked for.
     unsafe { (host.api.call)(1, &mut result, arguments.len() as c_int, arguments.as_mut_ptr(), function.as_ptr()) };
     result
 }

@@ -60,7 +60,7 @@ host_functions! {
     lock = "mexLock": fn();
 }
 
-/// One spelling serves the whole table: in MATLAB a bare name may be the old 32-bit function.
+/// One spelling is used for the whole table: in MATLAB a bare name may be the old 32-bit function.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     Octave,
@@ -130,7 +130,7 @@ impl Host {
 
     /// A row of characters. It owns nothing when the host runs out of memory and unwinds.
     pub fn new_text(&self, text: &CStr) -> Ptr {
-        // SAFETY: MATLAB's array has room for the units that were counted.
+        // SAFETY: MATLAB's array holds the units that were counted.
         unsafe {
             let Some(text) = self.wide(text) else { return (self.api.new_string)(text.as_ptr()) };
             let array = (self.api.new_characters)(2, [1, text.encode_utf16().count()].as_ptr());

@@ -50,7 +50,7 @@ pub unsafe extern "C-unwind" fn mexFunction(nlhs: c_int, plhs: *mut *mut Array, 
     };
     // A clear forgets the hook, so every call sets it.
     host.at_exit(release_on_clear);
-    // SAFETY: the host passes `nrhs` arrays, and room for `nlhs` results but at least one.
+    // SAFETY: the host passes `nrhs` arrays, and slots for `nlhs` results but at least one.
     let (inputs, outputs) = unsafe {
         let inputs = if nrhs > 0 { std::slice::from_raw_parts(prhs, nrhs as usize) } else { &[] };
         (inputs, std::slice::from_raw_parts_mut(plhs, nlhs.max(1) as usize))

@@ -155,10 +155,10 @@ impl LinearConstraints {
                 leeways.push(rounding / size / 2.0);
             }
         }
-        let room = |bound: fn(&Axis) -> f64| -> Vec<f64> {
+        let distances_to = |bound: fn(&Axis) -> f64| -> Vec<f64> {
             movable.iter().map(|&index| (bound(&axes[index]) - point[index]) / stretches[index]).collect()
         };
-        let (rows, low, high) = (&rows[..], &room(|axis| axis.lower)[..], &room(|axis| axis.upper)[..]);
+        let (rows, low, high) = (&rows[..], &distances_to(|axis| axis.lower)[..], &distances_to(|axis| axis.upper)[..]);
         let step = match (Projection { rows, leeways: &leeways, low, high }).solve() {
             Outcome::Step(step) => step,
             Outcome::NoPoint => return None,

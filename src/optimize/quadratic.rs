@@ -109,8 +109,8 @@ impl Program<'_> {
             let mut entering = Held { index, sign, normal: self.whiten(sign * self.normal(index))?, multiplier: 0.0 };
             loop {
                 let (along, rest) = basis.split(&entering.normal);
-                let (shares, room) = (basis.solve(along), rest.norm_squared());
-                let full = (room > 1e-22 * entering.normal.norm_squared()).then(|| excess / room);
+                let (shares, rest_squared) = (basis.solve(along), rest.norm_squared());
+                let full = (rest_squared > 1e-22 * entering.normal.norm_squared()).then(|| excess / rest_squared);
                 let may_leave = |&slot: &usize| shares[slot] > 0.0 && !self.is_equality(held[slot].index);
                 let leaving = (0..held.len())
                     .filter(may_leave)
@@ -122,7 +122,7 @@ impl Program<'_> {
                 entering.multiplier += length;
                 if full.is_some() {
                     step.axpy(-length, &self.unwhiten(rest)?, 1.0);
-                    excess -= length * room;
+                    excess -= length * rest_squared;
                 }
                 let Some((_, slot)) = leaving else { break };
                 held.remove(slot);

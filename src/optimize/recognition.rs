@@ -1,4 +1,4 @@
-//! Whether a checkpoint's objective is the one at hand, which its name cannot tell: it may hold other data.
+//! Whether a checkpoint's objective is the present one, which its name cannot tell: it may hold other data.
 
 use super::{Axis, Evaluated, Score};
 use crate::checkpoint::Checkpoint;

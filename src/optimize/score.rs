@@ -29,7 +29,7 @@ impl Score {
     }
 }
 
-/// Failed points come last. Before them come those whose violation passes `allowance`, by violation, and first the
+/// Failed points come last. Before them come those whose violation exceeds `allowance`, by violation, and first the
 /// others, by cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Order {

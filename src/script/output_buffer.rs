@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use super::value::{HostArray, Shape, Value};
 use crate::array::Real;
-use crate::backend::cpu::check_room;
+use crate::backend::cpu::check_free_memory;
 use crate::error::{Result, Status};
 
 /// Its shape, and the bytes of an element.
@@ -41,7 +41,7 @@ impl OutputBuffer {
         let wanted = (shape, size_of::<T>());
         let Some((_, array, elements)) = self.provided.take().filter(|(kind, ..)| *kind == wanted) else {
             let what = format!("The {}x{} {} result", shape[0], shape[1], T::CLASS);
-            check_room(&what, shape[0] as u128 * shape[1] as u128 * size_of::<T>() as u128)?;
+            check_free_memory(&what, shape[0] as u128 * shape[1] as u128 * size_of::<T>() as u128)?;
             self.wanted.set(Some(wanted));
             return Err(Status::Internal.error("No buffer was provided."));
         };

@@ -21,7 +21,7 @@ const NUMBER: &str = "number no nr num id index name";
 const SUMMARY: &str = "total totals sum sums subtotal mean means average averages avg median sd std stdev stddev \
     deviation sem se stderr variance var summe gesamt mittel mittelwert standardabweichung stabw somme moyenne écart \
     suma media promedio totale somma totaal gemiddelde 合計 平均";
-/// These also serve as notes on samples, so by themselves they do not make a row a summary.
+/// These are also used as notes on samples, so by themselves they do not make a row a summary.
 const EXTREME: &str = "min max minimum maximum n count anzahl";
 const CALCIUM: &str = "ca cai calcium kalzium calcio";
 const DYE: &str = "fura indo fluo rhod";

@@ -27,8 +27,8 @@ fn each_kind_of_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), 
     let [medians, wide_screen] = kmeans::programs::<f64>(ClusterDistance::Cityblock, 300);
     let others = others.chain([farthest, medians]).map(|program| (program, capability(7, 5), false));
     let all: Vec<_> = usual.into_iter().chain(others).chain([(wide_screen, capability(8, 0), false)]).collect();
-    all.into_par_iter().for_each(|(program, card, is_usual)| {
-        let log = nvrtc.compile(&program, card).unwrap_or_else(|error| panic!("{error}")).log;
+    all.into_par_iter().for_each(|(program, device, is_usual)| {
+        let log = nvrtc.compile(&program, device).unwrap_or_else(|error| panic!("{error}")).log;
         let spills = log.lines().any(|line| line.contains("spill stores") && !line.contains(" 0 bytes spill stores"));
         assert!(!(log.contains("warning") || is_usual && spills), "{program:?}: {log}");
     });

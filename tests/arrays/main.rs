@@ -1,9 +1,9 @@
 //! Distances, neighbours and k-means against plain code, on each back end.
 
-mod card;
 mod clusters;
 #[path = "../common/mod.rs"]
 mod common;
+mod device;
 mod distances;
 mod families;
 mod kernels;
@@ -75,7 +75,7 @@ pub fn assert_interruptible(backend: Backend, work: impl FnOnce(&Execution) -> R
 }
 
 fn main() {
-    let subjects = [distances::add, neighbors::add, clusters::add, families::add, card::add, kernels::add];
+    let subjects = [distances::add, neighbors::add, clusters::add, families::add, device::add, kernels::add];
     let suite = subjects.into_iter().fold(Suite::default(), |suite, add| add(suite));
     #[cfg(target_arch = "x86_64")]
     let suite = roots::add(suite);

@@ -90,7 +90,7 @@ pub fn capability(major: i32, minor: i32) -> Version {
 
 /// The error is why there is none.
 pub fn nvrtc() -> Result<Nvrtc, String> {
-    Nvrtc::for_card(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| {
+    Nvrtc::for_device(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| {
         assert!(error.status.means_no_gpu(), "{error}");
         error.message
     })

@@ -98,7 +98,7 @@ pub fn a_huge_batch_gives_each_set_its_own_row(backend: Backend) {
     }
 }
 
-/// With no time for a shift, each gets one stint done, and every repetition is put away many times.
+/// With no time for a time slice, each gets one chunk done, and every repetition is suspended many times.
 pub fn shifts_change_no_bit(gpu: Backend) {
     for (method, units) in [(Method::Exact, 24), (Method::Exact, 125), (Method::FixedStep, 7)] {
         let times: Vec<f64> = (1..=20).map(|k| f64::from(k) * 6.0).collect();
@@ -116,7 +116,7 @@ pub fn shifts_change_no_bit(gpu: Backend) {
     }
 }
 
-/// A batch of a few repetitions for each of the card's lanes is staggered, and its blocks are put in order. A parameter
+/// A batch of a few repetitions for each of the GPU's lanes is staggered, and its blocks are put in order. A parameter
 /// set by itself is neither.
 pub fn a_full_card_gives_each_set_its_own_bits(gpu: Backend) {
     let times: Vec<f64> = (1..=40).map(|k| f64::from(k) * 5.0).collect();

@@ -74,7 +74,7 @@ fn every_width_and_convention_does(backend: Backend) {
     }
 }
 
-/// More sequences than the card takes at once, products of several tiles and parts, and many classes.
+/// More sequences than the device takes at once, products of several tiles and parts, and many classes.
 fn large_batches_and_long_sequences_do(backend: Backend) {
     let uneven = |count: usize, longest: usize| (0..count).map(|at| 1 + at * 7 % longest).collect();
     for (sizes, kinds, lengths) in [

@@ -1,8 +1,8 @@
 //! The GRU against PyTorch, plain code and finite differences, on each back end.
 
-mod card;
 #[path = "../common/mod.rs"]
 mod common;
+mod device;
 mod files;
 mod gradients;
 mod plain;
@@ -81,6 +81,6 @@ pub fn assert_same_gradient(network: &Network, found: &Reals, truth: &[f64], wha
 }
 
 fn main() {
-    let subjects = [pytorch::add, gradients::add, training::add, files::add, card::add];
+    let subjects = [pytorch::add, gradients::add, training::add, files::add, device::add];
     subjects.into_iter().fold(Suite::default(), |suite, add| add(suite)).run()
 }

@@ -42,7 +42,7 @@ fn a_seed_fixes_the_bits_whatever_the_threads_stints_and_slabs(backend: Backend)
         let mut trainer = Trainer::new(examples.clone(), None, other, NEVER).unwrap();
         while trainer.goes_on() {
             trainer.advance(0.0, &|_| true, NEVER).unwrap();
-            // Other work takes the card's memory, or the card is freed.
+            // Other work takes the device's memory, or the device is freed.
             match trainer.history().len() {
                 2 => drop(run(&whole.network, &examples.x, None, &request(backend))),
                 4 if slab_bytes.is_none() => Runtime::get().release(),

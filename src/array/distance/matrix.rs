@@ -59,7 +59,7 @@ pub(crate) fn by_rule<T: Real>(
         terms: pairs * (x.columns() as f64 * rule.effort() + extra_terms),
         bytes_moved: (x.bytes() + y.bytes()) as f64 + pairs * size_of::<T>() as f64,
         waits: 4.0,
-        is_on_card: x.is_on_card() || y.is_on_card() || matches!(out, Output::Card(_)),
+        is_on_device: x.is_on_device() || y.is_on_device() || matches!(out, Output::Device(_)),
     };
     let work = |backend| match (backend, &mut out) {
         _ if layout.count() == 0 => Ok(()),

@@ -17,7 +17,7 @@ mod whiten;
 
 #[cfg(target_arch = "x86_64")]
 pub use cpu::roots_with_avx512;
-pub use gpu::programs;
+pub use gpu::{arguments, programs};
 pub(crate) use matrix::by_rule;
 pub use matrix::{between, within};
 pub use metric::{Distance, Metric};

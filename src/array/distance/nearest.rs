@@ -4,7 +4,7 @@ use super::cpu::{self, Tree};
 use super::shortlist::{Found, Ranking};
 use super::{Distance, gpu};
 use crate::array::{Demand, Execution, Facts, Points, Real, check_columns};
-use crate::backend::cpu::{Executor, check_room, try_zeroed};
+use crate::backend::cpu::{Executor, check_free_memory, try_zeroed};
 use crate::backend::gpu::Workspace;
 use crate::backend::{Backend, Device};
 use crate::error::{Result, Status, check_count};
@@ -80,11 +80,11 @@ pub fn nearest<T: Real>(
     }
     check_count(Status::BadValue, "BucketSize", wanted.bucket_size, 1..=u32::MAX.into())?;
     let (executor, mut execution) = (execution.executor()?, *execution);
-    let is_on_card = x.is_on_card() || y.is_on_card();
+    let is_on_device = x.is_on_device() || y.is_on_device();
     let hindrance = match () {
         () if !distance.metric.suits_a_tree() => Some(format!("the distance '{}'", distance.metric.name())),
         () if wanted.farthest => Some("the farthest points".into()),
-        () if is_on_card || execution.launch.device == Device::Gpu => Some("the GPU".into()),
+        () if is_on_device || execution.launch.device == Device::Gpu => Some("the GPU".into()),
         () => None,
     };
     match (wanted.method, hindrance) {
@@ -97,7 +97,7 @@ pub fn nearest<T: Real>(
     }
     let count = wanted.count.min(x.rows() as u64) as usize;
     // A front makes a copy, with wider indices.
-    check_room("The neighbours", (count * y.rows()) as u128 * (12 + 2 * size_of::<T>()) as u128)?;
+    check_free_memory("The neighbours", (count * y.rows()) as u128 * (12 + 2 * size_of::<T>()) as u128)?;
 
     let mut recipe = distance.recipe(x, x.rows() * y.rows(), executor)?;
     let (x, y) = (recipe.prepare("X", x, executor)?, recipe.prepare("Y", y, executor)?);
@@ -130,7 +130,7 @@ impl<T: Real> Searcher<'_, T> {
             terms: terms + rounds * y.rows() as f64 * (ranking.count + 8) as f64 * 5e3,
             bytes_moved: (x.bytes() + y.bytes() + length * (4 + size_of::<T>())) as f64,
             waits: 7.0 + 2.0 * rounds,
-            is_on_card: x.is_on_card() || y.is_on_card(),
+            is_on_device: x.is_on_device() || y.is_on_device(),
         };
         let (method, backend) = self.execution.run::<T, _>(&executor, &demand, |backend| {
             let found = Found { rows: &mut rows, distances: &mut distances };
@@ -160,7 +160,7 @@ impl<T: Real> Searcher<'_, T> {
     fn with_ties(&mut self, y: &Points<T>, ranking: Ranking) -> Result<Neighbors<T>> {
         let (y, all, count) = (y.on_host("Y", self.executor)?, self.x.rows(), ranking.count);
         let mut open: Vec<u32> = (0..y.rows() as u32).collect();
-        // For each query: the round that settled it, and its range there.
+        // For each query: the round that completed it, and its range there.
         let (mut rounds, mut places) = (Vec::<Neighbors<T>>::new(), vec![(0, 0..0); y.rows()]);
         let mut asked = all.min(count + 1);
         while rounds.is_empty() || !open.is_empty() {

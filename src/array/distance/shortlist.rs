@@ -87,7 +87,7 @@ impl<T: Real> Shortlist<T> {
         self.offer_run(rest, 32 * runs.len(), &row_of);
     }
 
-    /// Going by the bits of a mask buffer_pool a branch that no processor could predict.
+    /// Going by the bits of a mask avoids a branch that no processor could predict.
     #[inline(always)]
     fn offer_run(&mut self, totals: &[T], first: usize, row_of: &impl Fn(usize) -> u32) {
         let mut passing = 0u32;

@@ -127,7 +127,7 @@ impl Network {
     /// Whether these inputs are doubles that must have the means taken off before they are rounded to single.
     pub fn needs_origin<'a>(&self, inputs: impl Iterator<Item = &'a Sequences<'a>> + Clone) -> bool {
         let is_rounded = inputs.clone().any(|x| x.precision().bytes() > self.precision().bytes());
-        is_rounded && !inputs.clone().any(Sequences::is_on_card) && self.inputs.has_large_offset()
+        is_rounded && !inputs.clone().any(Sequences::is_on_device) && self.inputs.has_large_offset()
     }
 
     /// Gives those means, if they are needed. The network then expects inputs without them.

@@ -23,7 +23,7 @@ mod train;
 pub use engine::Times;
 pub use examples::Examples;
 pub use file::{Assumed, load, save};
-pub use gpu::programs;
+pub use gpu::{arguments, programs};
 pub use network::{Meaning, Network, OutputMode, ResetGate, Shape};
 pub use options::{GruOptimizer, GruTask, Options};
 pub use predict::predict;

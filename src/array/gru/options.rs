@@ -40,7 +40,7 @@ const EPSILON: f64 = 1e-8;
 
 #[derive(Clone)]
 pub struct Options {
-    /// A network to go on from. It settles the eight that follow, and its scaling stays.
+    /// A network to go on from. It decides the eight fields that follow, and its scaling stays.
     pub start: Option<Network>,
     pub hidden: u64,
     pub layers: u64,
@@ -76,7 +76,7 @@ pub struct Options {
 
     pub launch: Launch,
     pub allows_tf32: bool,
-    /// The most that the data may take on the card. Larger data stream through it.
+    /// The most that the data may take on the device. Larger data stream through it.
     pub slab_bytes: Option<usize>,
 }
 

@@ -49,7 +49,7 @@ pub fn predict(
         terms,
         bytes_moved: (steps * x.row_bytes() + (network.output_count(x) + shape.weights()) * precision.bytes()) as f64,
         waits: 8.0 + batches as f64 * (2.0 + longest as f64 * gpu::waits_a_step(&shape, precision)),
-        is_on_card: x.is_on_card() || matches!(out, Destination::Card(_)),
+        is_on_device: x.is_on_device() || matches!(out, Destination::Device(_)),
     };
     let work = |backend| {
         let mut next = states.as_deref().map(|states| states.converted(precision)).transpose()?;

@@ -5,12 +5,12 @@ use crate::array::Execution;
 use crate::backend::gpu::Ticket;
 use crate::error::Result;
 
-/// Room for a row of outputs for each sequence or each step, in the network's precision.
+/// A buffer with a row of outputs for each sequence or each step, in the network's precision.
 pub enum Destination<'a> {
     /// It must be aligned for that precision.
     Host(&'a mut [u8]),
     /// Its extent is checked when it is used.
-    Card(u64),
+    Device(u64),
 }
 
 pub struct Request<'a> {
@@ -18,7 +18,7 @@ pub struct Request<'a> {
     /// The most sequences at a time. The default is as many as keep the device busy.
     pub batch_size: Option<u64>,
     pub allows_tf32: bool,
-    /// Calls with the same ticket must have the same network, which can then stay on the card between them.
+    /// Calls with the same ticket must have the same network, which can then stay on the device between them.
     pub ticket: Option<Ticket>,
 }
 

@@ -1,4 +1,4 @@
-//! Sequences that lie end to end, a row for each step, in host memory or on the card.
+//! Sequences that lie end to end, a row for each step, in host memory or on the device.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,7 +17,7 @@ pub const MAX_COLUMNS: u64 = 1 << 20;
 #[derive(Clone)]
 enum Storage<'a> {
     Host(Reals<'a>),
-    Card(u64, Precision),
+    Device(u64, Precision),
 }
 
 #[derive(Clone)]
@@ -45,13 +45,13 @@ impl<'a> Sequences<'a> {
 
     /// # Safety
     /// The memory must stay allocated and unchanged for `'a`. Its extent is checked when it is used.
-    pub unsafe fn on_card(
+    pub unsafe fn on_device(
         name: &'static str,
         lengths: impl ExactSizeIterator<Item = u64>,
         columns: u64,
         (address, precision): (u64, Precision),
     ) -> Result<Self> {
-        Self::stored(name, lengths, columns, |_| Ok(Storage::Card(address, precision)))
+        Self::stored(name, lengths, columns, |_| Ok(Storage::Device(address, precision)))
     }
 
     fn stored(
@@ -132,7 +132,7 @@ impl<'a> Sequences<'a> {
     pub fn precision(&self) -> Precision {
         match &self.storage {
             Storage::Host(values) => values.precision(),
-            Storage::Card(_, precision) => *precision,
+            Storage::Device(_, precision) => *precision,
         }
     }
 
@@ -140,20 +140,20 @@ impl<'a> Sequences<'a> {
         self.columns * self.precision().bytes()
     }
 
-    pub fn is_on_card(&self) -> bool {
-        matches!(self.storage, Storage::Card(..))
+    pub fn is_on_device(&self) -> bool {
+        matches!(self.storage, Storage::Device(..))
     }
 
-    /// Their address, if they are on the card.
+    /// Their address, if they are on the device.
     pub fn admit(&self, workspace: &mut Workspace) -> Result<Option<u64>> {
-        let Storage::Card(address, precision) = self.storage else { return Ok(None) };
+        let Storage::Device(address, precision) = self.storage else { return Ok(None) };
         workspace.admit(self.name, address, self.all_steps() * self.row_bytes(), precision.bytes())?;
         Ok(Some(address))
     }
 
     /// This and the next two are only for sequences on the host.
     pub fn values(&self) -> &Reals<'a> {
-        let Storage::Host(values) = &self.storage else { panic!("the sequences are on the card") };
+        let Storage::Host(values) = &self.storage else { panic!("the sequences are on the device") };
         values
     }
 
@@ -175,13 +175,13 @@ impl<'a> Sequences<'a> {
         }
     }
 
-    /// A copy only if they are on the card.
+    /// A copy only if they are on the device.
     pub fn on_host(&self, executor: Executor) -> Result<Sequences<'_>> {
         if let Storage::Host(values) = &self.storage {
             return Ok(self.with_values(values.part(0..values.len())));
         }
         Workspace::with(executor, |workspace| {
-            let address = self.admit(workspace)?.expect("they are on the card");
+            let address = self.admit(workspace)?.expect("they are on the device");
             let mut values = Reals::zeros(self.precision(), self.all_steps() * self.columns)?;
             workspace.download(address, values.bytes_mut())?;
             Ok(self.with_values(values))
@@ -198,7 +198,7 @@ impl<'a> Sequences<'a> {
         match &self.storage {
             _ if self.precision() == precision => Ok(None),
             Storage::Host(values) => Ok(Some(self.with_values(values.converted(precision)?))),
-            Storage::Card(..) => Err(Status::WrongClass.expected(
+            Storage::Device(..) => Err(Status::WrongClass.expected(
                 format!("{} on the GPU", self.name),
                 "in the network's precision",
                 "the other",

@@ -11,7 +11,7 @@ mod start;
 mod sums;
 
 pub use engine::NO_CLUSTER;
-pub use gpu::programs;
+pub use gpu::{arguments, programs};
 pub use options::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options};
 
 use std::time::Instant;
@@ -142,7 +142,7 @@ fn pilot_starts<T: Real>(x: Matrix<T>, options: &Options, execution: &Execution)
 
 fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Demand {
     let (rows, columns, clusters) = (x.rows(), x.columns(), options.clusters as usize);
-    // Small clusters, and those in few columns, settle sooner.
+    // Small clusters, and those in few columns, converge sooner.
     let likely = (2 + rows / (4 * clusters)).min(10 + columns).min(30);
     let (replicates, iterations) = (options.replicates as f64, options.max_iterations.min(likely as u64) as f64);
     let is_seeded = options.given_start.is_none() && options.start == ClusterStart::Plus;
@@ -159,7 +159,7 @@ fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Dem
         terms: replicates * (rows * columns) as f64 * (passes + medians),
         bytes_moved: x.bytes() as f64 + replicates * (rows * (4 + size_of::<T>())) as f64,
         waits: 5.0 + replicates * (10.0 + rounds * waits_a_round + 0.7 * iterations),
-        is_on_card: x.is_on_card(),
+        is_on_device: x.is_on_device(),
     }
 }
 

@@ -3,14 +3,14 @@
 
 use super::options::{Centre, Options};
 use crate::array::{Matrix, Real};
-use crate::backend::cpu::{Executor, check_room};
+use crate::backend::cpu::{Executor, check_free_memory};
 use crate::error::Result;
 
 /// What a kind of centroid must know to price a move.
-trait Ledger {
+trait Statistics {
     /// What the total would lose without the point in its own cluster, and gain with it in each other.
     fn price(&self, point: &[f64], own: usize, counts: &[usize], prices: &mut [f64]);
-    fn shift(&mut self, point: &[f64], from: usize, to: usize);
+    fn move_point(&mut self, point: &[f64], from: usize, to: usize);
 }
 
 /// Each column's sum for each cluster.
@@ -20,7 +20,7 @@ struct Sums {
     are_directions: bool,
 }
 
-impl Ledger for Sums {
+impl Statistics for Sums {
     fn price(&self, point: &[f64], own: usize, counts: &[usize], prices: &mut [f64]) {
         // With S a cluster's sum and n its count, this is |S - n x|^2, or |S + x|^2 and |S - x|^2 for directions.
         let weight = |cluster: usize| match self.are_directions {
@@ -47,7 +47,7 @@ impl Ledger for Sums {
         }
     }
 
-    fn shift(&mut self, point: &[f64], from: usize, to: usize) {
+    fn move_point(&mut self, point: &[f64], from: usize, to: usize) {
         for (sums, value) in self.values.chunks_mut(self.clusters).zip(point) {
             sums[from] -= value;
             sums[to] += value;
@@ -58,7 +58,7 @@ impl Ledger for Sums {
 /// Each cluster's values in each column, in order.
 struct Sorted(Vec<Vec<Vec<f64>>>);
 
-impl Ledger for Sorted {
+impl Statistics for Sorted {
     /// Any centre between the two middle values is as good as the median.
     fn price(&self, point: &[f64], own: usize, counts: &[usize], prices: &mut [f64]) {
         for (cluster, columns) in self.0.iter().enumerate().filter(|(cluster, _)| counts[*cluster] > 0) {
@@ -70,7 +70,7 @@ impl Ledger for Sorted {
         }
     }
 
-    fn shift(&mut self, point: &[f64], from: usize, to: usize) {
+    fn move_point(&mut self, point: &[f64], from: usize, to: usize) {
         for (column, &value) in point.iter().enumerate() {
             let [left, joined] = [from, to].map(|cluster| self.0[cluster][column].partition_point(|&one| one < value));
             self.0[from][column].remove(left);
@@ -91,14 +91,14 @@ pub fn pass<T: Real>(x: Matrix<T>, labels: &mut [u32], options: &Options, execut
     let mut counts = vec![0; clusters];
     labels.iter().for_each(|&label| counts[label as usize] += 1);
 
-    let mut ledger: Box<dyn Ledger> = if matches!(centre, Centre::Mean | Centre::Direction) {
+    let mut statistics: Box<dyn Statistics> = if matches!(centre, Centre::Mean | Centre::Direction) {
         let mut values = vec![0.0; clusters * x.columns];
         for (column, sums) in values.chunks_mut(clusters).enumerate() {
             column_of(column).zip(&*labels).for_each(|(value, &label)| sums[label as usize] += value);
         }
         Box::new(Sums { values, clusters, are_directions: centre == Centre::Direction })
     } else {
-        check_room("The online phase", 16 * x.values.len() as u128 + 56 * (clusters * x.columns) as u128)?;
+        check_free_memory("The online phase", 16 * x.values.len() as u128 + 56 * (clusters * x.columns) as u128)?;
         let mut sorted = vec![vec![Vec::new(); x.columns]; clusters];
         for column in 0..x.columns {
             column_of(column).zip(&*labels).for_each(|(value, &label)| sorted[label as usize][column].push(value));
@@ -116,13 +116,13 @@ pub fn pass<T: Real>(x: Matrix<T>, labels: &mut [u32], options: &Options, execut
         }
         executor.poll()?;
         point.iter_mut().zip(x.row(row).zip(&origin)).for_each(|(wide, (value, origin))| *wide = value.wide() - origin);
-        ledger.price(&point, own, &counts, &mut prices);
+        statistics.price(&point, own, &counts, &mut prices);
         // A gain within rounding could send a point to and fro for ever.
         let rounding = 1e-11 * prices[own] + if centre == Centre::Direction { 1e-14 * counts[own] as f64 } else { 0.0 };
         let others = (0..clusters).filter(|&cluster| cluster != own && counts[cluster] > 0);
         let cheapest = others.min_by(|&a, &b| prices[a].total_cmp(&prices[b]));
         if let Some(to) = cheapest.filter(|&to| prices[to] < prices[own] - rounding) {
-            ledger.shift(&point, own, to);
+            statistics.move_point(&point, own, to);
             (counts[own], counts[to], *label, moved) = (counts[own] - 1, counts[to] + 1, to as u32, moved + 1);
         }
     }

@@ -13,13 +13,16 @@ const TIME_BEFORE_SPECIALIZING: Duration = Duration::from_secs(1);
 const MAX_LOADED: usize = 128;
 const MAX_SIZES_WATCHED: usize = 1024;
 
-/// A compiler, and the loader of what it makes.
-pub trait Toolchain {
-    type Loaded: Clone;
-
+pub trait Compiler {
     /// All but the program that decides the code: the compiler, its options and the architecture.
     fn identity(&self) -> String;
     fn compile(&self, program: &Program) -> Result<Vec<u8>>;
+}
+
+/// A compiler, and the loader of what it makes.
+pub trait Toolchain: Compiler {
+    type Loaded: Clone;
+
     fn load(&self, program: &Program, code: &[u8]) -> Result<Self::Loaded>;
     /// For code that dropping does not free.
     fn unload(&self, _loaded: Self::Loaded) {}
@@ -33,27 +36,27 @@ pub struct Build<Loaded> {
     pub compile_seconds: f64,
 }
 
-fn key_for(tool: &impl Toolchain, program: &Program) -> Key {
-    let (identity, texts) = (tool.identity(), program.texts());
-    key_of(texts.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]).chain([identity.as_bytes()]))
+/// The cache, if there is one, and the program's key in it.
+fn cache_entry(compiler: &impl Compiler, program: &Program) -> Option<(Cache, Key)> {
+    let cache = Cache::of_the_user()?;
+    let (identity, texts) = (compiler.identity(), program.texts());
+    let parts = texts.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]);
+    Some((cache, key_of(parts.chain([identity.as_bytes()]))))
 }
 
-fn from_cache<T: Toolchain>(tool: &T, program: &Program) -> Option<T::Loaded> {
-    tool.load(program, &Cache::of_the_user()?.get(&key_for(tool, program))?).ok()
-}
-
-/// Loads a program from the cache, or compiles it. Also gives the seconds spent compiling.
-pub fn obtain<T: Toolchain>(tool: &T, program: &Program) -> Result<(T::Loaded, f64)> {
-    if let Some(loaded) = from_cache(tool, program) {
+/// Gives `load` a program's code from the cache, or else compiles it. Also returns the seconds spent compiling.
+pub fn obtain<T>(compiler: &impl Compiler, program: &Program, load: impl Fn(&[u8]) -> Result<T>) -> Result<(T, f64)> {
+    let entry = cache_entry(compiler, program);
+    if let Some(loaded) = entry.as_ref().and_then(|(cache, key)| load(&cache.get(key)?).ok()) {
         return Ok((loaded, 0.0));
     }
     let started = Instant::now();
-    let code = tool.compile(program)?;
+    let code = compiler.compile(program)?;
     let seconds = started.elapsed().as_secs_f64();
-    if let Some(cache) = Cache::of_the_user() {
-        cache.put(&key_for(tool, program), &code);
+    if let Some((cache, key)) = entry {
+        cache.put(&key, &code);
     }
-    Ok((tool.load(program, &code)?, seconds))
+    Ok((load(&code)?, seconds))
 }
 
 /// How much one size has run on the generic build.
@@ -121,7 +124,8 @@ impl<Loaded: Clone> Builds<Loaded> {
         }
         self.usage.insert(program.clone(), Some(Usage::default()));
         // An earlier process may have found that this size runs often.
-        from_cache(tool, program).map(|code| self.keep(tool, program, code)).is_some()
+        let cached = cache_entry(tool, program).and_then(|(cache, key)| tool.load(program, &cache.get(&key)?).ok());
+        cached.map(|code| self.keep(tool, program, code)).is_some()
     }
 
     /// This very variant.
@@ -132,7 +136,7 @@ impl<Loaded: Clone> Builds<Loaded> {
             *last_use = self.uses;
             return Ok(Build { code: code.clone(), variant, compile_seconds: 0.0 });
         }
-        let (code, compile_seconds) = obtain(tool, program)?;
+        let (code, compile_seconds) = obtain(tool, program, |code| tool.load(program, code))?;
         self.keep(tool, program, code.clone());
         Ok(Build { code, variant, compile_seconds })
     }

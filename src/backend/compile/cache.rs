@@ -35,9 +35,9 @@ impl Cache {
     /// The user's cache, or `None` where it is turned off, cannot be made, or is not theirs alone.
     pub fn of_the_user() -> Option<Self> {
         let usual = || {
-            let under_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-            let system = variable(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" }).map(PathBuf::from);
-            Some(system.or_else(|| Some(std::env::home_dir()?.join(under_home)))?.join("swarmfit"))
+            // We document this variable for macOS too, where `dirs` ignores it.
+            let chosen = variable("XDG_CACHE_HOME").filter(|_| cfg!(target_os = "macos")).map(PathBuf::from);
+            Some(chosen.or_else(dirs::cache_dir)?.join("swarmfit"))
         };
         let megabytes = variable("SWARMFIT_CACHE_MB").and_then(|text| text.to_str()?.trim().parse().ok());
         let folder = variable("SWARMFIT_CACHE").map(PathBuf::from).or_else(usual)?;

@@ -7,7 +7,7 @@ mod includes;
 mod program;
 mod user_code;
 
-pub use builds::{Build, Builds, Toolchain, obtain};
+pub use builds::{Build, Builds, Compiler, Toolchain, obtain};
 pub use cache::Cache;
 pub use diagnosis::has_too_large_a_frame;
 pub use includes::{SourceFile, read_with_includes};
@@ -28,7 +28,7 @@ pub enum Compile {
     Default = 0,
     /// Sizes are constants, so each size has a build of its own.
     Specialized = 1,
-    /// Sizes are passed at run time, so one build serves all.
+    /// Sizes are passed at run time, so one build is used for all.
     Generic = 2,
     /// Generic at first, and specialized for sizes that run often.
     Hybrid = 3,

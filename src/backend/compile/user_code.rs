@@ -107,7 +107,7 @@ impl UserCode {
         self.files.iter().map(|file| &file.text).chain(macros).any(|text| text.contains(word))
     }
 
-    /// Whether it includes the lattice engine, which needs a timetable from the host.
+    /// Whether it includes the lattice engine, which needs a schedule from the host.
     pub fn uses_lattice(&self) -> bool {
         self.our_headers().next().is_some()
     }

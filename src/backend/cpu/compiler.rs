@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::scratch::in_scratch_folder;
 use super::worker::{Binary, LIBRARY_FILE, WORKER_FILE};
-use crate::backend::compile::{MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
+use crate::backend::compile::{Compiler, MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
 use crate::backend::{environment, interrupted};
 use crate::error::{Result, Status};
 use crate::interrupt::is_pending;
@@ -118,9 +118,7 @@ fn run_unless_interrupted(mut command: Command, log: &Path) -> std::io::Result<O
     child.wait().map(|_| None)
 }
 
-impl Toolchain for HostCompiler {
-    type Loaded = Arc<Binary>;
-
+impl Compiler for HostCompiler {
     fn identity(&self) -> String {
         let linking = [LINK_OPTIONS, WORKER_LINK_OPTIONS];
         let machine = [std::env::consts::ARCH, std::env::consts::OS];
@@ -156,6 +154,10 @@ impl Toolchain for HostCompiler {
             fs::read(folder.path().join(product)).map(Ok)
         })?
     }
+}
+
+impl Toolchain for HostCompiler {
+    type Loaded = Arc<Binary>;
 
     fn load(&self, _: &Program, code: &[u8]) -> Result<Self::Loaded> {
         Ok(Arc::new(Binary::new(code)))

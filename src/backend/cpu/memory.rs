@@ -37,7 +37,7 @@ fn refusal(what: &str, bytes: u128, why: &str) -> Error {
     Status::HostMemory.error(format!("{what} would take {} MiB, and {why}. Ask for less at a time.", bytes >> 20))
 }
 
-pub fn check_room(what: &str, bytes: u128) -> Result<()> {
+pub fn check_free_memory(what: &str, bytes: u128) -> Result<()> {
     match (bytes >= LEAST_CHECKED).then(available) {
         Some(free) if bytes > free => Err(refusal(what, bytes, &format!("{} MiB of memory are free", free >> 20))),
         _ => Ok(()),
@@ -47,6 +47,6 @@ pub fn check_room(what: &str, bytes: u128) -> Result<()> {
 /// Its pages are first touched by whichever thread fills them.
 pub fn try_zeroed<T: Zeroable>(what: &str, length: usize) -> Result<Vec<T>> {
     let bytes = length as u128 * size_of::<T>() as u128;
-    check_room(what, bytes)?;
+    check_free_memory(what, bytes)?;
     bytemuck::try_zeroed_vec(length).map_err(|()| refusal(what, bytes, "there is no memory for it"))
 }

@@ -15,10 +15,11 @@ pub use builds::HostBuilds;
 pub use compiler::HostCompiler;
 pub use executor::{Executor, Stop};
 pub use job::run_job;
-pub use memory::{check_room, installed_memory, try_zeroed};
+pub use memory::{check_free_memory, installed_memory, try_zeroed};
 pub use pool::Pool;
 pub use tally::{Share, Stopped, run};
 pub(super) use worker::Worker;
+pub use worker::protocol;
 
 use std::sync::OnceLock;
 

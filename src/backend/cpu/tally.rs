@@ -7,7 +7,7 @@ use super::Pool;
 use crate::backend::{Ensemble, Interrupt, Moments, lock};
 use crate::error::Result;
 
-/// The repetitions should end now: their parameter set passed the work limit, or the user interrupted.
+/// The repetitions should end now: their parameter set exceeded the work limit, or the user interrupted.
 pub struct Stopped;
 
 /// What the threads know of a parameter set. It has a cache line of its own, since its neighbours have other threads.
@@ -45,14 +45,14 @@ impl Share<'_> {
     }
 
     /// Adds to the parameter set's work. The sum only grows, so a parameter set fails exactly when its
-    /// complete sum would pass the limit, whatever the schedule.
+    /// complete sum would exceed the limit, in whatever order the threads run.
     pub fn spend(&self, changes: u32) -> std::result::Result<(), Stopped> {
         let work = self.progress.work.fetch_add(changes.into(), Relaxed) + u64::from(changes);
         if work > self.ensemble.work_limit || self.cancel.load(Relaxed) { Err(Stopped) } else { Ok(()) }
     }
 }
 
-/// Runs the whole ensemble. `drain(parameter set, share)` runs repetitions until the share has no more, and must call
+/// Runs the whole ensemble. `drain(set, share)` runs repetitions until the share has no more, and must call
 /// `spend` every few milliseconds and at its end.
 pub fn run(
     ensemble: &Ensemble,

@@ -98,7 +98,7 @@ impl Stream {
         Self::wait_until(interrupt, || unsafe { sys::cuStreamQuery(self.raw) })
     }
 
-    /// Waits for the work before the last mark, while that after it keeps the card busy.
+    /// Waits for the work before the last mark, while that after it keeps the device busy.
     pub fn wait_for_mark(&self, interrupt: Interrupt) -> Result<()> {
         // SAFETY: the event lives as long as the context.
         Self::wait_until(interrupt, || unsafe { sys::cuEventQuery(self.mark) })

@@ -6,13 +6,14 @@ use std::ptr::null_mut;
 
 use libloading::Library;
 
+use super::arguments::Operand;
 use super::context::Stream;
 use super::nvrtc_search::cublas_candidates;
 use crate::backend::abandonable;
 use crate::error::{Result, Status};
 
 type Handle = *mut c_void;
-/// `cublasSgemm` and `cublasDgemm`. The scalars are on the host and the matrices on the card.
+/// `cublasSgemm` and `cublasDgemm`. The scalars are on the host and the matrices on the device.
 type Gemm = unsafe extern "C" fn(
     Handle,
     c_int,
@@ -29,16 +30,6 @@ type Gemm = unsafe extern "C" fn(
     u64,
     c_int,
 ) -> c_int;
-
-/// A matrix of lines, each of which runs along the depth of a product. Mirrors kernels/gru/product.cu.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Operand {
-    pub values: u64,
-    pub stride: u64,
-    /// 1 if a line's values lie together, and 0 if those of one depth do.
-    pub is_deep: u64,
-}
 
 /// `out[i][j]` is the sum along line i of `a` and line j of `b`. Its rows are `out_stride` apart.
 #[derive(Clone, Copy)]
@@ -100,7 +91,7 @@ impl Cublas {
     }
 
     /// # Safety
-    /// The product's memory must be on the card, and stay there until it is done. Each size must fit 31 bits.
+    /// The product's memory must be on the device, and stay there until it is done. Each size must fit 31 bits.
     pub unsafe fn multiply(&self, product: &Product, arithmetic: Arithmetic) -> Result<()> {
         const DEFAULT_MATH: c_int = 0;
         const TF32_MATH: c_int = 3;

@@ -2,8 +2,9 @@
 
 use super::context::{self, Context, Stream};
 use super::cublas::Cublas;
-use super::kernel::{CardCompiler, Kernel};
+use super::kernel::Kernel;
 use super::memory::{Buffers, CancelFlag, SCRATCH_KEPT};
+use super::nvrtc::DeviceCompiler;
 use super::staging::Staging;
 use super::{Function, Nvrtc, Version, driver};
 use crate::backend::NEVER;
@@ -26,7 +27,7 @@ pub struct GpuDescription {
 }
 
 impl GpuDescription {
-    /// Roughly, for numbers of this size. Only cards for computing have many units for doubles.
+    /// Roughly, for numbers of this size. Only data-centre GPUs have many units for doubles.
     pub fn terms_a_second(&self, bytes: usize) -> f64 {
         let is_for_computing = self.capability.minor == 0 && (6..=10).contains(&self.capability.major);
         let slowness = match (bytes, is_for_computing) {
@@ -41,7 +42,7 @@ impl GpuDescription {
 /// A context with all that it keeps between calls. Dropping the context frees the rest.
 pub struct Gpu {
     pub(super) description: GpuDescription,
-    pub(super) compiler: CardCompiler,
+    pub(super) compiler: DeviceCompiler,
     pub(super) builds: Builds<Kernel>,
     /// Copies, fused launches and averaging.
     pub(super) main: Stream,
@@ -77,26 +78,26 @@ impl Drop for Gpu {
 }
 
 impl Gpu {
-    /// Opens a visible card, counted from 0, or says why it cannot be used and what to do.
+    /// Opens a visible device, counted from 0, or says why it cannot be used and what to do.
     pub(in crate::backend) fn open(number: u8) -> Result<Self> {
-        let card = driver::card(number)?;
-        let nvrtc = Nvrtc::for_card(card.capability, card.driver)?;
-        let context = Context::new(card.device)?;
+        let device = driver::device_info(number)?;
+        let nvrtc = Nvrtc::for_device(device.capability, device.driver)?;
+        let context = Context::new(device.handle)?;
         let _current = context.enter()?;
         let description = GpuDescription {
-            name: card.name,
-            capability: card.capability,
-            multiprocessors: card.multiprocessors,
-            threads_a_multiprocessor: card.threads_a_multiprocessor,
-            memory: card.memory,
-            driver: card.driver,
+            name: device.name,
+            capability: device.capability,
+            multiprocessors: device.multiprocessors,
+            threads_a_multiprocessor: device.threads_a_multiprocessor,
+            memory: device.memory,
+            driver: device.driver,
             nvrtc: nvrtc.version(),
             nvrtc_path: nvrtc.path().display().to_string(),
         };
         let (main, cancel) = (Stream::new()?, CancelFlag::new()?);
         Ok(Self {
             description,
-            compiler: CardCompiler { nvrtc, capability: card.capability },
+            compiler: DeviceCompiler { nvrtc, capability: device.capability },
             builds: Builds::default(),
             main,
             set_streams: Vec::new(),

@@ -1,4 +1,4 @@
-//! Finds the CUDA driver and a card, and words the driver's errors.
+//! Finds the CUDA driver and a device, and words the driver's errors.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -12,8 +12,8 @@ use crate::error::{Error, Result, Status};
 const OLDEST_DRIVER: Version = Version { major: 11, minor: 2 };
 const FIRST_WITH_SHUFFLE: Version = Version { major: 3, minor: 0 };
 
-pub struct Card {
-    pub device: sys::CUdevice,
+pub struct DeviceInfo {
+    pub handle: sys::CUdevice,
     pub name: String,
     pub capability: Version,
     pub multiprocessors: u32,
@@ -58,7 +58,7 @@ pub fn device_count() -> Result<usize> {
     Ok(*COUNT.get_or_init(|| count))
 }
 
-pub fn card(number: u8) -> Result<Card> {
+pub fn device_info(number: u8) -> Result<DeviceInfo> {
     let (driver, count, doing) = (start()?, device_count()?, "asking about the GPU");
     if number > 0 && usize::from(number) >= count {
         return Err(Status::NoDevice.error(format!(
@@ -85,7 +85,7 @@ pub fn card(number: u8) -> Result<Card> {
     let threads_a_multiprocessor = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? as u32;
     // SAFETY: the device came from the driver.
     let memory = unsafe { result::device::total_mem(device) }.during(doing)? as u64;
-    Ok(Card { device, name, capability, multiprocessors, threads_a_multiprocessor, memory, driver })
+    Ok(DeviceInfo { handle: device, name, capability, multiprocessors, threads_a_multiprocessor, memory, driver })
 }
 
 /// The process that started CUDA, or 0. A forked child inherits the number, and a broken driver.
@@ -148,7 +148,8 @@ fn explain(error: DriverError, doing: &str) -> Error {
         ),
         CUresult::CUDA_ERROR_LAUNCH_TIMEOUT => (
             Status::Cuda,
-            "The display's watchdog ended a long kernel: run fewer parameter sets a call, or use a GPU without a display.",
+            "The display's watchdog ended a long kernel: run fewer parameter sets a call, or use a GPU without a \
+             display.",
         ),
         CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION
         | CUresult::CUDA_ERROR_INVALID_IMAGE

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::Gpu;
+use super::arguments::Merge;
 use super::kernel::{Function, Kernel};
 use super::shape::{MAX_SETS_A_LAUNCH, Shape, WARP};
 use crate::backend::compile::{Compile, Program};
@@ -12,7 +13,7 @@ use crate::backend::summary::{GROUP, RUN, Summary};
 use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
 use crate::error::{Result, Status};
 
-/// A pass keeps every repetition's outputs, in up to this much memory and an eighth of the card's.
+/// A pass keeps every repetition's outputs, in up to this much memory and an eighth of the device's.
 const MAX_SCRATCH_BYTES: u64 = 4 << 30;
 /// 64 MiB of them.
 const MAX_TOTALS_A_PASS: usize = 4 << 20;
@@ -21,22 +22,6 @@ const MAX_WORDS_WITHOUT_A_COPY: usize = 4096;
 /// A model that has not stopped this long after an interrupt is in a loop that neither draws nor records.
 const TIME_TO_STOP: Duration = Duration::from_millis(200);
 const MERGE_BLOCK_SIZE: u32 = 64;
-
-/// Mirrors kernels/merge.cu.
-#[repr(C)]
-#[derive(Clone, Copy)]
-struct Merge {
-    parts: u64,
-    wholes: u64,
-    faults: u64,
-    reported_faults: u64,
-    sets: u32,
-    values: u32,
-    repetitions: u32,
-    part_size: u32,
-    whole_size: u32,
-    before: u32,
-}
 
 impl Gpu {
     /// Compiles and loads now what `run_job` would.
@@ -102,10 +87,10 @@ impl Gpu {
         let (values, merge) = (workload.values(), self.function(&Program::MERGE)?);
         let row_bytes = values * size_of::<Summary>();
         let group_bytes = values * GROUP as usize * workload.real_bytes;
-        let room = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
+        let capacity = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
         let most_tables = MAX_TABLE_BYTES / kernel.needs.table_bytes.max(1) as usize;
         let most_sets = MAX_SETS_A_LAUNCH.min(MAX_TOTALS_A_PASS / values).min(most_tables);
-        let plan = workload.plan(room / (group_bytes + 2 * row_bytes), most_sets);
+        let plan = workload.plan(capacity / (group_bytes + 2 * row_bytes), most_sets);
         let mut shape = self.shape(kernel.run, 0, launch, plan.sets, plan.repetitions)?;
         let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
             plan.groups() * group_bytes,

@@ -1,4 +1,4 @@
-//! Compiled programs on the card, and NVRTC as the toolchain that makes them.
+//! Compiled programs on the device.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
@@ -8,19 +8,12 @@ use cudarc::driver::{result, sys};
 
 use super::context::Stream;
 use super::driver::During;
-use super::{Nvrtc, Version};
-use crate::backend::abandonable;
+use super::nvrtc::DeviceCompiler;
 use crate::backend::compile::{Program, Toolchain};
 use crate::backend::job::Needs;
 use crate::error::Result;
 
 const LOADING: &str = "loading a kernel";
-
-/// NVRTC, for one kind of card.
-pub struct CardCompiler {
-    pub nvrtc: Nvrtc,
-    pub capability: Version,
-}
 
 #[derive(Clone, Copy)]
 pub struct Kernel {
@@ -38,17 +31,8 @@ impl Kernel {
     }
 }
 
-impl Toolchain for CardCompiler {
+impl Toolchain for DeviceCompiler {
     type Loaded = Kernel;
-
-    fn identity(&self) -> String {
-        self.nvrtc.identity(self.capability)
-    }
-
-    fn compile(&self, program: &Program) -> Result<Vec<u8>> {
-        let (nvrtc, program, capability) = (self.nvrtc.clone(), program.clone(), self.capability);
-        abandonable(move || Ok(nvrtc.compile(&program, capability)?.code))
-    }
 
     fn load(&self, program: &Program, code: &[u8]) -> Result<Kernel> {
         // SAFETY: the image is a whole cubin, or PTX that ends in a NUL, as NVRTC wrote it.

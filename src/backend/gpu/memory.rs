@@ -69,7 +69,7 @@ pub struct Buffers {
     pub scratch_holder: Option<Ticket>,
 }
 
-/// Lets its holder find out whether what it left on the card is still there.
+/// Lets its holder find out whether what it left on the device is still there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ticket(u64);
 

@@ -8,8 +8,10 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::nvrtc_search::{OVERRIDE, builtins_beside, candidates};
-use crate::backend::compile::{MAIN_FILE, Program, Toolchain, obtain};
+use crate::backend::abandonable;
+use crate::backend::compile::{Compiler, MAIN_FILE, Program, obtain};
 use crate::error::{Error, Result, Status};
+use crate::interrupt::{NEVER, watching};
 
 /// Of CUDA, or a compute capability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,15 +57,15 @@ pub struct Image {
 }
 
 impl Nvrtc {
-    /// The first NVRTC on this machine that suits the card and its driver, and has compiled for it.
-    pub fn for_card(capability: Version, driver: Version) -> Result<Self> {
+    /// The first NVRTC on this machine that suits the device and its driver, and has compiled for it.
+    pub fn for_device(capability: Version, driver: Version) -> Result<Self> {
         let mut refusal = None;
         for nvrtc in candidates().iter().filter_map(|path| Self::load(path).ok()) {
-            match nvrtc
-                .check_suits(capability, driver)
-                .and_then(|()| obtain(&Trial(&nvrtc, capability), &Program::MERGE))
-            {
-                Ok(_) => return Ok(nvrtc),
+            let compiler = DeviceCompiler { nvrtc, capability };
+            // An interrupt must not end the trial, or it would be kept as the reason why the GPU cannot be used.
+            let trial = || watching(NEVER, || obtain(&compiler, &Program::MERGE, |_| Ok(())));
+            match compiler.nvrtc.check_suits(capability, driver).and_then(|()| trial()) {
+                Ok(_) => return Ok(compiler.nvrtc),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }
@@ -81,12 +83,15 @@ impl Nvrtc {
                 (3, 5..) => format!("Run 'pip install {}' and set {OVERRIDE} to its folder, or use", wheel(11)),
                 _ => "Use a newer GPU, or".into(),
             };
-            return Err(Status::GpuTooOld
-                .error(format!("The GPU has compute capability {capability}, and {found} needs {oldest} or later. {remedy} Device 'cpu'.")));
+            return Err(Status::GpuTooOld.error(format!(
+                "The GPU has compute capability {capability}, and {found} needs {oldest} or later. {remedy} Device \
+                 'cpu'."
+            )));
         }
         if self.version.major > driver.major {
             return Err(Status::NoNvrtc.error(format!(
-                "{found} is too new for the driver, which supports CUDA {driver}. Update the driver, or run 'pip install {}'.",
+                "{found} is too new for the driver, which supports CUDA {driver}. Update the driver, or run \
+                 'pip install {}'.",
                 wheel(driver.major)
             )));
         }
@@ -136,7 +141,7 @@ impl Nvrtc {
         &self.path
     }
 
-    /// Machine code, which a driver older than this NVRTC also takes. A card newer than this NVRTC
+    /// Machine code, which a driver older than this NVRTC also takes. A device newer than this NVRTC
     /// gets PTX, for its driver to finish.
     fn options(&self, capability: Version) -> (Vec<String>, &Product) {
         let target = self.targets.iter().rfind(|target| **target <= capability).unwrap_or(&capability);
@@ -154,17 +159,22 @@ impl Nvrtc {
     }
 
     /// For the cache's key. The version omits the patch level, so the file's size and time stand for that.
-    pub(super) fn identity(&self, capability: Version) -> String {
+    fn identity(&self, capability: Version) -> String {
         let file = std::fs::metadata(&self.path).ok().map(|file| (file.len(), file.modified().ok()));
         format!("NVRTC {} {:?} {file:?} {:?}", self.version, self.path, self.options(capability).0)
     }
 
     pub fn compile(&self, program: &Program, capability: Version) -> Result<Image> {
+        self.compile_with(program, "", capability)
+    }
+
+    /// The same with more source after the program's own, such as a test's assertions.
+    pub fn compile_with(&self, program: &Program, appendix: &str, capability: Version) -> Result<Image> {
         let ((options, product), sources) = (self.options(capability), program.texts());
         let options = CStrings::new(options.iter().map(String::as_str))?;
         let names = CStrings::new(sources.iter().map(|source| &*source.0))?;
         let texts = CStrings::new(sources.iter().map(|source| &*source.1))?;
-        let main = CStrings::new([format!("#include \"{MAIN_FILE}\"").as_str(), "swarmfit"])?;
+        let main = CStrings::new([format!("#include \"{MAIN_FILE}\"\n{appendix}").as_str(), "swarmfit"])?;
         let mut handle = null_mut();
         // SAFETY: the strings outlive the calls, the counts are theirs, and the handle is destroyed once.
         let (status, log, code) = unsafe {
@@ -193,22 +203,20 @@ impl Nvrtc {
     }
 }
 
-/// Compiles for a card without loading. What it makes stays in the cache for `CardCompiler`.
-struct Trial<'a>(&'a Nvrtc, Version);
+/// NVRTC, for one kind of device.
+pub struct DeviceCompiler {
+    pub nvrtc: Nvrtc,
+    pub capability: Version,
+}
 
-impl Toolchain for Trial<'_> {
-    type Loaded = ();
-
+impl Compiler for DeviceCompiler {
     fn identity(&self) -> String {
-        self.0.identity(self.1)
+        self.nvrtc.identity(self.capability)
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>> {
-        Ok(self.0.compile(program, self.1)?.code)
-    }
-
-    fn load(&self, _: &Program, _: &[u8]) -> Result<()> {
-        Ok(())
+        let (nvrtc, program, capability) = (self.nvrtc.clone(), program.clone(), self.capability);
+        abandonable(move || Ok(nvrtc.compile(&program, capability)?.code))
     }
 }
 
@@ -257,7 +265,10 @@ fn wheel(major: i32) -> &'static str {
 fn not_found(driver: Version) -> Error {
     Status::NoNvrtc.error(match std::env::var(OVERRIDE) {
         Ok(chosen) if !chosen.is_empty() => {
-            format!("{OVERRIDE} is '{chosen}', where no NVRTC of version 11.2 or later could be loaded. Correct it or unset it.")
+            format!(
+                "{OVERRIDE} is '{chosen}', where no NVRTC of version 11.2 or later could be loaded. Correct it or \
+                 unset it."
+            )
         }
         _ => format!(
             "NVRTC, the CUDA run-time compiler, was not found in a CUDA toolkit, a pip wheel, conda or MATLAB. \

@@ -1,4 +1,4 @@
-//! Launches a kernel over parameter sets and repetitions: picks the block size, and deals parameter sets to streams.
+//! Launches a kernel over parameter sets and repetitions: picks the block size, and spreads the sets over streams.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Whether one launch serves all parameter sets.
+    /// Whether one launch runs all parameter sets.
     pub(super) fn is_fused(&self) -> bool {
         self.launch.streams.is_none()
     }
@@ -56,13 +56,18 @@ impl Gpu {
         }
         .next_multiple_of(WARP)
         .min(most);
-        // A larger block pays only where the batch could fill the card, and the smaller cannot.
+        // A larger block pays only where the batch could fill the device, and the smaller cannot.
         let threads_each = sets as u64 * u64::from(repetitions) / u64::from(self.description.multiprocessors);
-        if launch.block_size.is_none() && threads_each > 256 {
-            for &larger in BLOCK_SIZES[1..].iter().filter(|&&size| size <= most.min(repetitions)) {
-                let now = resident(block_size)?;
-                if u64::from(now) < threads_each && 4 * resident(larger)? > 5 * now {
-                    block_size = larger;
+        let largest = most.min(repetitions);
+        if launch.block_size.is_none() && threads_each > 256 && BLOCK_SIZES[1] <= largest {
+            let mut now = resident(block_size)?;
+            for &larger in BLOCK_SIZES[1..].iter().filter(|&&size| size <= largest) {
+                if u64::from(now) >= threads_each {
+                    break;
+                }
+                let with_larger = resident(larger)?;
+                if 4 * with_larger > 5 * now {
+                    (block_size, now) = (larger, with_larger);
                 }
             }
         }

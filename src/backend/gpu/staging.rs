@@ -1,4 +1,4 @@
-//! Copies between ordinary host memory and the card, through two pinned buffers. Threads fill or empty one while the
+//! Copies between ordinary host memory and the device, through two pinned buffers. Threads fill or empty one while the
 //! other is on the bus, which is several times as fast as the driver's own staging.
 
 use std::ptr::null_mut;
@@ -60,7 +60,7 @@ impl Staging {
     /// Lays the parts end to end at `address`.
     ///
     /// # Safety
-    /// The card must have room for them there.
+    /// The device must have memory for them there.
     pub unsafe fn upload<'a>(
         &mut self,
         stream: &Stream,
@@ -70,11 +70,11 @@ impl Staging {
     ) -> Result<()> {
         let (mut shares, mut buffers) = (parts.flat_map(|part| part.chunks(SHARE)).peekable(), self.buffers()?);
         while shares.peek().is_some() {
-            let (mut room, mut copies) = (&mut *buffers[0], Vec::new());
-            while let Some(share) = shares.next_if(|share| share.len() <= room.len()) {
-                copies.push((share, room.split_off_mut(..share.len()).expect("it fits")));
+            let (mut unused, mut copies) = (&mut *buffers[0], Vec::new());
+            while let Some(share) = shares.next_if(|share| share.len() <= unused.len()) {
+                copies.push((share, unused.split_off_mut(..share.len()).expect("it fits")));
             }
-            let bytes = PIECE - room.len();
+            let bytes = PIECE - unused.len();
             copy_all(executor, copies)?;
             stream.wait(executor.interrupt)?;
             // SAFETY: the caller's promise, and this buffer is next written after another wait.
@@ -89,7 +89,7 @@ impl Staging {
     /// Fills each part from its offset after `address`. The offsets must rise, and the parts must not overlap.
     ///
     /// # Safety
-    /// The card must have memory from `address` to the end of the last part.
+    /// The device must have memory from `address` to the end of the last part.
     pub unsafe fn download<'a>(
         &mut self,
         stream: &Stream,
@@ -106,9 +106,9 @@ impl Staging {
                 coming.push((offset - start, share));
             }
             if let Some((offset, last)) = coming.last() {
-                let room = &mut buffers[0][..offset + last.len()];
+                let buffer = &mut buffers[0][..offset + last.len()];
                 // SAFETY: the caller's promise, and this buffer is read only after the wait.
-                unsafe { result::memcpy_dtoh_async(room, address + start as u64, stream.raw) }
+                unsafe { result::memcpy_dtoh_async(buffer, address + start as u64, stream.raw) }
                     .during("copying from the GPU")?;
             }
             let copies = arrived.into_iter().map(|(offset, share)| (&buffers[1][offset..][..share.len()], share));

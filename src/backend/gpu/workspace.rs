@@ -1,4 +1,4 @@
-//! The card as an array routine uses it: scratch memory, launches on one stream, and copies.
+//! The device as an array routine uses it: scratch memory, launches on one stream, and copies.
 
 use std::ffi::CStr;
 use std::ops::Range;
@@ -75,13 +75,13 @@ impl Workspace<'_> {
         })
     }
 
-    pub fn card(&self) -> &GpuDescription {
+    pub fn device(&self) -> &GpuDescription {
         self.gpu.description()
     }
 
     /// The most work for one launch, and for the queue: some 20 ms, so that an interrupt need not wait long.
     pub fn work_at_once<T>(&self) -> f64 {
-        0.02 * self.card().terms_a_second(size_of::<T>())
+        0.02 * self.device().terms_a_second(size_of::<T>())
     }
 
     pub fn functions<const N: usize>(&mut self, program: &Program, names: [&CStr; N]) -> Result<[Function; N]> {
@@ -156,7 +156,7 @@ impl Workspace<'_> {
         self.executor.poll()
     }
 
-    /// Keeps the host from running far ahead of the card, and never leaves the card idle.
+    /// Keeps the host from running far ahead of the device, and never leaves the device idle.
     fn queue(&mut self, work: f64) -> Result<()> {
         if self.queued_work > self.work_at_once::<f64>() {
             self.queued_work = 0.0;
@@ -230,7 +230,7 @@ impl Workspace<'_> {
         self.upload_parts(address, std::iter::once(values))
     }
 
-    /// The card holds a column of `stride` values for each part, which gets its last values.
+    /// The device holds a column of `stride` values for each part, which gets its last values.
     pub fn download_columns<T: Pod>(&mut self, address: u64, stride: usize, parts: &mut [&mut [T]]) -> Result<()> {
         self.assert_ours(address, parts.len() * stride * size_of::<T>());
         assert!(parts.iter().all(|part| part.len() <= stride));

@@ -8,7 +8,7 @@ use std::ffi::c_void;
 
 use super::boundary::{borrow, nonzero, variant};
 use super::simulation::launch_of;
-use crate::array::{CardOutput, Execution, Output, Points, Real, check_shape};
+use crate::array::{DeviceOutput, Execution, Output, Points, Real, check_shape};
 use crate::backend::Interrupt;
 use crate::backend::compile::Precision;
 use crate::error::{Result, Status};
@@ -53,7 +53,7 @@ impl swarmfit_points {
             check_pointer::<T>(values, count, name)?;
             match on_device {
                 0 => Points::new(name, std::slice::from_raw_parts(values.cast(), count), rows, columns),
-                _ => Points::on_card(name, values as u64, rows, columns),
+                _ => Points::on_device(name, values as u64, rows, columns),
             }
         }
     }
@@ -77,7 +77,7 @@ unsafe fn output<'a, T>(values: *mut c_void, count: usize, on_device: i32, name:
     Ok(unsafe {
         match on_device {
             0 => Output::Host(std::slice::from_raw_parts_mut(values.cast(), count)),
-            _ => Output::Card(CardOutput::at(values as u64)),
+            _ => Output::Device(DeviceOutput::at(values as u64)),
         }
     })
 }

@@ -44,7 +44,7 @@ impl swarmfit_sequences {
                 (variant(precision, &Precision::NAMED, "precision")?.1, optional_array(lengths, count, "lengths")?);
             let lengths = (0..count as usize).map(|number| own.map_or(steps, |own| own[number]));
             if on_device != 0 {
-                return Sequences::on_card(name, lengths, columns, (values as u64, precision));
+                return Sequences::on_device(name, lengths, columns, (values as u64, precision));
             }
             Sequences::new(name, lengths, columns, |count| match precision {
                 _ if count == 0 => Reals::zeros(precision, 0),

@@ -84,7 +84,7 @@ pub unsafe extern "C" fn swarmfit_gru_predict(
         let (x, precision) = (swarmfit_sequences::read(x, "x")?, network.precision());
         let out = match given.result_on_device {
             0 => Destination::Host(bytes_of(outputs, network.output_count(&x), precision, "outputs")?),
-            _ => Destination::Card(outputs as u64),
+            _ => Destination::Device(outputs as u64),
         };
         let (count, mut states) = (x.count() * network.shape.state_size(), None);
         if !given.states.is_null() {

@@ -48,9 +48,9 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         tallies: tallies.as_mut_ptr() as u64,
         square_tallies: tallies[outputs..].as_mut_ptr() as u64,
         progress: &raw mut progress as u64,
-        shift: &raw mut shift as u64,
+        time_slice: &raw mut shift as u64,
         saved: saved.as_mut_ptr() as u64,
-        shift_nanoseconds,
+        slice_nanoseconds: shift_nanoseconds,
         marks: marks.as_mut_ptr() as u64,
         saved_words: saved_words as u32,
         first_halfway_slot: if filament.settings.method == Method::Exact { THREADS } else { 0 },
@@ -62,6 +62,7 @@ fn run_source(filament: &Filament, point: &[f64], specialized: bool) -> (Vec<(f6
         outputs: outputs as u32,
         table_words: size_of_val(&set) as u32 / 4,
         first_set: 0,
+        padding: 0,
     };
     // SAFETY: the library was just built from our source, and the batch points to live buffers.
     unsafe {

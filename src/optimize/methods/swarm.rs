@@ -152,7 +152,7 @@ impl Strategy for Swarm {
                     check_interrupt(8 * dimensions);
                     context.random.fill_pairs(&mut words);
                     match &self.shape {
-                        // The other moves serve parameters that act apart.
+                        // The other moves, along the coordinates, suit parameters that act independently.
                         Some(shape) if context.random.chance(0.9) => {
                             let [position, own, guide] = [&*position, own, guide].map(|point| shape.components(point));
                             flight.pull(&position, &own, &guide, &words, &mut pull);

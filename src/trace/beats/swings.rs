@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use crate::trace::signal::{extremes, highest, mean, median, noise, running_median, share_below, smoothed};
 
-/// Filtering over this many ms on either side removes mains hum and a stimulus's artefact, and buffer_pool any twitch.
+/// Filtering over this many ms on either side removes mains hum and a stimulus's artefact, and keeps any twitch.
 const HUM_REACH: f64 = 10.0;
 /// The least height of a beat, over that of the usual one.
 pub const LEAST_SHARE: f64 = 0.35;

@@ -1,5 +1,5 @@
 //! Finds the samples of a recording that do not show the preparation: dropouts, dark or saturated frames, and lost
-//! tracking. The rules here need no knowledge of where the beats are, so they serve a train and a single twitch alike.
+//! tracking. The rules here need no knowledge of where the beats are, so they suit a train and a single twitch alike.
 
 mod jumps;
 mod plateaus;

@@ -23,7 +23,7 @@ pub struct Scale {
     pub medians: Vec<f64>,
     /// The standard deviation of the samples about it, which mains hum raises.
     pub scatter: f64,
-    /// Whether that median spans so few ms that it spares the peak of any twitch.
+    /// Whether that median spans so few ms that it leaves the peak of any twitch intact.
     pub is_finely_sampled: bool,
     /// The number of samples in a block.
     pub block: usize,

@@ -131,7 +131,7 @@ pub fn is_event_list(column: &Cells) -> bool {
     has_unit || title::is_time(title) || title.to_lowercase().contains("time") || column.is_stamped() || could_be_times
 }
 
-/// The columns that could be the axis, from the left. Each serves the values to its right.
+/// The columns that could be the axis, from the left. Each applies to the values to its right.
 pub struct Peers(Vec<usize>);
 
 impl Peers {

@@ -81,7 +81,7 @@ impl Stamp {
     }
 }
 
-/// A quick test that buffer_pool most cells most formats: the cell has the format's marks, and letters if it needs
+/// A quick test that rules out most formats for most cells: the cell has the format's marks, and letters if it needs
 /// them.
 fn could_match(format: &str, cell: &str) -> bool {
     let count = |text: &str, mark: u8| text.bytes().filter(|letter| *letter == mark).count();

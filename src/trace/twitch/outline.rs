@@ -191,7 +191,7 @@ impl<'a> Outline<'a> {
         self.rise_time().min(self.recorded_time(self.above(self.level(0.1)).start..self.top))
     }
 
-    /// The time that these samples cover, with room for two lost ones.
+    /// The time that these samples cover, allowing for two lost ones.
     fn recorded_time(&self, samples: Range<usize>) -> f64 {
         (samples.len() + 2) as f64 * self.spacing
     }

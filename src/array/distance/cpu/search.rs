@@ -7,7 +7,7 @@ use super::Tiler;
 use crate::array::distance::shortlist::{Found, Ranking, Shortlist};
 use crate::array::{Aligned, Matrix, Real, ranges, seconds_a_term};
 use crate::backend::cpu::lanes::Instructions;
-use crate::backend::cpu::{Executor, Stop, check_room, with_best_instructions};
+use crate::backend::cpu::{Executor, Stop, check_free_memory, with_best_instructions};
 use crate::backend::lock;
 use crate::error::Result;
 
@@ -70,7 +70,7 @@ pub fn search<T: Real>(
 ) -> Result<()> {
     let seconds = search_seconds::<T>(ranking, [x.rows, y.rows], x.columns, executor);
     let (threads, count) = (executor.threads_for(seconds), ranking.count);
-    check_room("The lists of neighbours", 24 * (count * y.rows.min(threads * BAND)) as u128)?;
+    check_free_memory("The lists of neighbours", 24 * (count * y.rows.min(threads * BAND)) as u128)?;
     let instructions = executor.instructions;
     let write = |lists: Vec<Shortlist<T>>, found: Found<T>| {
         lists.into_iter().zip(found.chunks(count)).for_each(|(mut list, found)| list.drain_into(found));

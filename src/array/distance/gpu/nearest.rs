@@ -1,6 +1,7 @@
 //! Drives the rounds of kernels/distance/nearest.cu.
 
-use super::slab::{Feed, MAX_GRID_HEIGHT, Pairs, THREADS, TILE, slab_limit};
+use super::arguments::{Pairs, QUERY_BYTES, Search};
+use super::slab::{Feed, MAX_GRID_HEIGHT, THREADS, TILE, slab_limit};
 use crate::array::distance::rule::Rule;
 use crate::array::distance::shortlist::{Found, Ranking};
 use crate::array::{Points, Real, ranges};
@@ -10,29 +11,8 @@ use crate::error::Result;
 
 /// More neighbours than this take several passes, each going on where the last ended.
 const MAX_WANTED: usize = 512;
-const QUERY_BYTES: usize = 48;
 /// For the lists and results of one batch of queries.
 const MAX_BATCH_BYTES: usize = 512 << 20;
-
-/// Mirrors the kernels'.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-struct Search {
-    pairs: Pairs,
-    queries: u64,
-    lists: u64,
-    overflowed: u64,
-    distances: u64,
-    rows: u64,
-    capacity: u64,
-    wanted: u64,
-    found: u64,
-    all_wanted: u64,
-    first_row: u64,
-    first_visit: u64,
-    end_visit: u64,
-    tile_step: u64,
-}
 
 pub fn program<T: Real>(rule: Rule, farthest: bool) -> Program {
     Program::built_in("distance/nearest.cu", c"sift", [rule.sizes::<T>(), vec![("FARTHEST", farthest.into())]].concat())
@@ -49,7 +29,7 @@ fn scattering_step(tiles: usize) -> usize {
 /// Offers one slab of X to the lists, which have seen `seen` tiles before.
 ///
 /// # Safety
-/// `search` must describe memory on the card, with lists that `begin_pass` has started.
+/// `search` must describe memory on the device, with lists that `begin_pass` has started.
 unsafe fn sift_slab<T: Real>(
     workspace: &mut Workspace,
     [sift, rank]: [Function; 2],
@@ -69,8 +49,8 @@ unsafe fn sift_slab<T: Real>(
         let round = (((seen + done) as f64 * growth) as usize).max(wanted.div_ceil(TILE));
         let round = round.min(allowed).min(tiles - done);
         (search.first_visit, search.end_visit) = (done as u64, (done + round) as u64);
-        // A block takes several tiles, once there are blocks enough to keep the card evenly busy.
-        let each = (queries.div_ceil(TILE) * round / (64 * workspace.card().multiprocessors as usize)).clamp(1, 16);
+        // A block takes several tiles, once there are blocks enough to keep the device evenly busy.
+        let each = (queries.div_ceil(TILE) * round / (64 * workspace.device().multiprocessors as usize)).clamp(1, 16);
         let sifting = Grid { blocks: [queries.div_ceil(TILE), round.div_ceil(each)], ..Grid::of_blocks(0, THREADS) };
         let ranking = Grid { shared_bytes: capacity * (2 * size_of::<T>() + 4), ..Grid::of_blocks(queries, 128) };
         // SAFETY: the caller's promise.
@@ -123,7 +103,7 @@ pub fn search<T: Real>(
             Pairs { y: y.slab(workspace, queries.clone())?, columns, parameter: rule.parameter, ..search.pairs };
         for pass in ranges(0..count, MAX_WANTED) {
             (search.found, search.wanted) = (pass.start as u64, pass.len() as u64);
-            // SAFETY: the slabs are on the card, and the arrays were reserved for a whole batch.
+            // SAFETY: the slabs are on the device, and the arrays were reserved for a whole batch.
             unsafe {
                 workspace.launch(begin_pass, Grid::covering(queries.len(), THREADS), search)?;
                 for slab in ranges(0..x_rows, x.capacity) {

@@ -1,7 +1,8 @@
-//! What both kernels read: slabs of points, which come to the card as they are needed, and the tiles of their pairs.
+//! What both kernels read: slabs of points, which come to the device as they are needed, and the tiles of their pairs.
 
 use std::ops::Range;
 
+use super::arguments::{Pairs, Slab};
 use crate::array::distance::rule::Rule;
 use crate::array::{Points, Real};
 use crate::backend::gpu::Workspace;
@@ -12,24 +13,6 @@ pub const TILE: usize = 128;
 pub const THREADS: u32 = 256;
 pub const MAX_GRID_HEIGHT: usize = 65535;
 
-/// These two mirror kernels/distance/tile.cuh.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct Slab {
-    pub values: u64,
-    pub stride: u64,
-    pub rows: u64,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct Pairs {
-    pub x: Slab,
-    pub y: Slab,
-    pub columns: u64,
-    pub parameter: f64,
-}
-
 impl Pairs {
     /// That of one tile.
     pub fn work(&self, rule: Rule) -> f64 {
@@ -37,7 +20,7 @@ impl Pairs {
     }
 }
 
-/// Brings rows of a matrix to the card as they are wanted.
+/// Brings rows of a matrix to the device as they are wanted.
 pub struct Feed<'a, T: Real> {
     points: &'a Points<'a, T>,
     address: u64,
@@ -48,7 +31,7 @@ pub struct Feed<'a, T: Real> {
 }
 
 pub fn slab_limit(workspace: &Workspace, slab_bytes: Option<usize>) -> usize {
-    slab_bytes.unwrap_or(usize::MAX).min(workspace.card().memory as usize / 8)
+    slab_bytes.unwrap_or(usize::MAX).min(workspace.device().memory as usize / 8)
 }
 
 impl<'a, T: Real> Feed<'a, T> {
@@ -68,11 +51,11 @@ impl<'a, T: Real> Feed<'a, T> {
     }
 
     pub fn scratch_bytes(&self) -> usize {
-        if self.points.is_on_card() { 0 } else { self.capacity * self.points.columns() * size_of::<T>() }
+        if self.points.is_on_device() { 0 } else { self.capacity * self.points.columns() * size_of::<T>() }
     }
 
     pub fn use_scratch(&mut self, address: u64) {
-        if !self.points.is_on_card() {
+        if !self.points.is_on_device() {
             self.address = address;
         }
     }

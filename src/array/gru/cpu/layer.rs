@@ -196,7 +196,7 @@ impl<T: Unit> Layer<'_, T> {
         Ok(())
     }
 
-    /// After `backward`, adds the matrices' gradient, and writes that of the inputs if there is room for it.
+    /// After `backward`, adds the matrices' gradient, and writes that of the inputs into `below`, if that is given.
     pub fn finish(&self, inputs: &[T], rows: &Rows<T>, gradient: &mut [T], below: Option<&mut [T]>) -> Result<()> {
         let (hidden, place, count, stop) = (self.shape.hidden, &self.place, self.rows(), self.stop);
         let of_gates = |first: usize, gates: usize| {

@@ -64,8 +64,9 @@ impl<'a, T: Unit> Pass<'a, T> {
         let of_layer = |layer| [3 * cells, kept, kept, if is_read(layer) { cells } else { 0 }];
         let padded = |size: usize| size.next_multiple_of(16);
 
-        let mut room = memory.take(sizes.into_iter().chain((0..shape.layers).flat_map(of_layer)).map(padded).sum())?;
-        let mut take = |size| &mut room.split_off_mut(..padded(size)).expect("it was counted")[..size];
+        let mut buffer =
+            memory.take(sizes.into_iter().chain((0..shape.layers).flat_map(of_layer)).map(padded).sum())?;
+        let mut take = |size| &mut buffer.split_off_mut(..padded(size)).expect("it was counted")[..size];
         let [inputs, last, products, spare, above, outputs] = sizes.map(&mut take);
         let layers = (0..shape.layers).map(|layer| of_layer(layer).map(&mut take));
         let layers = layers.map(|[gates, carried, before, after]| Rows { gates, carried, before, after }).collect();

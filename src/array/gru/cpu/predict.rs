@@ -6,7 +6,7 @@ use bytemuck::cast_slice_mut;
 
 use super::cell::Unit;
 use super::pass::{Model, Pass, softmax, turn};
-use super::shards::{Memories, deal, forward_seconds, hands_for, passes};
+use super::shards::{Memories, forward_seconds, passes, shards_for, split};
 use crate::array::Aligned;
 use crate::array::gru::Destination;
 use crate::array::gru::prediction::Prediction;
@@ -46,7 +46,7 @@ pub fn predict<T: Unit>(prediction: Prediction, executor: Executor) -> Result<()
         let (mut shared, mut outputs) = (lock(&shared), &*pass.outputs);
         for (index, &number) in numbers.iter().enumerate() {
             let [start, end] = [number, number + 1].map(|number| shared.output_row(number) * shape.outputs);
-            let Destination::Host(out) = &mut *shared.out else { panic!("the results are on the card") };
+            let Destination::Host(out) = &mut *shared.out else { panic!("the results are on the device") };
             cast_slice_mut(out)[start..end]
                 .copy_from_slice(outputs.split_off(..end - start).expect("each has its rows"));
             if let Some((all, states)) = shared.states.as_mut().zip(states.as_ref()) {
@@ -57,13 +57,13 @@ pub fn predict<T: Unit>(prediction: Prediction, executor: Executor) -> Result<()
     };
     let mut numbers = x.numbers()?;
     // Batches do not depend on each other here, so no thread waits for one to end.
-    let hands: Vec<_> = x
+    let shards: Vec<_> = x
         .batches(&mut numbers, batch_size)
         .into_iter()
-        .flat_map(|batch| deal(batch, hands_for(batch.len(), shape)))
+        .flat_map(|batch| split(batch, shards_for(batch.len(), shape)))
         .collect();
-    executor.each_with(forward_seconds(network, x.all_steps(), &executor), hands.iter(), |(), hand, stop| {
-        memories.lend(|memory| passes(hand).try_for_each(|numbers| run(numbers, memory, stop)))
+    executor.each_with(forward_seconds(network, x.all_steps(), &executor), shards.iter(), |(), shard, stop| {
+        memories.lend(|memory| passes(shard).try_for_each(|numbers| run(numbers, memory, stop)))
     })?;
     match *lock(&first_bad) {
         u32::MAX => Ok(()),

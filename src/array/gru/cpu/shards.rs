@@ -14,20 +14,20 @@ use crate::backend::lock;
 const FEWEST_AT_ONCE: usize = 12;
 const MOST_AT_ONCE: usize = 48;
 
-/// A power of two, which suits most numbers of cores. Each hand has a gradient of its own, so a large network gets few.
-pub fn hands_for(sequences: usize, shape: &Shape) -> usize {
+/// A power of two, which suits most numbers of cores. Each shard has its own gradient, so a large network gets few.
+pub fn shards_for(sequences: usize, shape: &Shape) -> usize {
     let wanted = (sequences / FEWEST_AT_ONCE).min((sequences / (2 * FEWEST_AT_ONCE)).max(4));
     1 << wanted.min((1 << 28) / shape.weights()).clamp(1, 64).ilog2()
 }
 
-/// As cards are dealt, so that each hand has its share of the long sequences, and its longest first.
-pub fn deal(batch: &[u32], hands: usize) -> impl Iterator<Item = Vec<u32>> {
-    (0..hands).map(move |hand| batch.iter().copied().skip(hand).step_by(hands).collect())
+/// Round robin, so that each shard has its share of the long sequences, and its longest first.
+pub fn split(batch: &[u32], shards: usize) -> impl Iterator<Item = Vec<u32>> {
+    (0..shards).map(move |shard| batch.iter().copied().skip(shard).step_by(shards).collect())
 }
 
-/// Even parts of a hand, a pass each.
-pub fn passes(hand: &[u32]) -> impl Iterator<Item = &[u32]> {
-    hand.chunks(hand.len().div_ceil(hand.len().div_ceil(MOST_AT_ONCE)))
+/// Even parts of a shard, a pass each.
+pub fn passes(shard: &[u32]) -> impl Iterator<Item = &[u32]> {
+    shard.chunks(shard.len().div_ceil(shard.len().div_ceil(MOST_AT_ONCE)))
 }
 
 /// About what one thread takes to go forward through these steps.

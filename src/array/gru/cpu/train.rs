@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::cell::Unit;
 use super::pass::{Model, Pass, softmax, turn};
-use super::shards::{Memories, deal, forward_seconds, hands_for, passes};
+use super::shards::{Memories, forward_seconds, passes, shards_for, split};
 use super::update::update;
 use crate::array::Aligned;
 use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Steps, Times};
@@ -25,7 +25,7 @@ pub struct CpuEngine<'a, T> {
 }
 
 /// One thread's share of a batch.
-struct Hand<'a, T> {
+struct Shard<'a, T> {
     numbers: Vec<u32>,
     /// Empty unless it learns.
     gradient: &'a mut [T],
@@ -53,8 +53,8 @@ fn score<T: Unit>(network: &Network, outputs: &mut [T], targets: &[T], weight: T
     sum
 }
 
-impl<T: Unit> Hand<'_, T> {
-    fn play(
+impl<T: Unit> Shard<'_, T> {
+    fn run(
         &mut self,
         (network, model): (&Network, Model<T>),
         set: &Examples,
@@ -94,7 +94,7 @@ impl<'a, T: Unit> CpuEngine<'a, T> {
             slots: Default::default(),
             turned: Aligned::default(),
             scaling: job.network.inputs.factors(job.network.precision(), true)?,
-            gradients: (0..hands_for(job.batch_size, &job.network.shape)).map(|_| Aligned::default()).collect(),
+            gradients: (0..shards_for(job.batch_size, &job.network.shape)).map(|_| Aligned::default()).collect(),
             memories: Memories::default(),
             times: Times::default(),
         })
@@ -111,25 +111,30 @@ impl<'a, T: Unit> CpuEngine<'a, T> {
         turn(shape, &state[..count], turned);
         let (weights, instructions) = (&state[..count], self.executor.instructions);
         let model = Model { shape, weights, turned, scaling: self.scaling.view(), instructions };
-        let mut hands = Vec::new();
-        for (numbers, gradient) in deal(batch, hands_for(batch.len(), shape)).zip(&mut self.gradients) {
+        let mut shards = Vec::new();
+        for (numbers, gradient) in split(batch, shards_for(batch.len(), shape)).zip(&mut self.gradients) {
             let gradient = if step.is_some() { gradient.take(count)? } else { &mut [] };
-            hands.push(Hand { numbers, gradient, loss: 0.0, seconds: [0.0; 3] });
+            shards.push(Shard { numbers, gradient, loss: 0.0, seconds: [0.0; 3] });
         }
         let weight = T::of(network.loss_terms(batch.len(), steps).recip());
         let seconds = forward_seconds(network, steps, &self.executor) * if step.is_some() { 2.5 } else { 1.0 };
-        self.executor.each_with(seconds, hands.iter_mut(), |(), hand, stop| {
-            memories.lend(|memory| hand.play((network, model), set, weight, memory, stop))
+        self.executor.each_with(seconds, shards.iter_mut(), |(), shard, stop| {
+            memories.lend(|memory| shard.run((network, model), set, weight, memory, stop))
         })?;
 
         // The threads are in different phases at any moment, so the phases share the wall time as they share the work.
-        let phases = [0, 1, 2].map(|phase| hands.iter().map(|hand| hand.seconds[phase]).sum::<f64>());
-        let (played, loss) = (started.elapsed().as_secs_f64(), hands.iter().map(|hand| hand.loss).sum());
-        let shares = phases.map(|seconds| played * seconds / phases.iter().sum::<f64>().max(1e-12));
+        let phases = [0, 1, 2].map(|phase| shards.iter().map(|shard| shard.seconds[phase]).sum::<f64>());
+        let (elapsed, loss) = (started.elapsed().as_secs_f64(), shards.iter().map(|shard| shard.loss).sum());
+        let shares = phases.map(|seconds| elapsed * seconds / phases.iter().sum::<f64>().max(1e-12));
         self.times += Times { forward: shares[0], loss: shares[1], backward: shares[2], ..Times::default() };
         if let Some(step) = step {
-            update(state, &mut hands.into_iter().map(|hand| hand.gradient).collect::<Vec<_>>(), &step, &self.executor)?;
-            self.times.update += started.elapsed().as_secs_f64() - played;
+            update(
+                state,
+                &mut shards.into_iter().map(|shard| shard.gradient).collect::<Vec<_>>(),
+                &step,
+                &self.executor,
+            )?;
+            self.times.update += started.elapsed().as_secs_f64() - elapsed;
         }
         Ok(loss)
     }

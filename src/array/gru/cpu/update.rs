@@ -1,4 +1,4 @@
-//! Sums the hands' gradients, and takes the optimizer's step. `update` in kernels/gru/batch.cu is its twin.
+//! Sums the shards' gradients, and takes the optimizer's step. `update` in kernels/gru/batch.cu is its twin.
 
 use super::cell::{Unit, add, widely};
 use crate::array::gru::step::Step;
@@ -9,7 +9,7 @@ const PIECE: usize = 1 << 13;
 
 /// Leaves the sum in the first gradient.
 pub fn update<T: Unit>(state: &mut [T], gradients: &mut [&mut [T]], step: &Step, executor: &Executor) -> Result<()> {
-    let (gradient, others) = gradients.split_first_mut().expect("a batch has a hand");
+    let (gradient, others) = gradients.split_first_mut().expect("a batch has a shard");
     let (count, instructions, others) = (gradient.len(), executor.instructions, &*others);
     let mut squares = vec![0.0; count.div_ceil(PIECE)];
     let pieces = gradient.chunks_mut(PIECE).zip(&mut squares).enumerate();

@@ -1,4 +1,4 @@
-//! Lays out arrays in one allocation on the card.
+//! Lays out arrays in one allocation on the device.
 
 /// Places arrays end to end. A layout is made twice: from 0 to find its size, and then from its address.
 pub struct Arena {

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::array::gru::step::Step;
+pub use crate::array::gru::step::Step;
 use crate::backend::gpu::Operand;
 
 #[repr(C)]

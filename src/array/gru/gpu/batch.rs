@@ -1,4 +1,4 @@
-//! Where a batch's sequences lie on the card.
+//! Where a batch's sequences lie on the device.
 
 use super::arguments::Place;
 use crate::array::gru::Sequences;
@@ -7,12 +7,12 @@ use crate::array::gru::Sequences;
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub places: &'a [Place],
-    /// That of the places on the card.
+    /// That of the places on the device.
     pub address: u64,
 }
 
 impl<'a> Batch<'a> {
-    /// Appends a batch's places. `rows_of` gives a sequence's first row in the data on the card, and in the targets.
+    /// Appends a batch's places. `rows_of` gives a sequence's first row in the data on the device, and in the targets.
     pub fn place(places: &mut Vec<Place>, x: &Sequences, numbers: &[u32], mut rows_of: impl FnMut(u32) -> [usize; 2]) {
         let mut row = 0;
         places.extend(numbers.iter().map(|&number| {

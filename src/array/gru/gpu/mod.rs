@@ -1,7 +1,7 @@
 //! The GRU on the GPU. All memory is laid out before the first launch, and the host only queues work.
 
 mod arena;
-mod arguments;
+pub mod arguments;
 mod batch;
 mod launch;
 mod pass;
@@ -17,7 +17,7 @@ pub use train::GpuEngine;
 use super::Shape;
 use crate::backend::compile::{Precision, Program};
 
-/// The kernels that a network needs, which tests also compile without a card.
+/// The kernels that a network needs, which tests also compile without a device.
 pub fn programs(shape: &Shape, precision: Precision) -> [Program; 3] {
     [pass::program(precision), product::program(precision), recurrence::program(shape, precision)]
 }

@@ -17,7 +17,7 @@ pub fn program(precision: Precision) -> Program {
 
 /// The largest batch.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Capacity {
     pub sequences: usize,
     pub rows: usize,
     pub learns: bool,
@@ -59,8 +59,8 @@ impl<'a> Pass<'a> {
     }
 
     /// What depends only on the network comes first, so that it can stay from call to call. Set `weights` before.
-    pub fn lay_out(&mut self, arena: &mut Arena, room: Room, cancelled: u64) {
-        let (shape, Room { sequences, rows, learns }) = (self.network.shape, room);
+    pub fn lay_out(&mut self, arena: &mut Arena, capacity: Capacity, cancelled: u64) {
+        let (shape, Capacity { sequences, rows, learns }) = (self.network.shape, capacity);
         let (cells, states) = (rows * shape.hidden, sequences * shape.hidden);
         self.scaling = arena.reals(2 * shape.features);
         let images: Vec<u64> = (0..shape.layers).map(|_| arena.reals(self.recurrence.image_values())).collect();

@@ -1,9 +1,9 @@
-//! Predictions on the GPU. What is on the host passes through the card in slabs of whole batches.
+//! Predictions on the GPU. What is on the host passes through the device in slabs of whole batches.
 
 use super::arena::Arena;
 use super::arguments::{Head, Lap, Place};
 use super::batch::Batch;
-use super::pass::{Pass, Room, program};
+use super::pass::{Capacity, Pass, program};
 use crate::array::gru::prediction::Prediction;
 use crate::array::gru::{Destination, Request};
 use crate::backend::gpu::Workspace;
@@ -27,7 +27,7 @@ pub fn predict(workspace: &mut Workspace, mut prediction: Prediction, request: &
     let Prediction { network, x, batch_size, .. } = prediction;
     let (shape, precision, real) = (network.shape, network.precision(), network.precision().bytes());
     let (given_data, mut given_out) = (x.admit(workspace)?, None);
-    if let Destination::Card(address) = *prediction.out {
+    if let Destination::Device(address) = *prediction.out {
         workspace.admit("The result", address, network.output_count(x) * real, real)?;
         given_out = Some(address);
     }
@@ -56,7 +56,7 @@ pub fn predict(workspace: &mut Workspace, mut prediction: Prediction, request: &
         let mut arena = Arena { next, real };
         pass.weights = arena.reals(shape.weights());
         let scaling = arena.reals(2 * shape.outputs);
-        pass.lay_out(&mut arena, Room { sequences: batch_size, rows, learns: false }, cancelled);
+        pass.lay_out(&mut arena, Capacity { sequences: batch_size, rows, learns: false }, cancelled);
         (scaling, largest.map(|bytes| arena.bytes(bytes)), arena.next)
     };
     let (address, is_intact) = workspace.reclaim(request.ticket, lay_out(0).2 as usize)?;
@@ -93,7 +93,7 @@ pub fn predict(workspace: &mut Workspace, mut prediction: Prediction, request: &
         let source = given_data.map_or(data, |address| address + (rows.start * x.row_bytes()) as u64);
         let target = given_out.map_or(out, |address| address + (outputs.start * out_bytes) as u64);
         for batch in Batch::each(&places, places_address, batch_size) {
-            // SAFETY: the pass has room for the largest batch, and the places lie within the slab's arrays.
+            // SAFETY: the pass is laid out for the largest batch, and the places lie within the slab's arrays.
             unsafe {
                 let (head, grid) = pass.forward(workspace, batch, [source, states], Lap::default())?;
                 workspace.launch(emit, grid, Head { data: target, scaling, ..head })?;

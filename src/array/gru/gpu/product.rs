@@ -41,7 +41,7 @@ pub struct Multiplier {
     real: usize,
     may_use_cublas: bool,
     pub has_used_cublas: bool,
-    /// Room for `PARTIAL_VALUES`.
+    /// A buffer for `PARTIAL_VALUES`.
     pub partial: u64,
 }
 

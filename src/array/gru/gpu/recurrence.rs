@@ -34,7 +34,7 @@ pub struct Recurrence {
     forward: Function,
     backward: Function,
     width: Option<usize>,
-    /// Those that the card holds at once.
+    /// Those that the device holds at once.
     blocks: usize,
     is_reset_first: bool,
     real: usize,
@@ -47,7 +47,7 @@ impl Recurrence {
         let [prepare, forward, backward] = workspace.functions(&program(shape, precision), names)?;
         let threads = 2 * width.unwrap_or(32) as u32;
         let blocks =
-            (workspace.card().multiprocessors * (forward.resident_threads(threads, 0)? / threads).max(1)) as usize;
+            (workspace.device().multiprocessors * (forward.resident_threads(threads, 0)? / threads).max(1)) as usize;
         let (is_reset_first, real) = (shape.reset == ResetGate::Before, precision.bytes());
         Ok(Self { prepare, forward, backward, width, blocks, is_reset_first, real })
     }
@@ -74,7 +74,7 @@ impl Recurrence {
         layer: Layer,
         batch: Batch,
     ) -> Result<()> {
-        // The whole card takes about as long for a step of a few sequences as for this many terms.
+        // The whole device takes about as long for a step of a few sequences as for this many terms.
         const LEAST_WORK_A_STEP: usize = 8_000_000;
         let (width, blocks) = (self.width.expect("the weights are resident"), batch.places.len().div_ceil(2));
         let work = (batch.rows() * 3 * width * width).max(batch.steps() as usize * LEAST_WORK_A_STEP);

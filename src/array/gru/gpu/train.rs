@@ -1,10 +1,10 @@
-//! Training on the GPU. Data that fit stay on the card; others pass through it in slabs of whole batches.
+//! Training on the GPU. Data that fit stay on the device; others pass through it in slabs of whole batches.
 
 use super::arena::Arena;
 use super::arguments::{Head, Lap, Place, Update};
 use super::batch::Batch;
 use super::launch::{THREADS, grid_of, grid_over};
-use super::pass::{Pass, Room, program};
+use super::pass::{Capacity, Pass, program};
 use crate::array::gru::engine::{Engine, Job, SLOTS, Slot, Steps, Times};
 use crate::array::gru::step::Step;
 use crate::array::gru::{Options, Reals, Sequences};
@@ -13,7 +13,7 @@ use crate::error::{Result, Status};
 
 const SLAB_BYTES: usize = 256 << 20;
 
-/// By their places in the card's clock.
+/// By their places in the device's clock.
 #[derive(Clone, Copy)]
 enum Phase {
     Idle,
@@ -52,7 +52,7 @@ pub struct GpuEngine<'a, 'w> {
 }
 
 fn host_bytes(sequences: &Sequences) -> usize {
-    if sequences.is_on_card() { 0 } else { sequences.all_steps() * sequences.row_bytes() }
+    if sequences.is_on_device() { 0 } else { sequences.all_steps() * sequences.row_bytes() }
 }
 
 impl<'a, 'w> GpuEngine<'a, 'w> {
@@ -61,13 +61,13 @@ impl<'a, 'w> GpuEngine<'a, 'w> {
         let pass = Pass::new(workspace, job.network, options.allows_tf32)?;
         let functions = workspace.functions(&program(precision), [c"loss", c"sum_squares", c"update", c"end_lap"])?;
         let bytes: usize = job.sets.iter().map(|set| host_bytes(&set.x) + host_bytes(&set.y)).sum();
-        let limit = options.slab_bytes.unwrap_or(workspace.card().memory as usize / 4 * 3);
+        let limit = options.slab_bytes.unwrap_or(workspace.device().memory as usize / 4 * 3);
         let (arrays, slab_bytes) = (Arrays::default(), Some(limit.min(SLAB_BYTES)));
         let mut engine = Self { workspace, job, pass, functions, arrays, slab_batches: 0, phase: Phase::Idle };
-        match engine.settle_in(ticket, slab_bytes.filter(|_| bytes > limit)) {
-            // Other programs may have much of the card. Streaming changes no result.
+        match engine.reserve_memory(ticket, slab_bytes.filter(|_| bytes > limit)) {
+            // Other programs may have much of the device's memory. Streaming changes no result.
             Err(error) if error.status == Status::GpuMemory && bytes <= limit => {
-                engine.settle_in(ticket, slab_bytes)?
+                engine.reserve_memory(ticket, slab_bytes)?
             }
             outcome => outcome?,
         }
@@ -76,8 +76,8 @@ impl<'a, 'w> GpuEngine<'a, 'w> {
         Ok(engine)
     }
 
-    /// Reserves the memory. Unless the data are to stream in slabs of that size, it brings them to the card.
-    fn settle_in(&mut self, ticket: Ticket, slab_bytes: Option<usize>) -> Result<()> {
+    /// Reserves the memory. Unless the data are to stream in slabs of that size, it brings them to the device.
+    fn reserve_memory(&mut self, ticket: Ticket, slab_bytes: Option<usize>) -> Result<()> {
         let given = self.job.sets.iter().map(|set| set.x.admit(self.workspace)).collect::<Result<Vec<_>>>()?;
         let bytes = self.lay_out(0, &given, slab_bytes) as usize;
         let (address, is_intact) = self.workspace.reclaim(Some(ticket), bytes)?;
@@ -86,7 +86,8 @@ impl<'a, 'w> GpuEngine<'a, 'w> {
             return Ok(());
         }
         for (set, addresses) in self.job.sets.iter().zip(&self.arrays.sets).filter(|_| !is_intact) {
-            for (sequences, address) in [&set.x, &set.y].into_iter().zip(addresses).filter(|(own, _)| !own.is_on_card())
+            for (sequences, address) in
+                [&set.x, &set.y].into_iter().zip(addresses).filter(|(own, _)| !own.is_on_device())
             {
                 self.workspace.upload(address.expect("they do not stream"), sequences.values().bytes())?;
             }
@@ -123,7 +124,7 @@ impl<'a, 'w> GpuEngine<'a, 'w> {
         self.pass.weights = self.arrays.slots[Slot::Current as usize];
         self.pass.lay_out(
             &mut arena,
-            Room { sequences: batch_size, rows, learns: true },
+            Capacity { sequences: batch_size, rows, learns: true },
             self.workspace.cancel_address(),
         );
         arena.next
@@ -133,7 +134,7 @@ impl<'a, 'w> GpuEngine<'a, 'w> {
         Lap { clock: self.arrays.clock, ended: std::mem::replace(&mut self.phase, phase) as u64 }
     }
 
-    /// Brings what these batches need to the card, and returns their places.
+    /// Brings what these batches need to the device, and returns their places.
     fn stage(&mut self, set: usize, batches: &[&[u32]]) -> Result<Vec<Place>> {
         let (examples, resident) = (&self.job.sets[set], self.arrays.sets[set]);
         let (sides, mut places, mut ends) = ([&examples.x, &examples.y], Vec::new(), [0; 2]);

@@ -1,10 +1,10 @@
-//! A training, which its driver advances a stint at a time.
+//! A training, which its driver advances by a chunk of epochs at a time.
 
+mod chunk;
 mod plan;
-mod stint;
 
+use chunk::{Chunk, Watcher};
 use plan::Plan;
-use stint::{Stint, Watcher};
 
 use super::engine::{Slot, Times};
 use super::progress::{Epoch, GruExit, Progress};
@@ -100,14 +100,14 @@ impl<'a> Trainer<'a> {
         let interval = self.checkpoint.as_ref().map_or(f64::INFINITY, |_| plan.options.checkpoint_interval);
         let executor = Executor::new(&plan.options.launch, interrupt)?;
         let outcome = plan.with_engine(self.backend, executor, &mut |engine| {
-            self.exit = Stint { plan, progress, engine }.work(seconds.min(interval), watcher)?;
+            self.exit = Chunk { plan, progress, engine }.work(seconds.min(interval), watcher)?;
             self.times += engine.times()?;
             self.products = engine.products();
             Ok(self.exit.is_none())
         });
         let can_move = self.backend == Backend::Gpu && plan.options.launch.device == Device::Auto;
         match outcome {
-            // Nothing was learnt on the card yet, so the whole training is still that of one back end.
+            // Nothing was learnt on the device yet, so the whole training is still that of one back end.
             Err(error) if error.status == Status::GpuMemory && can_move && self.products.is_empty() => {
                 self.backend = plan.resolve(Device::Cpu).or(Err(error))?;
                 return self.advance(seconds, watcher, interrupt);
@@ -156,10 +156,10 @@ impl<'a> Trainer<'a> {
     }
 
     pub fn finish(mut self, watcher: Watcher, interrupt: Interrupt) -> Result<Trained> {
-        // Other threads get the card between stints.
-        const SECONDS_A_STINT: f64 = 1.0;
+        // Other threads get the device between chunks.
+        const SECONDS_A_CHUNK: f64 = 1.0;
         while self.goes_on() {
-            self.advance(SECONDS_A_STINT, watcher, interrupt)?;
+            self.advance(SECONDS_A_CHUNK, watcher, interrupt)?;
         }
         self.result()
     }

@@ -1,4 +1,4 @@
-//! Checks a training's data and options, and settles all that stays the same through it.
+//! Checks a training's data and options, and resolves all that stays the same through it.
 
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use crate::array::gru::engine::{Engine, Job};
 use crate::array::gru::network::{Purpose, generator};
 use crate::array::gru::progress::Progress;
 use crate::array::gru::{Examples, Network, Options, Scaling, cpu, gpu};
-use crate::array::settle_on_card;
+use crate::array::resolve_on_device;
 use crate::backend::compile::Precision;
 use crate::backend::cpu::Executor;
 use crate::backend::gpu::{Ticket, Workspace};
@@ -91,8 +91,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn resolve(&self, device: Device) -> Result<Backend> {
-        match self.sets.iter().any(|set| set.x.is_on_card()) {
-            true => settle_on_card(device),
+        match self.sets.iter().any(|set| set.x.is_on_device()) {
+            true => resolve_on_device(device),
             false => Runtime::get().resolve(device),
         }
     }
@@ -101,7 +101,7 @@ impl<'a> Plan<'a> {
         self.options.batch_size.min(self.training.len() as u64) as usize
     }
 
-    /// `work` says whether more will follow, for which the data stay on the card.
+    /// `work` says whether more will follow, for which the data stay on the device.
     pub fn with_engine(
         &self,
         backend: Backend,

@@ -64,7 +64,7 @@ impl<T: Real> Table<T> {
         Ok(Self { rule, targets: Points::from_rows(targets, columns)?, centre, packed, bases, slop })
     }
 
-    /// Whether two least scores settle the matter, for a point with this |u|^2.
+    /// Whether the two least scores decide the label, for a point with this |u|^2.
     #[inline(always)]
     fn is_certain(&self, [best, second]: [T; 2], cluster: usize, square: T) -> bool {
         // The base falls short of |v|^2 by its slop, and the last term covers underflow.
@@ -85,7 +85,7 @@ pub struct Assigner<T> {
 struct Screen<'a, T: Real> {
     x: (Matrix<'a, T>, Range<usize>),
     table: &'a Table<T>,
-    /// Room for the panel at work, and for a short last one before it is centred.
+    /// A buffer for the panel at work, and for a short last one before it is centred.
     panels: &'a mut [T],
     labels: &'a mut [u32],
     moves: &'a mut Vec<Move>,

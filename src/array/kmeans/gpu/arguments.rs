@@ -1,5 +1,8 @@
 //! The arguments of the kernels in kernels/kmeans, which has the same structs and says what their fields mean.
-//! Addresses are those of the card.
+//! Addresses are those of the device.
+
+pub use crate::array::kmeans::engine::Step;
+pub use crate::array::kmeans::sums::Column;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]

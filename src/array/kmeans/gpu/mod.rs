@@ -3,7 +3,7 @@
 //! Every launch here is sound for one reason: `Plan` reserved the arrays for these sizes, and `arguments` mirrors
 //! the kernels' structs.
 
-mod arguments;
+pub mod arguments;
 mod plan;
 
 use std::marker::PhantomData;
@@ -20,7 +20,7 @@ use crate::backend::cpu::try_zeroed;
 use crate::backend::gpu::{Function, Grid, Workspace};
 use crate::error::Result;
 
-/// The kernels of a clustering, for tests that compile them without a card. The second needs tensor cores.
+/// The kernels of a clustering, for tests that compile them without a device. The second needs tensor cores.
 pub fn programs<T: Real>(distance: ClusterDistance, columns: usize) -> [Program; 2] {
     [lloyd_program::<T>(distance, true), screen_program::<T>(columns)]
 }
@@ -44,7 +44,7 @@ macro_rules! kernels {
 kernels!(Kernels {
     assign c"assign", adopt c"adopt", update c"update", publish_start c"publish_start", measure c"measure",
     survey c"survey", gather c"gather", draw c"draw", weigh c"weigh",
-    make_room c"make_room", list_members c"list_members", find_medians c"find_medians"
+    place_members c"place_members", list_members c"list_members", find_medians c"find_medians"
 });
 kernels!(ScreenKernels {
     pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck"
@@ -97,7 +97,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         (self.sizes[0] * self.sizes[1] * 24) as f64
     }
 
-    /// Rounds the points to halves, about the mean of these centroids and with room for them.
+    /// Rounds the points to halves, about the mean of these centroids, at a scale that fits those too.
     fn pack_points(&mut self, centroids: &[T]) -> Result<()> {
         let (Some(kernels), Some(mut screening)) = (self.screen, self.plan.screening) else { return Ok(()) };
         let [rows, columns, clusters] = self.sizes;
@@ -139,7 +139,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         let ([rows, columns, clusters], kernels) = (self.sizes, self.kernels);
         if let Some(medians) = self.plan.medians {
             self.workspace.fill(medians.ends + 4 * clusters as u64, 0, 4)?;
-            self.launch(kernels.make_room, Grid::covering(clusters, THREADS), With(state, medians))?;
+            self.launch(kernels.place_members, Grid::covering(clusters, THREADS), With(state, medians))?;
             self.launch(kernels.list_members, Grid::covering(rows, THREADS), With(state, medians))?;
             let grid = Grid::of_blocks(clusters * columns, 256).with_work(40.0 * self.pass_work());
             self.launch(kernels.find_medians, grid, With(state, medians))?;

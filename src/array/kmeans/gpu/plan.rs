@@ -1,4 +1,4 @@
-//! The kernels and the memory that a clustering takes on the card.
+//! The kernels and the memory that a clustering takes on the device.
 
 use super::arguments::{Medians, Screening, Seeding, State};
 use crate::array::distance::rule::Term;
@@ -50,26 +50,26 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The state's `x` is room for the points, unless they are on the card already.
+    /// The state's `x` is a buffer for the points, unless they are on the device already.
     pub fn new<T: Real>(workspace: &mut Workspace, x: &Points<T>, options: &Options) -> Result<Self> {
         let (rows, columns, clusters, real) = (x.rows(), x.columns(), options.clusters as usize, size_of::<T>());
-        let (card, trials, padded) = (workspace.card(), trials_for(clusters), clusters.next_multiple_of(GROUP));
+        let (device, trials, padded) = (workspace.device(), trials_for(clusters), clusters.next_multiple_of(GROUP));
         let places = [("shared", true), ("global", false)];
         let is_shared = environment::choice("SWARMFIT_CENTROIDS", &places, "'shared' or 'global'")?.unwrap_or(true);
         let has_medians = options.distance.centre() == Centre::Median;
         let has_seeding = options.given_start.is_none() && options.start == ClusterStart::Plus;
         // In few columns or for few clusters, keeping track of the two best scores costs as much as measuring.
         let has_screen = options.distance.rule(1).term == Term::Square
-            && card.capability >= (Version { major: 8, minor: 0 })
+            && device.capability >= (Version { major: 8, minor: 0 })
             && (8..=4096).contains(&columns)
             && clusters >= 64
             && rows * columns * clusters >= 1 << 28;
-        let blocks = card.multiprocessors as usize * 32;
+        let blocks = device.multiprocessors as usize * 32;
         let survey_parts = rows.div_ceil(512).min(16384usize.div_ceil(columns));
         let (all_rows, halves) = (rows.next_multiple_of(SCREEN_THREADS as usize), 2 * columns.next_multiple_of(16));
 
         let always = [
-            if x.is_on_card() { 0 } else { x.bytes() },
+            if x.is_on_device() { 0 } else { x.bytes() },
             4 * rows,
             clusters * columns * real,
             padded * columns * real,

@@ -33,7 +33,7 @@ struct Files {
     _kept: Option<Arc<TempDir>>,
 }
 
-/// Hears of a worker before it runs any of the model's code, which may never return.
+/// Is told of a worker before that runs any of the model's code, which may never return.
 pub type Supervise<'a> = &'a dyn Fn(KillSwitch);
 
 impl<'a> Launcher<'a> {

@@ -1,11 +1,12 @@
 //! Worker processes, in which users' models run so that none can crash or hang the host.
 //!
 //! Each of our threads drives one worker, which runs one group of repetitions at a time. Workers are kept between
-//! calls. They serve any model, and share no memory with the host that they could write.
+//! calls. They run any model, and share no memory with the host that they could write.
 
 mod binary;
 mod launcher;
 mod process;
+pub mod protocol;
 mod queue;
 mod task;
 

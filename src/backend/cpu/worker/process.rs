@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-use bytemuck::{Pod, Zeroable};
 use tempfile::TempDir;
 
+use super::protocol::{Header, LOAD, RUN};
 use crate::backend::lock;
 
 /// A worker never unloads a model. It is replaced once it has this many, or this much of their constants.
@@ -17,18 +17,6 @@ const READ_BUFFER_BYTES: usize = 128 << 10;
 
 /// A digest of a model's code and one of its constants.
 pub type ModelKey = [u128; 2];
-
-/// Mirrors kernels/user/worker.cpp.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Header {
-    kind: u32,
-    model: u32,
-    body_bytes: u64,
-}
-
-const LOAD: u32 = 0;
-const RUN: u32 = 1;
 
 /// Ends a worker from another thread, whose read then fails.
 #[derive(Clone)]

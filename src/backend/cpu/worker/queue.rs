@@ -54,7 +54,7 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    /// `summaries` has room for those of all groups, set after set.
+    /// `summaries` gets those of all groups, set after set.
     pub fn new(
         launcher: &'a Launcher,
         job: Job,
@@ -211,7 +211,7 @@ impl<'a> Pass<'a> {
         };
         let (groups_each, start) = (self.inputs.groups_each(), source.groups.start);
         let count = self.task_size(left, state.pace);
-        // A task that ends with a set buffer_pool the next one that set's setup.
+        // A task that ends where a parameter set does saves the next task from repeating that set's setup.
         let end = if count >= groups_each { (start + count).next_multiple_of(groups_each) } else { start + count };
         let task = source.split_off_before(end);
         state.waiting.push(source);

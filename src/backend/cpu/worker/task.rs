@@ -3,39 +3,15 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
+use bytemuck::{bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 
 use super::process::{ModelKey, Worker};
+use super::protocol::{END, FAULT, Record, Request, SUMMARIES};
 use crate::backend::job::{Fault, Job};
 use crate::backend::summary::{GROUP, Summary};
 
 /// After this many seconds a worker hands back the groups that it has not begun, so that others can share them.
 const TIME_SLICE: f32 = 0.005;
-
-/// Mirrors kernels/user/serve.h.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Request {
-    job: Job,
-    first_set_id: u64,
-    first_group: u32,
-    end_group: u32,
-    flushes_each_group: u32,
-    time_slice: f32,
-}
-
-/// Mirrors kernels/user/serve.h.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct Record {
-    kind: u32,
-    setup_seconds: f32,
-    fault: u64,
-}
-
-const SUMMARIES: u32 = 1;
-const FAULT: u32 = 2;
-const END: u32 = 3;
 
 /// Some parameter sets with some of their repetitions. Its groups are numbered through, set after set.
 pub struct Inputs<'a> {
@@ -74,7 +50,7 @@ impl<'a> Task<'a> {
         self.split_off_before((self.groups.start + 1).next_multiple_of(inputs.groups_each()));
     }
 
-    /// Runs it for a time slice, and takes off the groups that are done. `fail` hears of each group with a fault.
+    /// Runs it for a time slice, and takes off the groups that are done. `fail` is called for each group with a fault.
     /// Returns the seconds of the longest setup. An error means that the worker has died, or talks nonsense.
     pub fn run_on(
         &mut self,

@@ -1,20 +1,21 @@
-//! Shares out a batch of a counting kernel: its passes, its threads, and their room to put repetitions away.
+//! Plans a batch of a counting kernel: its passes, its threads, and the slots in which they suspend repetitions.
 
 use std::time::Duration;
 
 use super::Gpu;
+use super::arguments::TimeSlice;
 use super::kernel::Function;
 use super::shape::{Shape, WARP};
 use crate::backend::Launch;
 use crate::error::Result;
 
-/// Far below a display's watchdog, and short enough for Ctrl-C.
-const SHIFT: Duration = Duration::from_millis(200);
+/// How long a launch runs: far below a display's watchdog, and short enough for Ctrl-C.
+const TIME_SLICE: Duration = Duration::from_millis(200);
 /// A larger batch goes in several passes, so that memory stays bounded.
 const MAX_WORDS_A_PASS: usize = 8 << 20;
-/// Each thread of a pass has a slot in which to put a repetition away, and all those have this many words.
+/// Each thread of a pass has a slot for a suspended repetition. Together the slots have at most this many words.
 const MAX_SAVED_WORDS: usize = 32 << 20;
-/// A batch is staggered if it has more repetitions than the card has lanes, but not more than so many times that.
+/// A batch is staggered if it has more repetitions than the device has lanes, but not more than so many times that.
 const MOST_WAVES_TO_STAGGER: u64 = 12;
 /// A parameter set has this many threads, if it has the repetitions, so that a slow one does not hold up its pass.
 const LEAST_THREADS_EACH: u32 = 256;
@@ -43,7 +44,7 @@ pub(super) struct Counts {
     pub sharing: Sharing,
 }
 
-/// How a kernel's threads can share a parameter set's repetitions. See kernels/lattice/shift.cuh.
+/// How a kernel's threads can share a parameter set's repetitions. See kernels/lattice/time_slice.cuh.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
     /// A block runs its repetitions in step.
@@ -55,16 +56,17 @@ pub enum Sharing {
 }
 
 /// A kernel that is ready for passes of up to `sets`.
-pub(super) struct Shifts {
+pub(super) struct SlicePlan {
     pub shape: Shape,
     pub sets: usize,
     /// The address of each parameter set's table, where the device makes them.
     pub tables: u64,
     pub counts: Counts,
     pub blocks_each: u32,
-    /// Of each warp that take repetitions.
+    /// How many lanes of each warp take repetitions.
     pub lanes: u32,
-    pub is_staggered: bool,
+    /// The slots of one parameter set: one for each thread and, in a staggered batch, one for each repetition.
+    pub slots_each: [u32; 2],
     /// The addresses of the slots' two parts.
     pub marks: u64,
     pub saved: u64,
@@ -73,17 +75,17 @@ pub(super) struct Shifts {
 }
 
 impl Counts {
-    /// The results are the shift's two words, and then the four arrays of an `Outcome`. This is where each ends.
+    /// The results are a `TimeSlice`, and then the four arrays of an `Outcome`. This is where each ends.
     pub fn result_ends(&self, sets: usize) -> [usize; 4] {
-        let faults = 2 + sets.next_multiple_of(2);
+        let faults = TimeSlice::WORDS + sets.next_multiple_of(2);
         let progress = faults + 2 * sets;
         let values = sets * self.outputs as usize * self.channels as usize;
         [faults, progress, progress + values, progress + values + self.degrees.map_or(0, |_| values)]
     }
 }
 
-impl Shifts {
-    /// The parameter sets that a fused launch's blocks serve, in the order in which those start; or none, to take
+impl SlicePlan {
+    /// The parameter sets of a fused launch's blocks, in the order in which those start. If it is empty, the sets take
     /// turns.
     ///
     /// A parameter set's next block starts when its threads have the most work each. So the slowest parameter sets get
@@ -111,14 +113,14 @@ impl Shifts {
 }
 
 impl Gpu {
-    pub(super) fn plan_shifts(
+    pub(super) fn plan_time_slices(
         &mut self,
         function: Function,
         counts: Counts,
         launch: &Launch,
         sets: usize,
         tables: Tables,
-    ) -> Result<Shifts> {
+    ) -> Result<SlicePlan> {
         // As `Chain` in kernels/lattice/chain.cuh needs at most, and its spare words.
         let chain_words = counts.sites.next_multiple_of(8) + 2;
         let shape = self.shape(function, chain_words + 16, launch, sets, counts.repetitions)?;
@@ -141,14 +143,15 @@ impl Gpu {
         let blocks_each = blocks_for((most_slots / sets) as u32);
 
         let repetitions = sets as u64 * u64::from(counts.repetitions);
-        let card = u64::from(shape.resident_threads()? * self.description.multiprocessors);
-        let waves = card..=(MOST_WAVES_TO_STAGGER * card).min(most_slots as u64);
+        let device_lanes = u64::from(shape.resident_threads()? * self.description.multiprocessors);
+        let waves = device_lanes..=(MOST_WAVES_TO_STAGGER * device_lanes).min(most_slots as u64);
         let is_staggered = counts.sharing == Sharing::Halves && waves.contains(&repetitions);
-        let slots = sets * (blocks_each * shape.block_size + u32::from(is_staggered) * counts.repetitions) as usize;
+        let slots_each = [blocks_each * shape.block_size, u32::from(is_staggered) * counts.repetitions];
+        let slots = sets * slots_each.iter().sum::<u32>() as usize;
         let made_bytes = if matches!(tables, Tables::Made(_)) { sets * table_bytes } else { 0 };
         let [marks, saved, tables] =
             self.buffers.reserve_scratch([4 * slots, 4 * slots * saved_words as usize, made_bytes])?;
-        let length = launch.time_slice.unwrap_or(SHIFT);
-        Ok(Shifts { shape, sets, tables, counts, blocks_each, lanes, is_staggered, marks, saved, saved_words, length })
+        let length = launch.time_slice.unwrap_or(TIME_SLICE);
+        Ok(SlicePlan { shape, sets, tables, counts, blocks_each, lanes, slots_each, marks, saved, saved_words, length })
     }
 }

@@ -1,4 +1,4 @@
-//! What only the GPU has: its kernels, cuBLAS, and a caller's arrays on the card.
+//! What only the GPU has: its kernels, cuBLAS, and a caller's arrays on the device.
 
 use cudarc::driver::{CudaContext, DevicePtr};
 use rayon::prelude::*;
@@ -25,8 +25,8 @@ fn each_kind_of_kernel_compiles_and_the_resident_ones_do_not_spill() -> Result<(
     let others = [batch, product, wide_batch, stepwise, of(5, true, Double)[2].clone()];
     let all: Vec<_> = [(resident, true)].into_iter().chain(others.map(|program| (program, false))).collect();
     all.into_par_iter().for_each(|(program, is_resident)| {
-        let card = if is_resident { capability(9, 0) } else { capability(7, 5) };
-        let log = nvrtc.compile(&program, card).unwrap_or_else(|error| panic!("{error}")).log;
+        let device = if is_resident { capability(9, 0) } else { capability(7, 5) };
+        let log = nvrtc.compile(&program, device).unwrap_or_else(|error| panic!("{error}")).log;
         let spills = log.lines().any(|line| line.contains("spill stores") && !line.contains(" 0 bytes spill stores"));
         assert!(!(log.contains("warning") || is_resident && spills), "{program:?}: {log}");
     });
@@ -56,7 +56,7 @@ fn large_products_are_right_with_and_without_cublas(backend: Backend) {
     unsafe { std::env::remove_var("SWARMFIT_CUBLAS") };
 }
 
-fn arrays_on_the_card_give_what_those_on_the_host_give(backend: Backend) {
+fn arrays_on_the_device_give_what_those_on_the_host_give(backend: Backend) {
     let case = case([5, 20, 1, 3], false, (1..40).collect());
     let (network, on_host) = (case.network(), case.examples());
     let stream = CudaContext::new(0).unwrap().default_stream();
@@ -66,7 +66,7 @@ fn arrays_on_the_card_give_what_those_on_the_host_give(backend: Backend) {
     let there = |name, columns, address| {
         // SAFETY: the arrays outlive every use, and nothing writes these two.
         unsafe {
-            Sequences::on_card(name, case.lengths.iter().map(|&length| length as u64), columns, (address, Double))
+            Sequences::on_device(name, case.lengths.iter().map(|&length| length as u64), columns, (address, Double))
         }
         .unwrap()
     };
@@ -75,19 +75,19 @@ fn arrays_on_the_card_give_what_those_on_the_host_give(backend: Backend) {
         Options { epochs: 2, batch_size: 7, slab_bytes: Some(9000), ..options(backend) }.continuing(network.clone());
     assert_eq!(train(&examples, &usual).network, train(&on_host, &usual).network);
 
-    // The second and third call find the network on the card, and the fourth finds it gone.
+    // The second and third call find the network on the device, and the fourth finds it gone.
     let ([truth, _], ticket) = (run(&network, &on_host.x, None, &request(backend)), Some(Ticket::fresh()));
     for batch_size in [39, 5, 39, 8] {
         if batch_size == 8 {
             train(&on_host, &usual);
         }
         let request = Request { ticket, batch_size: Some(batch_size), ..request(backend) };
-        predict(&network, &examples.x, Destination::Card(addresses[2]), None, &request).unwrap();
+        predict(&network, &examples.x, Destination::Device(addresses[2]), None, &request).unwrap();
         let found = stream.clone_dtoh(&arrays[2]).unwrap();
         stream.synchronize().unwrap();
         assert_close(&found, &truth, 1e-13, batch_size);
     }
-    let on_cpu = predict(&network, &examples.x, Destination::Card(addresses[2]), None, &request(Backend::Cpu));
+    let on_cpu = predict(&network, &examples.x, Destination::Device(addresses[2]), None, &request(Backend::Cpu));
     assert_refused(on_cpu, Status::BadValue, "arrays on the GPU");
 }
 
@@ -108,7 +108,7 @@ pub fn add(suite: Suite) -> Suite {
         &[Backend::Gpu],
         named![
             large_products_are_right_with_and_without_cublas,
-            arrays_on_the_card_give_what_those_on_the_host_give,
+            arrays_on_the_device_give_what_those_on_the_host_give,
             every_kernel_runs
         ],
     )

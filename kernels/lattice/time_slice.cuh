@@ -1,4 +1,4 @@
-// Runs a lattice's repetitions on the GPU for one shift, so that few lanes wait for stragglers:
+// Runs a lattice's repetitions on the GPU for one time slice, so that few lanes wait for stragglers:
 // - A lane that ends a repetition takes the next.
 // - A batch of a few repetitions for each lane is staggered: all first halves come before the second ones. A long
 //   repetition then cannot begin late and hold up the end.
@@ -7,8 +7,8 @@
 #include "batch.cuh"
 #include "lattice/engine.cuh"
 
-// Of a kernel that calls work_shift. Asking for few blocks leaves the compiler registers to order an event well.
-#define SWARMFIT_SHIFT_BOUNDS __launch_bounds__(256, 2)
+// Of a kernel that calls run_time_slice. Asking for few blocks leaves the compiler registers to order an event well.
+#define SWARMFIT_SLICE_BOUNDS __launch_bounds__(256, 2)
 
 namespace swarmfit {
 
@@ -32,7 +32,8 @@ struct TallySink {
 // For each warp of a block. One that has ended has no busy lanes.
 __shared__ u32 busy_lanes[32], idle_lanes[32];
 
-// Which repetitions change hands after a stint. The emptiest warp gives all of its own, if the others have room.
+// Which repetitions move between warps after a chunk. The emptiest warp gives all of its own, if the others have
+// enough idle lanes.
 struct Handover {
   static constexpr u32 NOBODY = ~0u;
   bool happens = false, gives = false;
@@ -49,12 +50,12 @@ struct Handover {
     for (u32 i = 0; i < warps; i++) {
       if (busy_lanes[i] && (!given || __popc(busy_lanes[i]) < __popc(given))) emptiest = i, given = busy_lanes[i];
     }
-    int room = 0, rank = __popc(own_idle & (1u << lane) - 1);
+    int capacity = 0, rank = __popc(own_idle & (1u << lane) - 1);
     for (u32 i = 0; i < warps; i++) {
       int free = busy_lanes[i] && i != emptiest ? __popc(idle_lanes[i]) : 0;
-      room += free, rank += i < warp ? free : 0;
+      capacity += free, rank += i < warp ? free : 0;
     }
-    happens = given && room >= __popc(given), gives = happens && warp == emptiest;
+    happens = given && capacity >= __popc(given), gives = happens && warp == emptiest;
     if (happens && !gives && !is_busy && busy_lanes[warp] && rank < __popc(given)) {
       giver = 32 * emptiest + __fns(given, 0, rank + 1);
     }
@@ -66,9 +67,9 @@ struct Handover {
 
 // Called by the whole block. Of `rules`:
 //   draw(worker, chain) fills the chain for a new repetition, and returns the first random block that it left.
-//   work_of(worker, engine) gives the work to add after a stint.
+//   work_of(worker, engine) gives the work to add after a chunk.
 template <class Spec, class Sum, class Rules>
-__device__ __forceinline__ void work_shift(const Batch& batch, const RateTable<Spec, Sum>& table, float first_scale,
+__device__ __forceinline__ void run_time_slice(const Batch& batch, const RateTable<Spec, Sum>& table, float first_scale,
                                            int sites, Rules rules) {
   busy_lanes[threadIdx.x / 32] = 0;
   Worker worker(batch);
@@ -78,13 +79,13 @@ __device__ __forceinline__ void work_shift(const Batch& batch, const RateTable<S
   TallySink<Spec::CHANNELS> sink{worker, batch.outputs};
   Engine<Spec, decltype(sink), Sum> engine(table, *(const Schedule*)batch.constants, chain, sink);
   auto save = [&](volatile u32* words) {
-    engine.settle(batch.outputs);
+    engine.flush(batch.outputs);
     engine.save(words);
   };
 
-  bool may_claim = threadIdx.x % 32 < batch.lanes, may_make_way = false;
+  bool may_claim = threadIdx.x % 32 < batch.lanes, may_yield = false;
   for (u32 giver = threadIdx.x;;) {
-    const volatile u32* saved = giver != Handover::NOBODY && worker.take_up(giver) ? worker.saved(giver) : nullptr;
+    const volatile u32* saved = giver != Handover::NOBODY && worker.resume(giver) ? worker.saved(giver) : nullptr;
     bool begins = false;
     while (may_claim && !engine.is_running() && !saved && !begins) {
       u64 claim = worker.claim(1);
@@ -96,26 +97,26 @@ __device__ __forceinline__ void work_shift(const Batch& batch, const RateTable<S
     if (saved) {
       engine.restore(saved);
       for (int channel = 0; channel < Spec::CHANNELS; channel++) sink.recorded[channel] = chain.counts[channel];
-      may_make_way = false;
+      may_yield = false;
     } else if (begins) {
       engine.start(rules.draw(worker, chain), first_scale);
       for (int& recorded : sink.recorded) recorded = 0;
-      may_make_way = batch.first_halfway_slot;
+      may_yield = batch.first_halfway_slot;
     }
     bool is_busy = begins || engine.is_running();
     if (!in_any_lane(is_busy)) return;
 
-    engine.run_stint(keys, worker.subsequence());
+    engine.run_chunk(keys, worker.subsequence());
     bool has_failed = false;
     if (is_busy) {
-      if (!engine.is_running()) engine.settle(batch.outputs);
+      if (!engine.is_running()) engine.flush(batch.outputs);
       u64 work = rules.work_of(worker, engine);
       has_failed = work && !worker.spend(work);
     }
     if (in_any_lane(has_failed)) return;
 
-    if (may_make_way && engine.is_running() && engine.is_past_halfway()) {
-      may_make_way = false;
+    if (may_yield && engine.is_running() && engine.is_past_halfway()) {
+      may_yield = false;
       if (worker.others_wait()) {
         save(worker.saved_halfway());
         if (!worker.meet_halfway()) engine.stop();
@@ -126,7 +127,7 @@ __device__ __forceinline__ void work_shift(const Batch& batch, const RateTable<S
     bool is_leaving = in_any_lane(worker.time_is_up()), has_none_left = in_any_lane(!may_claim);
     Handover handover(!is_leaving && has_none_left && batch.lanes == 32, engine.is_running());
     if (is_leaving) worker.leave_unfinished();
-    if ((is_leaving || handover.gives) && engine.is_running()) save(worker.saved()), worker.put_away();
+    if ((is_leaving || handover.gives) && engine.is_running()) save(worker.saved()), worker.suspend();
     if (handover.happens) __syncthreads();
     if (is_leaving || handover.gives) return;
     giver = handover.giver;

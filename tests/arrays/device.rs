@@ -1,9 +1,9 @@
-//! Arrays that a caller keeps on the card, in the context that the CUDA runtime and PyTorch use.
+//! Arrays that a caller keeps on the device, in the context that the CUDA runtime and PyTorch use.
 
 use cudarc::driver::{CudaContext, CudaSlice, DevicePtr};
 use swarmfit::array::distance::{Distance, Metric, Wanted, between, nearest, within};
 use swarmfit::array::kmeans::{ClusterDistance, ClusterStart, Options, cluster};
-use swarmfit::array::{CardOutput, Execution, Output, Points};
+use swarmfit::array::{DeviceOutput, Execution, Output, Points};
 use swarmfit::backend::{Backend, Device};
 use swarmfit::error::Status;
 
@@ -27,13 +27,13 @@ impl Array {
 
     fn points(&self, rows: usize, columns: usize) -> Points<'_, f32> {
         // SAFETY: the borrow keeps the memory, which nothing writes.
-        unsafe { Points::on_card("X", self.address, rows, columns) }.unwrap()
+        unsafe { Points::on_device("X", self.address, rows, columns) }.unwrap()
     }
 
     /// From its second value on, so that it is not aligned for vectors.
     fn output(&self) -> Output<'static, f32> {
         // SAFETY: nothing else uses the memory during a call.
-        Output::Card(unsafe { CardOutput::at(self.address + 4) })
+        Output::Device(unsafe { DeviceOutput::at(self.address + 4) })
     }
 
     /// What `output` got, if the values around it are untouched.
@@ -45,7 +45,7 @@ impl Array {
     }
 }
 
-fn arrays_on_the_card_give_what_those_on_the_host_give(_: Backend) {
+fn arrays_on_the_device_give_what_those_on_the_host_give(_: Backend) {
     let (table, auto, cpu) = (Table::random(1, 332, 5), Execution::on(Device::Auto), on(Backend::Cpu));
     let (on_host, array) = (table.points::<f32>(), Array::new(table.points().matrix().values));
     let x = array.points(332, 5);
@@ -71,7 +71,7 @@ fn pointers_that_do_not_fit_are_refused(_: Backend) {
     assert_refused(search(&array.points(1 << 26, 4), Device::Gpu), Status::BadValue, "bytes on the first GPU");
     assert_refused(search(&array.points(16, 4), Device::Cpu), Status::BadValue, "arrays on the GPU");
     // SAFETY: the memory outlives the call, which refuses it.
-    let mistaken = unsafe { Points::on_card("X", on_host.as_ptr() as u64, 16, 4) }.unwrap();
+    let mistaken = unsafe { Points::on_device("X", on_host.as_ptr() as u64, 16, 4) }.unwrap();
     assert_refused(search(&mistaken, Device::Gpu), Status::BadValue, "other memory");
 }
 
@@ -107,7 +107,7 @@ pub fn add(suite: Suite) -> Suite {
     suite.on(
         &[Backend::Gpu],
         named![
-            arrays_on_the_card_give_what_those_on_the_host_give,
+            arrays_on_the_device_give_what_those_on_the_host_give,
             pointers_that_do_not_fit_are_refused,
             every_kernel_runs
         ],

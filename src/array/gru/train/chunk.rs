@@ -1,4 +1,4 @@
-//! A run of epochs on one engine. Between two stints the host has all that matters, so the card may be used or freed.
+//! A run of epochs on one engine. Between two chunks the host has all that matters, so the device may be used or freed.
 
 use std::time::Instant;
 
@@ -19,13 +19,13 @@ const TOLERANCE: f64 = 4.0;
 /// Sees the history after each epoch, and says whether to go on. It must not call swarmfit.
 pub type Watcher<'a> = &'a dyn Fn(&[Epoch]) -> bool;
 
-pub struct Stint<'a> {
+pub struct Chunk<'a> {
     pub plan: &'a Plan<'a>,
     pub progress: &'a mut Progress,
     pub engine: &'a mut dyn Engine,
 }
 
-impl Stint<'_> {
+impl Chunk<'_> {
     /// Each batch's mean loss, and the mean of all.
     fn run(&mut self, set: usize, numbers: &mut [u32], epoch: Option<usize>) -> Result<(Vec<f64>, f64)> {
         let (Plan { network, options, .. }, x) = (self.plan, &self.plan.sets[set].x);
