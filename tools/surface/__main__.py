@@ -1,7 +1,10 @@
 """Checks that all that was released is still there, and that all that is there is recorded.
 
     python3 tools/surface check LIBRARY
-    python3 tools/surface record LIBRARY    adds what is new to the record and to tab completion; it removes nothing
+    python3 tools/surface record LIBRARY    adds what is new to the record and to tab completion
+
+A released item may go or change only if CHANGELOG.md has its name in backticks under Unreleased. Then `record` drops
+its line.
 
 Run it from the project's root, after make.
 """
@@ -12,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import c_interface
+import changelog
 import listings
 import scripts
 
@@ -34,14 +38,18 @@ def main(action: str, library: str) -> int:
     formats = {item for item in found if item.startswith("format ")}
     surface = found - formats
 
-    faults = [f"Released, but gone or changed: {item}" for item in sorted(recorded - surface)]
+    gone = recorded - surface
+    broken = gone - changelog.explained(gone)
+    faults = [f"Released, but gone or changed: {item}" for item in sorted(broken)]
+    if broken:
+        faults.append(f"Where that is meant, explain it in {changelog.CHANGELOG} under Unreleased, with its `name`.")
     for item in sorted(formats):
         if item.replace("format", "stored", 1) not in surface:
             faults.append(f"No fixture in tests/data has the {item}.")
-    if action == "record" and recorded <= surface:
+    if action == "record" and not broken:
         RECORD.write_text(HEADING + "".join(f"{item}\n" for item in sorted(surface)), encoding="utf-8")
         listings.COMPLETION.write_text(listings.completion(surface), encoding="utf-8")
-        print(f"Added {len(surface - recorded)} items to {RECORD}.")
+        print(f"Added {len(surface - recorded)} items to {RECORD}, and removed {len(gone)}.")
     elif action == "check":
         faults += [f"New, so run `make surface`: {item}" for item in sorted(surface - recorded)]
         if listings.COMPLETION.read_text(encoding="utf-8") != listings.completion(surface):

@@ -25,7 +25,7 @@ def possible_options() -> Iterator[tuple[str, str]]:
     """More than each function has: the names in its own file, and in or near its catalogue in the gateway."""
     for function, file in public_functions().items():
         yield from ((function, name) for name in re.findall(r"'([A-Z]\w*)'", code_of(file)))
-    sources = [code_of(file) for file in sorted(Path("src/mex").rglob("*.rs"))]
+    sources = [code_of(file) for file in sorted(Path("src/script").rglob("*.rs"))]
     lists = re.findall(r"const ([A-Z_]+): &\[&str\] =\s*&\[(.*?)\];", "".join(sources), re.DOTALL)
     for source in sources:
         old_names = "".join(re.findall(r"const OLD_NAMES.*?\];", source, re.DOTALL))
