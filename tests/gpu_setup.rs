@@ -10,6 +10,7 @@ use swarmfit::backend::compile::Program;
 use swarmfit::backend::{Backend, Device, Gpus, Launch, Runtime};
 
 const CHILD: &str = "SWARMFIT_TEST_CHILD";
+const CHILD_WITH_A_GPU_TEST: &str = "SWARMFIT_TEST_CHILD_SUITE";
 
 fn a_gpu_newer_than_nvrtc_gets_ptx() -> Result<(), String> {
     let code = nvrtc()?.compile(&Program::AVERAGE, capability(77, 0)).unwrap().code;
@@ -95,7 +96,21 @@ fn nvrtc_is_found_in_a_toolkit_a_wheel_and_conda() -> Result<(), String> {
     Ok(())
 }
 
+fn a_gpu_test_without_a_gpu_skips_unless_one_is_required() -> Result<(), String> {
+    for (required, summary) in [("", "0 failed; 1 ignored"), ("1", "1 failed; 0 ignored")] {
+        let variables =
+            [(CHILD_WITH_A_GPU_TEST, "1"), ("CUDA_VISIBLE_DEVICES", "-1"), ("SWARMFIT_REQUIRE_GPU", required)];
+        let output = Command::new(std::env::current_exe().unwrap()).envs(variables).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains(summary) && output.status.success() == required.is_empty(), "{printed}");
+    }
+    Ok(())
+}
+
 fn main() {
+    if std::env::var_os(CHILD_WITH_A_GPU_TEST).is_some() {
+        Suite::default().on(&[Backend::Gpu], &[("does_nothing", |_| ())]).run()
+    }
     if std::env::var_os(CHILD).is_some() {
         assert_eq!(Runtime::get().resolve(Device::Auto).unwrap(), Backend::Cpu);
         let device = std::env::var("DEVICE").map_or(0, |device| device.parse().unwrap());
@@ -105,6 +120,7 @@ fn main() {
     }
     let suite = Suite::default().once(named![
         a_gpu_newer_than_nvrtc_gets_ptx,
+        a_gpu_test_without_a_gpu_skips_unless_one_is_required,
         a_missing_driver_is_explained,
         an_unusable_driver_or_device_is_explained,
         a_mismatch_with_nvrtc_or_a_cuda_error_is_explained,

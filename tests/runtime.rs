@@ -64,7 +64,7 @@ fn on_a_full_device(work: impl FnOnce()) {
 
 fn a_call_works_after_the_gpu_runs_out_of_memory() -> Result<(), String> {
     std::env::var_os("SWARMFIT_LARGE_TESTS").ok_or("it fills the GPU, so it needs SWARMFIT_LARGE_TESTS=1")?;
-    let backend = Runtime::get().resolve(Device::Gpu).map_err(|error| error.message)?;
+    let backend = common::gpu()?;
     // Its values take 650 MB on the device.
     let body = with_body("for (int k = 0; k < out.size(); k++) out.record(k, p[0] + rng.uniform());");
     let wide = from_text(&body, Precision::Single, 1, 20_000, |_| {});

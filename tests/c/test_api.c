@@ -248,9 +248,14 @@ static void run_on_both(const char *name, void (*test)(int32_t)) {
   report(name, "cpu::");
   swarmfit_machine machine;
   if (swarmfit_info(&machine, sizeof machine) != SWARMFIT_STATUS_OK) exit(1);
+  const char *required = getenv("SWARMFIT_REQUIRE_GPU");
   // A GPU that is there but broken must fail.
   if (machine.gpu_status < SWARMFIT_STATUS_NO_DRIVER || machine.gpu_status > SWARMFIT_STATUS_NO_NVRTC) {
     test(SWARMFIT_DEVICE_GPU);
+    report(name, "gpu::");
+  } else if (required && !strcmp(required, "1")) {
+    puts("SWARMFIT_REQUIRE_GPU is 1, and there is no usable GPU");
+    broken = 1;
     report(name, "gpu::");
   } else {
     printf("test gpu::%s ... skipped (no usable GPU)\n", name);

@@ -43,10 +43,7 @@ impl Suite {
             backends.iter().flat_map(|backend| tests.iter().map(move |test| (backend, test)))
         {
             self.add(format!("{}::{name}", backend.name()), move || {
-                Runtime::get().resolve(backend.into()).map(test).map_err(|error| {
-                    assert!(error.status.means_no_gpu(), "{error}");
-                    error.message
-                })
+                Runtime::get().resolve(backend.into()).map(test).map_err(reason_to_skip)
             });
         }
         self
@@ -88,12 +85,22 @@ pub fn capability(major: i32, minor: i32) -> Version {
     Version { major, minor }
 }
 
+/// Fails the test where the GPU is there but broken, or SWARMFIT_REQUIRE_GPU is 1.
+fn reason_to_skip(error: swarmfit::error::Error) -> String {
+    assert!(error.status.means_no_gpu(), "{error}");
+    let is_required = std::env::var_os("SWARMFIT_REQUIRE_GPU").is_some_and(|value| value == "1");
+    assert!(!is_required, "SWARMFIT_REQUIRE_GPU is 1, and the test cannot run. {error}");
+    error.message
+}
+
+/// The error is why there is none.
+pub fn gpu() -> Result<Backend, String> {
+    Runtime::get().resolve(Backend::Gpu.into()).map_err(reason_to_skip)
+}
+
 /// The error is why there is none.
 pub fn nvrtc() -> Result<Nvrtc, String> {
-    Nvrtc::for_device(capability(9, 0), Version { major: 99, minor: 0 }).map_err(|error| {
-        assert!(error.status.means_no_gpu(), "{error}");
-        error.message
-    })
+    Nvrtc::for_device(capability(9, 0), Version { major: 99, minor: 0 }).map_err(reason_to_skip)
 }
 
 pub fn on(backend: Backend) -> Launch {

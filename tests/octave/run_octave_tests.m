@@ -62,6 +62,8 @@ function need_gpu()
     catch failure
         if isempty(regexp(failure.identifier, '^swarmfit:gpu:(no|tooOld)', 'once'))
             rethrow(failure);
+        elseif strcmp(getenv('SWARMFIT_REQUIRE_GPU'), '1')
+            error('SWARMFIT_REQUIRE_GPU is 1, and the test cannot run. %s', failure.message);
         end
         skip_test('no usable GPU');
     end

@@ -2,12 +2,12 @@
 
 use std::process::Command;
 
+use swarmfit::backend::Backend;
 use swarmfit::backend::compile::Precision;
-use swarmfit::backend::{Backend, Device, Runtime};
 use swarmfit::model::user::Settings;
 use swarmfit::model::{Series, Simulation};
 
-use crate::common::{assert_moments, assert_near, from_text, simulate, sized};
+use crate::common::{assert_moments, assert_near, from_text, gpu, simulate, sized};
 
 /// In each precision.
 fn run(name: &str, point: &[f64], backend: Backend, adjust: impl Fn(&mut Settings)) -> [Simulation; 2] {
@@ -91,7 +91,7 @@ pub fn the_ported_kernel_has_its_closed_form(backend: Backend) {
 }
 
 pub fn the_kernel_before_its_port_has_the_same_closed_form() -> Result<(), String> {
-    Runtime::get().resolve(Device::Gpu).map_err(|error| error.message)?;
+    gpu()?;
     let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("before");
     let built = Command::new("nvcc")
