@@ -18,6 +18,7 @@ mod memory;
 #[cfg(not(test))]
 mod mex;
 pub mod model;
+pub mod named;
 pub mod optimize;
 mod replace;
 pub mod rng;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::Gpus;
 use super::cpu::cores;
@@ -20,7 +21,8 @@ pub enum Device {
 }
 
 /// A `Device` once it is resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Backend {
     Cpu,
     Gpu,
@@ -28,10 +30,7 @@ pub enum Backend {
 
 impl Backend {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Cpu => "cpu",
-            Self::Gpu => "gpu",
-        }
+        self.into()
     }
 }
 

@@ -9,6 +9,7 @@ use super::cpu::lanes::Instructions;
 use super::gpu::{GpuDescription, device_count};
 use super::{Backend, Runtime, cpu};
 use crate::error::Result;
+use crate::named::Named;
 
 pub struct Report {
     pub threads: usize,

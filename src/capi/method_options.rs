@@ -1,5 +1,7 @@
 //! The options of single methods, for an optimizer and for a fit.
 
+use strum::VariantArray;
+
 use super::boundary::{Versioned, guarded, nonzero, variant};
 use crate::error::{Result, Status};
 use crate::optimize::{Crossover, GeneticOptions, Mutation, Neighborhood, Selection, SwarmOptions, Variant};
@@ -118,8 +120,8 @@ pub unsafe fn read_ga(options: *const swarmfit_ga_options) -> Result<GeneticOpti
     Ok(GeneticOptions {
         elite_count: given.elite_count.try_into().ok(),
         crossover_fraction: given.crossover_fraction,
-        selection: variant(given.selection, &Selection::NAMED, "selection")?.1,
-        crossover: variant(given.crossover, &Crossover::NAMED, "crossover")?.1,
-        mutation: variant(given.mutation, &Mutation::NAMED, "mutation")?.1,
+        selection: variant(given.selection, Selection::VARIANTS, "selection")?,
+        crossover: variant(given.crossover, Crossover::VARIANTS, "crossover")?,
+        mutation: variant(given.mutation, Mutation::VARIANTS, "mutation")?,
     })
 }

@@ -4,6 +4,8 @@ use std::ffi::{CString, c_char};
 use std::mem::offset_of;
 use std::ptr::null;
 
+use strum::VariantArray;
+
 use super::boundary::{
     Versioned, array, borrow, c_string, guarded, hand_over, nonzero, optional_array, set_warnings, take_back, variant,
 };
@@ -27,7 +29,7 @@ impl swarmfit_model {
 }
 
 pub(super) fn compile_of(compile: i32) -> Result<Compile> {
-    variant(compile, &Compile::NAMED.map(|named| named.1), "compile")
+    variant(compile, Compile::VARIANTS, "compile")
 }
 
 /// The options of swarmfit.filament. Times are in ms and calcium in micromolar.

@@ -3,9 +3,12 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
+use strum::VariantArray;
+
 use super::boundary::{Versioned, array, guarded, nonzero, optional_array, path, text, variant};
 use super::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
 use crate::error::{Result, Status, check_count};
+use crate::named::Named;
 use crate::optimize::{
     Axis, Limits, LinearConstraint, MAX_PARAMETERS, OptimizerOptions, Problem, SearchMethod, SearchSettings, Solver,
     StartRange,
@@ -149,7 +152,7 @@ pub unsafe extern "C" fn swarmfit_optimizer_options_init(
     solver: i32,
 ) -> Status {
     // SAFETY: the header's rules.
-    guarded(|| unsafe { defaults_of(variant(solver, &Solver::NAMED, "solver")?.1).write_to(options, size, "options") })
+    guarded(|| unsafe { defaults_of(variant(solver, Solver::VARIANTS, "solver")?).write_to(options, size, "options") })
 }
 
 impl swarmfit_problem {
@@ -208,8 +211,8 @@ pub unsafe fn read(
     unsafe {
         let (problem, given) =
             (NO_PROBLEM.overlaid_with(problem)?, defaults_of(Solver::Minimize).overlaid_with(options)?);
-        let (solver, axes) = (variant(given.solver, &Solver::NAMED, "solver")?.1, problem.axes(&given)?);
-        let method = variant(given.method, &SearchMethod::NAMED, "method")?.1;
+        let (solver, axes) = (variant(given.solver, Solver::VARIANTS, "solver")?, problem.axes(&given)?);
+        let method = variant(given.method, SearchMethod::VARIANTS, "method")?;
         let usual =
             OptimizerOptions::new(solver, method, &axes, given.seed.as_ref().copied().unwrap_or_else(fresh_seed));
         if method != usual.search.method {

@@ -3,6 +3,8 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
+use strum::VariantArray;
+
 use super::boundary::{Versioned, array, guarded, hand_over, optional_array, path, text, variant};
 use super::model::{compile_of, swarmfit_model};
 use super::simulation::device_of;
@@ -111,7 +113,7 @@ impl swarmfit_model_options {
                 let (name, text) = define.split_once('=').unwrap_or((&define, "1"));
                 defines.push((name.into(), text.into()));
             }
-            let precision = variant(self.precision, &Precision::NAMED, "precision")?.1;
+            let precision = variant(self.precision, Precision::VARIANTS, "precision")?;
             let code = UserCode::new(read_with_includes(&path(file, "file")?)?, defines, precision)?;
 
             let input_times = array(self.input_times, self.input_samples, "input_times")?;

@@ -4,7 +4,7 @@ pub mod filament;
 mod identity;
 mod parameters;
 mod ranks;
-mod schedule;
+pub mod schedule;
 mod series;
 mod sharing;
 mod simulation;

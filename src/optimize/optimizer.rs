@@ -15,6 +15,7 @@ use super::{
 };
 use crate::checkpoint::{Checkpoint, Identity};
 use crate::error::{Result, Status, Warning};
+use crate::named::Named;
 
 /// What a tell was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,12 @@
 //! What decides the course of a search.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::methods::{GeneticOptions, SwarmOptions, Variant};
 use super::{LinearConstraint, SearchSpace};
 use crate::checkpoint::Identity;
 use crate::error::{Result, Status, check_count, check_finite, check_within};
+use crate::named::Named;
 
 /// Past this many coordinates no method keeps a full matrix of them.
 pub const MAX_DENSE_DIMENSIONS: usize = 300;
@@ -14,7 +17,8 @@ const MAX_SIZE: u64 = 1_000_000;
 const MAX_VALUES: u64 = 1 << 26;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum SearchMethod {
     /// A portfolio of the others.
     Auto = 0,
@@ -29,20 +33,6 @@ pub enum SearchMethod {
 }
 
 impl SearchMethod {
-    pub const NAMED: [(&str, Self); 7] = [
-        ("auto", Self::Auto),
-        ("pso", Self::Pso),
-        ("cmaes", Self::Cmaes),
-        ("de", Self::De),
-        ("ga", Self::Ga),
-        ("sqp", Self::Sqp),
-        ("pattern", Self::Pattern),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     pub fn is_local(self) -> bool {
         matches!(self, Self::Sqp | Self::Pattern)
     }

@@ -1,10 +1,13 @@
 //! The three public optimizers, which differ in their defaults and in the names of their options.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::Axis;
 
 /// The function whose defaults, names and exit flags apply.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Solver {
     Minimize = 0,
     Particleswarm = 1,
@@ -12,13 +15,6 @@ pub enum Solver {
 }
 
 impl Solver {
-    pub const NAMED: [(&str, Self); 3] =
-        [("minimize", Self::Minimize), ("particleswarm", Self::Particleswarm), ("ga", Self::Ga)];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     pub fn size_name(self) -> &'static str {
         if self == Self::Ga { "PopulationSize" } else { "SwarmSize" }
     }

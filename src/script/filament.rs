@@ -5,6 +5,7 @@ use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
 use crate::model::filament::{Filament, Method, Protocol, Settings, Start};
 use crate::model::{Model, Series};
+use crate::named::Named;
 use crate::script::call::{Call, Reply};
 use crate::script::options::Catalogue;
 use crate::script::value::Value;
@@ -66,7 +67,8 @@ pub fn read(find: Find) -> Result<Filament> {
     settings.method = find("Method", "method")?.map_or(Ok(settings.method), |method| method.choice(&METHODS))?;
     settings.step = find("Step", "step")?.map_or(Ok(settings.step), |step| step.number())?;
     settings.max_events = find("MaxEvents", "maxEvents")?.map_or(Ok(settings.max_events), |limit| limit.number())?;
-    settings.compile = find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::NAMED))?;
+    settings.compile =
+        find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::named()))?;
     Filament::new(settings)
 }
 

@@ -3,6 +3,7 @@
 use super::{filament, user_model};
 use crate::error::{Result, Status};
 use crate::model::{Kind, Model, Parameters, Series};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::value::Value;
 
@@ -15,7 +16,7 @@ pub type Find<'f, 'a> = &'f dyn Fn(&'static str, &'static str) -> Result<Option<
 pub type Fields = Vec<(&'static str, Value<'static>)>;
 
 pub fn word_for<T: PartialEq>(choices: &[(&'static str, T)], chosen: T) -> Value<'static> {
-    crate::text::name_of(choices, chosen).into()
+    choices.iter().find(|choice| choice.1 == chosen).map_or("", |choice| choice.0).into()
 }
 
 /// `[time, values]`, or `[]` for no channels.

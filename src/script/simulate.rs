@@ -7,6 +7,7 @@ use crate::error::{Result, Status, check_count};
 use crate::memory::try_filled;
 use crate::model::filament::{Filament, Settings};
 use crate::model::{Failure, MAX_REPETITIONS, Model, Sampling, Simulation};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::model;

@@ -1,11 +1,12 @@
 //! `swarmfit.model`, and its fields in a model's struct.
 
-use super::model::{Fields, Find, overwrite_by_name, series_to_matrix, to_struct, word_for};
+use super::model::{Fields, Find, overwrite_by_name, series_to_matrix, to_struct};
 use super::simulate::read_device;
 use crate::backend::compile::{Compile, Precision, SourceFile, UserCode, read_with_includes};
 use crate::error::{Result, Status, exact};
 use crate::model::user::{Settings, output_steps};
 use crate::model::{Model, Parameters, Series};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::options::Catalogue;
@@ -61,7 +62,7 @@ fn read_names(find: Find) -> Result<Parameters> {
 fn read_settings(files: Vec<SourceFile>, steps: Option<Vec<f64>>, find: Find) -> Result<Settings> {
     let given = |option, field| Ok(find(option, field)?.filter(|argument| !argument.value.is_empty()));
     let precision =
-        given("Precision", "precision")?.map_or(Ok(Precision::default()), |word| word.choice(&Precision::NAMED))?;
+        given("Precision", "precision")?.map_or(Ok(Precision::default()), |word| word.choice(&Precision::named()))?;
     let defines = given("Define", "define")?.map_or(Ok(Vec::new()), |defines| read_defines(&defines))?;
     let input = given("Input", "input")?.map_or(Ok(Vec::new()), |input| {
         let ([rows, _], values) = input.numbers("a real matrix of [time, values]", |[_, columns]| columns >= 2)?;
@@ -80,7 +81,7 @@ fn read_settings(files: Vec<SourceFile>, steps: Option<Vec<f64>>, find: Find) ->
         given("Channels", "channels")?.map_or(Ok(1), |count| count.whole_number(Status::BadValue))? as usize;
     settings.max_events = given("MaxEvents", "maxEvents")?.map_or(Ok(settings.max_events), |limit| limit.number())?;
     settings.compile =
-        given("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::NAMED))?;
+        given("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::named()))?;
     Ok(settings)
 }
 
@@ -113,7 +114,7 @@ pub fn fields(settings: &Settings) -> Fields {
             "data",
             Value::Cell([1, settings.data.len()], settings.data.iter().map(|array| Value::column(array)).collect()),
         ),
-        ("precision", word_for(&Precision::NAMED, code.precision())),
+        ("precision", code.precision().name().into()),
         ("define", pairs_to_cell(code.defines().iter().map(|(name, text)| (name, text)))),
     ]
 }

@@ -1,6 +1,7 @@
 //! Small tools for sampled signals.
 
 use nalgebra::{SMatrix, SVector};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Result, Status, exact};
 use crate::interrupt::check_interrupt;
@@ -14,7 +15,8 @@ pub const MOST_MEDIAN_REACH: usize = 200;
 const NORMAL_MEDIAN: f64 = 0.674_49;
 
 /// Which way beats point.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Polarity {
     #[default]
     Auto,
@@ -23,8 +25,6 @@ pub enum Polarity {
 }
 
 impl Polarity {
-    pub const NAMED: [(&str, Self); 3] = [("auto", Self::Auto), ("up", Self::Up), ("down", Self::Down)];
-
     /// What turns beats upward.
     pub fn sign(self) -> f64 {
         if self == Self::Down { -1.0 } else { 1.0 }

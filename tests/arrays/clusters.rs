@@ -4,16 +4,18 @@ use std::path::Path;
 use std::process::Command;
 
 use proptest::prelude::*;
+use strum::VariantArray;
 use swarmfit::array::distance::Metric;
 use swarmfit::array::kmeans::{
     ClusterDistance, ClusterLog, ClusterStart, Clusters, EmptyAction, NO_CLUSTER, Options, cluster,
 };
 use swarmfit::array::{Execution, Output, Real};
 use swarmfit::backend::cpu::lanes::Instructions;
-use swarmfit::backend::{Backend, Device, Launch, Runtime};
+use swarmfit::backend::{Backend, Launch};
 use swarmfit::error::Status;
+use swarmfit::named::Named;
 
-use crate::common::{Suite, assert_near, sized};
+use crate::common::{Suite, assert_near, gpu, sized};
 use crate::plain::{self, Table};
 use crate::{assert_close, assert_interruptible, assert_refused, assert_same, for_all, named, on, pdist2, wide};
 
@@ -51,7 +53,7 @@ fn assert_alike<T: Real>(found: &Clusters<T>, other: &Clusters<T>) {
 fn all_five_distances_follow_plain_lloyd(backend: Backend) {
     let cases = (any::<u64>(), 40..500usize, 3..20usize, 1..40usize, prop_oneof![1..4u64, Just(100)]);
     for_all(10, cases, |(seed, rows, columns, clusters, max_iterations)| {
-        for (name, distance) in ClusterDistance::NAMED {
+        for (name, distance) in ClusterDistance::named() {
             let x = data_for(distance, seed, rows, columns);
             let (start, mut all) = (x.part(0..clusters), vec![-1.0; rows * clusters]);
             let values = start.values();
@@ -90,8 +92,9 @@ fn centroids_that_do_not_fit_in_shared_memory_follow_it_too(backend: Backend) {
 }
 
 fn a_seed_fixes_the_result_on_any_back_end(backend: Backend) {
-    for ((_, distance), (_, start)) in
-        ClusterDistance::NAMED.into_iter().flat_map(|one| ClusterStart::NAMED.map(|other| (one, other)))
+    for ((_, distance), (_, start)) in ClusterDistance::named()
+        .into_iter()
+        .flat_map(|one| ClusterStart::named().into_iter().map(move |other| (one, other)))
     {
         if (distance, start) == (ClusterDistance::Hamming, ClusterStart::Uniform) {
             continue;
@@ -166,7 +169,7 @@ fn greedy_seeding_finds_every_blob(backend: Backend) {
 }
 
 fn the_online_phase_ends_where_no_single_move_helps(backend: Backend) {
-    for (name, distance) in ClusterDistance::NAMED {
+    for (name, distance) in ClusterDistance::named() {
         let (x, mut gain) = (data_for(distance, 10, 45, 14), 0.0);
         for seed in 0..4 {
             let options = Options { distance, ..Options::new(5, seed) };
@@ -199,7 +202,7 @@ fn empty_clusters_do_as_they_are_told(backend: Backend) {
     assert_same(&found.totals, &[f64::NAN, 2.0], "totals");
     assert!(found.facts.warnings[0].message.contains("1 of 2 replicates"));
 
-    for (_, start) in ClusterStart::NAMED {
+    for &start in ClusterStart::VARIANTS {
         let found =
             run::<f32>(&Table::of(&[[1.0], [1.0], [1.0], [2.0]]), &Options { start, ..Options::new(3, 1) }, backend);
         assert!(found.has_converged && found.totals == [0.0] && (0..3).all(|cluster| found.labels.contains(&cluster)));
@@ -263,7 +266,7 @@ fn replicates_reach_the_lowest_known_sums() -> Result<(), String> {
         ("breast_cancer.csv", &[(2, 77943099.88), (5, 20535235.91)]),
         ("digits.csv.gz", &[(10, 1165134.218)]),
     ];
-    let backends = [Backend::Cpu].into_iter().chain(Runtime::get().resolve(Device::Gpu));
+    let backends = [Backend::Cpu].into_iter().chain(gpu());
     for (backend, (file, sums)) in backends.flat_map(|backend| lowest.map(|case| (backend, case))) {
         let bytes = Command::new("gzip")
             .arg("-dcf")

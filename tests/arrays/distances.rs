@@ -6,10 +6,11 @@ use proptest::prelude::*;
 use swarmfit::array::distance::{Distance, Metric, between, within};
 use swarmfit::array::{Execution, Output, Points, Real};
 use swarmfit::backend::cpu::lanes::Instructions;
-use swarmfit::backend::{Backend, Device, Launch, Runtime};
+use swarmfit::backend::{Backend, Device, Launch};
 use swarmfit::error::Status;
+use swarmfit::named::Named;
 
-use crate::common::Suite;
+use crate::common::{Suite, gpu};
 use crate::plain::{self, Table};
 use crate::{
     all_distances, assert_close, assert_interruptible, assert_refused, assert_same, for_all, named, on, pdist, pdist2,
@@ -90,7 +91,7 @@ fn every_metric_matches_scipy(backend: Backend) {
     let numbers = |text: &str| text.split(',').map(|number| number.parse().unwrap()).collect::<Vec<f64>>();
     let lines = include_str!("../data/scipy_distances.csv").lines().map(|line| line.split_once(',').unwrap());
     let stored: HashMap<&str, Vec<f64>> = lines.map(|(name, values)| (name, numbers(values))).collect();
-    for (name, metric) in Metric::NAMED {
+    for (name, metric) in Metric::named() {
         let prepare = |value| if metric == Metric::Jaccard { f64::from(value > 0.0) } else { value };
         let [x, y] = ["x", "y"].map(|name| Table::from_columns(&stored[name], 5).map(prepare));
         let distance = Distance { metric, parameter: (metric == Metric::Minkowski).then_some(&[2.5]) };
@@ -290,7 +291,7 @@ fn a_result_of_more_than_2_to_the_31_pairs_is_right() -> Result<(), String> {
         return Err("it fills 8.6 GB; set SWARMFIT_LARGE_TESTS".into());
     }
     check_a_huge_triangle(Backend::Cpu);
-    if Runtime::get().resolve(Device::Gpu).is_ok() {
+    if gpu().is_ok() {
         check_a_huge_triangle(Backend::Gpu);
     }
     Ok(())

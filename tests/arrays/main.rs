@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use common::{Suite, assert_refused, for_all};
 use plain::Table;
+use strum::VariantArray;
 use swarmfit::array::distance::{Distance, Metric, between, within};
 use swarmfit::array::{Execution, Output, Real};
 use swarmfit::backend::Backend;
@@ -28,7 +29,7 @@ pub fn on(backend: Backend) -> Execution<'static> {
 /// Every metric with its default, and Minkowski's with a whole power and another.
 pub fn all_distances() -> Vec<Distance<'static>> {
     let minkowski = [&[3.0], &[0.7]].map(|power| Distance { metric: Metric::Minkowski, parameter: Some(power) });
-    Metric::NAMED.iter().map(|named| named.1.into()).chain(minkowski).collect()
+    Metric::VARIANTS.iter().map(|&metric| metric.into()).chain(minkowski).collect()
 }
 
 /// No distance is negative, so this shows a value that was not written.

@@ -46,13 +46,14 @@ static int options_of_the_first_size_still_work(void) {
   swarmfit_trace *trace;
   swarmfit_trace_view view;
   memset(&options, 0xff, sizeof options);
-  SUCCEEDS(swarmfit_trace_options_init(&options, offsetof(swarmfit_trace_options, sample_rate)));
+  SUCCEEDS(swarmfit_trace_options_init(&options, offsetof(swarmfit_trace_options, keep_totals)));
   FAILS(swarmfit_trace_new(FILE_NAME, &options, &trace), TRACE_TIME_UNIT, "TimeUnit");
   options.time_unit = 1;
   SUCCEEDS(swarmfit_trace_new(FILE_NAME, &options, &trace));
-  view.sweeps = 7;
-  SUCCEEDS(swarmfit_trace_describe(trace, 0, &view, offsetof(swarmfit_trace_view, sweeps)));
-  CHECK(view.samples == 2 && view.sweeps == 7);
+  const char *untouched = "untouched";
+  view.time_name = untouched;
+  SUCCEEDS(swarmfit_trace_describe(trace, 0, &view, offsetof(swarmfit_trace_view, time_name)));
+  CHECK(view.samples == 2 && view.sweeps == 1 && view.time_name == untouched);
   SUCCEEDS(swarmfit_trace_free(trace));
   return 0;
 }

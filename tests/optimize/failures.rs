@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use strum::VariantArray;
 use swarmfit::error::Status;
 use swarmfit::optimize::{LinearConstraint, Neighborhood, Stop, Variant};
 
@@ -35,7 +36,7 @@ fn a_search_that_never_sees_a_finite_cost_says_so() {
 
 #[test]
 fn two_thousand_iterations_of_a_hundred_particles_stay_finite_and_within_the_bounds() {
-    for (_, variant) in Variant::NAMED {
+    for &variant in Variant::VARIANTS {
         let setup = Setup::new((Solver::Particleswarm, SearchMethod::Pso), &[Axis::new(0.0, 1.0); 3], 1).with(|o| {
             (o.search.size, o.search.swarm.variant) = (Some(100), variant);
             (o.limits.iterations, o.limits.function_tolerance) = (2000, 0.0);
@@ -164,7 +165,7 @@ proptest! {
         let setup = Setup::new(kind, &axes, seed).with(|options| {
             let search = &mut options.search;
             (search.swarm.self_weight, search.swarm.social_weight) = (Some(weights[0]), Some(weights[1]));
-            (search.swarm.variant, search.swarm.inertia) = (Variant::NAMED[variant].1, Some([weights[2], weights[3]]));
+            (search.swarm.variant, search.swarm.inertia) = (Variant::VARIANTS[variant], Some([weights[2], weights[3]]));
             if twist == 2 {
                 search.initial_points = weights[..axes.len()].into();
             }

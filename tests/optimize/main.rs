@@ -7,6 +7,7 @@ mod methods;
 mod noise;
 mod scales;
 
+use strum::VariantArray;
 use swarmfit::optimize::{Axis, Nonlinear, Optimizer, OptimizerOptions, Problem, SearchMethod, Solver};
 
 const GLOBAL: [SearchMethod; 5] =
@@ -15,7 +16,7 @@ const GLOBAL: [SearchMethod; 5] =
 /// Every method of `minimize`, and then the two other solvers.
 fn every_kind() -> impl Iterator<Item = (Solver, SearchMethod)> {
     let others = [(Solver::Particleswarm, SearchMethod::Pso), (Solver::Ga, SearchMethod::Ga)];
-    SearchMethod::NAMED.into_iter().map(|(_, method)| (Solver::Minimize, method)).chain(others)
+    SearchMethod::VARIANTS.iter().map(|&method| (Solver::Minimize, method)).chain(others)
 }
 
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! Each method finds what it should, on each kind of parameter, and stops when it should.
 
+use strum::VariantArray;
 use swarmfit::optimize::{Crossover, Limits, Mutation, Selection, StartRange, Stop};
 
 use super::*;
@@ -91,12 +92,12 @@ fn past_the_limit_of_full_matrices_the_methods_still_descend() {
 }
 
 #[test]
-fn every_operator_of_the_genetic_algorithm_serves() {
+fn every_operator_of_the_genetic_algorithm_works() {
     let base = Setup::new((Solver::Ga, SearchMethod::Ga), &[Axis::new(-3.0, 7.0); 3], 1);
-    let selections = Selection::NAMED.map(|(_, kind)| base.clone().with(|o| o.search.genetic.selection = kind));
-    let crossovers = Crossover::NAMED.map(|(_, kind)| base.clone().with(|o| o.search.genetic.crossover = kind));
-    let mutations = Mutation::NAMED.map(|(_, kind)| base.clone().with(|o| o.search.genetic.mutation = kind));
-    let all = selections.iter().chain(&crossovers[1..]).chain(&mutations[1..]);
+    let selections = Selection::VARIANTS.iter().map(|&kind| base.clone().with(|o| o.search.genetic.selection = kind));
+    let crossovers = Crossover::VARIANTS.iter().map(|&kind| base.clone().with(|o| o.search.genetic.crossover = kind));
+    let mutations = Mutation::VARIANTS.iter().map(|&kind| base.clone().with(|o| o.search.genetic.mutation = kind));
+    let all = selections.chain(crossovers.skip(1)).chain(mutations.skip(1));
     let mut costs: Vec<f64> = all.map(|setup| setup.run(sphere).answer().score.cost).collect();
     costs.sort_by(f64::total_cmp);
     assert!(costs.windows(2).all(|pair| pair[0] < pair[1] && pair[1] < 0.01), "{costs:?}");

@@ -1,5 +1,6 @@
 //! Parameters whose size is far from that of their bounds, or of the usual starting range.
 
+use strum::VariantArray;
 use swarmfit::optimize::StartRange;
 
 use super::*;
@@ -19,7 +20,7 @@ fn saturation(p: &[f64]) -> f64 {
 
 #[test]
 fn an_initial_value_gives_its_parameter_a_size() {
-    for ((_, method), seed) in SearchMethod::NAMED.into_iter().flat_map(|method| (0..3).map(move |s| (method, s))) {
+    for (&method, seed) in SearchMethod::VARIANTS.iter().flat_map(|method| (0..3).map(move |s| (method, s))) {
         let found = from(method, [0.0, f64::INFINITY], &[1e4, 1e-6], seed).run(saturation);
         let p = &found.answer().point;
         assert_near(&[p[0] / 3e4, p[1] / 2e-7], &[1.0; 2], 5e-3, (method, seed));
@@ -28,7 +29,7 @@ fn an_initial_value_gives_its_parameter_a_size() {
 
 #[test]
 fn a_minimum_far_outside_that_size_is_still_reached() {
-    for ((_, method), start) in SearchMethod::NAMED.into_iter().flat_map(|m| [1e-3, 1e-6, 1e-30].map(|x| (m, x))) {
+    for (&method, start) in SearchMethod::VARIANTS.iter().flat_map(|m| [1e-3, 1e-6, 1e-30].map(|x| (m, x))) {
         let found = from(method, OPEN, &[start, 1.0], 1).run(|x| sphere(&[x[0] - 5.0, x[1] + 3.0]));
         assert_near(&found.answer().point, &[5.0, -3.0], 1e-2, (method, start));
     }

@@ -1,14 +1,18 @@
 //! The metrics by name, and how each becomes a rule on prepared points.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::prepare::{self, RowForm};
 use super::rule::{Finish, Rule, Term};
 use super::whiten::Whitening;
 use crate::array::{Points, Real};
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status, Warning, exact};
+use crate::named::Named;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Metric {
     #[default]
     Euclidean = 0,
@@ -26,26 +30,6 @@ pub enum Metric {
 }
 
 impl Metric {
-    /// In the order of their numbers.
-    pub const NAMED: [(&str, Self); 12] = [
-        ("euclidean", Self::Euclidean),
-        ("squaredeuclidean", Self::SquaredEuclidean),
-        ("seuclidean", Self::Seuclidean),
-        ("mahalanobis", Self::Mahalanobis),
-        ("cityblock", Self::Cityblock),
-        ("minkowski", Self::Minkowski),
-        ("chebychev", Self::Chebychev),
-        ("cosine", Self::Cosine),
-        ("correlation", Self::Correlation),
-        ("spearman", Self::Spearman),
-        ("hamming", Self::Hamming),
-        ("jaccard", Self::Jaccard),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     /// The name of the option that holds its parameter.
     pub fn parameter_name(self) -> Option<&'static str> {
         match self {

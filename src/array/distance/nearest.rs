@@ -1,5 +1,7 @@
 //! The nearest or farthest points of X for each point of Y.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::cpu::{self, Tree};
 use super::shortlist::{Found, Ranking};
 use super::{Distance, gpu};
@@ -8,10 +10,12 @@ use crate::backend::cpu::{Executor, check_free_memory, try_zeroed};
 use crate::backend::gpu::Workspace;
 use crate::backend::{Backend, Device};
 use crate::error::{Result, Status, check_count};
+use crate::named::Named;
 
 /// All give the same answer.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum NeighborMethod {
     /// Whichever should be faster.
     #[default]
@@ -19,11 +23,6 @@ pub enum NeighborMethod {
     Exhaustive = 1,
     /// On the CPU. Points that are not finite are searched exhaustively.
     KdTree = 2,
-}
-
-impl NeighborMethod {
-    pub const NAMED: [(&str, Self); 3] =
-        [("auto", Self::Auto), ("exhaustive", Self::Exhaustive), ("kdtree", Self::KdTree)];
 }
 
 #[derive(Clone, Copy)]

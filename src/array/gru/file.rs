@@ -16,8 +16,8 @@ use super::{GruTask, Meaning, Network, OutputMode, Reals, ResetGate, Scaling, Te
 use crate::backend::compile::Precision;
 use crate::backend::cpu::try_zeroed;
 use crate::error::{Error, Result, Status};
+use crate::named::Named;
 use crate::replace::{replace, resolved, start_of};
-use crate::text::name_of;
 
 const FORMAT: &str = "swarmfit.gru";
 const VERSION: &str = "1";
@@ -61,8 +61,8 @@ pub fn save(network: &Network, path: &Path) -> Result<()> {
     let mut metadata = vec![
         ("swarmfit_format", FORMAT.into()),
         ("swarmfit_version", VERSION.into()),
-        ("output_mode", name_of(&OutputMode::NAMED, network.shape.mode).into()),
-        ("reset_gate", name_of(&ResetGate::NAMED, network.shape.reset).into()),
+        ("output_mode", network.shape.mode.name().into()),
+        ("reset_gate", network.shape.reset.name().into()),
     ];
     let (task, targets) = match &network.meaning {
         Meaning::Values(scaling) => (GruTask::Regression, Some(scaling)),
@@ -72,7 +72,7 @@ pub fn save(network: &Network, path: &Path) -> Result<()> {
             (GruTask::Classification, None)
         }
     };
-    metadata.push(("task", name_of(&GruTask::NAMED, task).into()));
+    metadata.push(("task", task.name().into()));
     for (names, scaling) in SCALING_NAMES.into_iter().zip([Some(&network.inputs), targets]) {
         let Some(Scaling { mean, scale }) = scaling.filter(|scaling| !scaling.is_none()) else { continue };
         for (name, values) in names.into_iter().zip([mean, scale]) {
@@ -152,23 +152,22 @@ fn values_of(name: &str, view: &TensorView) -> Result<Reals<'static>> {
     Ok(values)
 }
 
-fn setting<T: Copy + PartialEq>(
+/// The file's own word, or else the assumed variant, or else the first.
+fn setting<T: Named + PartialEq>(
     metadata: &HashMap<String, String>,
     [key, option]: [&str; 2],
-    choices: &[(&'static str, T)],
     assumed: Option<T>,
 ) -> Result<T> {
-    let Some(word) = metadata.get(key) else { return Ok(assumed.unwrap_or(choices[0].1)) };
-    match (choices.iter().find(|choice| choice.0 == word), assumed) {
+    let Some(word) = metadata.get(key) else { return Ok(assumed.unwrap_or(T::VARIANTS[0])) };
+    match (T::VARIANTS.iter().find(|variant| variant.name() == word), assumed) {
         (None, _) => {
-            Err(Status::BadValue.expected(key, format!("{} or {}", choices[0].0, choices[1].0), "another word"))
+            let names: Vec<_> = T::VARIANTS.iter().map(|variant| variant.name()).collect();
+            Err(Status::BadValue.expected(key, names.join(" or "), "another word"))
         }
-        (Some(own), Some(other)) if own.1 != other => Err(Status::BadValue.expected(
-            option,
-            format!("the file's '{word}'"),
-            format!("'{}'", name_of(choices, other)),
-        )),
-        (Some(own), _) => Ok(own.1),
+        (Some(&own), Some(other)) if own != other => {
+            Err(Status::BadValue.expected(option, format!("the file's '{word}'"), format!("'{}'", other.name())))
+        }
+        (Some(&own), _) => Ok(own),
     }
 }
 
@@ -201,8 +200,8 @@ fn parse(bytes: &[u8], assumed: Assumed) -> Result<Network> {
             _ => tensors.push(Tensor { name: own.into(), sizes: view.shape().into(), values }),
         }
     }
-    let mode = setting(&metadata, ["output_mode", "OutputMode"], &OutputMode::NAMED, assumed.mode)?;
-    let reset = setting(&metadata, ["reset_gate", "ResetGate"], &ResetGate::NAMED, assumed.reset)?;
+    let mode = setting(&metadata, ["output_mode", "OutputMode"], assumed.mode)?;
+    let reset = setting(&metadata, ["reset_gate", "ResetGate"], assumed.reset)?;
     let mut network = assemble(tensors, mode, reset)?;
     let mut scaling = |[mean, scale]: [&str; 2], columns| {
         let none = Scaling::none(columns);
@@ -210,7 +209,7 @@ fn parse(bytes: &[u8], assumed: Assumed) -> Result<Network> {
     };
     let outputs = network.shape.outputs;
     network.inputs = scaling(SCALING_NAMES[0], network.shape.features);
-    network.meaning = match setting(&metadata, ["task", "Task"], &GruTask::NAMED, assumed.task)? {
+    network.meaning = match setting(&metadata, ["task", "Task"], assumed.task)? {
         GruTask::Regression => Meaning::Values(scaling(SCALING_NAMES[1], outputs)),
         GruTask::Classification => Meaning::Classes {
             labels: list(&metadata, "classes")?.unwrap_or_else(|| (0..outputs).map(|label| label as f64).collect()),

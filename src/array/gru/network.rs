@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::sequences::MAX_COLUMNS;
 use super::{Reals, Scaling};
@@ -13,26 +14,20 @@ use crate::rng::derive_seed;
 
 /// Whether a network gives one output for a sequence, or one for each step.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum OutputMode {
     Last = 0,
     Sequence = 1,
 }
 
-impl OutputMode {
-    pub const NAMED: [(&str, Self); 2] = [("last", Self::Last), ("sequence", Self::Sequence)];
-}
-
 /// Whether the reset gate acts after the recurrent product, as in PyTorch and cuDNN, or on the state before it.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum ResetGate {
     After = 0,
     Before = 1,
-}
-
-impl ResetGate {
-    pub const NAMED: [(&str, Self); 2] = [("after", Self::After), ("before", Self::Before)];
 }
 
 pub const MAX_WEIGHTS: usize = 1 << 28;

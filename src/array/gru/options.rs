@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::step::Step;
 use super::{Meaning, Network, OutputMode, ResetGate};
 use crate::backend::Launch;
@@ -10,7 +12,8 @@ use crate::checkpoint::{Checkpoint, Identity};
 use crate::error::{Result, Status, check_count, check_within, exact};
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum GruTask {
     /// The loss is the mean squared error of the scaled targets.
     Regression = 0,
@@ -18,19 +21,12 @@ pub enum GruTask {
     Classification = 1,
 }
 
-impl GruTask {
-    pub const NAMED: [(&str, Self); 2] = [("regression", Self::Regression), ("classification", Self::Classification)];
-}
-
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum GruOptimizer {
     Adam = 0,
     Sgd = 1,
-}
-
-impl GruOptimizer {
-    pub const NAMED: [(&str, Self); 2] = [("adam", Self::Adam), ("sgd", Self::Sgd)];
 }
 
 const MAX_EPOCHS: u64 = 10_000_000;

@@ -1,8 +1,11 @@
 //! What a clustering is asked for, and its limits.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use crate::array::distance::prepare::RowForm;
 use crate::array::distance::rule::{Finish, Rule, Term};
 use crate::error::{Error, Result, Status, check_count, check_finite, check_within};
+use crate::named::Named;
 
 const MAX_CLUSTERS: u64 = 1 << 20;
 const MAX_COLUMNS: u64 = 1 << 20;
@@ -10,7 +13,8 @@ const MAX_CENTROID_VALUES: u64 = 1 << 28;
 const MAX_REPLICATES: u64 = 1 << 20;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum ClusterDistance {
     #[default]
     Sqeuclidean = 0,
@@ -32,18 +36,6 @@ pub(super) enum Centre {
 }
 
 impl ClusterDistance {
-    pub const NAMED: [(&str, Self); 5] = [
-        ("sqeuclidean", Self::Sqeuclidean),
-        ("cityblock", Self::Cityblock),
-        ("cosine", Self::Cosine),
-        ("correlation", Self::Correlation),
-        ("hamming", Self::Hamming),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     pub(super) fn rule(self, columns: usize) -> Rule {
         match self {
             Self::Sqeuclidean => Rule::plain(Term::Square, Finish::Same),
@@ -78,7 +70,8 @@ impl ClusterDistance {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum ClusterStart {
     /// Greedy k-means++.
     #[default]
@@ -91,13 +84,9 @@ pub enum ClusterStart {
     Cluster = 3,
 }
 
-impl ClusterStart {
-    pub const NAMED: [(&str, Self); 4] =
-        [("plus", Self::Plus), ("sample", Self::Sample), ("uniform", Self::Uniform), ("cluster", Self::Cluster)];
-}
-
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum EmptyAction {
     /// The cluster takes the point that is farthest from its centroid.
     #[default]
@@ -107,12 +96,9 @@ pub enum EmptyAction {
     Error = 2,
 }
 
-impl EmptyAction {
-    pub const NAMED: [(&str, Self); 3] = [("singleton", Self::Singleton), ("drop", Self::Drop), ("error", Self::Error)];
-}
-
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum ClusterLog {
     #[default]
     Off = 0,
@@ -120,10 +106,6 @@ pub enum ClusterLog {
     Final = 1,
     /// And for each iteration, which costs a pass over the points.
     Iter = 2,
-}
-
-impl ClusterLog {
-    pub const NAMED: [(&str, Self); 3] = [("off", Self::Off), ("final", Self::Final), ("iter", Self::Iter)];
 }
 
 #[derive(Clone, Copy)]

@@ -15,13 +15,16 @@ pub use program::{MAIN_FILE, Program};
 pub use user_code::{Precision, UserCode};
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::environment;
 use crate::error::Result;
+use crate::named::Named;
 
 /// How a program's sizes reach it. All give the same bits.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Compile {
     /// What the variable SWARMFIT_COMPILE says, or else hybrid.
     #[default]
@@ -35,24 +38,13 @@ pub enum Compile {
 }
 
 impl Compile {
-    pub const NAMED: [(&str, Self); 4] = [
-        ("default", Self::Default),
-        ("specialized", Self::Specialized),
-        ("generic", Self::Generic),
-        ("hybrid", Self::Hybrid),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     /// Never `Default`.
     pub fn resolve(self) -> Result<Self> {
         if self != Self::Default {
             return Ok(self);
         }
         let chosen =
-            environment::choice("SWARMFIT_COMPILE", &Self::NAMED[1..], "'specialized', 'generic' or 'hybrid'")?;
+            environment::choice("SWARMFIT_COMPILE", &Self::named()[1..], "'specialized', 'generic' or 'hybrid'")?;
         Ok(chosen.unwrap_or(Self::Hybrid))
     }
 }

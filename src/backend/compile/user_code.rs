@@ -1,13 +1,15 @@
 //! A user's source, checked, and as the compilers are given it.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::includes::{Include, SourceFile, check_size};
 use crate::error::{Result, Status};
 
 /// The type of `real`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Precision {
     Single = 0,
     #[default]
@@ -15,8 +17,6 @@ pub enum Precision {
 }
 
 impl Precision {
-    pub const NAMED: [(&str, Self); 2] = [("single", Self::Single), ("double", Self::Double)];
-
     pub(super) fn c_type(self) -> &'static str {
         ["float", "double"][self as usize]
     }

@@ -3,6 +3,8 @@
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use strum::VariantArray;
+
 use super::{Values, execution, output, swarmfit_points};
 use crate::array::Real;
 use crate::array::kmeans::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options, cluster};
@@ -119,10 +121,10 @@ unsafe fn run<T: Real>(
     // SAFETY: the header's rules.
     let (x, seed) = unsafe { (swarmfit_points::read::<T>(x, "x")?, given.seed.as_ref()) };
     let mut options = Options {
-        distance: variant(given.distance, &ClusterDistance::NAMED, "distance")?.1,
-        start: variant(given.start, &ClusterStart::NAMED, "start")?.1,
-        empty_action: variant(given.empty_action, &EmptyAction::NAMED, "empty_action")?.1,
-        log: variant(given.log, &ClusterLog::NAMED, "log")?.1,
+        distance: variant(given.distance, ClusterDistance::VARIANTS, "distance")?,
+        start: variant(given.start, ClusterStart::VARIANTS, "start")?,
+        empty_action: variant(given.empty_action, EmptyAction::VARIANTS, "empty_action")?,
+        log: variant(given.log, ClusterLog::VARIANTS, "log")?,
         replicates: given.replicates,
         max_iterations: given.max_iterations,
         tolerance: given.tolerance,

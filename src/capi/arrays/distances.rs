@@ -3,6 +3,8 @@
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
+use strum::VariantArray;
+
 use super::{Values, execution, output, swarmfit_points};
 use crate::array::distance::{Distance, Metric, NeighborMethod, Wanted, between, nearest, within};
 use crate::array::{Layout, Real};
@@ -65,7 +67,7 @@ impl swarmfit_distance_options {
     unsafe fn distance<'a>(&self) -> Result<Distance<'a>> {
         // SAFETY: the header's rules.
         let parameter = unsafe { optional_array(self.parameter, self.parameter_count, "parameter") }?;
-        Ok(Distance { metric: variant(self.metric, &Metric::NAMED, "metric")?.1, parameter })
+        Ok(Distance { metric: variant(self.metric, Metric::VARIANTS, "metric")?, parameter })
     }
 }
 
@@ -153,7 +155,7 @@ unsafe fn search<T: Real>(
             count,
             farthest: given.farthest != 0,
             include_ties: given.include_ties != 0,
-            method: variant(given.method, &NeighborMethod::NAMED, "method")?.1,
+            method: variant(given.method, NeighborMethod::VARIANTS, "method")?,
             bucket_size: given.bucket_size,
         };
         let interrupt = poller(given.interrupted, given.context);

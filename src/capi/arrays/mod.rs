@@ -6,6 +6,8 @@ mod families;
 
 use std::ffi::c_void;
 
+use strum::VariantArray;
+
 use super::boundary::{borrow, nonzero, variant};
 use super::simulation::launch_of;
 use crate::array::{DeviceOutput, Execution, Output, Points, Real, check_shape};
@@ -34,7 +36,7 @@ impl swarmfit_points {
         for (points, name) in all {
             // SAFETY: the header's rules.
             let number = unsafe { borrow(points, name) }?.precision;
-            let precision = variant(number, &Precision::NAMED, "precision")?.1;
+            let precision = variant(number, Precision::VARIANTS, "precision")?;
             if *agreed.get_or_insert(precision) != precision {
                 return Err(Status::WrongClass.expected(format!("The precision of {name}"), "that of x", "the other"));
             }

@@ -3,6 +3,8 @@
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use strum::VariantArray;
+
 use crate::backend::{Device, Launch};
 use crate::capi::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
 use crate::capi::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
@@ -153,7 +155,7 @@ impl swarmfit_fit_options {
                 budget: nonzero(self.budget),
                 custom_cost: self.cost.is_some(),
                 cost_code: defaults.cost_code,
-                method: variant(self.method, &SearchMethod::NAMED, "method")?.1,
+                method: variant(self.method, SearchMethod::VARIANTS, "method")?,
                 swarm_size: nonzero(self.swarm_size),
                 max_iterations: nonzero(self.max_iterations),
                 swarm: read_swarm(self.swarm, defaults.swarm.variant)?,

@@ -6,11 +6,11 @@ mod train;
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::null;
 
+use strum::VariantArray;
+
 use super::arrays::check_pointer;
 use super::boundary::{Versioned, borrow, c_string, guarded, hand_over, optional_array, path, take_back, variant};
-use crate::array::gru::{
-    self, Assumed, Epoch, GruTask, Meaning, Network, OutputMode, Reals, ResetGate, Sequences, Trained,
-};
+use crate::array::gru::{self, Assumed, Epoch, GruTask, Meaning, Network, Reals, Sequences, Trained};
 use crate::backend::Device;
 use crate::backend::compile::Precision;
 use crate::backend::gpu::Ticket;
@@ -41,7 +41,7 @@ impl swarmfit_sequences {
             let &Self { values, count, steps, lengths, columns, precision, on_device } = borrow(sequences, name)?;
             check_count(Status::TooLarge, &format!("The count of {name}"), count, 0..=1 << 28)?;
             let (precision, own) =
-                (variant(precision, &Precision::NAMED, "precision")?.1, optional_array(lengths, count, "lengths")?);
+                (variant(precision, Precision::VARIANTS, "precision")?, optional_array(lengths, count, "lengths")?);
             let lengths = (0..count as usize).map(|number| own.map_or(steps, |own| own[number]));
             if on_device != 0 {
                 return Sequences::on_device(name, lengths, columns, (values as u64, precision));
@@ -206,14 +206,14 @@ pub unsafe extern "C" fn swarmfit_gru_load(
     task: i32,
     gru: *mut *mut swarmfit_gru,
 ) -> Status {
-    fn stated<T: Copy>(number: i32, choices: &[(&str, T)], name: &str) -> Result<Option<T>> {
-        (number != -1).then(|| variant(number, choices, name).map(|choice| choice.1)).transpose()
+    fn stated<T: VariantArray + Copy>(number: i32, name: &str) -> Result<Option<T>> {
+        (number != -1).then(|| variant(number, T::VARIANTS, name)).transpose()
     }
     guarded(|| {
         let assumed = Assumed {
-            mode: stated(output_mode, &OutputMode::NAMED, "output_mode")?,
-            reset: stated(reset_gate, &ResetGate::NAMED, "reset_gate")?,
-            task: stated(task, &GruTask::NAMED, "task")?,
+            mode: stated(output_mode, "output_mode")?,
+            reset: stated(reset_gate, "reset_gate")?,
+            task: stated(task, "task")?,
         };
         // SAFETY: the header's rules.
         unsafe { hand_over(gru, "gru", || gru::load(&path(file, "file")?, assumed).map(swarmfit_gru::new)) }

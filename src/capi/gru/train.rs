@@ -3,6 +3,8 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 
+use strum::VariantArray;
+
 use super::{swarmfit_gru, swarmfit_sequences};
 use crate::array::gru::{Epoch, Examples, GruOptimizer, GruTask, Options, OutputMode, ResetGate, Trainer};
 use crate::backend::NEVER;
@@ -128,7 +130,7 @@ unsafe fn read_options(given: &swarmfit_gru_options) -> Result<Options> {
         epochs: given.epochs,
         batch_size: given.batch_size,
         shuffles: given.shuffle != 0,
-        optimizer: variant(given.optimizer, &GruOptimizer::NAMED, "optimizer")?.1,
+        optimizer: variant(given.optimizer, GruOptimizer::VARIANTS, "optimizer")?,
         learn_rate: given.learn_rate,
         learn_rate_decay: given.learn_rate_decay,
         momentum: given.momentum,
@@ -152,10 +154,10 @@ unsafe fn read_options(given: &swarmfit_gru_options) -> Result<Options> {
     Ok(Options {
         hidden: given.hidden_units,
         layers: given.layers,
-        mode: variant(given.output_mode, &OutputMode::NAMED, "output_mode")?.1,
-        reset: variant(given.reset_gate, &ResetGate::NAMED, "reset_gate")?.1,
-        task: variant(given.task, &GruTask::NAMED, "task")?.1,
-        precision: variant(given.precision, &Precision::NAMED, "precision")?.1,
+        mode: variant(given.output_mode, OutputMode::VARIANTS, "output_mode")?,
+        reset: variant(given.reset_gate, ResetGate::VARIANTS, "reset_gate")?,
+        task: variant(given.task, GruTask::VARIANTS, "task")?,
+        precision: variant(given.precision, Precision::VARIANTS, "precision")?,
         scales_inputs: given.scale_inputs != 0,
         scales_targets: given.scale_targets != 0,
         ..options

@@ -9,6 +9,7 @@ use crate::capi::boundary::{
     text,
 };
 use crate::error::{Result, Status, check_count};
+use crate::named::Named;
 use crate::trace::{self, CalciumUnit, Calibration, Column, DateOrder, Decimal, Layout, ReadOptions, TimeUnit, Trace};
 
 /// The options of swarmfit.readtrace. What is 0 or NULL is found from the file. Numbers count from 1.
@@ -45,7 +46,7 @@ pub struct swarmfit_trace_options {
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
 unsafe impl Versioned for swarmfit_trace_options {
-    const FIRST_SIZE: usize = offset_of!(Self, sample_rate);
+    const FIRST_SIZE: usize = offset_of!(Self, keep_totals);
 }
 
 const DEFAULTS: swarmfit_trace_options = swarmfit_trace_options {
@@ -89,14 +90,14 @@ impl swarmfit_trace_options {
                     .map(Column::Number)
                     .or(word(self.sheet_name, "sheet_name")?.map(Column::Name)),
                 sample_rate: (self.sample_rate != 0.0).then_some(self.sample_rate),
-                decimal: choice(word(self.decimal, "decimal")?, &Decimal::NAMED, "decimal")?,
+                decimal: choice(word(self.decimal, "decimal")?, &Decimal::named(), "decimal")?,
                 calcium_unit: word(self.calcium_unit, "calcium_unit")?
                     .as_deref()
                     .map(CalciumUnit::named)
                     .transpose()?,
                 calibration: dye.map(|dye| Calibration::new(dye[0], dye[1], dye[2], dye[3])).transpose()?,
-                date_order: choice(word(self.date_order, "date_order")?, &DateOrder::NAMED, "date_order")?,
-                layout: choice(word(self.layout, "layout")?, &Layout::NAMED, "layout")?,
+                date_order: choice(word(self.date_order, "date_order")?, &DateOrder::named(), "date_order")?,
+                layout: choice(word(self.layout, "layout")?, &Layout::named(), "layout")?,
                 keep_totals: self.keep_totals != 0,
             })
         }
@@ -198,7 +199,7 @@ pub struct swarmfit_trace_view {
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
 unsafe impl Versioned for swarmfit_trace_view {
-    const FIRST_SIZE: usize = offset_of!(Self, sweeps);
+    const FIRST_SIZE: usize = offset_of!(Self, time_name);
 }
 
 /// `channel` counts the columns of values from 0.

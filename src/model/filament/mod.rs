@@ -1,7 +1,7 @@
 //! The cardiac thin filament: a Markov chain of coupled regulatory units. See docs/filament.md.
 
 mod batch;
-mod chain;
+pub mod chain;
 mod crossing;
 mod exact;
 mod fixed_step;

@@ -12,9 +12,9 @@ const CERTAIN: f64 = (1u64 << 31) as f64;
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct SteadyState {
-    weights: [f64; 6],
+    pub weights: [f64; 6],
     /// Between two positions.
-    bond: [[f64; 3]; 3],
+    pub bond: [[f64; 3]; 3],
 }
 
 impl SteadyState {

@@ -4,11 +4,14 @@
 //! v = constriction * (inertia * v + self_weight * r1 * (own best - x) + social_weight * r2 * (neighbours' best - x))
 //! ```
 
+use strum::{IntoStaticStr, VariantArray};
+
 use crate::error::{Result, Status, check_count, check_finite, check_within, exact};
 
 /// A set of defaults for the rule.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Variant {
     /// MATLAB's: the neighbourhood and the inertia follow the swarm's success.
     Adaptive = 1,
@@ -20,22 +23,14 @@ pub enum Variant {
 
 /// Whose best point a particle follows.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Neighborhood {
     /// The best of some others, drawn anew for each move. There are more of them while the swarm finds nothing.
     Adaptive = 1,
     Global = 2,
     /// The best of itself and the two beside it.
     Ring = 3,
-}
-
-impl Variant {
-    pub const NAMED: [(&str, Self); 3] =
-        [("adaptive", Self::Adaptive), ("constricted", Self::Constricted), ("rotating", Self::Rotating)];
-}
-
-impl Neighborhood {
-    pub const NAMED: [(&str, Self); 3] = [("adaptive", Self::Adaptive), ("global", Self::Global), ("ring", Self::Ring)];
 }
 
 /// What is `None` follows the variant.

@@ -9,9 +9,9 @@ use crate::array::distance::{Distance, Metric, NeighborMethod, Neighbors, Wanted
 use crate::array::{Facts, Layout, Output, check_columns, transposed};
 use crate::backend::{Device, NEVER};
 use crate::error::{Result, Status, exact};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
-use crate::script::model::word_for;
 use crate::script::options::{Catalogue, Options, completions};
 use crate::script::value::{Value, converted};
 
@@ -45,7 +45,7 @@ fn read_metric(distance: Option<Argument>) -> Result<Option<Metric>> {
     match distance {
         None => Ok(Some(Metric::default())),
         Some(Argument { value: Value::Function(_), .. }) => Ok(None),
-        Some(name) => shortened(&name, &[&Metric::NAMED[..], &OTHER_NAMES].concat()).map(Some),
+        Some(name) => shortened(&name, &[&Metric::named()[..], &OTHER_NAMES].concat()).map(Some),
     }
 }
 
@@ -94,7 +94,7 @@ fn read_count(count: &Argument) -> Result<u64> {
 }
 
 fn info(facts: &Facts, method: NeighborMethod) -> Value<'static> {
-    Value::record([("device", facts.backend.name().into()), ("method", word_for(&NeighborMethod::NAMED, method))])
+    Value::record([("device", facts.backend.name().into()), ("method", method.name().into())])
 }
 
 /// What the wrapper needs to call a function itself. A count of 0 asks for all distances.
@@ -183,7 +183,7 @@ fn pdist2_in<'a, T: Class>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Re
 
 fn knnsearch_measure<'a>(options: &Options<'a>) -> Result<Measure<'a>> {
     let metric = read_metric(options.get("Distance"))?;
-    for (name, owner) in Metric::NAMED {
+    for (name, owner) in Metric::named() {
         match owner.parameter_name().and_then(|parameter| options.get(parameter)) {
             Some(given) if metric != Some(owner) => {
                 return Err(given.refuse(Status::BadValue, &format!("left out unless Distance is '{name}'")));
@@ -202,7 +202,7 @@ fn knnsearch_in<'a, T: Class>(call: &Call, arguments: &'a [Value<'a>]) -> Result
     options.update("K", &mut wanted.count, read_count)?;
     options.update("BucketSize", &mut wanted.bucket_size, read_count)?;
     options.update("IncludeTies", &mut wanted.include_ties, Argument::switch)?;
-    options.update("NSMethod", &mut wanted.method, |method| shortened(method, &NeighborMethod::NAMED))?;
+    options.update("NSMethod", &mut wanted.method, |method| shortened(method, &NeighborMethod::named()))?;
     // False only allows any order.
     options.read("SortIndices", Argument::switch)?;
     let measure = knnsearch_measure(&options)?;

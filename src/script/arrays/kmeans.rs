@@ -6,6 +6,7 @@ use super::input::{Class, EXECUTION_OPTIONS, conversion_warning, execution, has_
 use crate::array::Output;
 use crate::array::kmeans::{self, ClusterDistance, ClusterLog, ClusterStart, EmptyAction, NO_CLUSTER, cluster};
 use crate::error::{Result, Status};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::options::{Catalogue, Options};
@@ -31,7 +32,7 @@ static OPTIONS: Catalogue = Catalogue {
 };
 
 fn read_log(display: &Argument) -> Result<ClusterLog> {
-    shortened(display, &ClusterLog::NAMED)
+    shortened(display, &ClusterLog::named())
 }
 
 fn read_whole(number: &Argument) -> Result<u64> {
@@ -75,8 +76,8 @@ fn read_settings(k: &Argument, options: &Options) -> Result<kmeans::Options<'sta
         return Err(k.refuse(Status::BadValue, "1 or more"));
     }
     options.read("Options", |statset| read_statset(statset, &mut settings))?;
-    options.update("Distance", &mut settings.distance, |word| shortened(word, &ClusterDistance::NAMED))?;
-    options.update("EmptyAction", &mut settings.empty_action, |word| shortened(word, &EmptyAction::NAMED))?;
+    options.update("Distance", &mut settings.distance, |word| shortened(word, &ClusterDistance::named()))?;
+    options.update("EmptyAction", &mut settings.empty_action, |word| shortened(word, &EmptyAction::named()))?;
     options.update("Display", &mut settings.log, read_log)?;
     options.update("MaxIter", &mut settings.max_iterations, read_whole)?;
     options.update("Tolerance", &mut settings.tolerance, Argument::number)?;
@@ -96,7 +97,7 @@ fn kmeans_in<'a, T: Class>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Re
     let (x, options) = (points::<T>(&given, [rows, columns])?, OPTIONS.parse_shortened(rest)?);
     let (mut settings, mut centroids) = (read_settings(&k, &options)?, None);
     match options.get("Start") {
-        Some(word) if word.text().is_ok() => settings.start = shortened(&word, &ClusterStart::NAMED)?,
+        Some(word) if word.text().is_ok() => settings.start = shortened(&word, &ClusterStart::named())?,
         Some(matrix) => centroids = Some(read_centroids(&matrix, columns, &mut settings)?),
         None => {}
     }

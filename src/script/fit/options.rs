@@ -3,6 +3,7 @@
 use crate::error::{Result, Status};
 use crate::fit::FitOptions;
 use crate::model::Parameters;
+use crate::named::Named;
 use crate::optimize::SearchMethod;
 use crate::script::argument::Argument;
 use crate::script::call::Call;
@@ -50,7 +51,7 @@ pub fn for_machine(call: &Call, options: &Options, parameters: &Parameters) -> R
     fit.custom_cost = options.get_if_known("Cost").is_some();
 
     let count = |name, status| options.read_if_known(name, |count| count.whole_number(status));
-    let searches: Vec<_> = SearchMethod::NAMED.into_iter().filter(|named| !named.1.is_local()).collect();
+    let searches: Vec<_> = SearchMethod::named().into_iter().filter(|named| !named.1.is_local()).collect();
     fit.method = options.read_if_known("Method", |method| method.choice(&searches))?.unwrap_or(fit.method);
     read_method_options(options, fit.method, &mut fit.swarm, &mut fit.genetic)?;
     fit.budget = count("Budget", Status::BadValue)?;

@@ -1,6 +1,7 @@
 //! A fit's result, and a comparison, as plain structs.
 
 use crate::fit::{Bootstrap, Comparison, FitResult, ParameterProfile, Problem, Standing};
+use crate::named::Named;
 use crate::script::model;
 use crate::script::value::Value;
 

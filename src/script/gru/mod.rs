@@ -8,6 +8,7 @@ mod training_input;
 
 use crate::array::gru::{self, Assumed, GruTask, OutputMode, ResetGate};
 use crate::error::Result;
+use crate::named::Named;
 use crate::script::call::{Call, Commands, Reply, exactly, leading};
 use crate::script::options::Catalogue;
 use crate::script::value::Value;
@@ -35,9 +36,9 @@ fn load<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([file], rest) = leading(OPTIONS.function, ["file"], arguments)?;
     let options = OPTIONS.parse(rest)?;
     let assumed = Assumed {
-        mode: options.read("OutputMode", |word| word.choice(&OutputMode::NAMED))?,
-        reset: options.read("ResetGate", |word| word.choice(&ResetGate::NAMED))?,
-        task: options.read("Task", |word| word.choice(&GruTask::NAMED))?,
+        mode: options.read("OutputMode", |word| word.choice(&OutputMode::named()))?,
+        reset: options.read("ResetGate", |word| word.choice(&ResetGate::named()))?,
+        task: options.read("Task", |word| word.choice(&GruTask::named()))?,
     };
     Ok(Reply::of([network::to_struct(&gru::load(&file.path()?, assumed)?)?]))
 }

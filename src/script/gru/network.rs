@@ -3,8 +3,8 @@
 use super::sequences::{Block, array_from};
 use crate::array::gru::{Meaning, Network, OutputMode, Reals, ResetGate, Scaling, Tensor, assemble};
 use crate::error::{Result, Status};
+use crate::named::Named;
 use crate::script::argument::Argument;
-use crate::script::model::word_for;
 use crate::script::value::Value;
 
 const FORMAT: &str = "swarmfit.gru";
@@ -24,8 +24,8 @@ pub fn to_struct(network: &Network) -> Result<Value<'static>> {
     Ok(Value::record([
         ("format", FORMAT.into()),
         ("version", FORMAT_VERSION.into()),
-        ("outputMode", word_for(&OutputMode::NAMED, network.shape.mode)),
-        ("resetGate", word_for(&ResetGate::NAMED, network.shape.reset)),
+        ("outputMode", network.shape.mode.name().into()),
+        ("resetGate", network.shape.reset.name().into()),
         ("weights", Value::Struct(weights.collect::<Result<_>>()?)),
         ("inputMean", Value::row(&network.inputs.mean)),
         ("inputScale", Value::row(&network.inputs.scale)),
@@ -58,8 +58,8 @@ fn read(net: &Argument) -> Result<Network> {
     }
     let weights = net.field("weights")?.pairs("a struct of weights")?;
     let tensors = weights.iter().map(|(name, argument)| read_tensor(name, argument)).collect::<Result<_>>()?;
-    let mode = net.field("outputMode")?.choice(&OutputMode::NAMED)?;
-    let mut network = assemble(tensors, mode, net.field("resetGate")?.choice(&ResetGate::NAMED)?)?;
+    let mode = net.field("outputMode")?.choice(&OutputMode::named())?;
+    let mut network = assemble(tensors, mode, net.field("resetGate")?.choice(&ResetGate::named())?)?;
     let vector = |name| net.field(name)?.vector().map(|values| values.into_owned());
     network.inputs = Scaling { mean: vector("inputMean")?, scale: vector("inputScale")? };
     let classes = net.field("classes")?;

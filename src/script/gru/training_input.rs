@@ -8,6 +8,7 @@ use crate::array::gru::{self, Examples, GruOptimizer, GruTask, Meaning, OutputMo
 use crate::backend::compile::Precision;
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::options::{Catalogue, Options};
 use crate::script::value::Value;
@@ -62,11 +63,11 @@ pub fn read_settings(options: &Options, has_text_labels: bool) -> Result<gru::Op
     ] {
         options.update(name, setting, Argument::switch)?;
     }
-    options.update("Precision", &mut settings.precision, |word| word.choice(&Precision::NAMED))?;
-    options.update("OutputMode", &mut settings.mode, |word| word.choice(&OutputMode::NAMED))?;
-    options.update("ResetGate", &mut settings.reset, |word| word.choice(&ResetGate::NAMED))?;
-    options.update("Task", &mut settings.task, |word| word.choice(&GruTask::NAMED))?;
-    options.update("Optimizer", &mut settings.optimizer, |word| word.choice(&GruOptimizer::NAMED))?;
+    options.update("Precision", &mut settings.precision, |word| word.choice(&Precision::named()))?;
+    options.update("OutputMode", &mut settings.mode, |word| word.choice(&OutputMode::named()))?;
+    options.update("ResetGate", &mut settings.reset, |word| word.choice(&ResetGate::named()))?;
+    options.update("Task", &mut settings.task, |word| word.choice(&GruTask::named()))?;
+    options.update("Optimizer", &mut settings.optimizer, |word| word.choice(&GruOptimizer::named()))?;
     settings.checkpoint = options.read("Checkpoint", Argument::path)?;
     Ok(settings)
 }

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use crate::backend::lock;
 use crate::error::{Result, Status};
+use crate::named::Named;
 use crate::optimize::{Evaluated, Event, Nonlinear, Optimizer, Solver, Stop};
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Commands, Reply, exactly, leading};
@@ -54,7 +55,7 @@ fn option_names<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [solver, given] = exactly("option_names", ["The solver", "the options"], arguments)?;
     let solvers = match solver.text()? {
         "" => vec![Solver::Particleswarm, Solver::Ga, Solver::Minimize],
-        _ => vec![solver.choice(&Solver::NAMED)?],
+        _ => vec![solver.choice(&Solver::named())?],
     };
     let current = |name: Argument| {
         names::current_name(&solvers, Argument::new("An option's name", name.value).text()?).map(String::from)
@@ -71,7 +72,7 @@ fn new<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let ([solver, fields], rest) = leading("optimizer_new", ["solver", "problem"], arguments)?;
     // A call that is refused has found no point either.
     remember_best(&[], f64::NAN);
-    let solver = solver.choice(&Solver::NAMED)?;
+    let solver = solver.choice(&Solver::named())?;
     let options = names::catalogue(solver).parse(rest)?;
     let given = Given { solver, fields: &fields, options: &options };
     let (problem, script_options) = (given.problem()?, options::for_script(&options)?);

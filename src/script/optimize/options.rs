@@ -3,6 +3,7 @@
 use super::names::{GENETIC, SWARM_RULE};
 use super::problem::Given;
 use crate::error::{Result, Status, check_count};
+use crate::named::Named;
 use crate::optimize::{
     Crossover, GeneticOptions, Limits, Mutation, Neighborhood, OptimizerOptions, Problem, SearchMethod, Selection,
     Solver, SwarmOptions, Variant,
@@ -16,7 +17,7 @@ use crate::script::value::Value;
 pub fn for_machine(call: &Call, given: &Given, problem: &Problem) -> Result<OptimizerOptions> {
     let (solver, options, count) = (given.solver, given.options, problem.axes.len());
     let method =
-        options.read_if_known("Method", |method| method.choice(&SearchMethod::NAMED))?.unwrap_or(SearchMethod::Auto);
+        options.read_if_known("Method", |method| method.choice(&SearchMethod::named()))?.unwrap_or(SearchMethod::Auto);
     let mut settings = OptimizerOptions::new(solver, method, &problem.axes, 0);
     let search = &mut settings.search;
     search.size = options.whole_number(solver.size_name(), Status::BadValue)?.or(search.size);
@@ -57,10 +58,10 @@ pub fn read_method_options(
     refuse_unless(method == SearchMethod::Pso, options, SWARM_RULE, "Method 'pso'")?;
     refuse_unless(method == SearchMethod::Ga, options, GENETIC, "Method 'ga'")?;
     if method == SearchMethod::Pso {
-        options.update("Variant", &mut swarm.variant, |variant| variant.choice(&Variant::NAMED))?;
+        options.update("Variant", &mut swarm.variant, |variant| variant.choice(&Variant::named()))?;
         *swarm = SwarmOptions {
             variant: swarm.variant,
-            neighborhood: options.read("Neighborhood", |kind| kind.choice(&Neighborhood::NAMED))?,
+            neighborhood: options.read("Neighborhood", |kind| kind.choice(&Neighborhood::named()))?,
             min_neighbors_fraction: options.read("MinNeighborsFraction", Argument::number)?,
             constriction: options.read("Constriction", Argument::number)?,
             inertia: options.read("Inertia", |inertia| inertia.one_or_two("a number or [first last]"))?,
@@ -73,9 +74,9 @@ pub fn read_method_options(
     } else if method == SearchMethod::Ga {
         genetic.elite_count = options.whole_number("EliteCount", Status::BadValue)?;
         options.update("CrossoverFraction", &mut genetic.crossover_fraction, Argument::number)?;
-        options.update("SelectionFcn", &mut genetic.selection, |name| operator(name, &Selection::NAMED))?;
-        options.update("CrossoverFcn", &mut genetic.crossover, |name| operator(name, &Crossover::NAMED))?;
-        options.update("MutationFcn", &mut genetic.mutation, |name| operator(name, &Mutation::NAMED))?;
+        options.update("SelectionFcn", &mut genetic.selection, |name| operator(name, &Selection::named()))?;
+        options.update("CrossoverFcn", &mut genetic.crossover, |name| operator(name, &Crossover::named()))?;
+        options.update("MutationFcn", &mut genetic.mutation, |name| operator(name, &Mutation::named()))?;
     }
     Ok(())
 }

@@ -2,14 +2,13 @@
 
 use super::columns::on_columns;
 use crate::error::Result;
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
-use crate::script::model::word_for;
 use crate::script::options::Catalogue;
 use crate::script::value::Value;
 use crate::trace::Polarity;
-use crate::trace::beats::{self, BeatFault, Stimulus};
-use crate::trace::faults::SampleFault;
+use crate::trace::beats::{self, Stimulus};
 
 static OPTIONS: Catalogue = Catalogue {
     function: "swarmfit.beats",
@@ -24,7 +23,7 @@ pub fn beats<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let options = beats::Options {
         stimulus: options.read("Stimulus", read_stimulus)?,
         window: options.read("Window", |window| window.vector_of(2).map(|ends| [ends[0], ends[1]]))?,
-        polarity: options.read("Polarity", |word| word.choice(&Polarity::NAMED))?.unwrap_or_default(),
+        polarity: options.read("Polarity", |word| word.choice(&Polarity::named()))?.unwrap_or_default(),
         threshold: options.read("Threshold", Argument::number)?,
         keep_drift: options.read("Drift", |word| word.choice(&[("remove", false), ("keep", true)]))? == Some(true),
     };
@@ -35,15 +34,12 @@ pub fn beats<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let info = Value::record([
         ("times", Value::column(&beats.zeros)),
         ("period", beats.period.into()),
-        ("polarity", word_for(&Polarity::NAMED, beats.polarity)),
+        ("polarity", beats.polarity.name().into()),
         ("leftOut", (left_out.len() as u64).into()),
         ("leftOutTimes", Value::matrix([left_out.len(), 1], left_out.iter().map(|beat| beat.time).collect())),
-        ("leftOutReasons", column_of(left_out.iter().map(|beat| word_for(&BeatFault::NAMED, beat.fault)).collect())),
+        ("leftOutReasons", column_of(left_out.iter().map(|beat| beat.fault.name().into()).collect())),
         ("badStretches", Value::matrix([stretches.len(), 2], ends.collect())),
-        (
-            "badReasons",
-            column_of(stretches.iter().map(|stretch| word_for(&SampleFault::NAMED, stretch.fault)).collect()),
-        ),
+        ("badReasons", column_of(stretches.iter().map(|stretch| stretch.fault.name().into()).collect())),
         ("amplitudes", Value::column(&beats.amplitudes)),
         ("alternans", beats.alternans_ratio().into()),
     ]);

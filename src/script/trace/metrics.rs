@@ -2,6 +2,7 @@
 
 use super::columns::on_columns;
 use crate::error::{Result, Status, Warning};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::options::{Catalogue, Options};
@@ -101,7 +102,7 @@ fn of_twitches(times: &[f64], values: &[f64], options: &Options) -> Result<Reply
     let options = twitch::Options {
         stimulus: options.read("Stimulus", Argument::number)?,
         baseline: options.read("Baseline", Argument::number)?,
-        polarity: options.read("Polarity", |word| word.choice(&Polarity::NAMED))?.unwrap_or_default(),
+        polarity: options.read("Polarity", |word| word.choice(&Polarity::named()))?.unwrap_or_default(),
     };
     let twitches = Columns::measure(
         times,

@@ -2,6 +2,7 @@
 
 use crate::backend::abandonable;
 use crate::error::{Result, Status, Warning};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::options::Catalogue;
@@ -31,11 +32,11 @@ pub fn read<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         sweep: options.whole_number("Sweep", Status::BadValue)?,
         sheet: options.read("Sheet", name_or_number)?,
         sample_rate: options.read("SampleRate", Argument::number)?,
-        decimal: options.read("Decimal", |mark| mark.choice(&Decimal::NAMED))?,
+        decimal: options.read("Decimal", |mark| mark.choice(&Decimal::named()))?,
         calcium_unit: options.read("CalciumUnit", |unit| CalciumUnit::named(unit.text()?))?,
         calibration: options.read("Calibration", read_calibration)?,
-        date_order: options.read("DateOrder", |order| order.choice(&DateOrder::NAMED))?,
-        layout: options.read("Layout", |layout| layout.choice(&Layout::NAMED))?,
+        date_order: options.read("DateOrder", |order| order.choice(&DateOrder::named()))?,
+        layout: options.read("Layout", |layout| layout.choice(&Layout::named()))?,
         keep_totals: options.read("KeepTotals", Argument::switch)?.unwrap_or(false),
     };
     let trace = abandonable(move || trace::read(&path, &options))?;

@@ -1,5 +1,7 @@
 //! Decides which beats are averaged, and why each other one is not. All times are in samples.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::grid::Grid;
 use super::swings::LEAST_SHARE;
 use super::template::{Comparison, Fit, LEAST_SMALL_BEAT};
@@ -44,7 +46,8 @@ const ABSENCE_ERRORS: f64 = 4.0;
 
 /// Why a beat was left out of the mean.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum BeatFault {
     /// An end of the record cuts it short.
     Incomplete = 0,
@@ -62,19 +65,6 @@ pub enum BeatFault {
     Shape = 6,
     /// Its height is unlike that of the beats around it.
     Height = 7,
-}
-
-impl BeatFault {
-    pub const NAMED: [(&str, Self); 8] = [
-        ("incomplete", Self::Incomplete),
-        ("gap", Self::Gap),
-        ("clipped", Self::Clipped),
-        ("missed", Self::Missed),
-        ("extra", Self::Extra),
-        ("overlapped", Self::Overlapped),
-        ("shape", Self::Shape),
-        ("height", Self::Height),
-    ];
 }
 
 pub struct Screening<'a> {

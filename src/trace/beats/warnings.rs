@@ -1,5 +1,7 @@
 //! What the user is told about a train.
 
+use strum::VariantArray;
+
 use super::screening::BeatFault;
 use super::train::Train;
 use super::{Alternans, Beats, LeftOutBeat};
@@ -33,7 +35,7 @@ pub fn all(beats: &Beats, train: &Train, inner_stretches: &[BadStretch]) -> Vec<
 
 /// Says which beats were left out and why, as in "missed at 2000, 5000 ms; clipped at 7000 ms".
 pub fn describe_beats(beats: &[LeftOutBeat]) -> String {
-    let describe_fault = |&(_, fault): &(&str, BeatFault)| {
+    let describe_fault = |&fault: &BeatFault| {
         let reason = match fault {
             BeatFault::Incomplete => "cut short by an end of the record",
             BeatFault::Gap => "too many bad samples",
@@ -47,7 +49,7 @@ pub fn describe_beats(beats: &[LeftOutBeat]) -> String {
         let times = beats.iter().filter(|beat| beat.fault == fault).map(|beat| brief(beat.time));
         Some(format!("{reason} at {}", list_of_times(times)?))
     };
-    BeatFault::NAMED.iter().filter_map(describe_fault).collect::<Vec<_>>().join("; ")
+    BeatFault::VARIANTS.iter().filter_map(describe_fault).collect::<Vec<_>>().join("; ")
 }
 
 /// Every record cuts a beat short at its ends, so that alone gets no warning.

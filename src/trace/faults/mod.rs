@@ -11,6 +11,7 @@ use std::ops::Range;
 pub(super) use jumps::Jump;
 pub(super) use plateaus::{Ceiling, doubt_floor};
 use scale::Scale;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::signal::{check_increasing, measured};
 use crate::error::{Result, brief};
@@ -25,7 +26,8 @@ const PLACES_SHOWN: usize = 5;
 
 /// Why samples of a recording were not used.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum SampleFault {
     /// The values are NaN.
     Missing = 0,
@@ -42,15 +44,6 @@ pub enum SampleFault {
 }
 
 impl SampleFault {
-    pub const NAMED: [(&str, Self); 6] = [
-        ("missing", Self::Missing),
-        ("outlier", Self::Outlier),
-        ("frozen", Self::Frozen),
-        ("erratic", Self::Erratic),
-        ("step", Self::Step),
-        ("clipped", Self::Clipped),
-    ];
-
     pub(super) fn description(self) -> &'static str {
         match self {
             Self::Missing => "missing values",
@@ -165,14 +158,14 @@ impl<'a> Samples<'a> {
 
 /// Says what is wrong where, as in "a frozen value at 100 to 250 ms; missing values at 900 ms".
 pub(super) fn describe(stretches: &[BadStretch]) -> String {
-    let describe_fault = |&(_, fault): &(&str, SampleFault)| {
+    let describe_fault = |&fault: &SampleFault| {
         let places = stretches.iter().filter(|stretch| stretch.fault == fault).map(|stretch| {
             let (start, end) = (brief(stretch.start), brief(stretch.end));
             if start == end { start } else { format!("{start} to {end}") }
         });
         Some(format!("{} at {}", fault.description(), list_of_times(places)?))
     };
-    SampleFault::NAMED.iter().filter_map(describe_fault).collect::<Vec<_>>().join("; ")
+    SampleFault::VARIANTS.iter().filter_map(describe_fault).collect::<Vec<_>>().join("; ")
 }
 
 /// As in "100, 250 ms", or "1, 2, 3, 4, 5 ms and 7 more places". `None` without times.

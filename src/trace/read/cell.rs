@@ -1,5 +1,7 @@
 //! What one cell holds: a number as people write it, a missing value or text.
 
+use strum::{IntoStaticStr, VariantArray};
+
 const MISSING: &[&str] = &[
     "nan", "-nan", "na", "n/a", "n.a.", "null", "none", "#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "-",
     "--", "---", "\u{2013}", "\u{2014}", ".", "?",
@@ -7,15 +9,16 @@ const MISSING: &[&str] = &[
 const MINUS: char = '\u{2212}';
 const GROUPING: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\''];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 pub enum Decimal {
+    #[strum(serialize = ".")]
     Point,
+    #[strum(serialize = ",")]
     Comma,
 }
 
 impl Decimal {
     pub(super) const BOTH: [Self; 2] = [Self::Point, Self::Comma];
-    pub const NAMED: [(&str, Self); 2] = [(".", Self::Point), (",", Self::Comma)];
 
     /// A finite number, whose thousands may be grouped.
     pub(super) fn number(self, cell: &str) -> Option<f64> {

@@ -2,12 +2,13 @@
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
+use strum::VariantArray;
 
 use super::ReadOptions;
 use super::cell::{Decimal, quoted};
 use super::stamp::{self, DateOrder, Stamp};
 use crate::error::{Error, Result, Status, brief};
-use crate::text::name_of;
+use crate::named::Named;
 use crate::trace::{TimeUnit, title};
 
 const HOUR: f64 = 3.6e6;
@@ -113,7 +114,7 @@ fn read_dates(cells: &[String], order: Option<DateOrder>, place: &dyn Fn(usize) 
     let orders = match order {
         Some(order) => vec![order],
         None if first.is_none() || has_points => vec![DateOrder::DayFirst],
-        None => DateOrder::NAMED.map(|(_, order)| order).into(),
+        None => DateOrder::VARIANTS.into(),
     };
     let (mut readings, mut furthest_failure) = (Vec::new(), 0);
     for order in orders {
@@ -139,9 +140,8 @@ fn read_dates(cells: &[String], order: Option<DateOrder>, place: &dyn Fn(usize) 
         (Some((_, ms)), None) => Ok(ms),
         (Some(last), Some(first)) => {
             let row = first.1.iter().zip(&last.1).position(|(a, b)| a != b).unwrap_or(0);
-            let [one, other] = [first, &last].map(|(order, ms)| {
-                format!("{} days with 'DateOrder', '{}'", brief(ms[row] / DAY), name_of(&DateOrder::NAMED, *order))
-            });
+            let [one, other] = [first, &last]
+                .map(|(order, ms)| format!("{} days with 'DateOrder', '{}'", brief(ms[row] / DAY), order.name()));
             Err(Status::TraceFormat.error(format!(
                 "The date {} {} can be read in more than one way. The time since the first is {one}, and {other}. \
                  Give DateOrder.",

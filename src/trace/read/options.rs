@@ -1,19 +1,18 @@
 //! What a user may say about a file.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::cell::Decimal;
 use super::stamp::DateOrder;
 use crate::error::{Result, Status, check_within};
 use crate::trace::{CalciumUnit, Calibration, TimeUnit};
 
 /// Whether each trace lies in a column or in a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Layout {
     Columns,
     Rows,
-}
-
-impl Layout {
-    pub const NAMED: [(&str, Self); 2] = [("columns", Self::Columns), ("rows", Self::Rows)];
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,17 +5,17 @@ use std::sync::LazyLock;
 use jiff::SignedDuration;
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
+use strum::{IntoStaticStr, VariantArray};
 
 /// Which of the numbers in a date such as 03/04/24 is the day, the month and the year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 pub enum DateOrder {
+    #[strum(serialize = "dmy")]
     DayFirst,
+    #[strum(serialize = "mdy")]
     MonthFirst,
+    #[strum(serialize = "ymd")]
     YearFirst,
-}
-
-impl DateOrder {
-    pub const NAMED: [(&str, Self); 3] = [("dmy", Self::DayFirst), ("mdy", Self::MonthFirst), ("ymd", Self::YearFirst)];
 }
 
 /// Each format of a date, with the order that it assumes, if it assumes one.
@@ -77,7 +77,7 @@ impl Stamp {
 
     /// In the first order that can read the cell.
     pub fn parse_any(cell: &str) -> Option<Self> {
-        DateOrder::NAMED.iter().find_map(|(_, order)| Self::parse(cell, *order))
+        DateOrder::VARIANTS.iter().find_map(|order| Self::parse(cell, *order))
     }
 }
 

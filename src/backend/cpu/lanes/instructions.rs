@@ -1,13 +1,16 @@
 //! Which instruction set runs a task.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::Task;
 use super::portable::Portable;
 use crate::backend::environment;
 use crate::error::Result;
+use crate::named::Named;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Instructions {
     Portable,
     /// With FMA.
@@ -16,12 +19,6 @@ pub enum Instructions {
 }
 
 impl Instructions {
-    const NAMED: [(&str, Self); 3] = [("portable", Self::Portable), ("avx2", Self::Avx2), ("avx512", Self::Avx512)];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
     /// The best that this processor has.
     pub fn available() -> Self {
         #[cfg(target_arch = "x86_64")]
@@ -33,7 +30,7 @@ impl Instructions {
 
     /// The same, held to what the variable SWARMFIT_INSTRUCTIONS names.
     pub fn allowed() -> Result<Self> {
-        let most = environment::choice("SWARMFIT_INSTRUCTIONS", &Self::NAMED, "'avx512', 'avx2' or 'portable'")?;
+        let most = environment::choice("SWARMFIT_INSTRUCTIONS", &Self::named(), "'avx512', 'avx2' or 'portable'")?;
         Ok(most.unwrap_or(Self::Avx512).min(Self::available()))
     }
 
