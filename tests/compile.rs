@@ -11,6 +11,7 @@ use swarmfit::backend::Backend;
 use swarmfit::backend::compile::{Precision, UserCode, read_with_includes};
 use swarmfit::model::user::{Settings, output_steps};
 use swarmfit::model::{Model, Parameters};
+use swarmfit::named::Named;
 use tempfile::TempDir;
 
 const CHILD: &str = "SWARMFIT_TEST_SIZES";

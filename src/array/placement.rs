@@ -40,7 +40,8 @@ pub struct Demand {
     pub is_on_device: bool,
 }
 
-/// What one thread takes for a square term.
+/// What one thread takes for a square term. The other estimates of time in the array routines build on this, and on
+/// rough costs for a byte or a value that stand where they are used.
 pub fn seconds_a_term<T: Real>(executor: &Executor) -> f64 {
     let for_a_single = match executor.instructions {
         Instructions::Avx512 => 0.045e-9,

@@ -12,6 +12,8 @@ const MAX_ROWS: u64 = 10_000;
 const MAX_CONSTRAINED_PARAMETERS: u64 = 1000;
 /// Rows that leave no point are relaxed by the first of these shares of the tolerance that leaves one.
 const RELAXATIONS: [f64; 6] = [0.0, 1e-5, 1e-3, 0.1, 0.5, 0.999];
+/// A bound on the rounding of a row's sum, as a share of the sum of its terms' sizes.
+const SUM_ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 /// `coefficients . x` is at most `limit`, or equals it.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +29,7 @@ impl LinearConstraint {
         check_interrupt(point.len());
         let terms = self.coefficients.iter().zip(point).map(|(coefficient, value)| coefficient * value);
         let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
-        (sum - self.limit, 16.0 * f64::EPSILON * size)
+        (sum - self.limit, SUM_ROUNDING * size)
     }
 
     /// Positive where it is broken, or for an equality not 0. What rounding alone can cause counts as 0.

@@ -7,7 +7,14 @@ use super::{Answer, Score, Search, SearchMethod, SearchSettings, SearchSpace, St
 
 /// With noise, this many candidates are compared again.
 const SHORTLIST: usize = 8;
+/// The finish gets one part in this many of the budget.
+const RESERVED_PART: u64 = 10;
+/// A standard error falls only as the root of the evaluations, so more than these are better spent on searching.
 const MAX_NOISY_RESERVE: u64 = 2000;
+/// Even after a shorter search the finish may take this many, so that it can estimate a standard error.
+const LEAST_NOISY_FINISH: u64 = 20;
+/// The steps of SQP in a polish. Each takes a difference for each dimension, and about two trials.
+const POLISH_STEPS: u64 = 100;
 
 pub enum Finish {
     /// As many of the search's next points as the budget allows.
@@ -22,15 +29,17 @@ pub enum Finish {
 
 fn polish_budget(space: &SearchSpace) -> u64 {
     let is_possible = space.dimensions() <= MAX_DENSE_DIMENSIONS;
-    if is_possible { 100 * (space.dimensions() as u64 + 2) } else { 0 }
+    if is_possible { POLISH_STEPS * (space.dimensions() as u64 + 2) } else { 0 }
 }
 
 impl Finish {
     /// The evaluations to set aside from a budget.
     pub fn reserve(settings: &SearchSettings, space: &SearchSpace, is_constrained: bool, budget: u64) -> u64 {
         match settings.noisy {
-            true => (budget / 10).min(MAX_NOISY_RESERVE),
-            false if is_constrained && settings.method != SearchMethod::Sqp => (budget / 10).min(polish_budget(space)),
+            true => (budget / RESERVED_PART).min(MAX_NOISY_RESERVE),
+            false if is_constrained && settings.method != SearchMethod::Sqp => {
+                (budget / RESERVED_PART).min(polish_budget(space))
+            }
             false => 0,
         }
     }
@@ -48,7 +57,7 @@ impl Finish {
         let is_hurried = matches!(stop, Stop::MaxTime | Stop::MaxStallTime | Stop::ObjectiveLimit);
         let finish = if has_answer && settings.noisy && reserve > 0 {
             // After a short search, a finish of the full reserve would outlast it.
-            Self::compare(search, left.min(reserve).min(search.evaluations().max(20)) as usize)
+            Self::compare(search, left.min(reserve).min(search.evaluations().max(LEAST_NOISY_FINISH)) as usize)
         } else if has_answer && is_constrained && reserve > 0 && !is_hurried && space.free_parameters() > 0 {
             let settings = SearchSettings {
                 method: SearchMethod::Sqp,
@@ -113,7 +122,7 @@ impl Finish {
     }
 }
 
-/// Of one point's scores. The mean is over those that did not fail.
+/// Of one point's scores. The mean and its standard error, s / sqrt(n), are over those that did not fail.
 struct Summary {
     failures: usize,
     mean: Score,

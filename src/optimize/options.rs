@@ -37,7 +37,7 @@ pub struct OptimizerOptions {
 }
 
 impl OptimizerOptions {
-    /// The defaults. `method` counts only for `Solver::Minimize`.
+    /// The defaults. Those of particleswarm and ga follow MATLAB's. `method` counts only for `Solver::Minimize`.
     pub fn new(solver: Solver, method: SearchMethod, axes: &[Axis], seed: u64) -> Self {
         let (count, free) = (axes.len() as u64, axes.iter().filter(|axis| !axis.is_fixed()).count().max(1) as u64);
         let (search, limits) = match solver {

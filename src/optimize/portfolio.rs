@@ -9,6 +9,18 @@ use super::{SearchMethod, SearchSettings, SearchSpace};
 
 /// The usual budget. A search without one is planned in stretches at least this long.
 pub const EVALUATIONS_A_DIMENSION: u64 = 2000;
+/// The weights by which the parts of `'auto'` share the evaluations. Most go to the part that needs long runs.
+const SHARES: [(Part, f64); 3] = [(Part::Local, 0.08), (Part::Wide, 0.7), (Part::Apart, 0.1)];
+/// Populations grow with the dimensions only up to here, or too few iterations would be left.
+const MAX_SIZING_DIMENSIONS: usize = 50;
+/// The first population of `Part::Wide` is the usual one times the evaluations for each dimension over this, but at
+/// most `MAX_BOOST` times.
+const EVALUATIONS_A_BOOST: u64 = 250;
+const MAX_BOOST: u64 = 4;
+/// The first and the last population of `Part::Apart`. Changing one parameter at a time needs only a small one.
+const APART_SIZES: [usize; 2] = [24, 6];
+/// The first standard deviation of CMA-ES, as a share of the starting range, so that few points fall outside it.
+const FIRST_DEVIATION: f64 = 0.2;
 
 /// The parts of `'auto'`.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +111,7 @@ impl Portfolio {
         *starter.batch = space.encode(&settings.initial_points);
         if self.is_in_first_round {
             starter.batch.extend(space.start.iter().zip(&space.span).map(|(start, span)| start + span / 2.0));
-            starter.context.scatter(starter.batch, 2 * space.dimensions().min(50));
+            starter.context.scatter(starter.batch, 2 * space.dimensions().min(MAX_SIZING_DIMENSIONS));
         } else if starter.batch.is_empty() || has_population {
             (self.runs, self.turns) = (1, 1);
             return starter.method(0, is_near);
@@ -113,15 +125,14 @@ impl Portfolio {
             self.parts[part][1] += last.spent;
         }
         let is_smooth = (0..space.dimensions()).any(|axis| !space.axis_of(axis).integer);
-        let shares = [(Part::Local, 0.08), (Part::Wide, 0.7), (Part::Apart, 0.1)];
-        let lead = |index: usize| match shares[index] {
+        let lead = |index: usize| match SHARES[index] {
             (Part::Local, _) if !is_smooth || space.dimensions() > MAX_DENSE_DIMENSIONS => f64::INFINITY,
             (_, share) => self.parts[index][1] as f64 / share,
         };
-        let index = (0..shares.len()).min_by(|&a, &b| lead(a).total_cmp(&lead(b))).expect("parts");
+        let index = (0..SHARES.len()).min_by(|&a, &b| lead(a).total_cmp(&lead(b))).expect("parts");
         let earlier = self.parts[index][0];
         (self.parts[index][0], self.current, self.is_in_first_round) = (earlier + 1, Some(index), earlier == 0);
-        (shares[index].0, earlier)
+        (SHARES[index].0, earlier)
     }
 }
 
@@ -158,18 +169,20 @@ impl Starter<'_, '_> {
         let n = self.dimensions() as u64;
         match part {
             Part::Local => {
-                self.left = self.left.min((20 * n + 100) * (n + 3));
+                // A step takes n differences and a few trials.
+                let (steps, evaluations_a_step) = (20 * n + 100, n + 3);
+                self.left = self.left.min(steps * evaluations_a_step);
                 self.sqp()
             }
             Part::Wide => {
                 self.from = &[];
                 // SQP has taken the easy basins, so even the first population is large if the budget allows.
-                let boost = (self.left / (250 * n)).clamp(1, 4);
+                let boost = (self.left / (EVALUATIONS_A_BOOST * n)).clamp(1, MAX_BOOST);
                 self.cmaes(boost as usize, earlier_turns)
             }
             Part::Apart => {
                 self.left = self.left.min(budget / 3);
-                let sizes = [24, 6].map(|usual| self.size(usual, 0));
+                let sizes = APART_SIZES.map(|usual| self.size(usual, 0));
                 self.evolution_of(sizes, 0.0)
             }
         }
@@ -179,7 +192,8 @@ impl Starter<'_, '_> {
         self.context.space.dimensions()
     }
 
-    /// The user's size, or else `usual` grown for each earlier run. Initial points past it are dropped.
+    /// The user's size, or else `usual` doubled for each earlier run, as in IPOP-CMA-ES, while the budget still lasts
+    /// enough iterations. Initial points past it are dropped.
     fn size(&mut self, usual: usize, earlier_runs: u64) -> usize {
         let (space, settings, n) = (self.context.space, self.context.settings, self.dimensions());
         let grown = usual as f64 * 2f64.powf(earlier_runs as f64);
@@ -199,12 +213,12 @@ impl Starter<'_, '_> {
     }
 
     fn swarm(mut self, earlier_runs: u64) -> Run {
-        let size = self.size(20 + 2 * self.dimensions().min(50), earlier_runs);
+        let size = self.size(20 + 2 * self.dimensions().min(MAX_SIZING_DIMENSIONS), earlier_runs);
         Run::new(Machine::Swarm(Swarm::start(self.context, size, self.batch)), self.left)
     }
 
     fn genetic(mut self, earlier_runs: u64) -> Run {
-        let size = self.size(30 + 2 * self.dimensions().min(50), earlier_runs);
+        let size = self.size(30 + 2 * self.dimensions().min(MAX_SIZING_DIMENSIONS), earlier_runs);
         Run::new(Machine::Genetic(Genetic::start(self.context, size, self.batch)), self.left)
     }
 
@@ -218,12 +232,12 @@ impl Starter<'_, '_> {
                 *x = 0.8 * *x + 0.2 * (start + span / 2.0);
             }
         }
-        let scales = space.span.iter().map(|span| 0.2 * span).collect();
+        let scales = space.span.iter().map(|span| FIRST_DEVIATION * span).collect();
         Run::new(Machine::Cmaes(Cmaes::start(self.context, size, mean, scales, self.batch)), self.left)
     }
 
     fn evolution(mut self) -> Run {
-        let usual = (8 * self.dimensions().min(50)).min(self.left as usize / 100).max(12);
+        let usual = (8 * self.dimensions().min(MAX_SIZING_DIMENSIONS)).min(self.left as usize / 100).max(12);
         let first = self.size(usual, 0);
         let keeps_its_size = self.context.settings.size.is_some() || self.context.settings.noisy;
         self.evolution_of([first, if keeps_its_size { first } else { LEAST_EVOLUTION_SIZE }], 0.5)

@@ -5,11 +5,12 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::quadratic::Row;
+use super::quadratic::{ROUNDING, Row};
 use crate::interrupt::check_interrupt;
 
 /// Past this many rows that bind at once, the general solver is as quick.
 const MAX_BINDING_ROWS: usize = 128;
+/// After this many of Newton's steps the general solver takes over.
 const MAX_STEPS: usize = 300;
 /// Of each normal's square. It lets rows depend on each other.
 const DAMPING: f64 = 1e-10;
@@ -37,7 +38,7 @@ impl Projection<'_> {
                 unclipped.map_with_location(|axis, _, value: f64| value.max(self.low[axis]).min(self.high[axis]));
             let excesses: Vec<f64> = self.rows.iter().map(|row| row.normal.dot(&step) - row.limit).collect();
             let reach = step.amax();
-            let leeway = |row: usize| self.leeways[row] + 1e-13 * reach * self.rows[row].normal.norm();
+            let leeway = |row: usize| self.leeways[row] + ROUNDING * reach * self.rows[row].normal.norm();
             let binds =
                 |&row: &usize| self.rows[row].is_equality || multipliers[row] > 0.0 || excesses[row] > leeway(row);
             let mut binding: Vec<usize> = (0..self.rows.len()).filter(binds).collect();

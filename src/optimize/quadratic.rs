@@ -4,6 +4,13 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::interrupt::check_interrupt;
 
+/// An excess below this share of a step's length is rounding.
+pub(super) const ROUNDING: f64 = 1e-13;
+/// A normal lies in the span of the held ones if the squared sine of its angle to that is below this.
+const DEPENDENT: f64 = 1e-22;
+/// Each constraint usually enters about once. This many times as often means that rounding has led into a cycle.
+const MAX_ENTRIES_EACH: usize = 20;
+
 /// `normal . step` is at most `limit`, or equals it.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -96,7 +103,7 @@ impl Program<'_> {
         let mut step = -self.unwhiten(self.whiten(self.gradient.clone())?)?;
         let (mut held, mut basis) = (Vec::<Held>::new(), Basis::default());
         let mut reach = step.amax();
-        for _ in 0..20 * (step.len() + self.rows.len() + 1) {
+        for _ in 0..MAX_ENTRIES_EACH * (step.len() + self.rows.len() + 1) {
             reach = reach.max(step.amax());
             check_interrupt(self.rows.len() * step.len());
             let Some((index, sign, mut excess)) = self.most_broken(&step, &held, reach) else {
@@ -110,7 +117,7 @@ impl Program<'_> {
             loop {
                 let (along, rest) = basis.split(&entering.normal);
                 let (shares, rest_squared) = (basis.solve(along), rest.norm_squared());
-                let full = (rest_squared > 1e-22 * entering.normal.norm_squared()).then(|| excess / rest_squared);
+                let full = (rest_squared > DEPENDENT * entering.normal.norm_squared()).then(|| excess / rest_squared);
                 let may_leave = |&slot: &usize| shares[slot] > 0.0 && !self.is_equality(held[slot].index);
                 let leaving = (0..held.len())
                     .filter(may_leave)
@@ -169,7 +176,7 @@ impl Program<'_> {
             .map(|(value, (low, high))| if value < low { (-1.0, low - value, 1.0) } else { (1.0, value - high, 1.0) });
         rows.chain(bounds)
             .enumerate()
-            .filter(|(_, (_, excess, length))| *excess > 1e-13 * reach * length)
+            .filter(|(_, (_, excess, length))| *excess > ROUNDING * reach * length)
             .filter(|(index, _)| held.iter().all(|row| row.index != *index))
             .max_by(|(_, a), (_, b)| (a.1 / a.2).total_cmp(&(b.1 / b.2)))
             .map(|(index, (sign, excess, _))| (index, sign, excess))

@@ -16,6 +16,8 @@ const REACH_OF_THE_BEST: f64 = 100.0;
 const NUDGE: f64 = 1e-8;
 /// Where the nudge does nothing: the rounding of a cost, as a share of the smallest in the first batch.
 const ROUNDING: f64 = 1e-12;
+/// The fractional parts of its multiples are spread evenly, and none repeats soon.
+const GOLDEN_SECTION: f64 = 0.618;
 
 /// What is compared of a score: its name, its value, and the size below which differences count as absolute.
 type Part = (&'static str, fn(&Score) -> f64, f64);
@@ -116,7 +118,7 @@ impl Recognition {
 /// Each parameter moves by a share of its own, or a ratio of two would stay as it is.
 fn neighbour<'a>(point: &'a [f64], axes: &'a [Axis]) -> impl Iterator<Item = f64> + 'a {
     point.iter().zip(axes).enumerate().map(|(index, (&value, axis))| {
-        let step = NUDGE * value * (1.0 + (0.618 * index as f64).fract());
+        let step = NUDGE * value * (1.0 + (GOLDEN_SECTION * index as f64).fract());
         let is_allowed = |moved: &f64| !axis.integer && moved.is_finite() && (axis.lower..=axis.upper).contains(moved);
         [value - step, value + step].into_iter().find(is_allowed).unwrap_or(value)
     })

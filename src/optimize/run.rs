@@ -7,6 +7,22 @@ use super::score::{Order, Score};
 
 /// A change below this share of a cost is rounding.
 const RESOLUTION: f64 = 1e-13;
+/// For a run that lies behind the best of all runs, a gain below this share of the gap will not close it.
+const SHARE_OF_THE_GAP: f64 = 3e-3;
+/// A population has gathered once most of its scores lie within this many negligible gains of the best.
+const GATHERED_REACH: f64 = 10.0;
+/// Iterations without a gain after which a run is over. A population gets a + b n / size once it has gathered, and
+/// a + b n^1.5 / size before, since in n dimensions it needs more evaluations for each gain.
+const SQP_PATIENCE: f64 = 60.0;
+const GATHERED_PATIENCE: [f64; 2] = [5.0, 10.0];
+const SCATTERED_PATIENCE: [f64; 2] = [60.0, 50.0];
+/// The allowance for violations starts where one in this many of the first points meets it.
+const FIRST_ADMITTED: usize = 5;
+/// Its factor for an iteration while half of the population meets it, and otherwise.
+const QUICK_NARROWING: f64 = 0.8;
+const SLOW_NARROWING: f64 = 0.98;
+/// Narrowing by factors never reaches 0, so it ends here.
+const LEAST_ALLOWANCE: f64 = 1e-12;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Machine {
@@ -80,7 +96,7 @@ pub struct Run {
     /// It works in the coordinates of the initial points' vicinity.
     pub is_near: bool,
     /// The violation that counts as none. It starts wide and narrows to the tolerance, or else a population could not
-    /// move along an equality.
+    /// move along an equality. This is the epsilon-constrained method.
     allowance: f64,
     /// The best score as of the last real gain, and the iterations since.
     mark: Score,
@@ -106,14 +122,14 @@ impl Run {
         if self.spent == 0 && !self.machine.is_local() && violations().any(|violation| violation > tolerance) {
             let mut sorted: Vec<f64> = violations().collect();
             sorted.sort_by(f64::total_cmp);
-            self.allowance = sorted[sorted.len() / 5];
+            self.allowance = sorted[sorted.len() / FIRST_ADMITTED];
         } else if self.allowance > tolerance {
             let members = &self.machine.members().scores;
             let within = members.iter().filter(|score| score.violation <= self.allowance).count();
             let share_of_the_rest = scores.len() as f64 / (0.5 * self.allotted as f64 - self.spent as f64).max(1.0);
-            let in_time = (tolerance.max(1e-12) / self.allowance).powf(share_of_the_rest.min(1.0));
-            self.allowance *= in_time.min(if 2 * within >= members.len() { 0.8 } else { 0.98 });
-            self.allowance = if self.allowance < 1e-12 { 0.0 } else { self.allowance };
+            let in_time = (tolerance.max(LEAST_ALLOWANCE) / self.allowance).powf(share_of_the_rest.min(1.0));
+            self.allowance *= in_time.min(if 2 * within >= members.len() { QUICK_NARROWING } else { SLOW_NARROWING });
+            self.allowance = if self.allowance < LEAST_ALLOWANCE { 0.0 } else { self.allowance };
         }
     }
 
@@ -131,7 +147,7 @@ impl Run {
         let best = scores[order.leader(scores)];
         let measure = order.measure(best);
         let behind = if order.admits(best) && order.admits(record) { best.cost - record.cost } else { 0.0 };
-        let small = (RESOLUTION * measure.abs()).max(3e-3 * behind);
+        let small = (RESOLUTION * measure.abs()).max(SHARE_OF_THE_GAP * behind);
         let is_alike =
             |other: Score| order.admits(other) == order.admits(best) && other.has_failed() == best.has_failed();
         let is_near = |other: Score, reach: f64| is_alike(other) && (order.measure(other) - measure).abs() <= reach;
@@ -142,12 +158,13 @@ impl Run {
         }
 
         let (n, size) = (dimensions as f64, scores.len() as f64);
-        let is_gathered = 2 * scores.iter().filter(|&&score| is_near(score, 10.0 * small)).count() > scores.len();
+        let is_gathered =
+            2 * scores.iter().filter(|&&score| is_near(score, GATHERED_REACH * small)).count() > scores.len();
         let patience = match self.machine {
-            Machine::Sqp(_) => 60.0,
+            Machine::Sqp(_) => SQP_PATIENCE,
             Machine::Pattern(_) => f64::INFINITY,
-            _ if is_gathered => 5.0 + 10.0 * n / size,
-            _ => 60.0 + 50.0 * n.powf(1.5) / size,
+            _ if is_gathered => GATHERED_PATIENCE[0] + GATHERED_PATIENCE[1] * n / size,
+            _ => SCATTERED_PATIENCE[0] + SCATTERED_PATIENCE[1] * n.powf(1.5) / size,
         };
         self.idle as f64 >= patience
     }

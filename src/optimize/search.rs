@@ -67,7 +67,7 @@ impl Search {
     ) -> Result<Self> {
         settings.check(&space, size_name)?;
         // An error now is better than an abort later: a search holds up to eight copies of its population.
-        reserve(64 * settings.size.unwrap_or(0) as usize * space.axes().len())?;
+        reserve(8 * size_of::<f64>() * settings.size.unwrap_or(0) as usize * space.axes().len())?;
         let near = vicinity.space(&space);
         let linear =
             LinearConstraints::new(&settings.linear, near.as_ref().unwrap_or(&space), settings.constraint_tolerance)?;

@@ -118,7 +118,7 @@ impl Axis {
             StartRange::Between(_) => Self::DEFAULT_SPAN,
             StartRange::Span(span) => span,
         };
-        // Beside a huge bound, the span alone would be lost in rounding.
+        // Beside a huge bound, the span alone would be lost in rounding. A millionth of the bound keeps ten digits.
         let beside = |bound: f64| span.max(bound.abs() * 1e-6);
         match (self.lower.is_finite(), self.upper.is_finite()) {
             (true, true) => [self.lower, self.upper],
@@ -228,7 +228,8 @@ impl SearchSpace {
         1.0 / self.scales[coordinate]
     }
 
-    /// The size against which a change of a coordinate is small or large, at this value. Huge bounds do not raise it.
+    /// The size against which a change of a coordinate is small or large, at this value. Near zero it is a tenth of
+    /// the span, as a typical value, but at most the unit, so that huge bounds do not raise it.
     pub(super) fn size_at(&self, coordinate: usize, at: f64) -> f64 {
         at.abs().max((0.1 * self.span[coordinate]).min(self.unit(coordinate)))
     }

@@ -5,6 +5,7 @@ use swarmfit::backend::cpu::lanes::Instructions;
 use swarmfit::backend::{Backend, Launch, NEVER};
 use swarmfit::model::filament::Settings;
 use swarmfit::model::{Failure, Sampling};
+use swarmfit::named::Named;
 
 use crate::accuracy::assert_master_equation;
 use crate::common::{at_times, bits, model, on};

@@ -3,6 +3,7 @@
 use swarmfit::backend::compile::Precision;
 use swarmfit::backend::{Backend, NEVER};
 use swarmfit::fit::{Exit, Experiment, Fit, FitOptions, Standing};
+use swarmfit::named::Named;
 use swarmfit::optimize::SearchMethod;
 
 use crate::common::{SET_E, assert_near, from_text, on, simulate, sized, with_body};

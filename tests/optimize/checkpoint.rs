@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use swarmfit::error::Status;
+use swarmfit::named::Named;
 use swarmfit::optimize::{LinearConstraint, Stop};
 use swarmfit::rng::Philox;
 

@@ -1,6 +1,6 @@
 //! All distances between two sets of points, or within one.
 
-use super::rule::{Finish, Rule};
+use super::rule::{Finish, POWER_ROOT_EFFORT, Rule};
 use super::{Distance, cpu, gpu};
 use crate::array::{Demand, Execution, Facts, Layout, Output, Points, Real, check_columns};
 use crate::backend::Backend;
@@ -53,7 +53,7 @@ pub(crate) fn by_rule<T: Real>(
     executor: Executor,
 ) -> Result<Backend> {
     let pairs = layout.count() as f64;
-    let extra_terms = if rule.finish == Finish::PowerRoot { 400.0 } else { 4.0 };
+    let extra_terms = if rule.finish == Finish::PowerRoot { POWER_ROOT_EFFORT } else { 4.0 };
     let demand = Demand {
         cpu_seconds: executor.seconds_for(cpu::matrix_seconds::<T>(rule, layout, x.columns(), &executor)),
         terms: pairs * (x.columns() as f64 * rule.effort() + extra_terms),

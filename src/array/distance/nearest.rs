@@ -118,6 +118,7 @@ impl<T: Real> Searcher<'_, T> {
             method => method == NeighborMethod::KdTree,
         };
         let terms = (x.rows() * y.rows()) as f64 * (x.columns() as f64 * ranking.rule.effort() + 4.0);
+        // The GPU starts with a tile of 128 points, and each round multiplies those seen by about 8.
         let rounds = 1.0 + (x.rows() as f64 / 128.0).max(1.0).log(8.0);
         let cpu_seconds = match self.wanted.method {
             // The tree runs only there, so a user who names it leaves 'auto' no choice.

@@ -3,6 +3,11 @@
 
 use crate::array::Real;
 
+/// A whole power up to this is taken by repeated squaring. kernels/distance/rule.cuh has the same limit.
+const MAX_WHOLE_POWER: f64 = 64.0;
+/// What `Finish::PowerRoot` costs, in square terms.
+pub const POWER_ROOT_EFFORT: f64 = 400.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {
     Square,
@@ -77,7 +82,7 @@ impl Rule {
 
     /// Then a few products replace `pow`.
     pub fn has_whole_power(&self) -> bool {
-        self.parameter <= 64.0 && self.parameter.fract() == 0.0
+        self.parameter <= MAX_WHOLE_POWER && self.parameter.fract() == 0.0
     }
 
     /// The constants of a kernel.

@@ -1,4 +1,5 @@
-//! The linear maps of 'seuclidean' and 'mahalanobis'.
+//! The linear maps of 'seuclidean' and 'mahalanobis': x / scale, and inv(L) x where the covariance is L L'.
+//! The distance is the Euclidean one between mapped points.
 //!
 //! A mapped coordinate is kept as two numbers, whose sum has twice the digits. So a large offset costs nothing,
 //! although no mean is taken out, which would make a distance depend on the other points.
@@ -11,6 +12,8 @@ use crate::backend::cpu::{Executor, try_zeroed, with_best_instructions};
 use crate::error::{Result, Status, Warning, check_count, check_finite, exact};
 
 const MAX_COVARIANCE_COLUMNS: u64 = 2048;
+/// A given covariance counts as symmetric to within this, as a correlation, since it may have been rounded to single.
+const MAX_ASYMMETRY: f64 = 1e-5;
 
 pub enum Whitening {
     /// A factor for each column.
@@ -62,7 +65,8 @@ fn covariance<T: Real>(x: Matrix<T>, executor: Executor) -> Result<Vec<f64>> {
     Ok(lower)
 }
 
-/// A sum of products with about twice the digits, as a rounded value and what is left.
+/// A sum of products with about twice the digits, as a rounded value and what is left. An FMA gives the error of each
+/// product, and TwoSum that of each addition (Dot2 of Ogita, Rump and Oishi).
 #[inline(always)]
 fn long_dot(factors: &[f64], values: &[f64]) -> (f64, f64) {
     let (mut sum, mut lost) = (0.0, 0.0);
@@ -114,7 +118,7 @@ impl Whitening {
         let matrix = DMatrix::from_vec(size, size, entries);
         let refusal = |got| Status::BadValue.expected(name, "symmetric and positive definite", got);
         let is_skew = |a: usize, b: usize| {
-            (matrix[(a, b)] - matrix[(b, a)]).abs() > 1e-5 * (matrix[(a, a)] * matrix[(b, b)]).abs().sqrt()
+            (matrix[(a, b)] - matrix[(b, a)]).abs() > MAX_ASYMMETRY * (matrix[(a, a)] * matrix[(b, b)]).abs().sqrt()
         };
         if given.is_some() && (0..size).any(|a| (0..a).any(|b| is_skew(a, b))) {
             return Err(refusal("one that is not symmetric"));

@@ -45,7 +45,7 @@ pub fn predict(
     let alone = cpu::forward_seconds(network, steps, &executor);
     let batches = x.count().div_ceil(batch_size) * shape.layers;
     let demand = Demand {
-        cpu_seconds: executor.seconds_for(alone).max(alone / x.count().div_ceil(12).max(1) as f64),
+        cpu_seconds: executor.seconds_for(alone).max(alone / x.count().div_ceil(cpu::FEWEST_AT_ONCE).max(1) as f64),
         terms,
         bytes_moved: (steps * x.row_bytes() + (network.output_count(x) + shape.weights()) * precision.bytes()) as f64,
         waits: 8.0 + batches as f64 * (2.0 + longest as f64 * gpu::waits_a_step(&shape, precision)),

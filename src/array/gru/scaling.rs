@@ -6,6 +6,9 @@ use crate::backend::compile::Precision;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::error::{Result, Status, exact};
 
+/// A mean of this many scales takes 8 of a single's 24 bits.
+const LARGE_OFFSET: f64 = 256.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scaling {
     pub mean: Vec<f64>,
@@ -76,7 +79,7 @@ impl Scaling {
 
     /// Whether rounding the values to single precision would cost the digits in which they vary.
     pub fn has_large_offset(&self) -> bool {
-        self.mean.iter().zip(&self.scale).any(|(mean, scale)| mean.abs() > 256.0 * scale)
+        self.mean.iter().zip(&self.scale).any(|(mean, scale)| mean.abs() > LARGE_OFFSET * scale)
     }
 
     pub fn check(&self, of: &str, columns: usize, precision: Precision) -> Result<()> {

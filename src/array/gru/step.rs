@@ -1,4 +1,12 @@
 //! One step of the optimizer, as both back ends receive it.
+//!
+//! With g the clipped gradient plus `weight_decay` times the weights w, as in PyTorch:
+//!
+//! ```text
+//! Adam:  m = memory m + (1 - memory) g    v = square_memory v + (1 - square_memory) g^2
+//!        w -= rate m / (square_correction sqrt(v) + epsilon)
+//! SGD:   m = memory m + g                 w -= rate m
+//! ```
 
 /// One step of the optimizer. It is part of `Update` in kernels/gru/batch.cu.
 #[repr(C)]

@@ -9,6 +9,8 @@ use crate::error::Result;
 
 /// The label of a row with a NaN.
 pub const NO_CLUSTER: u32 = u32::MAX;
+/// What it costs the GPU to read a value of the points, in square terms.
+pub const READING_EFFORT: usize = 24;
 
 /// One iteration: points go to their nearest centroid, or stay if they tie, and then the centroids follow.
 #[repr(C)]
@@ -55,7 +57,7 @@ pub trait Engine<T> {
     fn totals(&mut self) -> Result<Vec<T>>;
 }
 
-/// The candidates that k-means++ tries for each centroid.
+/// The candidates that greedy k-means++ tries for each centroid: 2 + ln k, as in scikit-learn.
 pub fn trials_for(clusters: usize) -> usize {
     2 + (clusters as f64).ln() as usize
 }

@@ -11,6 +11,7 @@ use crate::error::{Result, Status, brief, check_count, check_finite, check_withi
 const MAX_SETS: u64 = 100_000;
 pub const MAX_PARAMETERS: u64 = 1024;
 const MAX_FAMILIES: u64 = 256;
+/// Of k-means for each number of families, so that a poor start does not add a family.
 const REPLICATES: u64 = 10;
 
 #[derive(Clone)]

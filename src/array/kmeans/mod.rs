@@ -16,7 +16,7 @@ pub use options::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Option
 
 use std::time::Instant;
 
-use engine::{Engine, trials_for};
+use engine::{Engine, READING_EFFORT, trials_for};
 use lloyd::{Account, Lloyd, Partition};
 use options::Centre;
 
@@ -27,6 +27,9 @@ use crate::backend::Backend;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::backend::gpu::Workspace;
 use crate::error::{Result, Status, Warning, exact};
+
+/// A pilot run takes one point in this many.
+const PILOT_PART: usize = 10;
 
 /// The best replicate.
 pub struct Clusters<T> {
@@ -131,7 +134,7 @@ fn pilot_starts<T: Real>(x: Matrix<T>, options: &Options, execution: &Execution)
     let mut starts: Vec<f64> = try_zeroed("The starts", each * options.replicates as usize)?;
     for (replicate, start) in starts.chunks_mut(each).enumerate() {
         let mut generator = start::generator(options.seed, replicate);
-        let some = x.select(&start::some_rows(&mut generator, x.rows, x.rows / 10))?;
+        let some = x.select(&start::some_rows(&mut generator, x.rows, x.rows / PILOT_PART))?;
         let plain = Options::new(options.clusters, rand::Rng::next_u64(&mut generator));
         let pilot = Options { distance: options.distance, start: ClusterStart::Sample, ..plain };
         let targets = solve(&some, &pilot, execution)?.expect("they have no NaN").best.targets;
@@ -151,7 +154,7 @@ fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Dem
     let iteration = cpu::iteration_seconds::<T>(rows, columns, clusters, options.distance.centre(), executor);
     // Each of these short steps wakes the threads anew.
     let seconds = replicates * (rounds * executor.seconds_for(round) + iterations * executor.seconds_for(iteration));
-    let passes = 24.0 * rounds + iterations * (clusters + 24) as f64;
+    let passes = READING_EFFORT as f64 * rounds + iterations * (clusters + READING_EFFORT) as f64;
     let medians = if options.distance.centre() == Centre::Median { 400.0 * iterations } else { 0.0 };
     let waits_a_round = 0.8 + (columns * size_of::<T>()) as f64 / 256.0;
     Demand {
@@ -166,7 +169,7 @@ fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Dem
 /// `None` if a row holds a NaN.
 fn solve<T: Real>(x: &Points<T>, options: &Options, execution: &Execution) -> Result<Option<Solution<T>>> {
     let (executor, clusters) = (execution.executor()?, options.clusters as usize);
-    if options.given_start.is_none() && options.start == ClusterStart::Cluster && x.rows() / 10 > clusters {
+    if options.given_start.is_none() && options.start == ClusterStart::Cluster && x.rows() / PILOT_PART > clusters {
         let on_host = x.on_host("X", executor)?;
         if on_host.matrix().values.iter().any(|value| value.is_nan()) {
             return Ok(None);

@@ -1,10 +1,17 @@
 //! The online phase: single points move while that lowers the total, counting how the centroids then shift.
 //! Each move depends on the last, so it runs on one thread, in double precision.
+//!
+//! This is Hartigan's method. A point at a squared distance d from the mean of n others adds d n / (n + 1) by joining.
 
 use super::options::{Centre, Options};
 use crate::array::{Matrix, Real};
 use crate::backend::cpu::{Executor, check_free_memory};
 use crate::error::Result;
+
+/// A move must gain more than rounding could: this share of its price and, for directions, the second for each point
+/// of the cluster. A smaller gain could send a point to and fro for ever.
+const PRICE_ROUNDING: f64 = 1e-11;
+const DIRECTION_ROUNDING: f64 = 1e-14;
 
 /// What a kind of centroid must know to price a move.
 trait Statistics {
@@ -117,8 +124,8 @@ pub fn pass<T: Real>(x: Matrix<T>, labels: &mut [u32], options: &Options, execut
         executor.poll()?;
         point.iter_mut().zip(x.row(row).zip(&origin)).for_each(|(wide, (value, origin))| *wide = value.wide() - origin);
         statistics.price(&point, own, &counts, &mut prices);
-        // A gain within rounding could send a point to and fro for ever.
-        let rounding = 1e-11 * prices[own] + if centre == Centre::Direction { 1e-14 * counts[own] as f64 } else { 0.0 };
+        let rounding = PRICE_ROUNDING * prices[own]
+            + if centre == Centre::Direction { DIRECTION_ROUNDING * counts[own] as f64 } else { 0.0 };
         let others = (0..clusters).filter(|&cluster| cluster != own && counts[cluster] > 0);
         let cheapest = others.min_by(|&a, &b| prices[a].total_cmp(&prices[b]));
         if let Some(to) = cheapest.filter(|&to| prices[to] < prices[own] - rounding) {

@@ -11,7 +11,16 @@ use crate::optimize::settings::MAX_DENSE_DIMENSIONS;
 
 /// An integer's standard deviation stays above this many of its steps, or it would never change again.
 const LEAST_INTEGER_DEVIATION: f64 = 0.25;
+/// The covariance's condition number is the square of this, beyond which its smallest eigenvalue is mostly rounding.
 const MAX_AXIS_RATIO: f64 = 1e7;
+/// A point that was moved by d standard deviations is ranked down by this times d^2 / sqrt(n), as a share of the
+/// generation. Without it the mean could drift far beyond a bound, where all points score alike.
+const REPAIR_PENALTY: f64 = 0.3;
+/// The covariance is decomposed again once about this share of it, over the dimensions, has been learnt anew. That
+/// keeps the cost for each point quadratic in the dimensions.
+const CHANGE_BETWEEN_DECOMPOSITIONS: f64 = 0.2;
+/// The square of a smaller deviation is close to underflow.
+const LEAST_DEVIATION: f64 = 1e-150;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cmaes {
@@ -30,7 +39,8 @@ pub struct Cmaes {
     is_spent: bool,
 }
 
-/// The learning rates for one size of generation.
+/// The learning rates for one size of generation. In the usual symbols they are w, mu_eff, c_sigma, d_sigma, c_c, c_1
+/// and c_mu, in this order.
 struct Rates {
     /// By rank. The positive ones sum to 1.
     weights: Vec<f64>,
@@ -115,7 +125,7 @@ impl Cmaes {
             keyed.extend(tie.iter().map(|&index| {
                 let (step, point) = (&self.steps[index * dimensions..], &told.points[index * dimensions..]);
                 let moved = self.drawn(step).zip(point).zip(&deviations).map(|((a, b), sd)| ((a - b) / sd).powi(2));
-                (rank + 0.3 * moved.sum::<f64>() / (dimensions as f64).sqrt(), index)
+                (rank + REPAIR_PENALTY * moved.sum::<f64>() / (dimensions as f64).sqrt(), index)
             }));
         }
         keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -144,10 +154,11 @@ impl Cmaes {
         };
         let white_shift = self.shape.combine(&self.whitened(&shift));
         extend(&mut self.sigma_path, rates.sigma_path, &white_shift, 1.0);
+        // The expected length of a standard normal vector.
         let by_chance = n.sqrt() * (1.0 - 0.25 / n + 1.0 / (21.0 * n * n));
         let length = dot(&self.sigma_path, &self.sigma_path).sqrt() / by_chance;
         let filled = (1.0 - (1.0 - rates.sigma_path).powf(2.0 * self.generations as f64)).sqrt();
-        // While sigma is far too small, the path would stretch the covariance in its place.
+        // While sigma is far too small, the path would stretch the covariance in its place. This is h_sigma.
         let is_calm = length / filled < 1.4 + 2.0 / (n + 1.0);
         extend(&mut self.shape_path, rates.shape_path, &shift, f64::from(is_calm));
 
@@ -170,11 +181,13 @@ impl Strategy for Cmaes {
         self.update(&self.ranking(context, told), &rates);
         self.last = Members::of(told);
 
-        let pause = (0.2 / (dimensions as f64 * (rates.rank_one + rates.rank_many))).ceil() as u64;
+        let pause =
+            (CHANGE_BETWEEN_DECOMPOSITIONS / (dimensions as f64 * (rates.rank_one + rates.rank_many))).ceil() as u64;
         let is_sound = (self.shape.is_full() && !self.generations.is_multiple_of(pause)) || self.shape.decompose();
         let lengths = self.shape.lengths.iter().copied();
         let ratio = lengths.clone().fold(0.0, f64::max) / lengths.fold(f64::INFINITY, f64::min);
-        let moves = |axis: usize| self.deviation(axis) > (4.0 * f64::EPSILON * self.mean[axis].abs()).max(1e-150);
+        let moves =
+            |axis: usize| self.deviation(axis) > (4.0 * f64::EPSILON * self.mean[axis].abs()).max(LEAST_DEVIATION);
         let is_finite = (0..dimensions).all(|axis| (self.mean[axis].abs() + self.deviation(axis)).is_finite());
         let is_narrow = self.shape.is_full() && ratio > MAX_AXIS_RATIO;
         self.is_spent = !is_sound || is_narrow || !is_finite || !(0..dimensions).any(moves);

@@ -1,5 +1,8 @@
 //! Differential evolution that learns its two rates from a history of successes, with a population that shrinks:
 //! L-SHADE of Tanabe and Fukunaga (Proc. CEC 2014).
+//!
+//! A mutant of x is x + F (leader - x + a - b), with a from the population and b from that or the archive. A coordinate
+//! that leaves the bounds goes halfway from x to the bound.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +10,14 @@ use super::{Context, Members, Strategy, Told};
 use crate::interrupt::check_interrupt;
 use crate::optimize::random::Random;
 
+/// How many past means of successful rates are kept to draw from.
 const HISTORY: usize = 6;
 /// The share of the population, from the top, that trials head for.
 const LEADING_SHARE: f64 = 0.11;
+/// The width of the Cauchy and the normal distribution from which a trial's two rates are drawn.
+const RATE_SPREAD: f64 = 0.1;
+/// The archive's size over the population's. Former parents keep the differences varied as the population contracts.
+const ARCHIVE_RATIO: f64 = 1.4;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Rates {
@@ -48,8 +56,11 @@ impl Evolution {
 
     fn draw_rates(&self, random: &mut Random) -> Rates {
         let Rates { scale, crossover } = self.history[random.below(HISTORY)];
-        let scale = std::iter::repeat_with(|| scale + 0.1 * random.cauchy()).find(|&scale| scale > 0.0);
-        Rates { scale: scale.unwrap_or(1.0).min(1.0), crossover: (crossover + 0.1 * random.normal()).clamp(0.0, 1.0) }
+        let scale = std::iter::repeat_with(|| scale + RATE_SPREAD * random.cauchy()).find(|&scale| scale > 0.0);
+        Rates {
+            scale: scale.unwrap_or(1.0).min(1.0),
+            crossover: (crossover + RATE_SPREAD * random.normal()).clamp(0.0, 1.0),
+        }
     }
 
     /// Lehmer means, weighted by each success's gain.
@@ -73,7 +84,7 @@ impl Evolution {
         if size < self.population.len() {
             self.population = self.population.select(&context.order.ranking(&self.population.scores)[..size]);
         }
-        while self.archive.len() > (1.4 * size as f64) as usize * dimensions {
+        while self.archive.len() > (ARCHIVE_RATIO * size as f64) as usize * dimensions {
             let (kept, leaving) =
                 (self.archive.len() - dimensions, context.random.below(self.archive.len() / dimensions));
             self.archive.copy_within(kept.., leaving * dimensions);

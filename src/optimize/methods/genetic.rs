@@ -6,6 +6,20 @@ use super::{Context, Crossover, Members, Mutation, Selection, Strategy, Told};
 use crate::interrupt::check_interrupt;
 use crate::optimize::random::Random;
 
+const TOURNAMENT_SIZE: usize = 4;
+/// A blended child on its parents' line lies this share of the way from the better to the worse, less up to
+/// `LINE_LENGTH`. So it is mostly beyond the better one, where the cost is likely to go on falling.
+const LINE_START: f64 = 0.3;
+const LINE_LENGTH: f64 = 1.5;
+/// The share of adaptive mutants that change only a few genes, which suits parameters that act independently.
+const SPARSE_SHARE: f64 = 0.6;
+/// Such a mutant changes one gene, and on average this many more.
+const EXTRA_GENES: f64 = 0.5;
+/// Its least step, as a share of the starting range, so that a population without spread can still move.
+const LEAST_STEP: f64 = 1e-12;
+/// The chance that uniform mutation draws a gene anew.
+const UNIFORM_RATE: f64 = 0.01;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Genetic {
     pub population: Members,
@@ -64,7 +78,7 @@ fn select(selection: Selection, size: usize, count: usize, random: &mut Random) 
         .map(|parent| match selection {
             Selection::StochasticUniform => rank_at((parent as f64 + offset) / count as f64),
             Selection::Roulette => rank_at(random.uniform()),
-            Selection::Tournament => (0..4).map(|_| random.below(size)).fold(size, usize::min),
+            Selection::Tournament => (0..TOURNAMENT_SIZE).map(|_| random.below(size)).fold(size, usize::min),
         })
         .collect();
     (1..count).for_each(|index| ranks.swap(index, random.below(index + 1)));
@@ -80,7 +94,7 @@ fn cross(crossover: Crossover, better: &[f64], worse: &[f64], random: &mut Rando
         match (crossover, turn) {
             (Crossover::Scattered, _) | (Crossover::Blend, 0) => either(random.chance(0.5)),
             (Crossover::Blend, 1) => towards_worse(2.0 * random.uniform() - 0.5),
-            (Crossover::Blend, _) => towards_worse(0.3 - 1.5 * along),
+            (Crossover::Blend, _) => towards_worse(LINE_START - LINE_LENGTH * along),
             (Crossover::SinglePoint, _) => either((gene <= cuts[0]) == (along < 0.5)),
             (Crossover::TwoPoint, _) => either(((gene <= cuts[0]) == (gene <= cuts[1])) == (along < 0.5)),
             (Crossover::Intermediate, _) => towards_worse(random.uniform()),
@@ -92,17 +106,17 @@ fn cross(crossover: Crossover, better: &[f64], worse: &[f64], random: &mut Rando
 
 fn mutate(mutation: Mutation, parent: &[f64], spread: &[f64], context: &mut Context) -> Vec<f64> {
     let (space, random) = (context.space, &mut context.random);
-    let (forced, reach, is_sparse) = (random.below(parent.len()), random.uniform(), random.chance(0.6));
+    let (forced, reach, is_sparse) = (random.below(parent.len()), random.uniform(), random.chance(SPARSE_SHARE));
     let mutant = |(gene, &x): (usize, &f64)| {
         let span = space.span[gene];
         match mutation {
             Mutation::Adaptive if !is_sparse => x + reach * spread[gene] * random.normal(),
-            Mutation::Adaptive if gene == forced || random.chance(0.5 / parent.len() as f64) => {
-                let least = spread[gene].max(space.integer_step(gene, x)).max(1e-12 * span);
+            Mutation::Adaptive if gene == forced || random.chance(EXTRA_GENES / parent.len() as f64) => {
+                let least = spread[gene].max(space.integer_step(gene, x)).max(LEAST_STEP * span);
                 x + least * (0.5 * span / least).powf(reach.sqrt()) * random.normal()
             }
             Mutation::Gaussian => x + span * (1.0 - context.progress).max(0.0) * random.normal(),
-            Mutation::Uniform if random.chance(0.01) => space.start[gene] + span * random.uniform(),
+            Mutation::Uniform if random.chance(UNIFORM_RATE) => space.start[gene] + span * random.uniform(),
             Mutation::Adaptive | Mutation::Uniform => x,
         }
     };

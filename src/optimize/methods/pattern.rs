@@ -1,4 +1,5 @@
 //! A compass search: it tries a step each way along each coordinate, and needs no smoothness.
+//! The step doubles after a gain, and halves otherwise.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,10 @@ use super::{Context, Members, Strategy, Told};
 const FIRST_STEP: f64 = 0.05;
 /// As a share of that range, or of the point's own size if that is far smaller.
 const LAST_STEP: f64 = 1e-13;
+/// Doubling stops here, so that a cost without a lower bound cannot make the step overflow.
+const MAX_STEP: f64 = 1e100;
+/// A point's size counts as far smaller than the range if this many times it is still smaller.
+const FAR_SMALLER: f64 = 100.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pattern {
@@ -31,10 +36,10 @@ impl Strategy for Pattern {
             self.centre = Members::of(told).select(&[leader]);
         }
         self.step *= if has_improved { 2.0 } else { 0.5 };
-        self.step = self.step.min(1e100);
+        self.step = self.step.min(MAX_STEP);
         let (space, step) = (context.space, self.step);
         let is_fine = |(axis, &x): (usize, &f64)| {
-            step * space.span[axis] <= LAST_STEP * space.span[axis].min(100.0 * space.size_at(axis, x))
+            step * space.span[axis] <= LAST_STEP * space.span[axis].min(FAR_SMALLER * space.size_at(axis, x))
         };
         self.is_spent = self.centre.points.iter().enumerate().all(is_fine);
     }

@@ -2,6 +2,8 @@
 //! (Nocedal and Wright, Numerical Optimization, chapter 18). Without constraints it is BFGS within bounds.
 //! Integers stay as they are.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,27 @@ const MAX_RESCALINGS: u32 = 4;
 const MAX_IDLE_STEPS: u32 = 3;
 /// Differences cannot tell apart normals at a smaller angle.
 const SAME_DIRECTION: f64 = 1e-6;
+/// Steps of differences, as shares of a coordinate's size. The forward one is the root of the machine epsilon, which
+/// balances truncation against rounding. A central one has less truncation, and so can be wider.
+const FORWARD_STEP: f64 = 1.5e-8;
+const CENTRAL_STEP: f64 = 5e-7;
+/// A difference below this share of its values is lost in their rounding.
+const LOST_DIFFERENCE: f64 = 100.0 * f64::EPSILON;
+/// Powell's damping keeps s'y at least this share of s'Bs. Where no constraint binds, positive curvature is trusted
+/// down to the second share.
+const DAMPING_THRESHOLD: f64 = 0.2;
+const FREE_DAMPING_THRESHOLD: f64 = 1e-4;
+/// The shares of each violation that a step tries to mend, in turn, where the linearised constraints conflict.
+const MENDED_SHARES: [f64; 5] = [1.0, 0.5, 0.1, 0.01, 0.0];
+/// A penalty is at least this many times its multiplier. Above 1 the step leads down the merit function.
+const PENALTY_MARGIN: f64 = 1.5;
+/// Armijo's condition: a step must gain this share of what the slope promises.
+const SUFFICIENT_DECREASE: f64 = 1e-4;
+/// A trial is near enough to the line's lowest point if that lies within these multiples of its length.
+const NEAR_ENOUGH: Range<f64> = 0.77..1.3;
+/// A parabola is a poor guide far from its points, so the next trial's length changes by at most these factors.
+const MAX_GROWTH: f64 = 8.0;
+const SHRINKAGE: [f64; 2] = [0.1, 0.5];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Sample {
@@ -133,7 +156,7 @@ impl Sqp {
         let mut has_widened = false;
         for slot in (0..self.movable.len()).filter(|_| self.gradients.is_empty() && !self.is_central) {
             let (axis, beside) = (self.movable[slot], Sample::new(told, slot));
-            let is_lost = |(a, b): (&f64, &f64)| (a - b).abs() <= 100.0 * f64::EPSILON * b.abs();
+            let is_lost = |(a, b): (&f64, &f64)| (a - b).abs() <= LOST_DIFFERENCE * b.abs();
             let widest = space.unit(axis).min(0.1 * (space.high[axis] - space.low[axis]));
             if MISFIT * self.size(slot) <= widest && beside.values.iter().zip(&self.here.values).all(is_lost) {
                 self.floors[slot] = MISFIT * self.size(slot);
@@ -168,7 +191,8 @@ impl Sqp {
         Some(gradients)
     }
 
-    /// Powell's damping keeps the Hessian positive definite.
+    /// B += y y' / s'y - Bs (Bs)' / s'Bs, for the step s and the change y of the Lagrangian's gradient. Powell's
+    /// damping moves y towards Bs, which keeps B positive definite.
     fn update_hessian(&mut self, gradients: &[Vec<f64>]) {
         let step = std::mem::take(&mut self.last_step);
         if step.is_empty() {
@@ -181,7 +205,11 @@ impl Sqp {
         }
         let expected: Vec<f64> = self.hessian.chunks(step.len()).map(|row| dot(row, &step)).collect();
         let (modelled, seen) = (dot(&expected, &step), dot(&change, &step));
-        let least = if seen > 0.0 && self.multipliers.iter().all(|&m| m == 0.0) { 1e-4 } else { 0.2 };
+        let least = if seen > 0.0 && self.multipliers.iter().all(|&m| m == 0.0) {
+            FREE_DAMPING_THRESHOLD
+        } else {
+            DAMPING_THRESHOLD
+        };
         if seen < least * modelled {
             let share = (1.0 - least) * modelled / (modelled - seen);
             change
@@ -228,8 +256,7 @@ impl Sqp {
     fn choose_line(&mut self, space: &SearchSpace, is_equality: &[bool]) -> Option<Line> {
         let (factor, gradient) = (self.factor()?, DVector::from_column_slice(&self.gradients[0]));
         let (low, high): (Vec<f64>, Vec<f64>) = (self.step_towards(&space.low), self.step_towards(&space.high));
-        // Where the linearised constraints conflict, a step mends only a share of each.
-        let (share, Solution { step, multipliers }) = [1.0, 0.5, 0.1, 0.01, 0.0].into_iter().find_map(|share| {
+        let (share, Solution { step, multipliers }) = MENDED_SHARES.into_iter().find_map(|share| {
             let row = |((normal, &value), &is_equality): ((&Vec<f64>, &f64), &bool)| Row {
                 normal: DVector::from_column_slice(normal),
                 limit: if is_equality || value > 0.0 { -share * value } else { -value },
@@ -244,7 +271,7 @@ impl Sqp {
         })?;
         self.penalties.resize(multipliers.len(), 0.0);
         for (penalty, multiplier) in self.penalties.iter_mut().zip(&multipliers) {
-            *penalty = (1.5 * multiplier.abs()).max((*penalty + multiplier.abs()) / 2.0);
+            *penalty = (PENALTY_MARGIN * multiplier.abs()).max((*penalty + multiplier.abs()) / 2.0);
         }
         self.multipliers = multipliers;
         let slope = gradient.dot(&step) - share * self.penalty(&self.here, is_equality);
@@ -259,13 +286,14 @@ impl Sqp {
         // The parabola's lowest point, as a multiple of this trial's length.
         let lowest = if bend > 0.0 { -expected / (2.0 * bend) } else { f64::INFINITY };
         line.trials += 1;
-        let to_beat = line.accepted.as_ref().map_or(start + 1e-4 * expected, |best| self.merit(best, is_equality));
+        let to_beat =
+            line.accepted.as_ref().map_or(start + SUFFICIENT_DECREASE * expected, |best| self.merit(best, is_equality));
         if merit < to_beat {
             let is_free = self.multipliers.iter().all(|&multiplier| multiplier == 0.0);
-            if !is_free || (0.77..1.3).contains(&lowest) || line.trials >= MAX_TRIALS {
+            if !is_free || NEAR_ENOUGH.contains(&lowest) || line.trials >= MAX_TRIALS {
                 return self.step_to(trial, start - merit);
             }
-            (line.accepted, line.length) = (Some(trial), line.length * lowest.min(8.0));
+            (line.accepted, line.length) = (Some(trial), line.length * lowest.min(MAX_GROWTH));
         } else if let Some(accepted) = line.accepted {
             return self.step_to(accepted, start - to_beat);
         } else if (line.trials >= MAX_TRIALS && self.is_below_resolution(&line))
@@ -273,14 +301,14 @@ impl Sqp {
         {
             return self.distrust_differences();
         } else {
-            line.length *= lowest.clamp(0.1, 0.5);
+            line.length *= lowest.clamp(SHRINKAGE[0], SHRINKAGE[1]);
         }
         Phase::Line(line)
     }
 
     fn step_to(&mut self, sample: Sample, gain: f64) -> Phase {
         self.last_step = self.step_towards(&sample.point);
-        self.idle_steps = if gain > 1e-13 * sample.values[0].abs() { 0 } else { self.idle_steps + 1 };
+        self.idle_steps = if gain > RESOLUTION * sample.values[0].abs() { 0 } else { self.idle_steps + 1 };
         self.here = sample;
         if self.idle_steps < MAX_IDLE_STEPS { Phase::Differences } else { self.distrust_differences() }
     }
@@ -314,7 +342,7 @@ impl Sqp {
         for (index, &axis) in self.movable.iter().enumerate() {
             let (x, size) = (self.here.point[axis], self.size(index));
             let inward = if space.high[axis] - x < x - space.low[axis] { -size } else { size };
-            for share in if self.is_central { &[5e-7, -5e-7][..] } else { &[1.5e-8] } {
+            for share in if self.is_central { &[CENTRAL_STEP, -CENTRAL_STEP][..] } else { &[FORWARD_STEP] } {
                 let slot = batch.len() + axis;
                 batch.extend(&self.here.point);
                 batch[slot] += share * inward;

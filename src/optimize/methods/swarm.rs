@@ -1,4 +1,4 @@
-//! The particle swarm.
+//! The particle swarm. `swarm_rule` has its formula.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,16 @@ use crate::optimize::random::{Random, uniform_of};
 use crate::optimize::settings::MAX_DENSE_DIMENSIONS;
 use crate::optimize::space::held_within;
 use crate::optimize::{SearchSpace, StartRange};
+
+/// The share of the rotating variant's moves that are along the principal axes. The others, along the coordinates, suit
+/// parameters that act independently.
+const ROTATED_SHARE: f64 = 0.9;
+/// Best points with a smaller total variance have collapsed, and dividing by it could overflow.
+const LEAST_VARIANCE: f64 = 1e-200;
+/// The shape learns at a rate of 1 / dimensions, so it is decomposed only every dimensions / this many moves.
+const DECOMPOSITIONS_A_RENEWAL: usize = 10;
+/// Below the spacing of a uniform draw.
+const NEGLIGIBLE_CHANCE: f64 = 1e-17;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Swarm {
@@ -99,7 +109,7 @@ impl Swarm {
         let Some(shape) = &mut self.shape else { return };
         let bests = &self.bests;
         let (centre, total) = (bests.centre(), bests.spread().iter().map(|spread| spread * spread).sum::<f64>());
-        if total < 1e-200 {
+        if total < LEAST_VARIANCE {
             return;
         }
         let rate = (centre.len() as f64).recip();
@@ -108,7 +118,7 @@ impl Swarm {
             let offset: Vec<f64> = point.iter().zip(&centre).map(|(x, centre)| x - centre).collect();
             shape.add(rate / (total * bests.len() as f64), &offset);
         }
-        if self.moves.is_multiple_of(centre.len().div_ceil(10) as u64) {
+        if self.moves.is_multiple_of(centre.len().div_ceil(DECOMPOSITIONS_A_RENEWAL) as u64) {
             shape.decompose();
         }
     }
@@ -152,8 +162,7 @@ impl Strategy for Swarm {
                     check_interrupt(8 * dimensions);
                     context.random.fill_pairs(&mut words);
                     match &self.shape {
-                        // The other moves, along the coordinates, suit parameters that act independently.
-                        Some(shape) if context.random.chance(0.9) => {
+                        Some(shape) if context.random.chance(ROTATED_SHARE) => {
                             let [position, own, guide] = [&*position, own, guide].map(|point| shape.components(point));
                             flight.pull(&position, &own, &guide, &words, &mut pull);
                             pull = shape.combine(&pull);
@@ -216,7 +225,7 @@ fn best_of_random_others(ranking: &[usize], count: usize, random: &mut Random) -
     let all_missed: Vec<f64> = (0..others - count)
         .scan(1.0, |chance, rank| {
             *chance *= 1.0 - count as f64 / (others - rank) as f64;
-            Some(*chance).filter(|&chance| chance > 1e-17)
+            Some(*chance).filter(|&chance| chance > NEGLIGIBLE_CHANCE)
         })
         .collect();
     let mut guides = vec![0; ranking.len()];

@@ -2,7 +2,7 @@
 
 use super::Tiler;
 use super::shallow::{self, is_shallow};
-use crate::array::distance::rule::{Finish, Rule};
+use crate::array::distance::rule::{Finish, POWER_ROOT_EFFORT, Rule};
 use crate::array::{Layout, Matrix, Real, seconds_a_term};
 use crate::backend::cpu::Executor;
 use crate::error::Result;
@@ -18,7 +18,7 @@ pub fn matrix_seconds<T: Real>(rule: Rule, layout: Layout, columns: usize, execu
     let extra_terms = match rule.finish {
         Finish::Same => 2.0,
         Finish::Root | Finish::Over => 6.0,
-        Finish::PowerRoot => 400.0,
+        Finish::PowerRoot => POWER_ROOT_EFFORT,
     };
     let pair = (columns as f64 * rule.effort() + extra_terms) * seconds_a_term::<T>(executor);
     let bytes = (layout.rows + layout.columns) * columns * size_of::<T>();
@@ -40,7 +40,9 @@ pub fn fill_matrix<T: Real>(
     let seconds = matrix_seconds::<T>(rule, layout, x.columns, executor);
     let height = if is_shallow(rule, x.columns) { shallow::HEIGHT } else { Tiler::<T>::height(x.columns) };
     let bands = (4 * executor.threads_for(seconds) - 3).div_ceil(layout.rows.div_ceil(height));
-    let width = layout.columns.div_ceil(bands).next_multiple_of(4).min(if rule.effort() > 50.0 { 32 } else { 512 });
+    // Slow terms get narrow tiles, so that an interrupt need not wait long for one.
+    let max_width = if rule.effort() > 50.0 { 32 } else { 512 };
+    let width = layout.columns.div_ceil(bands).next_multiple_of(4).min(max_width);
     let instructions = executor.instructions;
     let streams = size_of_val(out) > MOST_CACHED_BYTES && layout.rows * size_of::<T>() >= LEAST_STREAMED_BYTES;
     executor.each_with(seconds, layout.tiles(out, height, width), |tiler: &mut Tiler<T>, mut tile, stop| {

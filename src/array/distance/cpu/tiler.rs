@@ -21,6 +21,8 @@ const GROUP: usize = 4;
 const DEPTH: usize = 512;
 /// The most points of X in a panel.
 const WIDEST: usize = 64;
+/// A tile's packed points take at most this much, so that they stay in the second cache.
+const TILE_BYTES: usize = 128 << 10;
 
 /// Loops that are written out. One index that is not a constant would move all the sums from registers to memory.
 macro_rules! for_each_member {
@@ -71,7 +73,7 @@ struct Work<'a, 'b, T, K> {
 impl<T: Real> Tiler<T> {
     /// The points of X for a tile that stays in the second cache.
     pub fn height(columns: usize) -> usize {
-        ((128 << 10) / (columns.clamp(1, DEPTH) * size_of::<T>())).clamp(WIDEST, 2048) / WIDEST * WIDEST
+        (TILE_BYTES / (columns.clamp(1, DEPTH) * size_of::<T>())).clamp(WIDEST, 2048) / WIDEST * WIDEST
     }
 
     /// `out` has a part for each point of `y`, which gets the distances to the last points of `x`.

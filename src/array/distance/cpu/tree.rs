@@ -15,6 +15,8 @@ use crate::error::Result;
 
 /// A vector may read this far past a leaf.
 const OVERHANG: usize = 16;
+/// The points by whose spread a node's column is chosen. A poor choice costs only time.
+const SPREAD_SAMPLE: usize = 12;
 
 /// The root is node 1, and node n has the children 2n and 2n + 1.
 pub struct Tree<T> {
@@ -103,7 +105,7 @@ impl<T: Real> Tree<T> {
     fn split(x: Matrix<T>, points: &mut [(T, u32)], lower: usize) {
         let spread = |column: &[T]| {
             let [low, high] =
-                ends(points.iter().step_by(points.len().div_ceil(12)).map(|point| column[point.1 as usize]));
+                ends(points.iter().step_by(points.len().div_ceil(SPREAD_SAMPLE)).map(|point| column[point.1 as usize]));
             (high - low).wide()
         };
         let spreads = (0..x.columns).map(|column| (spread(x.column(column)), column));

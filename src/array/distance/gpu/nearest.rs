@@ -13,6 +13,10 @@ use crate::error::Result;
 const MAX_WANTED: usize = 512;
 /// For the lists and results of one batch of queries.
 const MAX_BATCH_BYTES: usize = 512 << 20;
+/// A round sifts at most this many times the tiles of all rounds before it.
+const MAX_GROWTH: f64 = 7.0;
+/// A list has space for this many times the entries that a round is expected to add, so that it seldom overflows.
+const LIST_MARGIN: usize = 3;
 
 pub fn program<T: Real>(rule: Rule, farthest: bool) -> Program {
     Program::built_in("distance/nearest.cu", c"sift", [rule.sizes::<T>(), vec![("FARTHEST", farthest.into())]].concat())
@@ -41,8 +45,8 @@ unsafe fn sift_slab<T: Real>(
     let (capacity, wanted) = (search.capacity as usize, search.wanted as usize);
     let tile_work = queries.div_ceil(TILE) as f64 * search.pairs.work(rule);
     let most = ((workspace.work_at_once::<T>() / tile_work) as usize).clamp(1, MAX_GRID_HEIGHT);
-    // A round that is g times all before it passes about g times as many as are wanted.
-    let growth = ((capacity - wanted) as f64 / (3 * wanted) as f64).min(7.0);
+    // A round that is g times all before it admits about g times as many as are wanted.
+    let growth = ((capacity - wanted) as f64 / (LIST_MARGIN * wanted) as f64).min(MAX_GROWTH);
     let (mut done, mut allowed) = (0, most);
     search.tile_step = scattering_step(tiles) as u64;
     while done < tiles {

@@ -20,6 +20,7 @@ impl Unit for f32 {
 
     #[inline(always)]
     fn grown(self) -> Self {
+        // With x = k ln 2 + rest, exp(x) - 1 = 2^k (exp(rest) - 1) + 2^k - 1, and Taylor's series gives exp(rest) - 1.
         // Adding this leaves the nearest whole number in the low bits.
         const ROUNDER: f32 = 12_582_912.0;
         const LN_2: [f32; 2] = [0.693_359_4, -2.121_944_4e-4];

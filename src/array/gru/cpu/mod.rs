@@ -9,7 +9,7 @@ mod shards;
 mod train;
 mod update;
 
-pub use shards::forward_seconds;
+pub use shards::{FEWEST_AT_ONCE, forward_seconds};
 
 use super::engine::{Engine, Job};
 use super::prediction::Prediction;

@@ -11,13 +11,16 @@ use crate::backend::cpu::Executor;
 use crate::backend::lock;
 
 /// The sequences of one pass. Fewer would wait for the weights, and more would leave the cache.
-const FEWEST_AT_ONCE: usize = 12;
+pub const FEWEST_AT_ONCE: usize = 12;
 const MOST_AT_ONCE: usize = 48;
+/// Limits on the shards of a batch, and on the values of all their gradients.
+const MAX_SHARDS: usize = 64;
+const MAX_GRADIENT_VALUES: usize = 1 << 28;
 
 /// A power of two, which suits most numbers of cores. Each shard has its own gradient, so a large network gets few.
 pub fn shards_for(sequences: usize, shape: &Shape) -> usize {
     let wanted = (sequences / FEWEST_AT_ONCE).min((sequences / (2 * FEWEST_AT_ONCE)).max(4));
-    1 << wanted.min((1 << 28) / shape.weights()).clamp(1, 64).ilog2()
+    1 << wanted.min(MAX_GRADIENT_VALUES / shape.weights()).clamp(1, MAX_SHARDS).ilog2()
 }
 
 /// Round robin, so that each shard has its share of the long sequences, and its longest first.

@@ -6,6 +6,8 @@ use crate::backend::cpu::Executor;
 use crate::error::Result;
 
 const PIECE: usize = 1 << 13;
+/// Added to the gradient's norm before dividing by it, as in PyTorch's `clip_grad_norm_`.
+const NORM_GUARD: f64 = 1e-6;
 
 /// Leaves the sum in the first gradient.
 pub fn update<T: Unit>(state: &mut [T], gradients: &mut [&mut [T]], step: &Step, executor: &Executor) -> Result<()> {
@@ -19,7 +21,7 @@ pub fn update<T: Unit>(state: &mut [T], gradients: &mut [&mut [T]], step: &Step,
             *square = sums.iter().map(|sum| sum.wide() * sum.wide()).sum();
         }
     })?;
-    let share = T::of((step.clip / (squares.iter().sum::<f64>().sqrt() + 1e-6)).min(1.0));
+    let share = T::of((step.clip / (squares.iter().sum::<f64>().sqrt() + NORM_GUARD)).min(1.0));
 
     let (weights, rest) = state.split_at_mut(count);
     let (moments, squares) = rest.split_at_mut(count);

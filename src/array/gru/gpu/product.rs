@@ -8,7 +8,8 @@ use crate::backend::environment;
 use crate::backend::gpu::{Arithmetic, Function, Operand, Product, Workspace};
 use crate::error::Result;
 
-/// The blocks that a product with few tiles is cut into, along its depth. It is fixed, so that the bits are.
+/// The blocks that a product with few tiles is cut into, along its depth. That is two for each multiprocessor of
+/// an H100. It is the same on every GPU, so that the bits are.
 const BLOCKS_WANTED: usize = 264;
 const LEAST_DEPTH_A_PART: usize = 64;
 /// The values that such parts write.

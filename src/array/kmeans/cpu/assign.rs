@@ -22,6 +22,8 @@ const VECTORS: usize = 2;
 const WIDEST: usize = 32;
 /// The panels between the one at work and the one that is fetched.
 const AHEAD: usize = 4;
+/// The bound on the error is of first order in the slop, so beyond this all points are measured directly.
+const MAX_SLOP: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct Move {
@@ -69,7 +71,7 @@ impl<T: Real> Table<T> {
     fn is_certain(&self, [best, second]: [T; 2], cluster: usize, square: T) -> bool {
         // The base falls short of |v|^2 by its slop, and the last term covers underflow.
         let margin = T::of(2.5) * self.slop * (square + self.bases[cluster]) + self.slop / T::EPSILON * T::LEAST_NORMAL;
-        second - best > margin && self.slop < T::of(0.1)
+        second - best > margin && self.slop < T::of(MAX_SLOP)
     }
 }
 

@@ -21,6 +21,9 @@ use crate::backend::cpu::{Executor, try_zeroed, with_best_instructions};
 use crate::backend::lock;
 use crate::error::Result;
 
+/// Each thread keeps its own copy of up to this many sums, which then stays in its cache.
+const MAX_COPIED_SUMS: usize = 4096;
+
 /// For one thread.
 pub fn iteration_seconds<T: Real>(
     rows: usize,
@@ -69,7 +72,7 @@ impl<'a, T: Real> CpuEngine<'a, T> {
 
     /// With few sums, each thread keeps a copy and adds the points that move while they are still in its cache.
     fn has_few_sums(&self) -> bool {
-        self.sums.len() * BAND <= 4096 && self.centre != Centre::Median
+        self.sums.len() * BAND <= MAX_COPIED_SUMS && self.centre != Centre::Median
     }
 
     /// Gives the moves, and takes them into the sums if those are few.

@@ -1,4 +1,4 @@
-//! Greedy k-means++. kernels/kmeans/seeding.cuh describes it, and is its twin.
+//! Greedy k-means++ (Arthur and Vassilvitskii). kernels/kmeans/seeding.cuh describes it, and is its twin.
 
 use crate::array::distance::cpu::Tiler;
 use crate::array::distance::rule::Rule;

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use arguments::{State, With};
 use plan::{CHUNK, GROUP, MAX_QUEUED, Plan, SCREEN_THREADS, THREADS, lloyd_program, screen_program};
 
-use super::engine::{Engine, Step};
+use super::engine::{Engine, READING_EFFORT, Step};
 use super::options::{Centre, ClusterDistance, Options};
 use super::sums::{LIMBS, Scaling, scale_for};
 use crate::array::{Points, Real, ranges};
@@ -19,6 +19,9 @@ use crate::backend::compile::Program;
 use crate::backend::cpu::try_zeroed;
 use crate::backend::gpu::{Function, Grid, Workspace};
 use crate::error::Result;
+
+/// Values are scaled to below 2 to this power. Doubled, as targets are, they still fit half precision.
+const HALF_BITS: i32 = 13;
 
 /// The kernels of a clustering, for tests that compile them without a device. The second needs tensor cores.
 pub fn programs<T: Real>(distance: ClusterDistance, columns: usize) -> [Program; 2] {
@@ -94,7 +97,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
 
     /// About one reading of the points.
     fn pass_work(&self) -> f64 {
-        (self.sizes[0] * self.sizes[1] * 24) as f64
+        (self.sizes[0] * self.sizes[1] * READING_EFFORT) as f64
     }
 
     /// Rounds the points to halves, about the mean of these centroids, at a scale that fits those too.
@@ -105,7 +108,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         let centre: Vec<f64> = (0..columns).map(|at| column(at).map(|value| value / clusters as f64).sum()).collect();
         let reach =
             |at: usize| column(at).chain(self.ends[at]).map(|value| (value - centre[at]).abs()).fold(0.0, f64::max);
-        screening.scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), 13);
+        screening.scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), HALF_BITS);
         self.plan.screening = Some(screening);
         self.workspace.upload(screening.centre, &centre)?;
         self.launch(kernels.pack_points, Grid::covering(rows, SCREEN_THREADS), With(self.plan.state, screening))
@@ -114,7 +117,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
     /// In launches short enough for an interrupt.
     fn queue_assignment(&mut self, state: State) -> Result<()> {
         let [rows, columns, clusters] = self.sizes;
-        let (row_work, screen) = ((columns * (clusters + 24)) as f64, self.screen.zip(self.plan.screening));
+        let (row_work, screen) = ((columns * (clusters + READING_EFFORT)) as f64, self.screen.zip(self.plan.screening));
         let most = (self.workspace.work_at_once::<T>() / row_work) as usize;
         if let Some((kernels, screening)) = screen {
             self.launch(kernels.pack_targets, Grid::covering(clusters, 32), With(state, screening))?;

@@ -22,6 +22,8 @@ pub const MAX_QUEUED: usize = 24;
 const WINDOW_BYTES: usize = 32 << 10;
 /// The most steps of 16 columns for which a warp's points stay in registers.
 const MAX_HELD_STEPS: usize = 8;
+/// The screen has kernels of its own to compile and launch, which only this many terms an iteration repay.
+const LEAST_SCREENED_TERMS: usize = 1 << 28;
 
 pub fn lloyd_program<T: Real>(distance: ClusterDistance, is_shared: bool) -> Program {
     let own = vec![("CENTRE", distance.centre() as u32), ("SHARED", is_shared.into())];
@@ -63,7 +65,7 @@ impl Plan {
             && device.capability >= (Version { major: 8, minor: 0 })
             && (8..=4096).contains(&columns)
             && clusters >= 64
-            && rows * columns * clusters >= 1 << 28;
+            && rows * columns * clusters >= LEAST_SCREENED_TERMS;
         let blocks = device.multiprocessors as usize * 32;
         let survey_parts = rows.div_ceil(512).min(16384usize.div_ceil(columns));
         let (all_rows, halves) = (rows.next_multiple_of(SCREEN_THREADS as usize), 2 * columns.next_multiple_of(16));
