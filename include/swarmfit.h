@@ -185,7 +185,7 @@ typedef enum swarmfit_compile {
   SWARMFIT_COMPILE_DEFAULT = 0,
   // Sizes are constants, so each size has a build of its own.
   SWARMFIT_COMPILE_SPECIALIZED = 1,
-  // Sizes are passed at run time, so one build serves all.
+  // Sizes are passed at run time, so one build is used for all.
   SWARMFIT_COMPILE_GENERIC = 2,
   // Generic at first, and specialized for sizes that run often.
   SWARMFIT_COMPILE_HYBRID = 3,

@@ -29,13 +29,12 @@ fn assertions(name: &str, size: usize, fields: &[Field]) -> String {
     let mut source = format!("static_assert(sizeof({name}) == {size}, \"the size of {name}\");\n");
     let mut end = 0;
     for &(field, offset, bytes) in fields {
-        assert_eq!(offset, end, "{name} has a field before {field} that is not listed, or padding");
+        source += &format!("static_assert({offset} == {end}, \"padding or an unlisted field before {field}\");\n");
         end += bytes;
         let holds = format!("OFFSET_OF({name}, {field}) == {offset} && sizeof((({name}*)0)->{field}) == {bytes}");
         source += &format!("static_assert({holds}, \"the place of {name}::{field}\");\n");
     }
-    assert_eq!(end, size, "{name} ends with a field that is not listed, or with padding");
-    source
+    source + &format!("static_assert({end} == {size}, \"padding or an unlisted field at the end of {name}\");\n")
 }
 
 fn size_of_field<Whole, Part>(_: fn(&Whole) -> &Part) -> usize {
@@ -231,16 +230,18 @@ fn the_grus_structs_agree() -> Result<(), String> {
 
 fn a_field_that_is_swapped_or_missing_on_either_side_is_noticed() -> Result<(), String> {
     let nvrtc = nvrtc()?;
-    for (fields, words) in [
-        (&[("spread", 0, 8), ("mean", 8, 8)][..], "the place of Summary::spread"),
-        (&[("mean", 0, 8)], "the size of Summary"),
-        (&[("mean", 0, 8), ("spread", 8, 4), ("count", 12, 4)], "count"),
+    let summary = |fields: &[Field]| assertions("Summary", fields.iter().map(|field| field.2).sum(), fields);
+    for (assertions, words) in [
+        (summary(&[("spread", 0, 8), ("mean", 8, 8)]), "the place of Summary::spread"),
+        (summary(&[("mean", 0, 8)]), "the size of Summary"),
+        (summary(&[("mean", 0, 8), ("spread", 8, 4), ("count", 12, 4)]), "has no member \"count\""),
+        (mirror!(Summary as "Summary": mean), "an unlisted field at the end of Summary"),
+        (mirror!(Summary as "Summary": spread), "an unlisted field before spread"),
     ] {
-        let source = source_of(&[assertions("Summary", fields.iter().map(|field| field.2).sum(), fields)]);
-        let error = nvrtc.compile_with(&Program::MERGE, &source, capability(9, 0)).err().expect(words);
+        let error = nvrtc.compile_with(&Program::MERGE, &source_of(&[assertions]), capability(9, 0));
+        let error = error.err().expect(words);
         assert!(error.message.contains(words), "{error}");
     }
-    assert!(std::panic::catch_unwind(|| mirror!(Summary as "Summary": mean)).is_err());
     Ok(())
 }
 

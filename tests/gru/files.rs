@@ -39,11 +39,7 @@ fn every_kind_of_network_comes_back_whole() -> Result<(), String> {
     }
     let wrong = Assumed { reset: Some(ResetGate::After), ..Assumed::default() };
     assert_refused(load(&file, wrong), Status::NetworkFile, "ResetGate must be the file's 'before'");
-    assert_refused(
-        save(&network([false; 3], Precision::Single), folder.path()),
-        Status::FileAccess,
-        "not a plain file",
-    );
+    assert_refused(save(&network([false; 3], Precision::Single), folder.path()), Status::FileAccess, "a folder");
     Ok(())
 }
 
