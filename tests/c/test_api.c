@@ -202,7 +202,7 @@ static void bad_input_is_refused_and_writes_nothing(void) {
   REFUSED(swarmfit_filament_new(NULL, NULL), NULL_POINTER, "model");
   REFUSED(swarmfit_simulation_new(NULL, facts.defaults, 1, NULL, &simulation), NULL_POINTER, "model");
   REFUSED(swarmfit_simulation_new(model, NULL, 1, NULL, &simulation), NULL_POINTER, "points");
-  REFUSED(swarmfit_simulation_new(model, facts.defaults, 0, NULL, &simulation), WRONG_COUNT, "particles");
+  REFUSED(swarmfit_simulation_new(model, facts.defaults, 0, NULL, &simulation), WRONG_COUNT, "parameter sets");
   REFUSED(swarmfit_simulation_new(model, facts.defaults, UINT64_MAX, NULL, &simulation), TOO_LARGE, "particles");
   REFUSED(swarmfit_fit_new(model, FORCE, 5, NULL, &fit), WRONG_COUNT, "data");
   REFUSED(swarmfit_fit_run(NULL), NULL_POINTER, "fit");
