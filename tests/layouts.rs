@@ -224,7 +224,7 @@ fn the_grus_structs_agree() -> Result<(), String> {
     ];
     check_on_gpu(&product, &of_product)?;
     let layer = mirror!(Layer as "Layer": places, gates, carried, before, after, above, last, bias_parts, products,
-        spare, states, state_stride, weights, image, cancelled, sequences, hidden, step, stage);
+        scratch, states, state_stride, weights, image, cancelled, sequences, hidden, step, stage);
     check_on_gpu(&recurrence, &[layer])
 }
 

@@ -20,7 +20,7 @@ struct Layer {
   // A row for each sequence.
   real* last;           // h at the end; going backward, its gradient
   real* bias_parts;     // the gradients of all six biases
-  real *products, *spare;  // for the stepwise kernels: 3 x hidden, and hidden
+  real *products, *scratch;  // for the stepwise kernels: 3 x hidden, and hidden
   real* states;         // by a sequence's number, and `state_stride` apart. If null, h starts at 0.
   u64 state_stride;
   const real* weights;  // U, then the input's biases and the recurrent ones

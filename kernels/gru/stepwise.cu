@@ -36,7 +36,7 @@ extern "C" __global__ void forward(Layer layer) {
   gates.load(layer, cell.row, cell.unit);
   gates.open(biases, cell.products[0], cell.products[layer.hidden]);
   if (RESET_FIRST && layer.stage == 0) {
-    layer.spare[cell.at] = gates.r * h;
+    layer.scratch[cell.at] = gates.r * h;
     return;
   }
   const real next = gates.close(biases, cell.products[2 * layer.hidden], h);
@@ -45,7 +45,7 @@ extern "C" __global__ void forward(Layer layer) {
   if (layer.states && layer.step + 1 == cell.place.steps) *state_of(layer, cell.place, cell.unit) = next;
 }
 
-// Leaves the gradients of U's products in `products`. In the second stage, `spare` has that of c.
+// Leaves the gradients of U's products in `products`. In the second stage, `scratch` has that of c.
 extern "C" __global__ void backward(Layer layer) {
   Cell cell;
   if (!cell.find(layer)) return;
@@ -59,7 +59,7 @@ extern "C" __global__ void backward(Layer layer) {
     cell.products[2 * hidden] = slopes.c;
     return;
   }
-  const real of_carried = RESET_FIRST ? layer.spare[cell.at] : 0;
+  const real of_carried = RESET_FIRST ? layer.scratch[cell.at] : 0;
   if (RESET_FIRST) slopes.r = kept.reset_slope(of_carried);
   layer.last[cell.at] = fma(of_carried, kept.r, slope * kept.z);
   cell.products[0] = slopes.r, cell.products[hidden] = slopes.z, cell.products[2 * hidden] = slopes.c;

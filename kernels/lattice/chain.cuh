@@ -19,7 +19,7 @@ class Chain {
   static constexpr int PLACES = 0 < Spec::SITES && Spec::SITES <= 32 ? 4 : 8;
   static constexpr int MAX_GROUPS = ((Spec::SITES ? Spec::SITES : 128) + PLACES - 1) / PLACES;
   // Words for the method's own use come first.
-  static constexpr int SPARE_WORDS = 16, MAX_WORDS = SPARE_WORDS + MAX_GROUPS * PLACES + 2;
+  static constexpr int SCRATCH_WORDS = 16, MAX_WORDS = SCRATCH_WORDS + MAX_GROUPS * PLACES + 2;
 
   OwnWords words;              // from site 0 on
   int counts[Spec::CHANNELS];  // the sums of observe() over the sites
@@ -27,11 +27,11 @@ class Chain {
   // On the GPU its words lie in dynamic shared memory, and whole warps must call this.
   __device__ explicit Chain(int sites) : sites_(sites) {
 #ifdef __CUDA_ARCH__
-    u32 words_each = SPARE_WORDS + groups() * PLACES + 2;
+    u32 words_each = SCRATCH_WORDS + groups() * PLACES + 2;
     u32* own = workspace_words + threadIdx.x / 32 * 32 * words_each + threadIdx.x % 32;
-    words.address = pinned(__cvta_generic_to_shared(own + 32 * (SPARE_WORDS + 1)));
+    words.address = pinned(__cvta_generic_to_shared(own + 32 * (SCRATCH_WORDS + 1)));
 #else
-    words.address = storage_ + SPARE_WORDS + 1;
+    words.address = storage_ + SCRATCH_WORDS + 1;
 #endif
   }
   Chain(const Chain&) = delete;
@@ -39,7 +39,7 @@ class Chain {
   __device__ int sites() const { return Spec::SITES ? Spec::SITES : sites_; }
   __device__ int groups() const { return (sites() + PLACES - 1) / PLACES; }
 
-  __device__ OwnWords spare_words() const { return words + -(SPARE_WORDS + 1); }
+  __device__ OwnWords scratch_words() const { return words + -(SCRATCH_WORDS + 1); }
   __device__ u32 tag(int site) { return words[site] & Class::TAG_MASK; }
 
   // `state_of(site, neighbour class on its left)` gives each site's state, from left to right.

@@ -26,7 +26,7 @@ class Engine {
   // It starts idle.
   __device__ __forceinline__ Engine(const Table& table, const Schedule& schedule, Chain<Spec>& chain, Sink& sink)
       : table_(table), schedule_(schedule), chain_(chain), sink_(sink), weights_(table, chain),
-        epochs_(schedule.epochs()), epoch_count_(schedule.epoch_count), next_note_(chain.spare_words()) {}
+        epochs_(schedule.epochs()), epoch_count_(schedule.epoch_count), next_note_(chain.scratch_words()) {}
 
   // Begins the record with a chain that has been filled.
   __device__ __forceinline__ void start(u64 first_block, float first_scale) {
@@ -48,7 +48,7 @@ class Engine {
     }
     gather_lanes();
     subsequence = pinned(subsequence) | (u64)pinned(subsequence >> 32) << 32;
-    OwnWords crowded = chain_.spare_words() + (Chain<Spec>::SPARE_WORDS - 4 * NOTE_WORDS);
+    OwnWords crowded = chain_.scratch_words() + (Chain<Spec>::SCRATCH_WORDS - 4 * NOTE_WORDS);
     Draws next(philox_block(keys, subsequence, block));
 #pragma unroll 1
     for (u32 blocks = 0; blocks < BLOCKS_A_CHUNK; blocks++) {
@@ -194,13 +194,13 @@ class Engine {
 
   __device__ __forceinline__ void read_notes() {
 #pragma unroll 1
-    for (OwnWords note = chain_.spare_words(); note < next_note_; note = note + NOTE_WORDS) {
+    for (OwnWords note = chain_.scratch_words(); note < next_note_; note = note + NOTE_WORDS) {
       Move move{note[1]};
       u32 epochs_ago = epoch_ - (move.bits >> 16) & 0xFF;
       flush_outputs_before(schedule_.span_at(epochs_[epoch_ - epochs_ago], note[0]).output);
       chain_.count(move);
     }
-    next_note_ = chain_.spare_words();
+    next_note_ = chain_.scratch_words();
   }
 
   // All changes between two outputs are reported as one, when a later change shows them complete.

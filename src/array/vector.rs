@@ -161,11 +161,11 @@ pub struct Aligned<T>(Vec<T>);
 impl<T: Real> Aligned<T> {
     /// Its values are arbitrary.
     pub fn take(&mut self, length: usize) -> Result<&mut [T]> {
-        const SPARE: usize = 16;
-        if self.0.len() < length + SPARE {
-            self.0 = try_zeroed("Working memory", length + SPARE)?;
+        const PADDING: usize = 16;
+        if self.0.len() < length + PADDING {
+            self.0 = try_zeroed("Working memory", length + PADDING)?;
         }
-        let start = self.0.as_ptr().align_offset(64).min(SPARE);
+        let start = self.0.as_ptr().align_offset(64).min(PADDING);
         Ok(&mut self.0[start..][..length])
     }
 }

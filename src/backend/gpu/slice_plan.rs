@@ -121,7 +121,7 @@ impl Gpu {
         sets: usize,
         tables: Tables,
     ) -> Result<SlicePlan> {
-        // As `Chain` in kernels/lattice/chain.cuh needs at most, and its spare words.
+        // As `Chain` in kernels/lattice/chain.cuh needs at most, and its scratch words.
         let chain_words = counts.sites.next_multiple_of(8) + 2;
         let shape = self.shape(function, chain_words + 16, launch, sets, counts.repetitions)?;
         let saved_words = OWN_SAVED_WORDS + counts.channels + chain_words;

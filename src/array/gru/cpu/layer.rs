@@ -23,7 +23,7 @@ pub struct Rows<'a, T> {
 pub struct Running<'a, T> {
     pub last: &'a mut [T],
     pub products: &'a mut [T],
-    pub spare: &'a mut [T],
+    pub scratch: &'a mut [T],
 }
 
 pub struct Layer<'a, T> {
@@ -72,7 +72,7 @@ impl<T: Unit> Layer<'_, T> {
         let of_gates = |first: usize, count: usize| {
             View::spaced(&self.turned[place.recurrent.start + first * hidden..], [hidden, count * hidden], 3 * hidden)
         };
-        let Running { last, products, spare } = running;
+        let Running { last, products, scratch } = running;
         for (step, starts) in self.steps() {
             let (sizes, first_gates) = ([starts.len(), hidden], if is_reset_first { 2 } else { 3 });
             multiply((products, 3 * hidden), Set, View::new(last, sizes), of_gates(0, first_gates), stop)?;
@@ -84,7 +84,7 @@ impl<T: Unit> Layer<'_, T> {
                         let gates = &mut row_of(rows.gates, start + step, 3 * hidden)[..2 * hidden];
                         open(gates, row_of(products, sequence, 3 * hidden), biases, recurrent_biases);
                         if is_reset_first {
-                            let carried = row_of(spare, sequence, hidden);
+                            let carried = row_of(scratch, sequence, hidden);
                             carried.copy_from_slice(row_of(last, sequence, hidden));
                             combine(carried, gates, T::mul);
                         }
@@ -95,7 +95,7 @@ impl<T: Unit> Layer<'_, T> {
                 multiply(
                     (&mut products[2 * hidden..], 3 * hidden),
                     Set,
-                    View::new(spare, sizes),
+                    View::new(scratch, sizes),
                     of_gates(2, 1),
                     stop,
                 )?;
@@ -111,7 +111,7 @@ impl<T: Unit> Layer<'_, T> {
                         add(recurrent, &recurrent_biases[2 * hidden..]);
                         if keeps {
                             let carried =
-                                if is_reset_first { row_of(spare, sequence, hidden) } else { &mut *recurrent };
+                                if is_reset_first { row_of(scratch, sequence, hidden) } else { &mut *recurrent };
                             row_of(rows.carried, row, hidden).copy_from_slice(carried);
                             row_of(rows.before, row, hidden).copy_from_slice(h);
                         }
@@ -143,7 +143,7 @@ impl<T: Unit> Layer<'_, T> {
         let of_gates = |first: usize, count: usize| {
             View::new(&self.weights[self.place.recurrent.start + first * hidden * hidden..], [count * hidden, hidden])
         };
-        let Running { last, products, spare } = running;
+        let Running { last, products, scratch } = running;
         for (step, starts) in self.steps().rev() {
             widely(
                 self.instructions,
@@ -162,7 +162,7 @@ impl<T: Unit> Layer<'_, T> {
             );
             if is_reset_first {
                 let slopes = View::spaced(&products[2 * hidden..], [starts.len(), hidden], 3 * hidden);
-                multiply((spare, hidden), Set, slopes, of_gates(2, 1), self.stop)?;
+                multiply((scratch, hidden), Set, slopes, of_gates(2, 1), self.stop)?;
             }
             widely(
                 self.instructions,
@@ -173,7 +173,7 @@ impl<T: Unit> Layer<'_, T> {
                         let [r, z, n] = thirds(rows.gates, row, hidden);
                         if is_reset_first {
                             for_r.copy_from_slice(row_of(rows.before, row, hidden));
-                            unreset(r, for_r, row_of(spare, sequence, hidden));
+                            unreset(r, for_r, row_of(scratch, sequence, hidden));
                             add(row_of(last, sequence, hidden), for_r);
                         } else {
                             let carried = row_of(rows.carried, row, hidden);

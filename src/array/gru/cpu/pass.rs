@@ -67,10 +67,10 @@ impl<'a, T: Unit> Pass<'a, T> {
         let mut buffer =
             memory.take(sizes.into_iter().chain((0..shape.layers).flat_map(of_layer)).map(padded).sum())?;
         let mut take = |size| &mut buffer.split_off_mut(..padded(size)).expect("it was counted")[..size];
-        let [inputs, last, products, spare, above, outputs] = sizes.map(&mut take);
+        let [inputs, last, products, scratch, above, outputs] = sizes.map(&mut take);
         let layers = (0..shape.layers).map(|layer| of_layer(layer).map(&mut take));
         let layers = layers.map(|[gates, carried, before, after]| Rows { gates, carried, before, after }).collect();
-        Ok(Self { model, stop, starts, inputs, layers, running: Running { last, products, spare }, above, outputs })
+        Ok(Self { model, stop, starts, inputs, layers, running: Running { last, products, scratch }, above, outputs })
     }
 
     /// Scales the inputs. It returns the lowest number of a sequence that is not finite.

@@ -35,7 +35,7 @@ pub struct Layer {
     pub last: u64,
     pub bias_parts: u64,
     pub products: u64,
-    pub spare: u64,
+    pub scratch: u64,
     pub states: u64,
     pub state_stride: u64,
     pub weights: u64,

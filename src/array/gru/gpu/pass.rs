@@ -72,10 +72,10 @@ impl<'a> Pass<'a> {
         let if_read = |layer| if is_read(layer) { cells } else { 0 };
         let kept = |count| if learns { count } else { 0 };
         self.above = arena.reals(kept(if_read(0)));
-        let [last, bias_parts, products, spare] =
+        let [last, bias_parts, products, scratch] =
             [states, kept(6 * states), 3 * states, states].map(|count| arena.reals(count));
         let state_stride = shape.state_size() as u64;
-        let mut layer = Layer { last, bias_parts, products, spare, state_stride, cancelled, ..Layer::default() };
+        let mut layer = Layer { last, bias_parts, products, scratch, state_stride, cancelled, ..Layer::default() };
         self.layers.clear();
         for (index, image) in images.into_iter().enumerate() {
             // A layer's input product ends before its steps begin, so without a backward pass all can share arrays.

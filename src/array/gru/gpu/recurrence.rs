@@ -104,7 +104,7 @@ impl Recurrence {
             workspace.launch(self.prepare, grid_over(batch.places.len() * hidden), layer)?;
             // Each stage's vector, its first gate and its number of gates.
             let stages: &[_] = match self.is_reset_first {
-                true => &[(layer.last, 0, 2), (layer.spare, 2, 1)],
+                true => &[(layer.last, 0, 2), (layer.scratch, 2, 1)],
                 false => &[(layer.last, 0, 3)],
             };
             for (layer, sequences) in (0..batch.steps()).map(|step| Self::at_step(layer, batch, step)) {
@@ -141,7 +141,7 @@ impl Recurrence {
             }
             // Each stage's result, its first gate and its number of gates.
             let stages: &[_] = match self.is_reset_first {
-                true => &[(layer.spare, 2, 1), (layer.last, 0, 2)],
+                true => &[(layer.scratch, 2, 1), (layer.last, 0, 2)],
                 false => &[(layer.last, 0, 3)],
             };
             for (layer, sequences) in (0..batch.steps()).rev().map(|step| Self::at_step(layer, batch, step)) {
