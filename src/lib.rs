@@ -14,10 +14,12 @@ pub mod checkpoint;
 pub mod error;
 pub mod fit;
 pub mod interrupt;
+mod kernels;
 mod memory;
 #[cfg(not(test))]
 mod mex;
 pub mod model;
+pub mod named;
 pub mod optimize;
 mod replace;
 pub mod rng;

@@ -190,12 +190,22 @@ fn what_the_clock_or_the_channels_cannot_hold_is_refused(backend: Backend) {
     let brief = ising(1, 7, Precision::Double, None).at_times(&[0.001]).unwrap();
     let found = simulate(&brief, &[2e7, 0.0, 0.0, 0.0, 2e5, 0.0, 0.0, 0.0], 1, 40, backend);
     assert_eq!(found.failures, [Failure::BadLattice, Failure::None]);
-    assert!(brief.at_times(&[0.0, 1e-7]).unwrap_err().message.contains("apart"));
+    assert!(brief.at_times(&[0.0, 1e-7]).unwrap().prepare(backend.into()).unwrap_err().message.contains("apart"));
     let too_many =
         from_text(include_str!("../matlab/examples/models/contact.cu"), Precision::Single, 3, 4, |settings| {
             settings.channels = 2
         });
     assert_eq!(simulate(&too_many, &[1.0; 3], 1, 1, backend).failures, [Failure::BadLattice]);
+}
+
+fn a_file_that_only_includes_the_header_is_no_lattice(backend: Backend) {
+    let text = "#include <lattice.cuh>\n// LATTICE_MODEL(None)\n".to_owned()
+        + &common::with_body("out.record(0, input.at(0));");
+    let input = vec![Series::new("Input", &[0.0], &[-3.0]).unwrap()];
+    let model = from_text(&text, Precision::Double, 1, 1, |settings| settings.input = input);
+    assert_eq!(simulate(&model, &[1.0], 1, 2, backend).mean, [-3.0]);
+    assert!(model.free_form_source(backend.into()).unwrap().is_some());
+    assert!(ising(1, 7, Precision::Double, None).free_form_source(backend.into()).unwrap().is_none());
 }
 
 fn the_filament_header_matches_the_master_equation(backend: Backend) {
@@ -295,6 +305,7 @@ fn main() {
             double_precision_gives_a_still_lattice_no_events,
             counts_whose_squares_could_overflow_are_refused,
             what_the_clock_or_the_channels_cannot_hold_is_refused,
+            a_file_that_only_includes_the_header_is_no_lattice,
             the_filament_header_matches_the_master_equation,
             the_contact_example_without_contact_is_binomial,
             the_super_relaxed_example_starts_in_its_steady_state_and_stays_there,

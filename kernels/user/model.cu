@@ -59,13 +59,18 @@ typedef swarmfit::Runner<SwarmfitModel> SwarmfitRunner;
 
 extern "C" {
 #ifdef __CUDA_ARCH__
-// Mirrors backend::job::Needs.
-__device__ unsigned swarmfit_needs[2] = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
+__device__ swarmfit::Needs swarmfit_needs = {SwarmfitRunner::TABLE_BYTES, SwarmfitRunner::SITES};
 
 __global__ void swarmfit_setup(const swarmfit::Job swarmfit_job) { SwarmfitRunner::set_up_on_gpu(swarmfit_job); }
 __global__ void swarmfit_run(const swarmfit::Job swarmfit_job) { SwarmfitRunner::run_on_gpu(swarmfit_job); }
 #else
 #pragma GCC visibility push(default)
+// The host finds this in the library's bytes, since it never loads a model itself.
+extern const struct {
+  char mark[16];
+  unsigned sites;
+} swarmfit_needs = {"swarmfit sites:", SwarmfitRunner::SITES};
+
 void swarmfit_serve(const char* swarmfit_task, const swarmfit::Services& swarmfit_services) {
   swarmfit::Server<SwarmfitRunner>::serve(*(const swarmfit::Request*)swarmfit_task, swarmfit_services);
 }

@@ -3,15 +3,17 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::cluster::Cluster;
 use super::compile::Cache;
 use super::cpu::lanes::Instructions;
 use super::gpu::{GpuDescription, device_count};
 use super::{Backend, Runtime, cpu};
 use crate::error::Result;
+use crate::named::Named;
 
 pub struct Report {
     pub threads: usize,
-    /// What the filament uses, or why it cannot run.
+    /// The vector instructions that our own CPU code uses, or why the choice of them is invalid.
     pub instructions: Result<&'static str>,
     /// The version of the compiler for users' models on the CPU, or why there is none.
     pub compiler: Result<String>,
@@ -34,7 +36,7 @@ impl Report {
             cache: Cache::of_the_user().map(|cache| cache.folder().into()),
             gpus: if gpu.is_ok() { device_count().unwrap_or(1) } else { 0 },
             gpu,
-            ranks: Runtime::get().cluster().ranks(),
+            ranks: Cluster::get().ranks(),
         }
     }
 

@@ -4,6 +4,8 @@ use std::ffi::{CString, c_char};
 use std::mem::offset_of;
 use std::ptr::null;
 
+use strum::VariantArray;
+
 use super::boundary::{
     Versioned, array, borrow, c_string, guarded, hand_over, nonzero, optional_array, set_warnings, take_back, variant,
 };
@@ -27,7 +29,7 @@ impl swarmfit_model {
 }
 
 pub(super) fn compile_of(compile: i32) -> Result<Compile> {
-    variant(compile, &Compile::NAMED.map(|named| named.1), "compile")
+    variant(compile, Compile::VARIANTS, "compile")
 }
 
 /// The options of swarmfit.filament. Times are in ms and calcium in micromolar.
@@ -113,7 +115,7 @@ pub unsafe extern "C" fn swarmfit_filament_new(
     guarded(|| unsafe {
         hand_over(model, "model", || {
             let given = swarmfit_filament_options::default().overlaid_with(options)?;
-            let protocol = variant(given.protocol, &Protocol::NAMED.map(|named| named.1), "protocol")?;
+            let protocol = variant(given.protocol, Protocol::VARIANTS, "protocol")?;
             let defaults = Settings::default();
             let chosen = [
                 ("Calcium", !(given.calcium_times.is_null() && given.calcium_levels.is_null())),

@@ -2,6 +2,8 @@
 
 use super::base::Series;
 use super::description::{Definition, Model};
+use crate::backend::Device;
+use crate::error::Result;
 
 /// The grid has no gap wider than this share of its length, and is not refined below the second.
 const COARSEST: f64 = 1.0 / 200.0;
@@ -9,15 +11,15 @@ const FINEST: f64 = 1.0 / 20_000.0;
 
 impl Model {
     /// Times at which to run the model, so that its output can be shifted in time and interpolated.
-    pub fn delay_grid(&self) -> Vec<f64> {
+    pub fn delay_grid(&self, device: Device) -> Result<Vec<f64>> {
         let (input_times, times) = (self.input().first().map_or(&[][..], Series::times), self.times());
-        match (&self.definition, self.free_form_source()) {
+        Ok(match (&self.definition, self.free_form_source(device)?) {
             (Definition::Filament(_), _) => filled_in(input_times, times),
             (_, None) => united(input_times, times),
             // A user's code may take one step for each output, so it gets no times that the user did not give. It
             // starts at its first output, which therefore stays the first.
             (_, Some(_)) => united(&input_times[input_times.partition_point(|&time| time < times[0])..], times),
-        }
+        })
     }
 }
 

@@ -86,11 +86,11 @@ impl Model {
     }
 
     /// The name of the user's file, where a repetition may be any code. A lattice runs on our own engine.
-    pub fn free_form_source(&self) -> Option<&str> {
-        match &self.definition {
-            Definition::User(user) if !user.code.uses_lattice() => Some(user.code.name()),
+    pub fn free_form_source(&self, device: Device) -> Result<Option<&str>> {
+        Ok(match &self.definition {
+            Definition::User(user) if self.simulator.runs_any_code(device)? => Some(user.code.name()),
             _ => None,
-        }
+        })
     }
 
     /// About settings that are allowed, but often mean a wrong unit.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::base::{Batch, Sampling, Simulation};
 use super::description::Model;
+use crate::backend::cluster::Cluster;
 use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
 use crate::error::{Result, Status};
 
@@ -37,9 +38,8 @@ impl Model {
         };
         let batch = Batch { places: (0..sets).collect(), points: points.into(), sampling: Cow::Borrowed(sampling) };
         let may_leave = !launch.stays_in_process
-            && (self.is_worth_sharing(&batch)
-                || self.sliced(&batch, backend, Runtime::get().cluster().ranks()).is_some());
-        let mut simulation = match may_leave.then(|| Runtime::get().cluster().helpers()).flatten() {
+            && (self.is_worth_sharing(&batch) || self.sliced(&batch, backend, Cluster::get().ranks()).is_some());
+        let mut simulation = match may_leave.then(|| Cluster::get().helpers()).flatten() {
             Some(helpers) => self.run_on_ranks(helpers, &batch, launch, backend, interrupt)?,
             None => self.run_in_process(&batch, launch, backend, interrupt)?,
         };

@@ -3,7 +3,7 @@
 //! The simulator runs repetitions: it is the built-in filament, or a user's lattice or code. The protocol is the
 //! experiment that is done to it, and turns what it records into the model's outputs.
 
-mod base;
+pub mod base;
 mod delay_grid;
 mod description;
 mod dispatch;
@@ -14,7 +14,7 @@ mod protocol;
 mod ranks;
 mod recording;
 mod sharing;
-mod simulator;
+pub mod simulator;
 
 pub use base::{Failure, MAX_REPETITIONS, Parameters, Sampling, Series, Simulation, check_output_times};
 pub use description::{Definition, Model};

@@ -5,14 +5,14 @@ use std::borrow::Cow;
 use super::base::{Batch, Failure, Parameters, Sampling, Simulation};
 use super::description::{Definition, Model};
 use super::simulator::Summable;
-use crate::backend::cluster::{Helpers, Place, decode, encode, local_rank, unlike_builds};
+use crate::backend::cluster::{Cluster, Helpers, Place, decode, encode, local_rank, unlike_builds};
 use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
 use crate::error::Result;
 use crate::memory::try_filled;
 
 /// Under mpirun, rank 0 returns at once and shares out its later batches. The others simulate until it leaves.
 pub fn join_ranks() -> Result<Place> {
-    Runtime::get().cluster().join(answer)
+    Cluster::get().join(answer)
 }
 
 /// An answer's start: failures, events and unsettled parameter sets. The bytes of its means and variances follow.

@@ -22,7 +22,7 @@ impl Model {
         launch: &Launch,
         interrupt: Interrupt,
     ) -> Result<Vec<Vec<f64>>> {
-        let (Definition::User(settings), Some(_)) = (&self.definition, self.free_form_source()) else {
+        let (Definition::User(settings), Some(_)) = (&self.definition, self.free_form_source(launch.device)?) else {
             return Ok(Vec::new());
         };
         let marking = UserModel::new(settings.clone(), self.parameters.len())?.with_unrecorded(MARK.into());

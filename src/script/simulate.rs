@@ -1,16 +1,18 @@
 //! `swarmfit.simulate` and the low-level call of `pso_mex`.
 
+use crate::array::transpose;
 use crate::backend::compile::Compile;
 use crate::backend::{Device, Gpus, Launch};
 use crate::error::{Result, Status, check_count};
 use crate::memory::try_filled;
 use crate::model::filament::Settings;
 use crate::model::{Failure, MAX_REPETITIONS, Model, Sampling, Simulation};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::model;
 use crate::script::options::{Catalogue, Options};
-use crate::script::value::{Value, transpose};
+use crate::script::value::Value;
 
 /// They apply to a fit too.
 pub const SIMULATION_OPTIONS: &[&str] =

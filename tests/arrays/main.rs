@@ -1,9 +1,9 @@
 //! Distances, neighbours and k-means against plain code, on each back end.
 
-mod card;
 mod clusters;
 #[path = "../common/mod.rs"]
 mod common;
+mod device;
 mod distances;
 mod families;
 mod kernels;
@@ -16,7 +16,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use common::{Suite, assert_refused, for_all};
 use plain::Table;
-use swarmfit::array::distance::{Distance, Execution, Metric, Output, Real, between, within};
+use strum::VariantArray;
+use swarmfit::array::distance::{Distance, Metric, between, within};
+use swarmfit::array::{Execution, Output, Real};
 use swarmfit::backend::Backend;
 use swarmfit::error::{Result, Status};
 
@@ -27,7 +29,7 @@ pub fn on(backend: Backend) -> Execution<'static> {
 /// Every metric with its default, and Minkowski's with a whole power and another.
 pub fn all_distances() -> Vec<Distance<'static>> {
     let minkowski = [&[3.0], &[0.7]].map(|power| Distance { metric: Metric::Minkowski, parameter: Some(power) });
-    Metric::NAMED.iter().map(|named| named.1.into()).chain(minkowski).collect()
+    Metric::VARIANTS.iter().map(|&metric| metric.into()).chain(minkowski).collect()
 }
 
 /// No distance is negative, so this shows a value that was not written.
@@ -74,7 +76,7 @@ pub fn assert_interruptible(backend: Backend, work: impl FnOnce(&Execution) -> R
 }
 
 fn main() {
-    let subjects = [distances::add, neighbors::add, clusters::add, families::add, card::add, kernels::add];
+    let subjects = [distances::add, neighbors::add, clusters::add, families::add, device::add, kernels::add];
     let suite = subjects.into_iter().fold(Suite::default(), |suite, add| add(suite));
     #[cfg(target_arch = "x86_64")]
     let suite = roots::add(suite);

@@ -1,7 +1,8 @@
 //! All distances between two sets of points, or within one.
 
-use super::rule::{Finish, Rule};
-use super::{Demand, Distance, Execution, Facts, Layout, Output, Points, Real, check_columns, cpu, gpu};
+use super::rule::{Finish, POWER_ROOT_EFFORT, Rule};
+use super::{Distance, cpu, gpu};
+use crate::array::{Demand, Execution, Facts, Layout, Output, Points, Real, check_columns};
 use crate::backend::Backend;
 use crate::backend::cpu::Executor;
 use crate::backend::gpu::Workspace;
@@ -52,13 +53,13 @@ pub(crate) fn by_rule<T: Real>(
     executor: Executor,
 ) -> Result<Backend> {
     let pairs = layout.count() as f64;
-    let extra_terms = if rule.finish == Finish::PowerRoot { 400.0 } else { 4.0 };
+    let extra_terms = if rule.finish == Finish::PowerRoot { POWER_ROOT_EFFORT } else { 4.0 };
     let demand = Demand {
         cpu_seconds: executor.seconds_for(cpu::matrix_seconds::<T>(rule, layout, x.columns(), &executor)),
         terms: pairs * (x.columns() as f64 * rule.effort() + extra_terms),
         bytes_moved: (x.bytes() + y.bytes()) as f64 + pairs * size_of::<T>() as f64,
         waits: 4.0,
-        is_on_card: x.is_on_card() || y.is_on_card() || matches!(out, Output::Card(_)),
+        is_on_device: x.is_on_device() || y.is_on_device() || matches!(out, Output::Device(_)),
     };
     let work = |backend| match (backend, &mut out) {
         _ if layout.count() == 0 => Ok(()),

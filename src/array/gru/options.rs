@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::engine::Step;
+use strum::{IntoStaticStr, VariantArray};
+
+use super::step::Step;
 use super::{Meaning, Network, OutputMode, ResetGate};
 use crate::backend::Launch;
 use crate::backend::compile::Precision;
@@ -10,7 +12,8 @@ use crate::checkpoint::{Checkpoint, Identity};
 use crate::error::{Result, Status, check_count, check_within, exact};
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum GruTask {
     /// The loss is the mean squared error of the scaled targets.
     Regression = 0,
@@ -18,19 +21,12 @@ pub enum GruTask {
     Classification = 1,
 }
 
-impl GruTask {
-    pub const NAMED: [(&str, Self); 2] = [("regression", Self::Regression), ("classification", Self::Classification)];
-}
-
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum GruOptimizer {
     Adam = 0,
     Sgd = 1,
-}
-
-impl GruOptimizer {
-    pub const NAMED: [(&str, Self); 2] = [("adam", Self::Adam), ("sgd", Self::Sgd)];
 }
 
 const MAX_EPOCHS: u64 = 10_000_000;
@@ -40,7 +36,7 @@ const EPSILON: f64 = 1e-8;
 
 #[derive(Clone)]
 pub struct Options {
-    /// A network to go on from. It settles the eight that follow, and its scaling stays.
+    /// A network to go on from. It decides the eight fields that follow, and its scaling stays.
     pub start: Option<Network>,
     pub hidden: u64,
     pub layers: u64,
@@ -76,7 +72,7 @@ pub struct Options {
 
     pub launch: Launch,
     pub allows_tf32: bool,
-    /// The most that the data may take on the card. Larger data stream through it.
+    /// The most that the data may take on the device. Larger data stream through it.
     pub slab_bytes: Option<usize>,
 }
 

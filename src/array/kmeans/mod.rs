@@ -11,21 +11,25 @@ mod start;
 mod sums;
 
 pub use engine::NO_CLUSTER;
-pub use gpu::programs;
+pub use gpu::{arguments, programs};
 pub use options::{ClusterDistance, ClusterLog, ClusterStart, EmptyAction, Options};
 
 use std::time::Instant;
 
-use engine::{Engine, trials_for};
+use engine::{Engine, READING_EFFORT, trials_for};
 use lloyd::{Account, Lloyd, Partition};
 use options::Centre;
 
-use crate::array::distance::prepare::{RowForm, directions};
-use crate::array::distance::{Demand, Execution, Facts, Layout, Matrix, Output, Points, Real, by_rule, transposed};
+use crate::array::distance::by_rule;
+use crate::array::distance::prepare::directions;
+use crate::array::{Demand, Execution, Facts, Layout, Matrix, Output, Points, Real, transposed};
 use crate::backend::Backend;
 use crate::backend::cpu::{Executor, try_zeroed};
 use crate::backend::gpu::Workspace;
-use crate::error::{Error, Result, Status, Warning, exact};
+use crate::error::{Result, Status, Warning, exact};
+
+/// A pilot run takes one point in this many.
+const PILOT_PART: usize = 10;
 
 /// The best replicate.
 pub struct Clusters<T> {
@@ -55,17 +59,12 @@ struct Solution<T> {
     transfer_seconds: f64,
 }
 
-fn without_direction(name: &str, row: usize, form: RowForm, options: &Options) -> Error {
-    let expected = format!("free of rows that are {} for '{}'", form.fault(), options.distance.name());
-    Status::BadValue.expected(name, expected, format!("one in row {}", row + 1))
-}
-
 /// The points as the distance takes them.
 fn prepared<'a, T: Real>(x: &'a Points<T>, options: &Options, executor: Executor) -> Result<Points<'a, T>> {
     if let Some(form) = options.distance.row_form() {
         return match directions(x.on_host("X", executor)?.matrix(), form, executor)? {
             (points, None) => Ok(points),
-            (_, Some(row)) => Err(without_direction("X", row, form, options)),
+            (_, Some(row)) => Err(options.distance.without_direction("X", row, form)),
         };
     }
     if options.distance == ClusterDistance::Hamming {
@@ -135,7 +134,7 @@ fn pilot_starts<T: Real>(x: Matrix<T>, options: &Options, execution: &Execution)
     let mut starts: Vec<f64> = try_zeroed("The starts", each * options.replicates as usize)?;
     for (replicate, start) in starts.chunks_mut(each).enumerate() {
         let mut generator = start::generator(options.seed, replicate);
-        let some = x.select(&start::some_rows(&mut generator, x.rows, x.rows / 10))?;
+        let some = x.select(&start::some_rows(&mut generator, x.rows, x.rows / PILOT_PART))?;
         let plain = Options::new(options.clusters, rand::Rng::next_u64(&mut generator));
         let pilot = Options { distance: options.distance, start: ClusterStart::Sample, ..plain };
         let targets = solve(&some, &pilot, execution)?.expect("they have no NaN").best.targets;
@@ -146,7 +145,7 @@ fn pilot_starts<T: Real>(x: Matrix<T>, options: &Options, execution: &Execution)
 
 fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Demand {
     let (rows, columns, clusters) = (x.rows(), x.columns(), options.clusters as usize);
-    // Small clusters, and those in few columns, settle sooner.
+    // Small clusters, and those in few columns, converge sooner.
     let likely = (2 + rows / (4 * clusters)).min(10 + columns).min(30);
     let (replicates, iterations) = (options.replicates as f64, options.max_iterations.min(likely as u64) as f64);
     let is_seeded = options.given_start.is_none() && options.start == ClusterStart::Plus;
@@ -155,7 +154,7 @@ fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Dem
     let iteration = cpu::iteration_seconds::<T>(rows, columns, clusters, options.distance.centre(), executor);
     // Each of these short steps wakes the threads anew.
     let seconds = replicates * (rounds * executor.seconds_for(round) + iterations * executor.seconds_for(iteration));
-    let passes = 24.0 * rounds + iterations * (clusters + 24) as f64;
+    let passes = READING_EFFORT as f64 * rounds + iterations * (clusters + READING_EFFORT) as f64;
     let medians = if options.distance.centre() == Centre::Median { 400.0 * iterations } else { 0.0 };
     let waits_a_round = 0.8 + (columns * size_of::<T>()) as f64 / 256.0;
     Demand {
@@ -163,14 +162,14 @@ fn demand<T: Real>(x: &Points<T>, options: &Options, executor: &Executor) -> Dem
         terms: replicates * (rows * columns) as f64 * (passes + medians),
         bytes_moved: x.bytes() as f64 + replicates * (rows * (4 + size_of::<T>())) as f64,
         waits: 5.0 + replicates * (10.0 + rounds * waits_a_round + 0.7 * iterations),
-        is_on_card: x.is_on_card(),
+        is_on_device: x.is_on_device(),
     }
 }
 
 /// `None` if a row holds a NaN.
 fn solve<T: Real>(x: &Points<T>, options: &Options, execution: &Execution) -> Result<Option<Solution<T>>> {
     let (executor, clusters) = (execution.executor()?, options.clusters as usize);
-    if options.given_start.is_none() && options.start == ClusterStart::Cluster && x.rows() / 10 > clusters {
+    if options.given_start.is_none() && options.start == ClusterStart::Cluster && x.rows() / PILOT_PART > clusters {
         let on_host = x.on_host("X", executor)?;
         if on_host.matrix().values.iter().any(|value| value.is_nan()) {
             return Ok(None);

@@ -7,68 +7,7 @@ use std::sync::Arc;
 use super::UserCode;
 use super::diagnosis::explain;
 use crate::error::{Error, Status};
-
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        [$(($name, include_str!(concat!("../../../kernels/", $name)))),*]
-    };
-}
-
-/// Names, as `#include` spells them, and contents.
-const SOURCES: &[(&str, &str)] = &embed![
-    "average.cu",
-    "batch.cuh",
-    "cancel.cuh",
-    "clock.cuh",
-    "distance/matrix.cu",
-    "distance/nearest.cu",
-    "distance/rule.cuh",
-    "distance/tile.cuh",
-    "filament.cuh",
-    "filament/built_in.cuh",
-    "filament/exact.cu",
-    "filament/fixed_step.cu",
-    "filament/units.cuh",
-    "gru/batch.cu",
-    "gru/cell.cuh",
-    "gru/common.cuh",
-    "gru/product.cu",
-    "gru/resident.cu",
-    "gru/stepwise.cu",
-    "kmeans/lloyd.cu",
-    "kmeans/median.cuh",
-    "kmeans/screen.cu",
-    "kmeans/seeding.cuh",
-    "kmeans/state.cuh",
-    "kmeans/survey.cuh",
-    "lattice.cuh",
-    "lattice/chain.cuh",
-    "lattice/engine.cuh",
-    "lattice/schedule.cuh",
-    "lattice/shift.cuh",
-    "lattice/steady.cuh",
-    "lattice/table.cuh",
-    "lattice/weights.cuh",
-    "merge.cu",
-    "philox.cuh",
-    "philox_sample.cu",
-    "sizes.cuh",
-    "steering.cuh",
-    "summary.cuh",
-    "user/counts.cuh",
-    "user/curand.cuh",
-    "user/host.h",
-    "user/input.cuh",
-    "user/job.cuh",
-    "user/model.cu",
-    "user/output.cuh",
-    "user/rng.cuh",
-    "user/run.cuh",
-    "user/serve.h",
-    "user/services.h",
-    "user/standard.cuh",
-    "user/worker.cpp",
-];
+use crate::kernels::SOURCES;
 
 /// The one of a program's texts at which the compiler starts.
 pub const MAIN_FILE: &str = "swarmfit_main.cu";

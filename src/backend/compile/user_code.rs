@@ -1,13 +1,16 @@
 //! A user's source, checked, and as the compilers are given it.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::includes::{Include, SourceFile, check_size};
 use crate::error::{Result, Status};
+use crate::kernels::HEADERS_FOR_USERS;
 
 /// The type of `real`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Precision {
     Single = 0,
     #[default]
@@ -15,8 +18,6 @@ pub enum Precision {
 }
 
 impl Precision {
-    pub const NAMED: [(&str, Self); 2] = [("single", Self::Single), ("double", Self::Double)];
-
     pub(super) fn c_type(self) -> &'static str {
         ["float", "double"][self as usize]
     }
@@ -25,9 +26,6 @@ impl Precision {
         [4, 8][self as usize]
     }
 }
-
-/// Our headers for users. They come first, so that the user's macros cannot change them.
-const OUR_HEADERS: [&str; 2] = ["lattice.cuh", "filament.cuh"];
 
 /// What a model needs of these is there without them.
 const STANDARD_HEADERS: &str = "math.h cmath stdint.h cstdint float.h cfloat limits.h climits stdio.h cstdio stdlib.h \
@@ -107,13 +105,13 @@ impl UserCode {
         self.files.iter().map(|file| &file.text).chain(macros).any(|text| text.contains(word))
     }
 
-    /// Whether it includes the lattice engine, which needs a timetable from the host.
-    pub fn uses_lattice(&self) -> bool {
+    /// Whether it includes a header of ours. Only then can it declare a lattice.
+    pub fn includes_our_headers(&self) -> bool {
         self.our_headers().next().is_some()
     }
 
     fn our_headers(&self) -> impl Iterator<Item = &'static str> {
-        OUR_HEADERS.into_iter().filter(|&header| {
+        HEADERS_FOR_USERS.into_iter().filter(|&header| {
             self.files.iter().any(|file| {
                 file.text.contains(header)
                     && file.included_names().any(|name| name == header)
@@ -154,7 +152,9 @@ impl UserCode {
         };
         match self.resolve(file, name) {
             Some(index) => format!("#include \"{}\"{rest}", alias(index)),
-            None if STANDARD_HEADERS.split_whitespace().chain(OUR_HEADERS).any(|known| known == name) => rest.into(),
+            None if STANDARD_HEADERS.split_whitespace().chain(HEADERS_FOR_USERS).any(|known| known == name) => {
+                rest.into()
+            }
             None => format!(
                 "#error \"{name}\" was not found beside the model, and is no header that swarmfit provides. {rest}"
             ),

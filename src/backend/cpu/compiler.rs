@@ -4,14 +4,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use xxhash_rust::xxh3::xxh3_128;
-
 use super::scratch::in_scratch_folder;
-use super::worker::Pace;
-use crate::backend::compile::{MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
+use super::worker::{Binary, LIBRARY_FILE, WORKER_FILE};
+use crate::backend::compile::{Compiler, MAIN_FILE, Program, Toolchain, has_too_large_a_frame};
 use crate::backend::{environment, interrupted};
 use crate::error::{Result, Status};
 use crate::interrupt::is_pending;
@@ -34,15 +32,6 @@ const WORKER_LINK_OPTIONS: &[&str] = if cfg!(target_os = "linux") {
     &[]
 };
 const COMMON_OPTIONS: &[&str] = &["-x", "c++", "-std=c++17", "-O2", "-c", "-fPIC", "-I."];
-pub const LIBRARY_FILE: &str = if cfg!(windows) { "model.dll" } else { "model.so" };
-pub const WORKER_FILE: &str = if cfg!(windows) { "swarmfit-worker.exe" } else { "swarmfit-worker" };
-
-/// A model's library, or the worker's program. The host never runs either itself.
-pub struct Binary {
-    pub(super) code: Vec<u8>,
-    pub(super) digest: u128,
-    pub(super) pace: Mutex<Pace>,
-}
 
 pub struct HostCompiler {
     command: OsString,
@@ -129,9 +118,7 @@ fn run_unless_interrupted(mut command: Command, log: &Path) -> std::io::Result<O
     child.wait().map(|_| None)
 }
 
-impl Toolchain for HostCompiler {
-    type Loaded = Arc<Binary>;
-
+impl Compiler for HostCompiler {
     fn identity(&self) -> String {
         let linking = [LINK_OPTIONS, WORKER_LINK_OPTIONS];
         let machine = [std::env::consts::ARCH, std::env::consts::OS];
@@ -167,8 +154,12 @@ impl Toolchain for HostCompiler {
             fs::read(folder.path().join(product)).map(Ok)
         })?
     }
+}
+
+impl Toolchain for HostCompiler {
+    type Loaded = Arc<Binary>;
 
     fn load(&self, _: &Program, code: &[u8]) -> Result<Self::Loaded> {
-        Ok(Arc::new(Binary { code: code.into(), digest: xxh3_128(code), pace: Mutex::default() }))
+        Ok(Arc::new(Binary::new(code)))
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::backend::runtime::lock;
-use crate::backend::{Ensemble, Interrupt, Moments, Runtime};
+use super::Pool;
+use crate::backend::{Ensemble, Interrupt, Moments, lock};
 use crate::error::Result;
 
-/// The repetitions should end now: their parameter set passed the work limit, or the user interrupted.
+/// The repetitions should end now: their parameter set exceeded the work limit, or the user interrupted.
 pub struct Stopped;
 
 /// What the threads know of a parameter set. It has a cache line of its own, since its neighbours have other threads.
@@ -45,14 +45,14 @@ impl Share<'_> {
     }
 
     /// Adds to the parameter set's work. The sum only grows, so a parameter set fails exactly when its
-    /// complete sum would pass the limit, whatever the schedule.
+    /// complete sum would exceed the limit, in whatever order the threads run.
     pub fn spend(&self, changes: u32) -> std::result::Result<(), Stopped> {
         let work = self.progress.work.fetch_add(changes.into(), Relaxed) + u64::from(changes);
         if work > self.ensemble.work_limit || self.cancel.load(Relaxed) { Err(Stopped) } else { Ok(()) }
     }
 }
 
-/// Runs the whole ensemble. `drain(parameter set, share)` runs repetitions until the share has no more, and must call
+/// Runs the whole ensemble. `drain(set, share)` runs repetitions until the share has no more, and must call
 /// `spend` every few milliseconds and at its end.
 pub fn run(
     ensemble: &Ensemble,
@@ -79,7 +79,7 @@ pub fn run(
     let rows = moments.mean.chunks_mut(ensemble.outputs).zip(moments.variance.chunks_mut(ensemble.outputs));
     let rows: Vec<_> = rows.map(Mutex::new).collect();
 
-    Runtime::get().pool(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
+    Pool::shared(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
         let mut tallies = vec![[0; 2]; ensemble.outputs];
         while let Some(set) = next_set().filter(|_| !cancel.load(Relaxed)) {
             // A stop shows in the parameter set's work or in `cancel`.

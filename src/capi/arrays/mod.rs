@@ -6,9 +6,11 @@ mod families;
 
 use std::ffi::c_void;
 
+use strum::VariantArray;
+
 use super::boundary::{borrow, nonzero, variant};
 use super::simulation::launch_of;
-use crate::array::distance::{CardOutput, Execution, Output, Points, Real, check_shape};
+use crate::array::{DeviceOutput, Execution, Output, Points, Real, check_shape};
 use crate::backend::Interrupt;
 use crate::backend::compile::Precision;
 use crate::error::{Result, Status};
@@ -34,7 +36,7 @@ impl swarmfit_points {
         for (points, name) in all {
             // SAFETY: the header's rules.
             let number = unsafe { borrow(points, name) }?.precision;
-            let precision = variant(number, &Precision::NAMED, "precision")?.1;
+            let precision = variant(number, Precision::VARIANTS, "precision")?;
             if *agreed.get_or_insert(precision) != precision {
                 return Err(Status::WrongClass.expected(format!("The precision of {name}"), "that of x", "the other"));
             }
@@ -53,7 +55,7 @@ impl swarmfit_points {
             check_pointer::<T>(values, count, name)?;
             match on_device {
                 0 => Points::new(name, std::slice::from_raw_parts(values.cast(), count), rows, columns),
-                _ => Points::on_card(name, values as u64, rows, columns),
+                _ => Points::on_device(name, values as u64, rows, columns),
             }
         }
     }
@@ -77,7 +79,7 @@ unsafe fn output<'a, T>(values: *mut c_void, count: usize, on_device: i32, name:
     Ok(unsafe {
         match on_device {
             0 => Output::Host(std::slice::from_raw_parts_mut(values.cast(), count)),
-            _ => Output::Card(CardOutput::at(values as u64)),
+            _ => Output::Device(DeviceOutput::at(values as u64)),
         }
     })
 }

@@ -17,7 +17,7 @@ const STANDARD_ERRORS: f64 = 5.0;
 pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for (index, (experiment, setup)) in context.problem.experiments.iter().zip(&context.problem.setups).enumerate() {
-        let Some(name) = setup.model.free_form_source() else { continue };
+        let Some(name) = setup.model.free_form_source(context.options.launch.device)? else { continue };
         let point: Vec<f64> = setup.slots.iter().map(|&slot| best.x[slot]).collect();
         let sampling = Sampling::new(context.evaluator.seed_for(Purpose::Checks, index as u64), REPETITIONS);
         let launch = Launch { stays_in_process: true, ..context.options.launch };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::experiment::Experiment;
 use super::nuisance::NuisanceKind::{self, Delay, Offset, Scale};
 use super::target::Target;
+use crate::backend::Device;
 use crate::error::{Error, Result, Status, Warning, check_count};
 use crate::fit::options::FitOptions;
 use crate::model::{Model, Parameters};
@@ -88,7 +89,7 @@ impl Problem {
         }
         for index in 0..problem.experiments.len() {
             let is_alone = problem.experiments.len() == 1;
-            problem.add_setup(index).map_err(|Error { status, message }| match is_alone {
+            problem.add_setup(index, options.launch.device).map_err(|Error { status, message }| match is_alone {
                 true => status.error(message),
                 false => status.error(format!("Experiment {}: {message}", index + 1)),
             })?;
@@ -116,8 +117,8 @@ impl Problem {
         Ok(())
     }
 
-    fn add_setup(&mut self, index: usize) -> Result<()> {
-        let (experiment, target) = (&self.experiments[index], Target::new(&self.experiments[index])?);
+    fn add_setup(&mut self, index: usize, device: Device) -> Result<()> {
+        let (experiment, target) = (&self.experiments[index], Target::new(&self.experiments[index], device)?);
         let Experiment { model, group, .. } = experiment;
         let slot_of = |name: &String| {
             let is_it = |slot: &Slot| {

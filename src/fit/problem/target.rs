@@ -3,6 +3,7 @@
 use super::experiment::Experiment;
 use super::nuisance::{MAX_MAGNITUDE, Nuisance, Nuisances, Range};
 use super::weights::Weights;
+use crate::backend::Device;
 use crate::error::{Result, Status, check_within};
 use crate::optimize::dot;
 
@@ -43,7 +44,7 @@ pub struct Moments {
 }
 
 impl Target {
-    pub fn new(experiment: &Experiment) -> Result<Self> {
+    pub fn new(experiment: &Experiment, device: Device) -> Result<Self> {
         let Experiment { model, data, .. } = experiment;
         let (times, is_timed) = (model.times(), model.is_timed());
         if data.len() != model.values() {
@@ -72,7 +73,8 @@ impl Target {
         let mut unit = vec![1.0; present.len()];
         weights.whiten(&mut unit);
         let square = dot(&unit, &unit);
-        let grid = (ranges.delay.low != 0.0 || ranges.delay.high != 0.0).then(|| model.delay_grid());
+        let grid =
+            (ranges.delay.low != 0.0 || ranges.delay.high != 0.0).then(|| model.delay_grid(device)).transpose()?;
         let (times, unit, centred_data) = (times.into(), (unit, square), Centred::default());
         Ok(Self { times, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }.with_data(data))
     }

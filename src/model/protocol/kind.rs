@@ -1,11 +1,14 @@
 //! The experiments that a filament can undergo, and the options that each takes.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Result, Status};
+use crate::named::Named;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Protocol {
     /// Force under a calcium transient, once or paced.
     Twitch = 0,
@@ -18,9 +21,6 @@ pub enum Protocol {
 }
 
 impl Protocol {
-    pub const NAMED: [(&str, Self); 4] =
-        [("twitch", Self::Twitch), ("pca", Self::Pca), ("restretch", Self::Restretch), ("ktr", Self::Ktr)];
-
     /// Whether its outputs lie at times, and not at pCa values.
     pub fn is_timed(self) -> bool {
         matches!(self, Self::Twitch | Self::Restretch)
@@ -42,9 +42,9 @@ impl Protocol {
         if self.takes(option) {
             return Ok(());
         }
-        let takers = Self::NAMED.iter().filter(|(_, protocol)| protocol.takes(option));
+        let takers = Self::named().into_iter().filter(|(_, protocol)| protocol.takes(option));
         let takers = takers.map(|(name, _)| format!("'{name}'")).collect::<Vec<_>>().join(" or ");
-        let name = Self::NAMED[self as usize].0;
+        let name = self.name();
         Err(Status::BadValue.error(format!("{option} has no effect on the Protocol '{name}'. Give it with {takers}.")))
     }
 }

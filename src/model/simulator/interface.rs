@@ -32,6 +32,11 @@ pub trait Simulator: Debug + Send + Sync {
         Ok(RunFacts::default())
     }
 
+    /// Whether a repetition is any code that the user wrote. A lattice runs on our own engine.
+    fn runs_any_code(&self, _device: Device) -> Result<bool> {
+        Ok(false)
+    }
+
     /// In proportion to the time that each parameter set will take, if that can be foreseen.
     fn forecast_work(&self, _points: &[f64]) -> Option<Vec<f32>> {
         None

@@ -6,6 +6,7 @@ use super::experiments::{read_nuisance, read_replicates, read_sigma};
 use crate::error::{Result, Status};
 use crate::fit::{Experiment, FitOptions};
 use crate::model::Parameters;
+use crate::named::Named;
 use crate::optimize::SearchMethod;
 use crate::script::argument::Argument;
 use crate::script::call::Call;
@@ -159,7 +160,7 @@ fn flags_for(given: &Argument, parameters: &Parameters) -> Result<Vec<bool>> {
 }
 
 fn read_method(given: &Argument) -> Result<SearchMethod> {
-    given.choice(&SearchMethod::NAMED.into_iter().filter(|named| !named.1.is_local()).collect::<Vec<_>>())
+    given.choice(&SearchMethod::named().into_iter().filter(|named| !named.1.is_local()).collect::<Vec<_>>())
 }
 
 fn read_resamples(given: &Argument) -> Result<u64> {

@@ -9,6 +9,7 @@ use crate::error::{Result, Status};
 use crate::model::filament::{Method, Protocol};
 use crate::model::user::output_steps;
 use crate::model::{Model, Parameters};
+use crate::named::Named;
 use crate::script::call::{Call, Reply, leading};
 use crate::script::options::Catalogue;
 use crate::script::simulate::read_device;
@@ -25,7 +26,7 @@ static FILAMENT: Catalogue = Catalogue {
 
 pub fn new_filament<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let options = FILAMENT.parse(arguments)?;
-    let protocol = options.read("Protocol", |name| name.choice(&Protocol::NAMED))?.unwrap_or(Protocol::Twitch);
+    let protocol = options.read("Protocol", |name| name.choice(&Protocol::named()))?.unwrap_or(Protocol::Twitch);
     FILAMENT.names().filter(|name| options.get(name).is_some()).try_for_each(|name| protocol.check_option(name))?;
     let settings = filament::read(&|option, _| Ok(options.get(option)))?;
     if options.get("Step").is_some() && settings.method == Method::Exact {

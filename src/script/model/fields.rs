@@ -10,10 +10,6 @@ pub type Find<'f, 'a> = &'f dyn Fn(&'static str, &'static str) -> Result<Option<
 
 pub type Fields = Vec<(&'static str, Value<'static>)>;
 
-pub fn word_for<T: PartialEq>(choices: &[(&'static str, T)], chosen: T) -> Value<'static> {
-    crate::text::name_of(choices, chosen).into()
-}
-
 /// `[time, values]`, or `[]` for no channels.
 pub fn series_to_matrix(channels: &[Series]) -> Value<'static> {
     let Some(times) = channels.first().map(Series::times) else { return Value::EMPTY };

@@ -1,20 +1,19 @@
 //! A filament's options, and its fields in a model's struct.
 
-use super::fields::{Fields, Find, series_to_matrix, word_for};
+use super::fields::{Fields, Find, series_to_matrix};
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status};
 use crate::model::Series;
 use crate::model::filament::{Method, Protocol, Settings, Start};
+use crate::named::Named;
 use crate::script::value::Value;
-
-const STARTS: [(&str, Start); 2] = [("steady", Start::Steady), ("blocked", Start::Blocked)];
-const METHODS: [(&str, Method); 2] = [("exact", Method::Exact), ("fixedstep", Method::FixedStep)];
 
 /// A stored filament may lack these: it is then an unpaced twitch, with the default build.
 pub const OPTIONAL_FIELDS: [&str; 5] = ["compile", "pCa", "normalize", "period", "beats"];
 
 pub fn read(find: Find) -> Result<Settings> {
-    let protocol = find("Protocol", "protocol")?.map_or(Ok(Protocol::Twitch), |name| name.choice(&Protocol::NAMED))?;
+    let protocol =
+        find("Protocol", "protocol")?.map_or(Ok(Protocol::Twitch), |name| name.choice(&Protocol::named()))?;
     // The struct has [] in the fields that its protocol does not use.
     let find_used = |option, field| -> Result<_> {
         let is_needed = matches!(option, "Calcium" | "Time") && protocol.takes(option);
@@ -37,25 +36,27 @@ pub fn read(find: Find) -> Result<Settings> {
     settings.beats = find_used("Beats", "beats")?.map(|beats| beats.whole_number(Status::BadValue)).transpose()?;
     settings.units = find("Units", "units")?
         .map_or(Ok(settings.units as u64), |units| units.whole_number(Status::BadValue))? as usize;
-    settings.start = find("Start", "start")?.map_or(Ok(settings.start), |start| start.choice(&STARTS))?;
-    settings.method = find("Method", "method")?.map_or(Ok(settings.method), |method| method.choice(&METHODS))?;
+    settings.start = find("Start", "start")?.map_or(Ok(settings.start), |start| start.choice(&Start::named()))?;
+    settings.method =
+        find("Method", "method")?.map_or(Ok(settings.method), |method| method.choice(&Method::named()))?;
     settings.step = find("Step", "step")?.map_or(Ok(settings.step), |step| step.number())?;
     settings.max_events = find("MaxEvents", "maxEvents")?.map_or(Ok(settings.max_events), |limit| limit.number())?;
-    settings.compile = find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::NAMED))?;
+    settings.compile =
+        find("Compile", "compile")?.map_or(Ok(settings.compile), |mode| mode.choice(&Compile::named()))?;
     Ok(settings)
 }
 
 pub fn fields(settings: &Settings) -> Fields {
     vec![
-        ("protocol", word_for(&Protocol::NAMED, settings.protocol)),
+        ("protocol", settings.protocol.name().into()),
         ("calcium", series_to_matrix(settings.transient().map_or(&[], std::slice::from_ref))),
         ("pCa", if settings.pca.is_empty() { Value::EMPTY } else { Value::column(&settings.pca) }),
         ("normalize", settings.normalize.map_or(Value::EMPTY, Value::from)),
         ("period", settings.period.map_or(Value::EMPTY, Value::from)),
         ("beats", settings.beats.map_or(Value::EMPTY, Value::from)),
         ("units", (settings.units as u64).into()),
-        ("start", word_for(&STARTS, settings.start)),
-        ("method", word_for(&METHODS, settings.method)),
+        ("start", settings.start.name().into()),
+        ("method", settings.method.name().into()),
         ("step", settings.step.into()),
     ]
 }

@@ -3,6 +3,7 @@
 use super::{filament, user};
 use crate::error::{Result, Status};
 use crate::model::{Definition, Model};
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::value::Value;
 

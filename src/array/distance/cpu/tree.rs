@@ -7,15 +7,16 @@ use std::ops::Range;
 use pulp::{Scalar, Simd, WithSimd};
 
 use super::terms::{self, Terms};
-use super::{Vector, vectorize};
 use crate::array::distance::rule::Term;
 use crate::array::distance::shortlist::{Found, Ranking, Shortlist};
-use crate::array::distance::{Matrix, Real, ranges, seconds_a_term};
+use crate::array::{Matrix, Real, Vector, ranges, seconds_a_term, vectorize};
 use crate::backend::cpu::{Executor, Stop, try_zeroed};
 use crate::error::Result;
 
 /// A vector may read this far past a leaf.
 const OVERHANG: usize = 16;
+/// The points by whose spread a node's column is chosen. A poor choice costs only time.
+const SPREAD_SAMPLE: usize = 12;
 
 /// The root is node 1, and node n has the children 2n and 2n + 1.
 pub struct Tree<T> {
@@ -104,7 +105,7 @@ impl<T: Real> Tree<T> {
     fn split(x: Matrix<T>, points: &mut [(T, u32)], lower: usize) {
         let spread = |column: &[T]| {
             let [low, high] =
-                ends(points.iter().step_by(points.len().div_ceil(12)).map(|point| column[point.1 as usize]));
+                ends(points.iter().step_by(points.len().div_ceil(SPREAD_SAMPLE)).map(|point| column[point.1 as usize]));
             (high - low).wide()
         };
         let spreads = (0..x.columns).map(|column| (spread(x.column(column)), column));

@@ -3,9 +3,9 @@
 use super::cell::{Unit, add, widely};
 use super::layer::{Layer, Rows, Running};
 use super::product::Effect::{Add, Set};
-use super::product::{View, multiply, transpose};
-use crate::array::distance::cpu::Aligned;
+use super::product::{View, multiply};
 use crate::array::gru::{Sequences, Shape};
+use crate::array::{Aligned, transpose};
 use crate::backend::cpu::Stop;
 use crate::backend::cpu::lanes::Instructions;
 use crate::error::Result;
@@ -64,12 +64,13 @@ impl<'a, T: Unit> Pass<'a, T> {
         let of_layer = |layer| [3 * cells, kept, kept, if is_read(layer) { cells } else { 0 }];
         let padded = |size: usize| size.next_multiple_of(16);
 
-        let mut room = memory.take(sizes.into_iter().chain((0..shape.layers).flat_map(of_layer)).map(padded).sum())?;
-        let mut take = |size| &mut room.split_off_mut(..padded(size)).expect("it was counted")[..size];
-        let [inputs, last, products, spare, above, outputs] = sizes.map(&mut take);
+        let mut buffer =
+            memory.take(sizes.into_iter().chain((0..shape.layers).flat_map(of_layer)).map(padded).sum())?;
+        let mut take = |size| &mut buffer.split_off_mut(..padded(size)).expect("it was counted")[..size];
+        let [inputs, last, products, scratch, above, outputs] = sizes.map(&mut take);
         let layers = (0..shape.layers).map(|layer| of_layer(layer).map(&mut take));
         let layers = layers.map(|[gates, carried, before, after]| Rows { gates, carried, before, after }).collect();
-        Ok(Self { model, stop, starts, inputs, layers, running: Running { last, products, spare }, above, outputs })
+        Ok(Self { model, stop, starts, inputs, layers, running: Running { last, products, scratch }, above, outputs })
     }
 
     /// Scales the inputs. It returns the lowest number of a sequence that is not finite.

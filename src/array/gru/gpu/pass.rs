@@ -1,9 +1,11 @@
 //! The whole network over one batch: its working memory, and the launches forward and backward.
 
+use super::arena::Arena;
 use super::arguments::{Gather, Head, Lap, Layer};
+use super::batch::Batch;
+use super::launch::{THREADS, grid_of, sizes};
 use super::product::{Multiplier, PARTIAL_VALUES, by_columns, by_rows, product};
 use super::recurrence::Recurrence;
-use super::{Arena, Batch, THREADS, grid_of, sizes};
 use crate::array::gru::{Network, ResetGate};
 use crate::backend::compile::{Precision, Program};
 use crate::backend::gpu::{Function, Grid, Workspace};
@@ -15,7 +17,7 @@ pub fn program(precision: Precision) -> Program {
 
 /// The largest batch.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Capacity {
     pub sequences: usize,
     pub rows: usize,
     pub learns: bool,
@@ -57,8 +59,8 @@ impl<'a> Pass<'a> {
     }
 
     /// What depends only on the network comes first, so that it can stay from call to call. Set `weights` before.
-    pub fn lay_out(&mut self, arena: &mut Arena, room: Room, cancelled: u64) {
-        let (shape, Room { sequences, rows, learns }) = (self.network.shape, room);
+    pub fn lay_out(&mut self, arena: &mut Arena, capacity: Capacity, cancelled: u64) {
+        let (shape, Capacity { sequences, rows, learns }) = (self.network.shape, capacity);
         let (cells, states) = (rows * shape.hidden, sequences * shape.hidden);
         self.scaling = arena.reals(2 * shape.features);
         let images: Vec<u64> = (0..shape.layers).map(|_| arena.reals(self.recurrence.image_values())).collect();
@@ -70,10 +72,10 @@ impl<'a> Pass<'a> {
         let if_read = |layer| if is_read(layer) { cells } else { 0 };
         let kept = |count| if learns { count } else { 0 };
         self.above = arena.reals(kept(if_read(0)));
-        let [last, bias_parts, products, spare] =
+        let [last, bias_parts, products, scratch] =
             [states, kept(6 * states), 3 * states, states].map(|count| arena.reals(count));
         let state_stride = shape.state_size() as u64;
-        let mut layer = Layer { last, bias_parts, products, spare, state_stride, cancelled, ..Layer::default() };
+        let mut layer = Layer { last, bias_parts, products, scratch, state_stride, cancelled, ..Layer::default() };
         self.layers.clear();
         for (index, image) in images.into_iter().enumerate() {
             // A layer's input product ends before its steps begin, so without a backward pass all can share arrays.

@@ -1,14 +1,15 @@
 //! Matrix products: by cuBLAS where they are large and it is there, and otherwise by kernels/gru/product.cu.
 
 use super::arguments::{Columns, Lap, Parted};
-use super::{THREADS, WORK_A_LAUNCH, grid_of, grid_over, sizes};
-use crate::array::distance::ranges;
+use super::launch::{THREADS, WORK_A_LAUNCH, grid_of, grid_over, sizes};
+use crate::array::ranges;
 use crate::backend::compile::{Precision, Program};
 use crate::backend::environment;
 use crate::backend::gpu::{Arithmetic, Function, Operand, Product, Workspace};
 use crate::error::Result;
 
-/// The blocks that a product with few tiles is cut into, along its depth. It is fixed, so that the bits are.
+/// The blocks that a product with few tiles is cut into, along its depth. That is two for each multiprocessor of
+/// an H100. It is the same on every GPU, so that the bits are.
 const BLOCKS_WANTED: usize = 264;
 const LEAST_DEPTH_A_PART: usize = 64;
 /// The values that such parts write.
@@ -41,7 +42,7 @@ pub struct Multiplier {
     real: usize,
     may_use_cublas: bool,
     pub has_used_cublas: bool,
-    /// Room for `PARTIAL_VALUES`.
+    /// A buffer for `PARTIAL_VALUES`.
     pub partial: u64,
 }
 

@@ -1,8 +1,9 @@
 //! A layer's steps: all in one launch where its recurrent weights fit in registers, and otherwise one at a time.
 
 use super::arguments::Layer;
+use super::batch::Batch;
+use super::launch::{grid_of, grid_over, sizes};
 use super::product::{Multiplier, by_columns, by_rows, product};
-use super::{Batch, grid_of, grid_over, sizes};
 use crate::array::gru::{ResetGate, Shape};
 use crate::backend::compile::{Precision, Program};
 use crate::backend::gpu::{Function, Product, Workspace};
@@ -33,7 +34,7 @@ pub struct Recurrence {
     forward: Function,
     backward: Function,
     width: Option<usize>,
-    /// Those that the card holds at once.
+    /// Those that the device holds at once.
     blocks: usize,
     is_reset_first: bool,
     real: usize,
@@ -46,7 +47,7 @@ impl Recurrence {
         let [prepare, forward, backward] = workspace.functions(&program(shape, precision), names)?;
         let threads = 2 * width.unwrap_or(32) as u32;
         let blocks =
-            (workspace.card().multiprocessors * (forward.resident_threads(threads, 0)? / threads).max(1)) as usize;
+            (workspace.device().multiprocessors * (forward.resident_threads(threads, 0)? / threads).max(1)) as usize;
         let (is_reset_first, real) = (shape.reset == ResetGate::Before, precision.bytes());
         Ok(Self { prepare, forward, backward, width, blocks, is_reset_first, real })
     }
@@ -73,7 +74,7 @@ impl Recurrence {
         layer: Layer,
         batch: Batch,
     ) -> Result<()> {
-        // The whole card takes about as long for a step of a few sequences as for this many terms.
+        // The whole device takes about as long for a step of a few sequences as for this many terms.
         const LEAST_WORK_A_STEP: usize = 8_000_000;
         let (width, blocks) = (self.width.expect("the weights are resident"), batch.places.len().div_ceil(2));
         let work = (batch.rows() * 3 * width * width).max(batch.steps() as usize * LEAST_WORK_A_STEP);
@@ -103,7 +104,7 @@ impl Recurrence {
             workspace.launch(self.prepare, grid_over(batch.places.len() * hidden), layer)?;
             // Each stage's vector, its first gate and its number of gates.
             let stages: &[_] = match self.is_reset_first {
-                true => &[(layer.last, 0, 2), (layer.spare, 2, 1)],
+                true => &[(layer.last, 0, 2), (layer.scratch, 2, 1)],
                 false => &[(layer.last, 0, 3)],
             };
             for (layer, sequences) in (0..batch.steps()).map(|step| Self::at_step(layer, batch, step)) {
@@ -140,7 +141,7 @@ impl Recurrence {
             }
             // Each stage's result, its first gate and its number of gates.
             let stages: &[_] = match self.is_reset_first {
-                true => &[(layer.spare, 2, 1), (layer.last, 0, 2)],
+                true => &[(layer.scratch, 2, 1), (layer.last, 0, 2)],
                 false => &[(layer.last, 0, 3)],
             };
             for (layer, sequences) in (0..batch.steps()).rev().map(|step| Self::at_step(layer, batch, step)) {

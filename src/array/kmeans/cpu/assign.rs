@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
-use crate::array::distance::cpu::{Aligned, Tiler, Vector, pack, vectorize};
+use crate::array::distance::cpu::{Tiler, pack};
 use crate::array::distance::rule::{Rule, Term};
-use crate::array::distance::{Matrix, Points, Real, ranges};
+use crate::array::{Aligned, Matrix, Points, Real, Vector, ranges, vectorize};
 use crate::backend::cpu::lanes::Instructions;
 use crate::backend::cpu::{Stop, try_zeroed};
 use crate::error::Result;
@@ -22,6 +22,8 @@ const VECTORS: usize = 2;
 const WIDEST: usize = 32;
 /// The panels between the one at work and the one that is fetched.
 const AHEAD: usize = 4;
+/// The bound on the error is of first order in the slop, so beyond this all points are measured directly.
+const MAX_SLOP: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct Move {
@@ -64,12 +66,12 @@ impl<T: Real> Table<T> {
         Ok(Self { rule, targets: Points::from_rows(targets, columns)?, centre, packed, bases, slop })
     }
 
-    /// Whether two least scores settle the matter, for a point with this |u|^2.
+    /// Whether the two least scores decide the label, for a point with this |u|^2.
     #[inline(always)]
     fn is_certain(&self, [best, second]: [T; 2], cluster: usize, square: T) -> bool {
         // The base falls short of |v|^2 by its slop, and the last term covers underflow.
         let margin = T::of(2.5) * self.slop * (square + self.bases[cluster]) + self.slop / T::EPSILON * T::LEAST_NORMAL;
-        second - best > margin && self.slop < T::of(0.1)
+        second - best > margin && self.slop < T::of(MAX_SLOP)
     }
 }
 
@@ -85,7 +87,7 @@ pub struct Assigner<T> {
 struct Screen<'a, T: Real> {
     x: (Matrix<'a, T>, Range<usize>),
     table: &'a Table<T>,
-    /// Room for the panel at work, and for a short last one before it is centred.
+    /// A buffer for the panel at work, and for a short last one before it is centred.
     panels: &'a mut [T],
     labels: &'a mut [u32],
     moves: &'a mut Vec<Move>,

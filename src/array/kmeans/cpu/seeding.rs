@@ -1,8 +1,8 @@
-//! Greedy k-means++. kernels/kmeans/seeding.cuh describes it, and is its twin.
+//! Greedy k-means++ (Arthur and Vassilvitskii). kernels/kmeans/seeding.cuh describes it, and is its twin.
 
 use crate::array::distance::cpu::Tiler;
 use crate::array::distance::rule::Rule;
-use crate::array::distance::{Matrix, Real, ranges, seconds_a_term};
+use crate::array::{Matrix, Real, ranges, seconds_a_term};
 use crate::backend::cpu::{Executor, try_zeroed, with_best_instructions};
 use crate::error::Result;
 

@@ -3,7 +3,7 @@
 //! Every launch here is sound for one reason: `Plan` reserved the arrays for these sizes, and `arguments` mirrors
 //! the kernels' structs.
 
-mod arguments;
+pub mod arguments;
 mod plan;
 
 use std::marker::PhantomData;
@@ -11,16 +11,19 @@ use std::marker::PhantomData;
 use arguments::{State, With};
 use plan::{CHUNK, GROUP, MAX_QUEUED, Plan, SCREEN_THREADS, THREADS, lloyd_program, screen_program};
 
-use super::engine::{Engine, Step};
+use super::engine::{Engine, READING_EFFORT, Step};
 use super::options::{Centre, ClusterDistance, Options};
 use super::sums::{LIMBS, Scaling, scale_for};
-use crate::array::distance::{Points, Real, ranges};
+use crate::array::{Points, Real, ranges};
 use crate::backend::compile::Program;
 use crate::backend::cpu::try_zeroed;
 use crate::backend::gpu::{Function, Grid, Workspace};
 use crate::error::Result;
 
-/// The kernels of a clustering, for tests that compile them without a card. The second needs tensor cores.
+/// Values are scaled to below 2 to this power. Doubled, as targets are, they still fit half precision.
+const HALF_BITS: i32 = 13;
+
+/// The kernels of a clustering, for tests that compile them without a device. The second needs tensor cores.
 pub fn programs<T: Real>(distance: ClusterDistance, columns: usize) -> [Program; 2] {
     [lloyd_program::<T>(distance, true), screen_program::<T>(columns)]
 }
@@ -44,7 +47,7 @@ macro_rules! kernels {
 kernels!(Kernels {
     assign c"assign", adopt c"adopt", update c"update", publish_start c"publish_start", measure c"measure",
     survey c"survey", gather c"gather", draw c"draw", weigh c"weigh",
-    make_room c"make_room", list_members c"list_members", find_medians c"find_medians"
+    place_members c"place_members", list_members c"list_members", find_medians c"find_medians"
 });
 kernels!(ScreenKernels {
     pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck"
@@ -94,10 +97,10 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
 
     /// About one reading of the points.
     fn pass_work(&self) -> f64 {
-        (self.sizes[0] * self.sizes[1] * 24) as f64
+        (self.sizes[0] * self.sizes[1] * READING_EFFORT) as f64
     }
 
-    /// Rounds the points to halves, about the mean of these centroids and with room for them.
+    /// Rounds the points to halves, about the mean of these centroids, at a scale that fits those too.
     fn pack_points(&mut self, centroids: &[T]) -> Result<()> {
         let (Some(kernels), Some(mut screening)) = (self.screen, self.plan.screening) else { return Ok(()) };
         let [rows, columns, clusters] = self.sizes;
@@ -105,7 +108,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         let centre: Vec<f64> = (0..columns).map(|at| column(at).map(|value| value / clusters as f64).sum()).collect();
         let reach =
             |at: usize| column(at).chain(self.ends[at]).map(|value| (value - centre[at]).abs()).fold(0.0, f64::max);
-        screening.scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), 13);
+        screening.scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), HALF_BITS);
         self.plan.screening = Some(screening);
         self.workspace.upload(screening.centre, &centre)?;
         self.launch(kernels.pack_points, Grid::covering(rows, SCREEN_THREADS), With(self.plan.state, screening))
@@ -114,7 +117,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
     /// In launches short enough for an interrupt.
     fn queue_assignment(&mut self, state: State) -> Result<()> {
         let [rows, columns, clusters] = self.sizes;
-        let (row_work, screen) = ((columns * (clusters + 24)) as f64, self.screen.zip(self.plan.screening));
+        let (row_work, screen) = ((columns * (clusters + READING_EFFORT)) as f64, self.screen.zip(self.plan.screening));
         let most = (self.workspace.work_at_once::<T>() / row_work) as usize;
         if let Some((kernels, screening)) = screen {
             self.launch(kernels.pack_targets, Grid::covering(clusters, 32), With(state, screening))?;
@@ -139,7 +142,7 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         let ([rows, columns, clusters], kernels) = (self.sizes, self.kernels);
         if let Some(medians) = self.plan.medians {
             self.workspace.fill(medians.ends + 4 * clusters as u64, 0, 4)?;
-            self.launch(kernels.make_room, Grid::covering(clusters, THREADS), With(state, medians))?;
+            self.launch(kernels.place_members, Grid::covering(clusters, THREADS), With(state, medians))?;
             self.launch(kernels.list_members, Grid::covering(rows, THREADS), With(state, medians))?;
             let grid = Grid::of_blocks(clusters * columns, 256).with_work(40.0 * self.pass_work());
             self.launch(kernels.find_medians, grid, With(state, medians))?;

@@ -1,11 +1,11 @@
-//! The kernels and the memory that a clustering takes on the card.
+//! The kernels and the memory that a clustering takes on the device.
 
 use super::arguments::{Medians, Screening, Seeding, State};
 use crate::array::distance::rule::Term;
-use crate::array::distance::{Points, Real};
 use crate::array::kmeans::engine::{Step, trials_for};
 use crate::array::kmeans::options::{Centre, ClusterDistance, ClusterStart, Options};
 use crate::array::kmeans::sums::{Column, LIMBS};
+use crate::array::{Points, Real};
 use crate::backend::compile::Program;
 use crate::backend::environment;
 use crate::backend::gpu::{Version, Workspace};
@@ -22,6 +22,8 @@ pub const MAX_QUEUED: usize = 24;
 const WINDOW_BYTES: usize = 32 << 10;
 /// The most steps of 16 columns for which a warp's points stay in registers.
 const MAX_HELD_STEPS: usize = 8;
+/// The screen has kernels of its own to compile and launch, which only this many terms an iteration repay.
+const LEAST_SCREENED_TERMS: usize = 1 << 28;
 
 pub fn lloyd_program<T: Real>(distance: ClusterDistance, is_shared: bool) -> Program {
     let own = vec![("CENTRE", distance.centre() as u32), ("SHARED", is_shared.into())];
@@ -50,26 +52,26 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The state's `x` is room for the points, unless they are on the card already.
+    /// The state's `x` is a buffer for the points, unless they are on the device already.
     pub fn new<T: Real>(workspace: &mut Workspace, x: &Points<T>, options: &Options) -> Result<Self> {
         let (rows, columns, clusters, real) = (x.rows(), x.columns(), options.clusters as usize, size_of::<T>());
-        let (card, trials, padded) = (workspace.card(), trials_for(clusters), clusters.next_multiple_of(GROUP));
+        let (device, trials, padded) = (workspace.device(), trials_for(clusters), clusters.next_multiple_of(GROUP));
         let places = [("shared", true), ("global", false)];
         let is_shared = environment::choice("SWARMFIT_CENTROIDS", &places, "'shared' or 'global'")?.unwrap_or(true);
         let has_medians = options.distance.centre() == Centre::Median;
         let has_seeding = options.given_start.is_none() && options.start == ClusterStart::Plus;
         // In few columns or for few clusters, keeping track of the two best scores costs as much as measuring.
         let has_screen = options.distance.rule(1).term == Term::Square
-            && card.capability >= (Version { major: 8, minor: 0 })
+            && device.capability >= (Version { major: 8, minor: 0 })
             && (8..=4096).contains(&columns)
             && clusters >= 64
-            && rows * columns * clusters >= 1 << 28;
-        let blocks = card.multiprocessors as usize * 32;
+            && rows * columns * clusters >= LEAST_SCREENED_TERMS;
+        let blocks = device.multiprocessors as usize * 32;
         let survey_parts = rows.div_ceil(512).min(16384usize.div_ceil(columns));
         let (all_rows, halves) = (rows.next_multiple_of(SCREEN_THREADS as usize), 2 * columns.next_multiple_of(16));
 
         let always = [
-            if x.is_on_card() { 0 } else { x.bytes() },
+            if x.is_on_device() { 0 } else { x.bytes() },
             4 * rows,
             clusters * columns * real,
             padded * columns * real,

@@ -6,6 +6,7 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::binary::Pace;
 use super::launcher::Launcher;
 use super::process::{KillSwitch, Worker};
 use super::task::{Inputs, Task};
@@ -22,13 +23,6 @@ const SHORTEST_TASK_SECONDS: f64 = 200e-6;
 const TASK_OVER_SETUP: f64 = 4.0;
 /// The parameters of groups that come back unbegun were sent in vain, so a task has at most this many words of them.
 const MAX_PARAMETER_WORDS: usize = 16 << 10;
-
-/// How long a model took in its last task, from which the next is sized. Zeros stand for unknown.
-#[derive(Clone, Copy, Default)]
-pub struct Pace {
-    seconds_a_repetition: f64,
-    setup_seconds: f64,
-}
 
 /// A thread's task, for as long as its worker has it.
 struct Running {
@@ -60,7 +54,7 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    /// `summaries` has room for those of all groups, set after set.
+    /// `summaries` gets those of all groups, set after set.
     pub fn new(
         launcher: &'a Launcher,
         job: Job,
@@ -217,7 +211,7 @@ impl<'a> Pass<'a> {
         };
         let (groups_each, start) = (self.inputs.groups_each(), source.groups.start);
         let count = self.task_size(left, state.pace);
-        // A task that ends with a set buffer_pool the next one that set's setup.
+        // A task that ends where a parameter set does saves the next task from repeating that set's setup.
         let end = if count >= groups_each { (start + count).next_multiple_of(groups_each) } else { start + count };
         let task = source.split_off_before(end);
         state.waiting.push(source);

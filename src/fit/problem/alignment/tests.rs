@@ -11,8 +11,11 @@ use crate::optimize::dot;
 fn target_of(times: &[f64], data: &[f64], [scale, offset, delay]: [Nuisance; 3], grid: &[f64], sigma: Sigma) -> Target {
     let calcium = Series::new("Calcium", &[0.0], &[1.0]).unwrap();
     let model = Model::of_filament(Settings { times: Some(times.into()), ..Settings::new(calcium) }).unwrap();
-    let mut target =
-        Target::new(&Experiment { scale, offset, delay, sigma, ..Experiment::new(model, data.into()) }).unwrap();
+    let mut target = Target::new(
+        &Experiment { scale, offset, delay, sigma, ..Experiment::new(model, data.into()) },
+        Default::default(),
+    )
+    .unwrap();
     target.grid = target.grid.map(|_| grid.into());
     target
 }
@@ -111,7 +114,7 @@ proptest! {
         prop_assert!((0..2).all(|which| !is_shared[which] || lines[0][which] == lines[1][which]));
         let total = |which: usize, nudge: f64| -> f64 {
             let nudged = |mut line: Line| {
-                line[which] = targets[0].ranges[which].nearest(line[which] + nudge);
+                line[which] = targets[0].ranges[NuisanceKind::ALL[which]].nearest(line[which] + nudge);
                 line
             };
             (0..2).map(|index| squares(&targets[index], &on_line(&outputs[index], nudged(lines[index])))).sum()

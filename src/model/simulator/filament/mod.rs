@@ -1,6 +1,6 @@
 //! The cardiac thin filament: a Markov chain of coupled regulatory units. See docs/filament.md.
 
-mod chain;
+pub mod chain;
 mod exact;
 mod fixed_step;
 mod muscle;

@@ -1,6 +1,7 @@
 //! The choices about the built-in filament that hold under every protocol.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::backend::compile::Compile;
 use crate::error::{Result, Status, brief, check_count, check_within, exact};
@@ -13,7 +14,8 @@ const MAX_STEPS: f64 = 1e9;
 const MAX_EVENTS_LIMIT: f64 = 1e9;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Start {
     /// An exact sample of the steady state at the first calcium level.
     Steady = 0,
@@ -22,7 +24,8 @@ pub enum Start {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Method {
     Exact = 0,
     FixedStep = 1,

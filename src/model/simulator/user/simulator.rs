@@ -8,7 +8,7 @@ use super::settings::Settings;
 use crate::backend::compile::{Precision, Program};
 use crate::backend::job::{Blob, Constants, Fault, Job, Workload};
 use crate::backend::{Backend, Device, RunFacts, Runtime, Summary, cpu};
-use crate::error::{Result, Status, exact};
+use crate::error::{Error, Result, Status, exact};
 use crate::model::base::schedule::Schedule;
 use crate::model::base::{Batch, Run, Series, Simulation};
 use crate::model::simulator::Simulator;
@@ -25,6 +25,8 @@ pub struct UserModel {
     program: Program,
     constants: Constants,
     job: Job,
+    /// Why the settings do not suit a lattice. It counts only if the code turns out to declare one.
+    refusal: Option<Error>,
 }
 
 impl UserModel {
@@ -37,7 +39,8 @@ impl UserModel {
             *end += array.len() as u32;
             Some(*end)
         });
-        let schedule = settings.code.uses_lattice().then(|| lattice_schedule(&settings)).transpose()?;
+        let schedule = settings.code.includes_our_headers().then(|| lattice_schedule(&settings));
+        let refusal = schedule.as_ref().and_then(|schedule| schedule.as_ref().err().cloned());
 
         let mut constants = Blob::default();
         let job = Job {
@@ -45,7 +48,8 @@ impl UserModel {
             input: push_reals(&mut constants, precision, input.copied()),
             data: push_reals(&mut constants, precision, settings.data.iter().flatten().copied()),
             data_starts: constants.push(&[0].into_iter().chain(ends).collect::<Vec<_>>()),
-            schedule: constants.push(&schedule.map_or_else(Vec::new, |schedule| schedule.to_words())),
+            schedule: constants
+                .push(&schedule.and_then(Result::ok).map_or_else(Vec::new, |schedule| schedule.to_words())),
             work_limit: settings.max_events as u64,
             parameter_stride: (parameters + PARAMETER_GUARD).next_multiple_of(4) as u32,
             outputs: settings.times.len() as u32,
@@ -67,17 +71,25 @@ impl UserModel {
             ("ARRAYS", job.arrays),
         ];
         let program = Program::of_user(Arc::clone(&settings.code), sizes, job.channels);
-        Ok(Self { program, settings, constants: Constants::new(constants), job })
+        Ok(Self { program, settings, constants: Constants::new(constants), job, refusal })
     }
 
     /// The same model, in which an output that a repetition does not record has this value and not 0.
     pub fn with_unrecorded(self, unrecorded: f64) -> Self {
         Self { job: Job { unrecorded, ..self.job }, ..self }
     }
+
+    fn check_lattice(&self, device: Device) -> Result<()> {
+        match &self.refusal {
+            Some(refusal) if !self.runs_any_code(device)? => Err(refusal.clone()),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Simulator for UserModel {
     fn simulate(&self, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
+        self.check_lattice(run.backend.into())?;
         let Batch { places, points, sampling } = batch;
         let (sets, precision) = (simulation.sets(), self.settings.code.precision());
         let stride = self.job.parameter_stride as usize;
@@ -120,11 +132,22 @@ impl Simulator for UserModel {
         if value.is_finite() { Ok(()) } else { Err(Status::BadValue.expected(name, "finite", exact(value))) }
     }
 
+    /// The compiled code says whether it is a lattice.
+    fn runs_any_code(&self, device: Device) -> Result<bool> {
+        let (runtime, mode) = (Runtime::get(), self.settings.compile);
+        Ok(match runtime.resolve(device)? {
+            _ if !self.settings.code.includes_our_headers() => true,
+            Backend::Cpu => runtime.host_builds().get(&self.program, mode)?.code.model.sites == 0,
+            Backend::Gpu => runtime.with_gpu(|gpu| gpu.needs_of(&self.program, mode))?.sites == 0,
+        })
+    }
+
     fn program(&self) -> Program {
         self.program.clone()
     }
 
     fn prepare(&self, device: Device) -> Result<RunFacts> {
+        self.check_lattice(device)?;
         let (runtime, mode) = (Runtime::get(), self.settings.compile);
         match runtime.resolve(device)? {
             Backend::Cpu => Ok(RunFacts::of(&runtime.host_builds().get(&self.program, mode)?)),

@@ -1,10 +1,10 @@
-//! A run of epochs on one engine. Between two stints the host has all that matters, so the card may be used or freed.
+//! A run of epochs on one engine. Between two chunks the host has all that matters, so the device may be used or freed.
 
 use std::time::Instant;
 
 use rand::seq::SliceRandom;
 
-use super::{Plan, Watcher};
+use super::plan::Plan;
 use crate::array::gru::engine::{Engine, Slot};
 use crate::array::gru::network::{Purpose, generator};
 use crate::array::gru::progress::{Epoch, GruExit, Progress};
@@ -16,13 +16,16 @@ const FINAL_DIVERGENCE: f64 = 10.0;
 /// Weights are worth keeping while their loss is within this many times that at the start.
 const TOLERANCE: f64 = 4.0;
 
-pub struct Stint<'a> {
+/// Sees the history after each epoch, and says whether to go on. It must not call swarmfit.
+pub type Watcher<'a> = &'a dyn Fn(&[Epoch]) -> bool;
+
+pub struct Chunk<'a> {
     pub plan: &'a Plan<'a>,
     pub progress: &'a mut Progress,
     pub engine: &'a mut dyn Engine,
 }
 
-impl Stint<'_> {
+impl Chunk<'_> {
     /// Each batch's mean loss, and the mean of all.
     fn run(&mut self, set: usize, numbers: &mut [u32], epoch: Option<usize>) -> Result<(Vec<f64>, f64)> {
         let (Plan { network, options, .. }, x) = (self.plan, &self.plan.sets[set].x);
