@@ -19,7 +19,8 @@ use crate::interrupt::check_interrupt;
 use crate::replace::{remove_partial_files, replace, resolved};
 
 const MAGIC: &[u8] = b"swarmfit checkpoint\n";
-const VERSION: u32 = 1;
+/// Version 1 differs only in the state of a fit.
+const VERSION: u32 = 2;
 /// Writing takes at most one part in this many of the time, unless the interval is 0.
 const PACE: f64 = 20.0;
 
@@ -53,6 +54,10 @@ impl Identity {
         self.bytes(name, [&bytes[..]]);
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
@@ -65,6 +70,8 @@ impl Identity {
 
 #[derive(Serialize, Deserialize)]
 pub struct Contents<State> {
+    #[serde(skip)]
+    pub version: u32,
     /// The function that wrote it.
     owner: String,
     pub identity: Identity,
@@ -105,7 +112,7 @@ impl Checkpoint {
 
     /// `None` where there is no file yet. `seed` is the user's, if one was given. A refused file is left as it is.
     pub fn read<State: DeserializeOwned>(&self, seed: Option<u64>) -> Result<Option<Contents<State>>> {
-        let Some(body) = self.read_body()? else { return Ok(None) };
+        let Some((version, body)) = self.read_body()? else { return Ok(None) };
         let unreadable = |_| self.damaged("its contents cannot be read");
         let outline: Contents<IgnoredAny> = ciborium::from_reader(&body[..]).map_err(unreadable)?;
         if outline.owner != self.owner {
@@ -119,10 +126,10 @@ impl Checkpoint {
         if !names.is_empty() {
             return Err(self.mismatch(format!("it differs in {}", names.join(", "))));
         }
-        ciborium::from_reader(&body[..]).map(Some).map_err(unreadable)
+        ciborium::from_reader(&body[..]).map(|contents| Some(Contents { version, ..contents })).map_err(unreadable)
     }
 
-    fn read_body(&self) -> Result<Option<Vec<u8>>> {
+    fn read_body(&self) -> Result<Option<(u32, Vec<u8>)>> {
         let failed = |error| cannot_use(&self.path, error);
         match fs::metadata(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -140,7 +147,7 @@ impl Checkpoint {
         let parts = parts.and_then(|(signed, _)| signed.strip_prefix(MAGIC)?.split_first_chunk());
         let (version, body) = parts.ok_or_else(|| self.damaged("its checksum is wrong"))?;
         match u32::from_le_bytes(*version) {
-            VERSION => Ok(Some(body.into())),
+            known @ 1..=VERSION => Ok(Some((known, body.into()))),
             other => {
                 Err(self.refusal(Status::CheckpointMismatch, format!("has version {other}, from a later release")))
             }
@@ -187,7 +194,7 @@ impl Checkpoint {
         let started = Instant::now();
         let (owner, identity) = (self.owner.clone(), self.identity.clone());
         let mut bytes = [MAGIC, &VERSION.to_le_bytes()].concat();
-        let contents = Contents { owner, identity, seed, attachment: attachment.into(), state };
+        let contents = Contents { version: VERSION, owner, identity, seed, attachment: attachment.into(), state };
         ciborium::into_writer(&contents, &mut bytes).map_err(io::Error::other)?;
         let digest = Sha256::digest(&bytes);
         bytes.extend_from_slice(&digest);

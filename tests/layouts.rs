@@ -88,7 +88,7 @@ fn job() -> String {
     [
         mirror!(Job as "Job": times, input, data, data_starts, schedule, parameters, seeds, tables, values, summaries,
             faults, cancel, first_repetition, work_limit, unrecorded, repetitions_before, repetitions, first_set, sets,
-            parameter_stride, outputs, channels, input_samples, input_channels, arrays, input_density, padding),
+            parameter_stride, outputs, channels, input_samples, input_channels, arrays, input_density, repetition_step),
         mirror!(Cancel as "Cancel": flag, last_look),
         mirror!(Needs as "Needs": table_bytes, sites),
         mirror!(Summary as "Summary": mean, spread),

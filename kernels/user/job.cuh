@@ -28,7 +28,7 @@ struct Job {
   u32 repetitions, first_set, sets, parameter_stride;
   u32 outputs, channels, input_samples, input_channels, arrays;
   float input_density;  // samples for each unit of time, to guess an index
-  u32 padding;
+  u32 repetition_step;  // how many repetitions after the one before it each parameter set starts
 };
 
 // What a compiled model asks of its host. Mirrors backend::job::Needs.

@@ -52,7 +52,7 @@ struct Runner {
   __device__ __forceinline__ static void repeat(Watch watch, u32 set, u32 repetition, const Table* table,
                                                 real* column) {
     const Job& job = watch.job;
-    Rng rng(watch, job.seeds[set], job.first_repetition + repetition);
+    Rng rng(watch, job.seeds[set], job.first_repetition + repetition + set * job.repetition_step);
     u32 cursors[RECORD_CURSORS + 1] = {};
     Output out(watch, column, cursors);
     if constexpr (TABLE_BYTES > 0) Model::run(parameters_of(job, set), Input(watch), rng, out, *table);

@@ -54,6 +54,7 @@ class Server {
     for (u32 group = request.first_group; group < request.end_group;) {
       u32 set = group / groups_each;
       job.seeds = seeds + set, job.parameters = parameters + (u64)set * job.parameter_stride;
+      job.first_repetition = request.job.first_repetition + set * job.repetition_step;
       u64 fault = 0;
       if (Runner::TABLE_BYTES && scratch.set_id != request.first_set_id + set) {
         double before = services.seconds();

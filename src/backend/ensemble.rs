@@ -7,6 +7,8 @@ pub struct Ensemble<'a> {
     pub seeds: &'a [u64],
     /// Repetition `i` draws from the Philox subsequence `first_repetition + i`.
     pub first_repetition: u64,
+    /// As in `Launch`.
+    pub is_consecutive: bool,
     pub repetitions: u32,
     pub outputs: usize,
     /// An output is a count divided by this.
@@ -50,6 +52,7 @@ mod tests {
         Ensemble {
             seeds: &[],
             first_repetition: 0,
+            is_consecutive: false,
             repetitions,
             outputs: 1,
             full_count: 4,

@@ -38,7 +38,15 @@ pub struct Job {
     pub input_channels: u32,
     pub arrays: u32,
     pub input_density: f32,
-    pub padding: u32,
+    /// How many repetitions after the one before it each parameter set starts.
+    pub repetition_step: u32,
+}
+
+impl Job {
+    /// The same for the parameter sets from this one on.
+    pub(super) fn starting_at(self, set: usize) -> Self {
+        Self { first_repetition: self.first_repetition + set as u64 * u64::from(self.repetition_step), ..self }
+    }
 }
 
 /// Two addresses, for the GPU. Mirrors kernels/cancel.cuh.

@@ -52,6 +52,8 @@ pub struct Launch {
     pub stays_in_process: bool,
     /// The run is one rank's share of so many repetitions of an `Ensemble` on the CPU. Its results are plain sums.
     pub slice_of: Option<u64>,
+    /// Each parameter set starts one repetition after the set before it. Copies of one set then give each repetition.
+    pub is_consecutive: bool,
     /// GPU threads a block, rounded up to whole warps.
     pub block_size: Option<u64>,
     /// Parameter sets in flight on the GPU, on a stream each. `None` fuses a batch into one launch.

@@ -11,7 +11,7 @@ use super::model::swarmfit_model;
 use crate::backend::{Device, Gpus, Launch};
 use crate::error::{Result, Status};
 use crate::memory::try_filled;
-use crate::model::{Failure, Sampling, Simulation};
+use crate::model::{Failure, Model, Sampling, Simulation};
 use crate::rng::fresh_seed;
 
 /// The options of swarmfit.simulate.
@@ -35,10 +35,15 @@ pub struct swarmfit_simulation_options {
     /// NULL, or the GPUs that share the batch, by CUDA's numbers, which count from 0.
     pub devices: *const u64,
     pub device_count: u64,
+    /// Nonzero gives each repetition in place of the mean. A parameter set's outputs are then those of its first
+    /// repetition, of its second, and so on, and the variances and standard errors are NULL.
+    pub raw: i32,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_simulation_options {}
+unsafe impl Versioned for swarmfit_simulation_options {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, raw);
+}
 
 pub(super) const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_options {
     size: size_of::<swarmfit_simulation_options>(),
@@ -54,6 +59,7 @@ pub(super) const DEFAULTS: swarmfit_simulation_options = swarmfit_simulation_opt
     context: null_mut(),
     devices: null(),
     device_count: 0,
+    raw: 0,
 };
 
 pub(super) fn device_of(device: i32) -> Result<Device> {
@@ -98,7 +104,7 @@ pub struct swarmfit_simulation {
 
 impl swarmfit_simulation {
     pub(super) fn new(simulation: Simulation, sampling: Sampling) -> Result<Self> {
-        let mut standard_error = try_filled(0.0, simulation.mean.len())?;
+        let mut standard_error = try_filled(0.0, simulation.variance.len())?;
         standard_error.iter_mut().enumerate().for_each(|(index, error)| *error = simulation.standard_error(index));
         Ok(Self { simulation, standard_error, seeds: sampling.seeds })
     }
@@ -136,7 +142,8 @@ pub unsafe extern "C" fn swarmfit_simulation_new(
             model.check_batch(particles, "particles")?;
             let points = array(points, particles * model.parameters.len() as u64, "points")?;
             let (sampling, launch) = given.read(particles as usize)?;
-            let simulation = model.simulate(points, &sampling, &launch, &poller(given.interrupted, given.context))?;
+            let simulate = if given.raw != 0 { Model::simulate_raw } else { Model::simulate };
+            let simulation = simulate(model, points, &sampling, &launch, &poller(given.interrupted, given.context))?;
             set_warnings(simulation.warnings(|_| true));
             swarmfit_simulation::new(simulation, sampling)
         })
@@ -184,13 +191,14 @@ pub unsafe extern "C" fn swarmfit_simulation_describe(
     // SAFETY: the header's rules.
     guarded(|| unsafe {
         let swarmfit_simulation { simulation, standard_error, seeds } = borrow(simulation, "simulation")?;
+        let start_of = |values: &[f64]| if values.is_empty() { null() } else { values.as_ptr() };
         let described = swarmfit_simulation_view {
             size,
             particles: simulation.sets() as u64,
             outputs: simulation.outputs as u64,
             mean: simulation.mean.as_ptr(),
-            standard_error: standard_error.as_ptr(),
-            variance: simulation.variance.as_ptr(),
+            standard_error: start_of(standard_error),
+            variance: start_of(&simulation.variance),
             failures: simulation.failures.as_ptr().cast(),
             events: simulation.events.as_ptr(),
             seeds: seeds.as_ptr(),

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 
-use super::evaluate::{Evaluator, History, Progress, Request, SimulationQueue};
+use super::evaluate::{Evaluator, History, MergedRequest, Progress, Request, SimulationQueue};
 use super::inference::{Comparison, FitResult, bootstrap, compare, pipeline};
 use super::objective::{CostQueue, LeastSquares, Objective, UserCost};
 use super::options::FitOptions;
@@ -31,7 +31,7 @@ pub struct Fit {
     simulation_queue: SimulationQueue,
     cost_queue: CostQueue,
     /// What the work waits for. It goes on once all of it has been answered.
-    requests: VecDeque<(Ticket, Request)>,
+    requests: VecDeque<MergedRequest>,
     unscored: VecDeque<(Ticket, Vec<(usize, Vec<f64>)>)>,
     outcome: Option<Result<Outcome>>,
 }
@@ -87,9 +87,9 @@ impl Fit {
         if let Poll::Ready(outcome) = self.work.as_mut().poll(&mut task::Context::from_waker(Waker::noop())) {
             return self.outcome.insert(outcome).as_ref().map(drop).map_err(Clone::clone);
         }
-        self.requests = self.simulation_queue.take_questions().into();
+        self.requests = MergedRequest::take_from(&self.simulation_queue, &self.evaluator.problem).into();
         self.unscored = self.cost_queue.take_questions().into();
-        lock(&self.history).clock.note_spent(self.evaluator.spent());
+        lock(&self.history).clock.note_spent(self.evaluator.used());
         Ok(())
     }
 
@@ -108,7 +108,7 @@ impl Fit {
 
     /// What to simulate next. `None` at the end, and while costs are due. Asking changes nothing.
     pub fn ask(&self) -> Option<&Request> {
-        self.requests.front().map(|(_, request)| request).filter(|_| self.unscored.is_empty())
+        self.requests.front().map(|merged| &merged.request).filter(|_| self.unscored.is_empty())
     }
 
     fn pending_request(&self) -> Result<&Request> {
@@ -136,8 +136,8 @@ impl Fit {
             let expected = format!("{asked} failures and events, and {values} means and variances");
             return Err(Status::WrongCount.expected("The simulation", expected, format!("{got:?}")));
         }
-        if let Some((ticket, _)) = self.requests.pop_front() {
-            self.simulation_queue.answer(ticket, simulation);
+        if let Some(merged) = self.requests.pop_front() {
+            merged.answer(&self.simulation_queue, simulation);
         }
         self.resume()
     }

@@ -12,6 +12,12 @@ pub const MAX_ITERATIONS: u64 = 10_000_000;
 /// Fewer would not reach the ends of a 95% interval.
 const RESAMPLES: std::ops::RangeInclusive<u64> = 20..=10_000;
 
+/// A parameter set to start from. A name is a parameter's, or that of one group's copy, such as `wt.g`. A parameter
+/// that is not named starts at its default.
+pub type Start = Vec<(String, f64)>;
+
+const MAX_STARTS: u64 = 1000;
+
 /// What is `None` takes its default. Vectors have an entry for each of the shared parameters.
 #[derive(Clone, Debug)]
 pub struct FitOptions {
@@ -19,6 +25,9 @@ pub struct FitOptions {
     pub upper: Vec<f64>,
     /// NaN leaves a parameter free.
     pub fixed: Vec<f64>,
+    /// Those that are fitted. The others keep their defaults, unless they are `fixed`.
+    pub free: Option<Vec<bool>>,
+    pub starts: Vec<Start>,
     /// By default the model's choice, except where a lower bound of 0 rules it out.
     pub log10: Option<Vec<bool>>,
     /// Those that may differ between groups.
@@ -65,6 +74,8 @@ impl FitOptions {
             lower: parameters.lower.clone(),
             upper: parameters.upper.clone(),
             fixed: vec![f64::NAN; parameters.len()],
+            free: None,
+            starts: Vec::new(),
             log10: None,
             separate: vec![false; parameters.len()],
             custom_cost: false,
@@ -96,6 +107,18 @@ impl FitOptions {
     pub(super) fn axis(&self, parameters: &Parameters, index: usize) -> Result<Axis> {
         let (lower, upper, fixed, name) =
             (self.lower[index], self.upper[index], self.fixed[index], &parameters.names[index]);
+        let fixed = match self.free.as_ref().map(|free| free[index]) {
+            Some(true) if !fixed.is_nan() => {
+                return Err(Status::BadValue.error(format!("{name} is in both Free and Fixed.")));
+            }
+            Some(false) if fixed.is_nan() && parameters.defaults[index].is_nan() => {
+                return Err(
+                    Status::BadValue.error(format!("{name} is not in Free, and has no default. Give it in Fixed."))
+                );
+            }
+            Some(false) if fixed.is_nan() => parameters.defaults[index],
+            _ => fixed,
+        };
         if !fixed.is_nan() {
             return Ok(Axis::new(fixed, fixed));
         } else if lower.is_infinite() || upper.is_infinite() {
@@ -139,6 +162,12 @@ impl FitOptions {
             check_count(Status::BadValue, "Bootstrap", self.bootstrap, RESAMPLES)?;
         }
         check_count(Status::LaunchSize, "FirstRepetition", self.first_repetition, 0..=u64::MAX - MAX_REPETITIONS)?;
+        check_count(
+            Status::TooLarge,
+            "The number of parameter sets in Start",
+            self.starts.len() as u64,
+            0..=MAX_STARTS,
+        )?;
         check_within("MaxTime", self.max_time, 0.0..=f64::INFINITY)?;
         check_within("Rescore", self.rescore, 0.0..=1.0)?;
         let refusal = if self.budget.is_some() && self.method != SearchMethod::Auto {
@@ -152,4 +181,12 @@ impl FitOptions {
         };
         Err(Status::UnsupportedOption.error(refusal))
     }
+}
+
+/// From rows that have a value for each parameter, end to end. NaN is one that is left out.
+pub fn starts_of_rows(rows: &[f64], parameters: &Parameters) -> Vec<Start> {
+    let named = |row: &[f64]| {
+        parameters.names.iter().cloned().zip(row.iter().copied()).filter(|(_, value)| !value.is_nan()).collect()
+    };
+    rows.chunks(parameters.len()).map(named).collect()
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
 use crate::backend::lock;
+use crate::error::Result;
 
 /// Tells one question from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,4 +49,26 @@ impl<Question, Answer> RequestQueue<Question, Answer> {
     pub fn answer(&self, ticket: Ticket, answer: Answer) {
         lock(&self.0).answers.insert(ticket, answer);
     }
+}
+
+/// Runs all of these together, so that their questions are asked at the same time. They take turns in a fixed order.
+pub async fn join_all<T>(tasks: impl IntoIterator<Item = impl Future<Output = T>>) -> Vec<T> {
+    let mut running: Vec<_> = tasks.into_iter().map(|task| (Box::pin(task), None)).collect();
+    poll_fn(|context| {
+        for (task, outcome) in running.iter_mut().filter(|(_, outcome)| outcome.is_none()) {
+            if let Poll::Ready(value) = task.as_mut().poll(context) {
+                *outcome = Some(value);
+            }
+        }
+        match running.iter().all(|(_, outcome)| outcome.is_some()) {
+            true => Poll::Ready(running.iter_mut().filter_map(|(_, outcome)| outcome.take()).collect()),
+            false => Poll::Pending,
+        }
+    })
+    .await
+}
+
+/// The same for tasks that can fail.
+pub async fn try_join_all<T>(tasks: impl IntoIterator<Item = impl Future<Output = Result<T>>>) -> Result<Vec<T>> {
+    join_all(tasks).await.into_iter().collect()
 }

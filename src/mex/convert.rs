@@ -310,6 +310,9 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
             Value::Pages(shape, values) => {
                 filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
             }
+            Value::Volumes(shape, values) => {
+                filled(new_doubles(host, &shape), values.as_ptr().cast(), size_of_val(&*values))
+            }
             Value::Rows(shape, values) => {
                 let array = new_doubles(host, &shape[..2 + usize::from(shape[2] != 1)]);
                 if !values.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::base::{Parameters, Series};
+use super::base::{Failure, Parameters, Series, Simulation};
 use super::filament;
 use super::protocol::Plan;
 use super::simulator::Simulator;
@@ -72,9 +72,27 @@ impl Model {
         self.protocol.runs()
     }
 
+    /// Whether the outputs are the last of several beats, which are meant to have settled.
+    pub fn is_paced(&self) -> bool {
+        self.is_timed() && self.runs() > 1
+    }
+
     /// Whether the outputs are worked out and not simulated, so that they have no noise and need no device.
     pub fn is_exact(&self) -> bool {
         self.runs() == 0
+    }
+
+    /// The work of one repetition of a parameter set. The unit is the time that a user's model takes for a random word.
+    /// One that exceeded MaxEvents counts as having reached it.
+    pub fn work(&self, simulation: &Simulation, set: usize) -> f64 {
+        let events = match simulation.failures[set] {
+            Failure::None => simulation.events[set].max(0.0),
+            // A user's model stops at the first repetitions that exceed the limit.
+            Failure::WorkLimit if self.is_of_user() => self.max_events().0 / simulation.repetitions as f64,
+            Failure::WorkLimit => self.max_events().0,
+            _ => 0.0,
+        };
+        self.protocol.work(&*self.simulator, events, simulation.mean_of(set)).max(1.0)
     }
 
     /// The relative rounding error of an output, where single precision makes it matter, and otherwise 0.

@@ -9,14 +9,8 @@ use crate::backend::{Backend, Device, Interrupt, Launch, Runtime};
 use crate::error::{Result, Status};
 
 impl Model {
-    /// Simulates the parameter sets that lie end to end in `points`.
-    pub fn simulate(
-        &self,
-        points: &[f64],
-        sampling: &Sampling,
-        launch: &Launch,
-        interrupt: Interrupt,
-    ) -> Result<Simulation> {
+    /// Refuses a batch that cannot run, and otherwise gives its number of parameter sets.
+    pub(super) fn checked_sets(&self, points: &[f64], sampling: &Sampling, launch: &Launch) -> Result<usize> {
         if points.is_empty() || !points.len().is_multiple_of(self.parameters.len()) {
             let expected = format!("whole sets of {} parameters", self.parameters.len());
             return Err(Status::WrongCount.expected(
@@ -32,6 +26,18 @@ impl Model {
         for (index, point) in points.chunks(self.parameters.len()).enumerate() {
             self.check_point(point, format_args!("parameter set {}", index + 1))?;
         }
+        Ok(sets)
+    }
+
+    /// Simulates the parameter sets that lie end to end in `points`.
+    pub fn simulate(
+        &self,
+        points: &[f64],
+        sampling: &Sampling,
+        launch: &Launch,
+        interrupt: Interrupt,
+    ) -> Result<Simulation> {
+        let sets = self.checked_sets(points, sampling, launch)?;
         let backend = match launch.device {
             Device::Auto if self.is_exact() => Backend::Cpu,
             _ => Runtime::get().resolve_launch(launch)?,

@@ -12,6 +12,7 @@ mod identity;
 mod outlook;
 mod protocol;
 mod ranks;
+mod raw;
 mod recording;
 mod sharing;
 pub mod simulator;

@@ -18,7 +18,8 @@ use crate::script::value::Value;
 pub const SIMULATION_OPTIONS: &[&str] =
     &["Repetitions", "FirstRepetition", "Seed", "Device", "Devices", "BlockSize", "Streams", "Threads"];
 
-static OPTIONS: Catalogue = Catalogue { function: "swarmfit.simulate", supported: &[SIMULATION_OPTIONS], later: &[] };
+static OPTIONS: Catalogue =
+    Catalogue { function: "swarmfit.simulate", supported: &[SIMULATION_OPTIONS, &["Raw"]], later: &[] };
 
 pub fn read_device(options: &Options) -> Result<Device> {
     let devices = [("auto", Device::Auto), ("cpu", Device::Cpu), ("gpu", Device::Gpu)];
@@ -63,6 +64,9 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let points = read_points(&points, &expected, count, |length| length == count)?;
     let launch = Launch { means_only: call.wanted < 2, ..read_launch(&options)? };
     let sampling = read_sampling(call, &options, points.len() / count)?;
+    if options.read("Raw", Argument::switch)? == Some(true) {
+        return raw(call, &model, &model.simulate_raw(&points, &sampling, &launch, &|| call.interrupted())?, &sampling);
+    }
     let mut simulation = model.simulate(&points, &sampling, &launch, &|| call.interrupted())?;
 
     // Who asks for `info` finds the failures there.
@@ -71,6 +75,15 @@ pub fn simulate<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let mut values = vec![in_rows(&model, std::mem::take(&mut simulation.mean))];
     values.extend((call.wanted > 1).then(|| in_rows(&model, simulation.into_standard_errors())));
     Ok(Reply::of(values.into_iter().chain(info)).warning(warnings))
+}
+
+/// Sets x outputs x channels x repetitions. There are no standard errors.
+fn raw(call: &Call, model: &Model, simulation: &Simulation, sampling: &Sampling) -> Result<Reply> {
+    let shape = [simulation.sets(), model.times().len(), model.channels(), sampling.repetitions as usize];
+    let mut values = try_filled(0.0, simulation.mean.len())?;
+    transpose(&simulation.mean, simulation.outputs, &mut values);
+    let outputs = [Value::Volumes(shape, values), Value::EMPTY, describe(simulation, sampling, model)];
+    Ok(Reply::of(outputs).warning(simulation.warnings(|_| call.wanted < 3)))
 }
 
 /// Rows x outputs x channels, from values that lie as a simulation's do.

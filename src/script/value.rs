@@ -19,7 +19,9 @@ pub enum Value<'a> {
     Real(Shape, Cow<'a, [f64]>),
     /// Rows, columns and pages. Of arguments, only one row of doubles in several pages comes so.
     Pages([usize; 3], Vec<f64>),
-    /// The same for a result whose rows lie end to end. It is turned round as it goes to the host.
+    /// A result with four dimensions.
+    Volumes([usize; 4], Vec<f64>),
+    /// The same as `Pages` for a result whose rows lie end to end. It is turned round as it goes to the host.
     Rows([usize; 3], Vec<f64>),
     /// Only the array routines and the GRU get these three, since for them the class counts.
     Single(Shape, Cow<'a, [f32]>),
@@ -132,7 +134,7 @@ impl fmt::Display for Value<'_> {
             Self::Text(text) => write!(f, "'{}'", text.chars().take(60).collect::<String>()),
             Self::Cell([rows, columns], _) => write!(f, "a {rows}x{columns} cell array"),
             Self::Struct(_) => write!(f, "a struct"),
-            Self::InPlace(_) => write!(f, "a numeric array"),
+            Self::InPlace(_) | Self::Volumes(..) => write!(f, "a numeric array"),
             Self::Function(_) => write!(f, "a function handle"),
             Self::Unusable(_, description) => write!(f, "{description}"),
         }

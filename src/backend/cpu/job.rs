@@ -33,7 +33,7 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
     for sets in plan.set_ranges() {
         let inputs = (workload.parameters_of(&sets), &workload.seeds[sets.clone()], fresh_set_ids(sets.len()));
         // There are several passes only for a single set, whose totals then carry over.
-        for job in plan.passes(workload.job) {
+        for job in plan.passes(workload.job.starting_at(sets.start)) {
             let each = job.repetitions.div_ceil(GROUP) as usize * values;
             let groups = &mut groups[..sets.len() * each];
             let last_pace = *lock(pace);

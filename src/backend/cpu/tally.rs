@@ -22,6 +22,7 @@ struct Progress {
 /// One thread's part in a parameter set: where it takes repetitions, and what it reports to.
 pub struct Share<'a> {
     ensemble: &'a Ensemble<'a>,
+    first_repetition: u64,
     progress: &'a Progress,
     cancel: &'a AtomicBool,
     /// For each output, how the sums of counts and of squares changed since the previous one.
@@ -32,7 +33,7 @@ impl Share<'_> {
     /// That of a repetition that no thread has had.
     pub fn next_subsequence(&self) -> Option<u64> {
         let index = self.progress.taken.fetch_add(1, Relaxed);
-        (index < self.ensemble.repetitions.into()).then(|| self.ensemble.first_repetition + index)
+        (index < self.ensemble.repetitions.into()).then(|| self.first_repetition + index)
     }
 
     /// From `output` on, a repetition's count is `count`. `recorded` is its last such count, and starts as 0.
@@ -82,8 +83,12 @@ pub fn run(
     Pool::shared(threads)?.run_interruptibly(threads, interrupt, &|cancel| {
         let mut tallies = vec![[0; 2]; ensemble.outputs];
         while let Some(set) = next_set().filter(|_| !cancel.load(Relaxed)) {
+            let first_repetition = ensemble.first_repetition + u64::from(ensemble.is_consecutive) * set as u64;
             // A stop shows in the parameter set's work or in `cancel`.
-            let _ = drain(set, &mut Share { ensemble, progress: &progress[set], cancel, tallies: &mut tallies });
+            let _ = drain(
+                set,
+                &mut Share { ensemble, first_repetition, progress: &progress[set], cancel, tallies: &mut tallies },
+            );
             let (counts, squares) = &mut *lock(&rows[set]);
             for ((count, square), tally) in counts.iter_mut().zip(squares.iter_mut()).zip(&mut tallies) {
                 *count += tally[0] as f64;

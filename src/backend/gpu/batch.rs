@@ -50,6 +50,7 @@ impl Gpu {
             let [constants, tables, seeds, order_at] = self.buffers.upload(&self.main, arrays)?;
             let (table_words, batch) = (table_words as u32, self.begin_pass(&plan, sets)?);
             let order = if order.is_empty() { 0 } else { order_at };
+            let first_repetition = first_repetition + u64::from(ensemble.is_consecutive) * first as u64;
             let batch =
                 KernelBatch { constants, tables, seeds, order, first_repetition, work_limit, table_words, ..batch };
             // SAFETY: the kernel takes one batch, and the upload stays until the next.

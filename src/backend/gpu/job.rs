@@ -69,7 +69,14 @@ impl Gpu {
         let [constants, parameters, seeds, faults, last_look] =
             self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
         let cancel = Cancel { flag: self.cancel.address, last_look };
-        Ok(Job { parameters, seeds, faults, cancel, sets: sets.len() as u32, ..workload.job_at(constants) })
+        Ok(Job {
+            parameters,
+            seeds,
+            faults,
+            cancel,
+            sets: sets.len() as u32,
+            ..workload.job_at(constants).starting_at(sets.start)
+        })
     }
 
     /// # Safety

@@ -18,7 +18,7 @@ impl Gpu {
         interrupt: Interrupt,
         deliver: Deliver,
     ) -> Result<Shape> {
-        let (Job { repetitions, outputs, channels, first_repetition, .. }, all) = (workload.job, workload.seeds.len());
+        let (Job { repetitions, outputs, channels, .. }, all) = (workload.job, workload.seeds.len());
         // A fault ends its thread, which must leave no earlier repetition undone.
         let sharing = Sharing::Lanes;
         let counts = Counts { sites: kernel.needs.sites, repetitions, outputs, channels, degrees: Some(1), sharing };
@@ -36,7 +36,7 @@ impl Gpu {
                 constants: job.schedule,
                 tables: job.tables,
                 seeds: job.seeds,
-                first_repetition,
+                first_repetition: job.first_repetition,
                 work_limit: u64::MAX,
                 table_words: kernel.needs.table_bytes / 4,
                 ..batch

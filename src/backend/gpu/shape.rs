@@ -19,7 +19,7 @@ pub struct Shape {
     function: Function,
     pub block_size: u32,
     shared_bytes: u32,
-    launch: Launch,
+    pub launch: Launch,
     /// With `Launch::inspect`: each launch's stream, and its start and end.
     stopwatches: Vec<(usize, [Stopwatch; 2])>,
 }

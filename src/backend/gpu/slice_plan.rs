@@ -20,6 +20,7 @@ const MOST_WAVES_TO_STAGGER: u64 = 12;
 /// A parameter set has this many threads, if it has the repetitions, so that a slow one does not hold up its pass.
 const LEAST_THREADS_EACH: u32 = 256;
 const SCHEDULERS_A_MULTIPROCESSOR: u32 = 4;
+const CONSECUTIVE_STREAMS: u64 = 64;
 const LEAST_LANES: u32 = 4;
 /// Of a slot's words, those that come before its chain.
 const OWN_SAVED_WORDS: u32 = 7;
@@ -123,6 +124,11 @@ impl Gpu {
     ) -> Result<SlicePlan> {
         // As `Chain` in kernels/lattice/chain.cuh needs at most, and its scratch words.
         let chain_words = counts.sites.next_multiple_of(8) + 2;
+        // A launch has one first repetition, so consecutive parameter sets each need their own.
+        let launch = &Launch {
+            streams: if launch.is_consecutive { Some(CONSECUTIVE_STREAMS) } else { launch.streams },
+            ..*launch
+        };
         let shape = self.shape(function, chain_words + 16, launch, sets, counts.repetitions)?;
         let saved_words = OWN_SAVED_WORDS + counts.channels + chain_words;
         let most_slots = MAX_SAVED_WORDS / saved_words as usize;

@@ -77,8 +77,12 @@ impl Gpu {
             repetitions: counts.repetitions,
         }];
         let first_copy = if end <= MAX_WORDS_TO_COPY_EARLY { end } else { TimeSlice::WORDS };
+        let step = u64::from(plan.shape.launch.is_consecutive);
         loop {
-            let starting_at = |first_set| argument(KernelBatch { first_set, ..batch });
+            let starting_at = |first_set| {
+                let first_repetition = batch.first_repetition + step * u64::from(first_set);
+                argument(KernelBatch { first_set, first_repetition, ..batch })
+            };
             // SAFETY: the caller's promise. The averaging kernel takes one `Averaging`, and stays within the tallies.
             unsafe {
                 self.launch_sets(&mut plan.shape, sets, |count| [count, blocks_each], starting_at)?;

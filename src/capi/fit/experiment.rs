@@ -1,12 +1,13 @@
 //! One of several experiments that are fitted together.
 
 use std::ffi::c_char;
+use std::mem::offset_of;
 use std::ptr::null;
 
 use crate::capi::boundary::{Versioned, array, borrow, guarded, text};
 use crate::capi::model::swarmfit_model;
 use crate::error::{Result, Status, check_count};
-use crate::fit::{Experiment, Nuisance, Sigma};
+use crate::fit::{Experiment, Nuisance, Realizations, Sigma};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -30,10 +31,14 @@ pub struct swarmfit_experiment {
     /// This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
     pub replicates: *const f64,
     pub replicate_count: u64,
+    /// How many runs of the model the data are the mean of: from 1 to INFINITY, NAN to infer it, or 0 for the default.
+    pub realizations: f64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_experiment {}
+unsafe impl Versioned for swarmfit_experiment {
+    const FIRST_SIZE: usize = offset_of!(Self, realizations);
+}
 
 pub(super) const BLANK: swarmfit_experiment = swarmfit_experiment {
     size: size_of::<swarmfit_experiment>(),
@@ -49,6 +54,7 @@ pub(super) const BLANK: swarmfit_experiment = swarmfit_experiment {
     group: null(),
     replicates: null(),
     replicate_count: 0,
+    realizations: 0.0,
 };
 
 #[unsafe(no_mangle)]
@@ -68,9 +74,16 @@ impl swarmfit_experiment {
         };
         // SAFETY: the caller's promise.
         unsafe {
+            let plain = Experiment::new(
+                borrow(self.model, "model")?.model.clone(),
+                array(self.data, self.count, "data")?.into(),
+            );
             Ok(Experiment {
-                model: borrow(self.model, "model")?.model.clone(),
-                data: array(self.data, self.count, "data")?.into(),
+                realizations: match self.realizations {
+                    0.0 => plain.realizations,
+                    count if count.is_nan() => Realizations::Inferred,
+                    count => Realizations::Given(count),
+                },
                 sigma: match array(self.sigma, self.sigma_count, "sigma")? {
                     [] => Sigma::Unknown,
                     each if self.sigma_count <= self.count => Sigma::Each(each.into()),
@@ -82,6 +95,7 @@ impl swarmfit_experiment {
                 group: (!self.group.is_null()).then(|| text(self.group, "group")).transpose()?.unwrap_or_default(),
                 replicates: array(self.replicates, self.replicate_count.saturating_mul(self.count), "replicates")?
                     .into(),
+                ..plain
             })
         }
     }

@@ -1,5 +1,6 @@
 //! Fits and comparisons, and what is done with their results.
 
+mod comparison;
 mod experiment;
 mod handle;
 mod options;

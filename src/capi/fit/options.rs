@@ -1,17 +1,20 @@
 //! A fit's options.
 
 use std::ffi::{c_char, c_void};
+use std::mem::offset_of;
 use std::ptr::{null, null_mut};
 
 use strum::VariantArray;
 
 use crate::backend::{Device, Launch};
-use crate::capi::boundary::{Versioned, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant};
+use crate::capi::boundary::{
+    Versioned, array, guarded, nonzero, optional_array, path, swarmfit_interrupt_callback, variant,
+};
 use crate::capi::method_options::{read_ga, read_swarm, swarmfit_ga_options, swarmfit_swarm_options};
 use crate::capi::simulation::{gpus_of, launch_of};
 use crate::checkpoint::Checkpoint;
 use crate::error::{Result, Status};
-use crate::fit::FitOptions;
+use crate::fit::{FitOptions, starts_of_rows};
 use crate::model::Parameters;
 use crate::optimize::{SearchMethod, SearchSettings};
 use crate::rng::fresh_seed;
@@ -72,7 +75,7 @@ pub struct swarmfit_fit_options {
     pub block_size: u64,
     pub streams: u64,
     pub threads: u64,
-    /// NULL, or a file to which each particle of each iteration is appended.
+    /// NULL, or a file to which each parameter set of each iteration is appended.
     pub log: *const c_char,
     /// NULL, or a file that is resumed if it exists, and updated at most this often, in seconds.
     pub checkpoint: *const c_char,
@@ -83,10 +86,17 @@ pub struct swarmfit_fit_options {
     /// As in swarmfit_simulation_options.
     pub devices: *const u64,
     pub device_count: u64,
+    /// NULL, or nonzero for each parameter that is to be fitted. The others keep their defaults, unless they are fixed.
+    pub is_free: *const u8,
+    /// This many parameter sets to try besides the search's own, end to end. NaN is a parameter's default.
+    pub starts: *const f64,
+    pub start_count: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_fit_options {}
+unsafe impl Versioned for swarmfit_fit_options {
+    const FIRST_SIZE: usize = offset_of!(Self, is_free);
+}
 
 pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     size: size_of::<swarmfit_fit_options>(),
@@ -126,6 +136,9 @@ pub(super) const DEFAULTS: swarmfit_fit_options = swarmfit_fit_options {
     context: null_mut(),
     devices: null(),
     device_count: 0,
+    is_free: null(),
+    starts: null(),
+    start_count: 0,
 };
 
 #[unsafe(no_mangle)]
@@ -146,6 +159,11 @@ impl swarmfit_fit_options {
                 lower: optional_array(self.lower, count, "lower")?.map_or(defaults.lower, Vec::from),
                 upper: optional_array(self.upper, count, "upper")?.map_or(defaults.upper, Vec::from),
                 fixed: optional_array(self.fixed, count, "fixed")?.map_or(defaults.fixed, Vec::from),
+                free: flags(self.is_free, count, "is_free")?,
+                starts: starts_of_rows(
+                    array(self.starts, self.start_count.saturating_mul(count), "starts")?,
+                    parameters,
+                ),
                 log10: flags(self.log10, count, "log10")?,
                 separate: flags(self.separate, count, "separate")?.unwrap_or(defaults.separate),
                 profile: flags(self.profile, count, "profile")?.unwrap_or(defaults.profile),

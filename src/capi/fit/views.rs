@@ -1,4 +1,4 @@
-//! What a finished fit or comparison shows.
+//! What a finished fit shows.
 
 use std::ffi::c_char;
 use std::mem::offset_of;
@@ -8,7 +8,7 @@ use super::handle::swarmfit_fit;
 use crate::backend::Device;
 use crate::capi::boundary::{Versioned, borrow_mut, guarded, set_warnings};
 use crate::error::{Result, Status};
-use crate::fit::{Identifiability, Outcome};
+use crate::fit::Identifiability;
 
 /// The fields of swarmfit.fit's result. Those about the data are the first experiment's.
 #[repr(C)]
@@ -79,6 +79,10 @@ pub struct swarmfit_fit_view {
     pub screened: u64,
     /// A swarmfit_search_method.
     pub method: i32,
+    /// The best point and then each separate minimum that fits as well, end to end, and their costs.
+    pub minima: u64,
+    pub minimum_x: *const f64,
+    pub minimum_costs: *const f64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -136,7 +140,7 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             events: best.events[0],
             swarm_size: result.effort.size,
             repetitions: result.effort.repetitions,
-            final_repetitions: result.final_repetitions(),
+            final_repetitions: best.repetitions,
             total_repetitions: result.counters.spent,
             seed: result.seed,
             seconds: result.seconds,
@@ -151,12 +155,15 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             log10: shelf.array(result.problem.slots.iter().map(|slot| u8::from(slot.axis.log10))),
             screened: result.counters.screened,
             method: result.method as i32,
+            minima: result.minima().len() as u64,
+            minimum_x: shelf.array(result.minima().into_iter().flat_map(|minimum| minimum.values)),
+            minimum_costs: shelf.array(result.minima().iter().map(|minimum| minimum.cost)),
         });
         described.write_to(view, size, "view")
     })
 }
 
-fn item<'a, T>(items: &'a [T], index: u64, name: &str) -> Result<&'a T> {
+pub(super) fn item<'a, T>(items: &'a [T], index: u64, name: &str) -> Result<&'a T> {
     items.get(index as usize).ok_or_else(|| Status::BadValue.expected(name, format!("below {}", items.len()), index))
 }
 
@@ -247,82 +254,6 @@ pub unsafe extern "C" fn swarmfit_fit_profile(
             threshold: profile.threshold,
             interval: profile.interval,
         };
-        described.write_to(view, size, "view")
-    })
-}
-
-/// The fields of swarmfit.compare's result.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct swarmfit_comparison_view {
-    pub size: usize,
-    /// A swarmfit_verdict.
-    pub verdict: i32,
-    pub groups: u64,
-    pub group_names: *const *const c_char,
-    /// The length of the next three, the largest gain first.
-    pub candidates: u64,
-    pub names: *const *const c_char,
-    pub gains: *const f64,
-    pub gain_se: *const f64,
-    /// For each candidate and each group after the first: the ratio to the first, and the ends of its 95% interval.
-    pub ratios: *const f64,
-    pub threshold: f64,
-    pub full_gain: f64,
-    pub inflation: f64,
-    /// If not, the summary says why.
-    pub is_reliable: i32,
-    pub seed: u64,
-    pub message: *const c_char,
-    pub summary: *const c_char,
-    pub note_count: u64,
-    pub notes: *const *const c_char,
-    pub seconds: f64,
-    /// A swarmfit_device.
-    pub device: i32,
-}
-
-// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_comparison_view {
-    const FIRST_SIZE: usize = offset_of!(Self, note_count);
-}
-
-/// The result of a finished swarmfit_comparison_new. It can warn.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn swarmfit_comparison_result(
-    fit: *mut swarmfit_fit,
-    view: *mut swarmfit_comparison_view,
-    size: usize,
-) -> Status {
-    // SAFETY: the header's rules.
-    guarded(|| unsafe {
-        let swarmfit_fit { fit, shelf, warnings, .. } = borrow_mut(fit, "fit")?;
-        let Outcome::Comparison(found) = fit.outcome()? else {
-            return Err(Status::CallOrder.error("This is a fit, which has no comparison's result."));
-        };
-        set_warnings(warnings.iter().chain(&found.warnings).cloned());
-        let described = shelf.view(|shelf| swarmfit_comparison_view {
-            size,
-            verdict: found.verdict as i32,
-            groups: found.groups.len() as u64,
-            group_names: shelf.texts(found.groups.iter()),
-            candidates: found.candidates.len() as u64,
-            names: shelf.texts(found.candidates.iter().map(|one| &one.name)),
-            gains: shelf.array(found.candidates.iter().map(|one| one.gain)),
-            gain_se: shelf.array(found.candidates.iter().map(|one| one.gain_se)),
-            ratios: shelf.array(found.candidates.iter().flat_map(|one| one.ratios.concat())),
-            threshold: found.threshold,
-            full_gain: found.full_gain,
-            inflation: found.inflation,
-            is_reliable: (!found.notes.spoil).into(),
-            seed: found.seed,
-            message: shelf.text(&found.message),
-            summary: shelf.text(&found.to_string()),
-            note_count: found.notes.texts.len() as u64,
-            notes: shelf.texts(found.notes.texts.iter()),
-            seconds: found.seconds,
-            device: Device::from(found.backend) as i32,
-        });
         described.write_to(view, size, "view")
     })
 }

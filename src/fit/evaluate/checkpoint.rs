@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::evaluator::{Counters, Evaluator, Fingerprint, score_of};
@@ -33,19 +33,27 @@ impl<Plan> Stored<Plan> {
 }
 
 /// What a fit found in its checkpoint.
-pub enum Resumed<Plan> {
+pub enum Resumed<Plan, FirstVersion> {
     Nothing,
     /// The search goes on from here.
     Plan(Plan),
-    /// The checkpoint does not say which model it is of, so its points may be good but their costs are not to be trusted.
-    Points(Plan),
+    /// The file has version 1. Unless it `is_trusted`, it does not say which model it is of. Its points may then be
+    /// good, but not their costs.
+    FirstVersion {
+        plan: FirstVersion,
+        is_trusted: bool,
+    },
 }
 
-/// `size` and `repetitions` are those of the search's population.
-fn identity(evaluator: &Evaluator, options: &FitOptions, [size, repetitions]: [u64; 2]) -> Result<Identity> {
+fn identity(evaluator: &Evaluator, options: &FitOptions) -> Result<Identity> {
     let (mut identity, problem) = (Identity::default(), &evaluator.problem);
     let experiments = &problem.experiments;
-    options.search_settings(options.method, size, 1).identify(&problem.space()?, &mut identity);
+    options.search_settings(options.method, 1, 1).identify(&problem.space()?, &mut identity);
+    // The default size is the search's own affair, and may change with the release.
+    identity.remove("population size");
+    let counts = [options.swarm_size, options.repetitions, Some(options.first_repetition)];
+    identity.numbers("SwarmSize or Repetitions", counts.map(|count| count.map_or(f64::NAN, |count| count as f64)));
+    identity.value("Start", &options.starts);
     let samples = experiments.iter().flat_map(|one| one.model.times().iter().chain(&one.data));
     identity.numbers("data", samples.copied());
     let sigmas = experiments.iter().flat_map(|one| match &one.sigma {
@@ -64,7 +72,6 @@ fn identity(evaluator: &Evaluator, options: &FitOptions, [size, repetitions]: [u
     }
     let slots = problem.setups.iter().flat_map(|setup| setup.slots.iter().map(|&slot| slot as f64));
     identity.numbers("Group or Separate", slots);
-    identity.numbers("Repetitions", [repetitions as f64, options.first_repetition as f64]);
     identity.numbers("Budget", options.budget.map(|budget| budget as f64));
     identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
     identity.text("Device", evaluator.backend.name());
@@ -78,26 +85,33 @@ pub struct FitCheckpoint(Option<Checkpoint>);
 
 impl FitCheckpoint {
     /// Takes up the file's plan, or makes a file that has none yet. `owner` names the calling function.
-    pub async fn open<Plan: Serialize + DeserializeOwned>(
+    pub async fn open<Plan: Serialize + DeserializeOwned, FirstVersion: DeserializeOwned>(
         owner: &str,
         options: &FitOptions,
-        population: [u64; 2],
         evaluator: &mut Evaluator,
         history: &Mutex<History>,
-    ) -> Result<(Self, Resumed<Plan>)> {
+    ) -> Result<(Self, Resumed<Plan, FirstVersion>)> {
         let Some(path) = &options.checkpoint else { return Ok((Self(None), Resumed::Nothing)) };
-        let mut file =
-            Checkpoint::new(path, options.checkpoint_interval, owner, identity(evaluator, options, population)?)?;
-        let Some(contents) = file.read::<Stored<Option<Plan>>>(options.is_seed_given.then_some(options.seed))? else {
+        let mut file = Checkpoint::new(path, options.checkpoint_interval, owner, identity(evaluator, options)?)?;
+        let seed = options.is_seed_given.then_some(options.seed);
+        let Some(contents) = file.read::<Stored<IgnoredAny>>(seed)? else {
             file.create(evaluator.seed, &[], Stored::new(evaluator, history, None::<Plan>))?;
             return Ok((Self(Some(file)), Resumed::Nothing));
         };
         evaluator.seed = contents.seed;
         let has_own_models = evaluator.problem.setups.iter().any(|setup| setup.model.is_of_user());
-        if has_own_models && !contents.identity.has(Model::SOURCE) {
-            return Ok((Self(Some(file)), contents.state.plan.map_or(Resumed::Nothing, Resumed::Points)));
+        let is_trusted = !has_own_models || contents.identity.has(Model::SOURCE);
+        let resumed = match contents.version {
+            1 => file
+                .read::<Stored<Option<_>>>(seed)?
+                .and_then(|all| Some(Resumed::FirstVersion { plan: all.state.plan?, is_trusted })),
+            _ => file.read::<Stored<Option<_>>>(seed)?.and_then(|all| all.state.plan.map(Resumed::Plan)),
+        };
+        let resumed = resumed.unwrap_or(Resumed::Nothing);
+        if !is_trusted {
+            return Ok((Self(Some(file)), resumed));
         }
-        let Stored { counters, seen, fingerprint, plan } = contents.state;
+        let Stored { counters, seen, fingerprint, .. } = contents.state;
         lock(history).seen = seen;
         let mut recognition = Recognition::default();
         while let Some(Fingerprint { points, seeds, repetitions, scores }) = &fingerprint {
@@ -109,7 +123,7 @@ impl FitCheckpoint {
             }
         }
         (*evaluator.counters(), *lock(&evaluator.fingerprint)) = (counters, fingerprint);
-        Ok((Self(Some(file)), plan.map_or(Resumed::Nothing, Resumed::Plan)))
+        Ok((Self(Some(file)), resumed))
     }
 
     /// After an iteration. The last one is always written.

@@ -17,10 +17,10 @@ use crate::optimize::Score;
 use crate::rng::derive_seed;
 
 /// The most numbers that one batch's simulations return, and the most points in it.
-const BATCH_VALUES: usize = 1 << 24;
-const BATCH_POINTS: usize = 1 << 16;
+pub const BATCH_VALUES: usize = 1 << 24;
+pub const BATCH_POINTS: usize = 1 << 16;
 /// Fewer values than this are scored sooner than other threads can be woken.
-const VALUES_WORTH_THREADS: usize = 100_000;
+const VALUES_WORTH_THREADS: usize = 20_000;
 const FINGERPRINT_POINTS: usize = 8;
 
 /// What a derived seed is for.
@@ -33,6 +33,8 @@ pub enum Purpose {
     OtherSets = 4,
     Recording = 5,
     Checks = 6,
+    Proposals = 7,
+    Noise = 8,
 }
 
 /// A value for each slot, and the data that it is compared with.
@@ -54,6 +56,9 @@ pub struct Counters {
     pub seeds_used: u64,
     /// Repetitions of each experiment.
     pub spent: u64,
+    /// What they took from the budget. Checkpoints of version 1 lack it.
+    #[serde(default)]
+    pub used: f64,
     /// Counts of the search's points.
     pub evaluated: u64,
     pub screened: u64,
@@ -98,6 +103,8 @@ pub struct Evaluator {
     pub seed: u64,
     /// Whether points count as the search's.
     pub is_searching: bool,
+    /// Whether the budget is in units of work. Otherwise each repetition takes 1 from it.
+    pub counts_work: bool,
     first_repetition: u64,
     queue: SimulationQueue,
     counters: Arc<Mutex<Counters>>,
@@ -120,6 +127,7 @@ impl Evaluator {
             backend,
             seed: options.seed,
             is_searching: true,
+            counts_work: false,
             first_repetition: options.first_repetition,
             queue,
             counters: Arc::default(),
@@ -131,9 +139,15 @@ impl Evaluator {
         lock(&self.counters)
     }
 
-    /// Repetitions of each experiment.
-    pub fn spent(&self) -> u64 {
-        self.counters().spent
+    /// Of the budget.
+    pub fn used(&self) -> f64 {
+        self.counters().used
+    }
+
+    /// What one repetition of a parameter set took from the budget.
+    pub fn price(&self, simulations: &[Simulation], set: usize) -> f64 {
+        let works = self.problem.setups.iter().zip(simulations).map(|(setup, one)| setup.model.work(one, set));
+        if self.counts_work { works.sum() } else { 1.0 }
     }
 
     pub fn seed_for(&self, purpose: Purpose, index: u64) -> u64 {
@@ -183,8 +197,16 @@ impl Evaluator {
         for simulation in awaited {
             simulations.push(simulation.await);
         }
-        self.counters().spent += points.len() as u64 * repetitions;
+        let prices: f64 = (0..points.len()).map(|set| self.price(&simulations, set)).sum();
+        let mut counters = self.counters();
+        counters.spent += points.len() as u64 * repetitions;
+        counters.used += prices * repetitions as f64;
         simulations
+    }
+
+    /// One repetition of a point for each of `count` fresh seeds.
+    pub async fn runs(&self, point: &Point, count: usize) -> Vec<Simulation> {
+        self.simulate(&vec![point.clone(); count], &self.fresh_seeds(count, 1), 1).await
     }
 
     /// Numbers for seeds that have not been used before. Each is used for `sharing` points in a row.
@@ -214,6 +236,17 @@ impl Evaluator {
         Ok(trials)
     }
 
+    /// Several lists of points in one batch.
+    pub async fn evaluate_each(
+        &self,
+        lists: Vec<&[Point]>,
+        sharing: usize,
+        repetitions: u64,
+    ) -> Result<Vec<Vec<Option<Trial>>>> {
+        let mut trials = self.evaluate(&lists.concat(), sharing, repetitions).await?.into_iter();
+        Ok(lists.iter().map(|own| trials.by_ref().take(own.len()).collect()).collect())
+    }
+
     fn count_failures(&self, sets: usize, simulations: &[Simulation]) {
         let mut counters = self.counters();
         for set in 0..sets {
@@ -229,7 +262,10 @@ impl Evaluator {
         let targets = |set: usize| points[set].resample.map_or(&self.problem.targets, |at| &self.resamples[at]);
         let has_delay = self.problem.targets.iter().any(|target| !target.ranges.delay.is_fixed());
         let is_heavy = has_delay || points.len() * self.problem.outputs() > VALUES_WORTH_THREADS;
-        let trial = |set| self.objective.trial(targets(set), simulations, set);
+        let trial = |set| {
+            let trial = self.objective.trial(targets(set), simulations, set)?;
+            Some(Trial { price: self.price(simulations, set), ..trial })
+        };
         let mut trials = self.for_all((0..points.len()).collect(), is_heavy, trial)?;
         self.objective.score(&mut trials).await;
         Ok(trials)

@@ -4,9 +4,11 @@ mod checkpoint;
 mod evaluator;
 mod history;
 mod log;
+mod merged;
 mod progress;
 
 pub use checkpoint::{FitCheckpoint, Resumed};
 pub use evaluator::{Counters, Evaluator, Point, Purpose, Request, SimulationQueue};
 pub use history::History;
+pub use merged::MergedRequest;
 pub use progress::{Progress, duration};

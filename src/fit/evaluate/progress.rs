@@ -8,7 +8,7 @@ use crate::error::brief;
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub iteration: u64,
-    /// Of the planned repetitions. A fit may end before it reaches 1.
+    /// Of the budget. A fit may end before it reaches 1.
     pub share_done: f64,
     /// The lowest seen. Luck flatters it, so the result's cost is measured afresh.
     pub best_cost: f64,
@@ -37,23 +37,23 @@ pub fn duration(seconds: f64) -> String {
 
 /// Measures the pace of a fit against its plan.
 pub struct Clock {
-    /// Repetitions: those planned in all, those of them that follow the search, and those spent.
-    pub planned: u64,
-    pub after_search: u64,
-    spent: u64,
+    /// Of the budget: what is planned in all, the part of that which follows the search, and what is spent.
+    pub planned: f64,
+    pub after_search: f64,
+    spent: f64,
     pub max_time: f64,
     started: Instant,
     last_batch: Option<Instant>,
-    /// Seconds and repetitions of the recent batches. Points change in cost as a search moves.
+    /// Seconds and budget of the recent batches. Points change in cost as a search moves.
     pace: [f64; 2],
 }
 
 impl Default for Clock {
     fn default() -> Self {
         Self {
-            planned: 1,
-            after_search: 0,
-            spent: 0,
+            planned: 1.0,
+            after_search: 0.0,
+            spent: 0.0,
             max_time: f64::INFINITY,
             started: Instant::now(),
             last_batch: None,
@@ -68,12 +68,12 @@ impl Clock {
     }
 
     /// The first batch includes compiling, so it sets no pace.
-    pub fn note_spent(&mut self, spent: u64) {
+    pub fn note_spent(&mut self, spent: f64) {
         if spent == self.spent {
             return;
         }
         if let Some(last) = self.last_batch.replace(Instant::now()) {
-            let latest = [last.elapsed().as_secs_f64(), spent.saturating_sub(self.spent) as f64];
+            let latest = [last.elapsed().as_secs_f64(), (spent - self.spent).max(0.0)];
             self.pace = [0, 1].map(|index| 0.9 * self.pace[index] + latest[index]);
         }
         self.spent = spent;
@@ -81,17 +81,13 @@ impl Clock {
 
     pub fn progress(&self, iteration: u64, best_cost: f64, has_ended: bool) -> Progress {
         let (seconds, pace) = (self.seconds(), self.pace[0] / self.pace[1]);
-        let in_time = (self.max_time - seconds).max(0.0) + pace * self.after_search as f64;
+        let in_time = (self.max_time - seconds).max(0.0) + pace * self.after_search;
         Progress {
             iteration,
-            share_done: if has_ended { 1.0 } else { (self.spent as f64 / self.planned as f64).min(1.0) },
+            share_done: if has_ended { 1.0 } else { (self.spent / self.planned).min(1.0) },
             best_cost,
             seconds,
-            seconds_left: if has_ended {
-                0.0
-            } else {
-                in_time.min(pace * self.planned.saturating_sub(self.spent) as f64)
-            },
+            seconds_left: if has_ended { 0.0 } else { in_time.min(pace * (self.planned - self.spent).max(0.0)) },
         }
     }
 }

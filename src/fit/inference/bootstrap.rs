@@ -1,16 +1,17 @@
 //! Fits the means of beats or preparations that are drawn with replacement. It assumes nothing of their noise.
 
-use super::noise::{SIGNIFICANCE, t_critical};
+use super::distributions::{SIGNIFICANCE, t_critical};
 use super::uncertainty::{Identifiability, Uncertainty};
 use crate::error::{Result, Status, check_count};
 use crate::fit::evaluate::Purpose;
-use crate::fit::problem::{Experiment, Problem};
-use crate::fit::search::Context;
-use crate::fit::search::budget::whole_warps;
-use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
+use crate::fit::problem::{Experiment, Problem, Slot};
+use crate::fit::search::converge::converge_precisely;
+use crate::fit::search::{Context, Descent};
 use crate::rng::Philox;
 
-const ITERATIONS: u64 = 5;
+const ITERATIONS: u32 = 5;
+/// The most that a resample takes of the budget.
+const SHARE: f64 = 0.015;
 /// Resamples times the data's values.
 const MAX_VALUES: u64 = 1 << 25;
 
@@ -18,7 +19,7 @@ const MAX_VALUES: u64 = 1 << 25;
 pub struct Bootstrap {
     /// The slots' values for each resample that could be fitted, end to end.
     pub samples: Vec<f64>,
-    /// For each slot: of 95%, and the whole range unless it is determined.
+    /// For each slot: of 95%, and the fit's own unless it is determined.
     pub intervals: Vec<[f64; 2]>,
 }
 
@@ -44,33 +45,31 @@ pub async fn bootstrap(
         targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect()
     };
     context.evaluator.resamples = (0..count).map(resampled).collect();
-    let start = |resample| {
-        let mut descent = Descent::new(&problem, winner.layout.clone(), &winner.values(&problem));
-        (descent.resample, descent.curvature) = (Some(resample), winner.curvature.clone());
-        descent
+    let start = |resample| Descent {
+        resample: Some(resample),
+        ..winner.offshoot(winner.layout.clone(), &winner.values(&problem))
     };
     let mut descents: Vec<Descent> = (0..count as usize).map(start).collect();
-    let (each, enough) = (context.effort.search / 50, winner.enough_repetitions(&problem));
-    let for_cloud = each as f64 / (2 * ITERATIONS * iteration_cost(winner.centre.len())) as f64;
-    context.history().clock.planned += count * each;
-    converge(context, &mut descents, whole_warps(for_cloud.min(enough)), ITERATIONS).await?;
-    refine(context, &mut descents, (each / 2).min((100.0 * enough) as u64)).await?;
+    let allowance = count as f64 * SHARE * context.effort.total;
+    context.history().clock.planned += allowance;
+    converge_precisely(context, &mut descents, allowance, ITERATIONS).await?;
     descents.retain(|descent| descent.level.squares.is_finite());
 
     // Few replicates spread less than the truth, and their spread is itself uncertain.
     let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;
     let stretch = (fewest / (fewest - 1.0)).sqrt() * t_critical(SIGNIFICANCE, fewest - 1.0)
         / t_critical(SIGNIFICANCE, f64::INFINITY);
+    let is_narrow = |slot: usize| uncertainty.identifiability[slot] == Identifiability::Determined;
     let interval = |slot: usize| match winner.layout.coordinate_of(slot) {
-        Some(coordinate) if uncertainty.identifiability[slot] == Identifiability::Determined && descents.len() > 1 => {
-            let mut shares: Vec<f64> = descents.iter().map(|descent| descent.centre[coordinate]).collect();
-            shares.sort_by(f64::total_cmp);
-            let (at, last) = (winner.centre[coordinate], shares.len() - 1);
+        Some(coordinate) if is_narrow(slot) && descents.len() > 1 => {
+            let mut ends: Vec<f64> = descents.iter().map(|descent| descent.centre[coordinate]).collect();
+            ends.sort_by(f64::total_cmp);
+            let (at, last) = (winner.centre[coordinate], ends.len() - 1);
             let tail = (SIGNIFICANCE / 2.0 * last as f64) as usize;
-            [shares[tail].min(at), shares[last - tail].max(at)]
-                .map(|end| problem.slots[slot].axis.at(at + stretch * (end - at)))
+            let Slot { axis, extent, .. } = &problem.slots[slot];
+            [ends[tail].min(at), ends[last - tail].max(at)].map(|end| extent.value(axis, at + stretch * (end - at)))
         }
-        _ => [problem.slots[slot].axis.lower, problem.slots[slot].axis.upper],
+        _ => uncertainty.intervals[slot],
     };
     let intervals = (0..problem.slots.len()).map(interval).collect();
     Ok(Some(Bootstrap { samples: descents.iter().flat_map(|descent| descent.values(&problem)).collect(), intervals }))

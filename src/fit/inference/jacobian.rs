@@ -2,106 +2,151 @@
 
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
-use super::measure::Measured;
 use crate::error::Result;
-use crate::fit::problem::Problem;
-use crate::fit::search::Context;
-use crate::fit::search::budget::whole_warps;
-use crate::fit::search::descent::{Cloud, Descent, evaluate_each};
-use crate::optimize::dot;
+use crate::fit::evaluate::Point;
+use crate::fit::objective::Trial;
+use crate::fit::search::cloud::Cloud;
+use crate::fit::search::{Context, Descent};
 
 /// A direction counts only where its squared slope is this many times its noise's. Noise that passed for slope would
 /// make a parameter look determined.
 const CLEAR_OF_NOISE: f64 = 10.0;
 /// The same for the slope along one coordinate. Noise there would tie the others to a parameter that does nothing.
 const COLUMN_CLEAR_OF_NOISE: f64 = 5.0;
-/// The shares of the budget for each pass. The first two find the cloud's shape, and the others the Jacobian.
-const PASSES: [f64; 6] = [0.06, 0.14, 0.2, 0.2, 0.2, 0.2];
-const SHAPING_PASSES: usize = 2;
+/// A Jacobian is the mean of this many estimates, whose disagreement is its noise.
+pub const COPIES: usize = 4;
+/// Without randomness the estimates differ in width. They then disagree where a model is rough or rounds.
+const WIDTHS: [f64; COPIES] = [1.0, 0.7, 1.4, 0.5];
 
+/// All is of the scaled residuals, by units.
+#[derive(Clone)]
 pub struct Jacobian {
-    /// Of the residuals, by the coordinates.
     pub slopes: DMatrix<f64>,
+    /// Orthonormal columns for the directions that have no slope.
+    pub flat: DMatrix<f64>,
+    /// The most slope that the noise could hide in those.
+    pub hidden_slope: f64,
     /// Whether points of its cloud failed.
     pub is_walled: bool,
 }
 
-/// The mean square of the residuals' rounding, in models of single precision. It is the same in every estimate.
-fn rounding(problem: &Problem, at: &Measured) -> f64 {
-    let of_experiment = |index: usize| {
-        let sizes = problem.targets[index].whitened(|sample| at.curves[index].prediction[sample]);
-        dot(&sizes, &sizes) * problem.setups[index].model.rounding().powi(2)
-    };
-    (0..problem.setups.len()).map(of_experiment).sum::<f64>() / problem.count() as f64
+/// Clouds of one shape around a centre that moves little.
+pub struct Survey {
+    /// The descent as it was when it gave the shape.
+    shape: Descent,
+    pub reach: f64,
+    widest: f64,
+    axes: DMatrix<f64>,
+    inverse_axes: DMatrix<f64>,
+    /// Independent estimates, and the repetitions of a point that each has had in all.
+    copies: Vec<DMatrix<f64>>,
+    repetitions: f64,
+    is_walled: bool,
 }
 
-/// At each descent's measured centre.
-pub async fn measure_jacobians(
-    context: &mut Context,
-    mut subjects: Vec<(&mut Descent, &Measured)>,
-    budget: u64,
-) -> Result<Vec<Jacobian>> {
-    let count = context.problem.count() as f64;
-    let points = 2 * subjects.iter().map(|(descent, _)| descent.centre.len()).sum::<usize>();
-    if points == 0 {
-        return Ok(subjects
-            .iter()
-            .map(|_| Jacobian { slopes: DMatrix::zeros(count as usize, 0), is_walled: false })
-            .collect());
+/// The clouds of one pass, and their trials.
+pub struct Pass(Vec<(Cloud, Vec<Option<Trial>>)>, u64);
+
+impl Pass {
+    /// The mean variance of one repetition. A centre may be quiet where its surroundings are not.
+    pub fn variance(&self) -> f64 {
+        let noises: Vec<f64> =
+            self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.level.noise).collect();
+        noises.iter().sum::<f64>() / noises.len().max(1) as f64 * self.1 as f64
     }
-    let (are_known, flat) =
-        (context.problem.targets.iter().all(|target| target.weights.are_known), context.problem.flat_squares());
-    // What one standard error of a parameter does to the RMS of the residuals.
-    let effect =
-        |at: &Measured| ((at.level.squares + at.level.noise).max(f64::from(are_known)).max(1e-8 * flat) / count).sqrt();
-    let mut variances: Vec<f64> = subjects.iter().map(|(_, at)| at.variance).collect();
-    let (mut clouds, mut estimates, mut walled) = (Vec::new(), Vec::new(), vec![false; subjects.len()]);
-    for (pass, share) in PASSES.into_iter().enumerate() {
-        let is_noisy = variances.iter().any(|&variance| variance > 0.0);
-        let repetitions = if is_noisy { whole_warps(share * budget as f64 / points as f64) } else { 32 };
-        if pass <= SHAPING_PASSES {
-            let cloud_of = |((descent, at), &variance): (&(&mut Descent, &Measured), &f64)| {
-                let reach = (8.0 * (variance / repetitions as f64).sqrt()).max(effect(at));
-                Cloud::new(&descent.centre, &descent.curvature, reach, if variance > 0.0 { 0.12 } else { 1e-3 })
-            };
-            (clouds, estimates) =
-                (subjects.iter().zip(&variances).map(cloud_of).collect(), vec![Vec::new(); subjects.len()]);
-        }
-        let sets = subjects.iter().zip(&clouds).map(|((descent, _), cloud)| (&**descent, &cloud.points[..])).collect();
-        for (index, trials) in evaluate_each(context, sets, 2, repetitions).await?.into_iter().enumerate() {
-            let ((descent, at), cloud) = (&mut subjects[index], &clouds[index]);
-            let jacobian = cloud.jacobian(&cloud.changes((&descent.centre, &at.trial()), &trials));
-            descent.curvature = jacobian.tr_mul(&jacobian).as_slice().into();
-            estimates[index].push(jacobian);
-            walled[index] = trials.iter().any(Option::is_none);
-            // The centre may be quiet where its surroundings are not.
-            let noise: f64 = trials.iter().flatten().map(|trial| trial.level.noise / trials.len() as f64).sum();
-            variances[index] = if at.variance > 0.0 { at.variance } else { noise * repetitions as f64 };
-        }
-    }
-    let finish = |index: usize| {
-        let slopes = denoised(&clouds[index], &estimates[index], rounding(&context.problem, subjects[index].1));
-        Jacobian { slopes: slopes * count.sqrt(), is_walled: walled[index] }
-    };
-    Ok((0..subjects.len()).map(finish).collect())
 }
 
-/// The mean of independent estimates, without the coordinates and then the directions in which they disagree.
-fn denoised(cloud: &Cloud, estimates: &[DMatrix<f64>], rounding: f64) -> DMatrix<f64> {
-    let count = estimates.len() as f64;
-    let mut mean = estimates[1..].iter().fold(estimates[0].clone(), |sum, one| sum + one) / count;
-    let mut errors: Vec<_> = estimates.iter().map(|one| (one - &mean) / (count * (count - 1.0)).sqrt()).collect();
-    for column in 0..mean.ncols() {
-        let noise: f64 = errors.iter().map(|error| error.column(column).norm_squared()).sum();
-        if mean.column(column).norm_squared() < COLUMN_CLEAR_OF_NOISE * noise {
-            [&mut mean].into_iter().chain(&mut errors).for_each(|matrix| matrix.column_mut(column).fill(0.0));
+impl Survey {
+    /// `reach` and `widest` are those of `Cloud::new`.
+    pub fn new(descent: &Descent, reach: f64, widest: f64) -> Self {
+        let (axes, inverse_axes) = (DMatrix::zeros(0, 0), DMatrix::zeros(0, 0));
+        Self {
+            shape: descent.clone(),
+            reach,
+            widest,
+            axes,
+            inverse_axes,
+            copies: Vec::new(),
+            repetitions: 0.0,
+            is_walled: false,
         }
     }
-    let (signal, kept) = (&mean * &cloud.axes, mean.column_iter().map(|column| f64::from(column.amax() > 0.0)));
-    let kept = DMatrix::from_diagonal(&DVector::from_iterator(mean.ncols(), kept));
-    let noise = errors.iter().map(|error| (error * &cloud.axes).norm_squared()).sum::<f64>() / mean.ncols() as f64;
-    let mut shape = SymmetricEigen::new(signal.tr_mul(&signal));
-    let floor = CLEAR_OF_NOISE * noise + rounding + 1e-9 * shape.eigenvalues.max();
-    shape.eigenvalues.apply(|square| *square = f64::from(*square > floor));
-    cloud.jacobian(&(signal * shape.recompose())) * kept
+
+    /// Whether a point lies within the cloud as it first was.
+    pub fn covers(&self, centre: &[f64]) -> bool {
+        self.copies.is_empty()
+            || (&self.inverse_axes * self.shape.step_between(&self.shape.centre, centre)).norm() < 1.0
+    }
+
+    pub async fn simulate(&self, context: &Context, centre: &[f64], repetitions: u64) -> Result<Pass> {
+        let around = Descent { centre: centre.into(), ..self.shape.clone() };
+        let widths = if context.is_deterministic() { WIDTHS } else { [1.0; COPIES] };
+        let clouds = widths.map(|width| Cloud::new(&context.problem, &around, width * self.reach, width * self.widest));
+        let lists: Vec<&[Point]> = clouds.iter().map(|cloud| &cloud.points[..]).collect();
+        let trials = context.evaluator.evaluate_each(lists, 2, repetitions).await?;
+        Ok(Pass(clouds.into_iter().zip(trials).collect(), repetitions))
+    }
+
+    /// `residuals` are the centre's.
+    pub fn add(&mut self, Pass(clouds, repetitions): Pass, residuals: &DVector<f64>) {
+        self.repetitions += repetitions as f64;
+        let fresh = clouds.iter().map(|(cloud, trials)| cloud.jacobian(residuals, trials));
+        if self.copies.is_empty() {
+            (self.copies, self.axes, self.inverse_axes) =
+                (fresh.collect(), clouds[0].0.axes.clone(), clouds[0].0.inverse_axes());
+        } else {
+            let share = repetitions as f64 / self.repetitions;
+            self.copies.iter_mut().zip(fresh).for_each(|(old, new)| *old += (new - &*old) * share);
+        }
+        self.is_walled = clouds.iter().flat_map(|(_, trials)| trials).any(Option::is_none);
+    }
+
+    pub fn mean(&self) -> DMatrix<f64> {
+        self.copies[1..].iter().fold(self.copies[0].clone(), |sum, one| sum + one) / COPIES as f64
+    }
+
+    /// The sum of their squares is the variance of the mean.
+    pub fn errors(&self) -> Vec<DMatrix<f64>> {
+        let mean = self.mean();
+        self.copies.iter().map(|one| (one - &mean) / ((COPIES * (COPIES - 1)) as f64).sqrt()).collect()
+    }
+
+    /// The mean, without the coordinates and then the directions in which the estimates disagree. `rounding` is the RMS
+    /// of the residuals' rounding errors, which may be the same in all.
+    pub fn jacobian(&self, rounding: f64) -> Jacobian {
+        let (mut mean, mut errors, size) = (self.mean(), self.errors(), self.axes.ncols());
+        let mut kept = DMatrix::identity(size, size);
+        for column in 0..size {
+            let noise: f64 = errors.iter().map(|error| error.column(column).norm_squared()).sum();
+            if mean.column(column).norm_squared() <= COLUMN_CLEAR_OF_NOISE * noise {
+                [&mut mean, &mut kept]
+                    .into_iter()
+                    .chain(&mut errors)
+                    .for_each(|matrix| matrix.column_mut(column).fill(0.0));
+            }
+        }
+        let signal = &mean * &self.axes;
+        let noise_of = |errors: &[DMatrix<f64>]| {
+            errors.iter().map(|error| (error * &self.axes).norm_squared()).sum::<f64>() / size as f64
+        };
+        let shape = SymmetricEigen::new(signal.tr_mul(&signal));
+        let floor = CLEAR_OF_NOISE * (noise_of(&errors) + rounding.powi(2)) + 1e-14 * shape.eigenvalues.max();
+        let (clear, lost): (Vec<usize>, Vec<usize>) = (0..size).partition(|&at| shape.eigenvalues[at] > floor);
+        let [clear, lost] = [clear, lost].map(|chosen| shape.eigenvectors.select_columns(&chosen));
+        let flat = &self.axes * lost;
+        let shortest = flat.column_iter().map(|direction| direction.norm()).fold(f64::INFINITY, f64::min);
+        Jacobian {
+            slopes: signal * &clear * clear.transpose() * &self.inverse_axes * kept,
+            flat: if flat.is_empty() { flat } else { flat.qr().q() },
+            hidden_slope: (CLEAR_OF_NOISE * noise_of(&self.errors())).sqrt() / shortest,
+            is_walled: self.is_walled,
+        }
+    }
+}
+
+impl Jacobian {
+    /// Of a problem in which nothing is free.
+    pub fn empty(rows: usize) -> Self {
+        Self { slopes: DMatrix::zeros(rows, 0), flat: DMatrix::zeros(0, 0), hidden_slope: 0.0, is_walled: false }
+    }
 }

@@ -1,12 +1,12 @@
 //! The final measurement of a point, with seeds that played no part in choosing it.
 
-use crate::error::{Result, Warning};
+use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::{Curve, LossEstimate, Trial};
 use crate::fit::problem::{Alignment, Problem, Target};
 use crate::fit::search::Context;
 use crate::fit::search::budget::FINAL_PARTS;
-use crate::model::{Failure, Simulation};
+use crate::model::{Failure, MAX_REPETITIONS, Simulation};
 
 #[derive(Clone, Debug)]
 pub struct Measured {
@@ -19,13 +19,13 @@ pub struct Measured {
     pub curves: Vec<Curve>,
     pub prediction_se: Vec<Vec<f64>>,
     pub events: Vec<f64>,
+    pub repetitions: u64,
     pub(super) level: LossEstimate,
-    /// The mean variance of one repetition.
-    pub(super) variance: f64,
+    /// What one repetition takes from the budget.
+    pub(super) price: f64,
     pub(super) residuals: Vec<f64>,
     /// The residuals without each part in turn.
     pub(super) partial_residuals: Vec<Vec<f64>>,
-    pub(super) notices: Vec<Warning>,
 }
 
 impl Measured {
@@ -41,32 +41,49 @@ impl Measured {
             events: vec![nan; blanks.len()],
             prediction_se: blanks,
             level: LossEstimate::UNKNOWN,
-            variance: nan,
+            repetitions: 0,
+            price: nan,
             residuals: Vec::new(),
             partial_residuals: Vec::new(),
-            notices: Vec::new(),
         }
     }
 
-    pub(super) fn trial(&self) -> Trial {
-        Trial { curves: self.curves.clone(), residuals: self.residuals.clone(), cost: self.cost, level: self.level }
+    /// The mean variance of one repetition.
+    pub(super) fn variance(&self) -> f64 {
+        self.level.noise * self.repetitions as f64
     }
 }
 
+/// The jackknife's factor, from the squared deviations of so many partial results to a variance.
+pub fn jackknife(parts: usize) -> f64 {
+    1.0 - 1.0 / parts.max(1) as f64
+}
+
+/// The standard error of a result, from the same result without each part in turn (Efron, The Jackknife, the
+/// Bootstrap and Other Resampling Plans, 1982).
+pub fn jackknife_error(partial: &[f64]) -> f64 {
+    let mean = partial.iter().sum::<f64>() / partial.len() as f64;
+    (jackknife(partial.len()) * partial.iter().map(|value| (value - mean).powi(2)).sum::<f64>()).sqrt().abs()
+}
+
+/// Numbers for the seeds of a measurement's parts. A model without randomness needs only one.
+pub fn seeds_of_parts(context: &Context) -> Vec<u64> {
+    let is_single = context.is_deterministic() && context.effort.final_repetitions.is_none();
+    context.evaluator.fresh_seeds(if is_single { 1 } else { FINAL_PARTS as usize }, 1)
+}
+
 /// `repetitions` are those of each part. `None` if any part fails.
-pub async fn measure(context: &mut Context, point: &Point, repetitions: u64) -> Result<Option<Measured>> {
-    let (parts, seeds) = (FINAL_PARTS as usize, context.evaluator.fresh_seeds(FINAL_PARTS as usize, 1));
-    let simulations = context.evaluator.simulate(&vec![point.clone(); parts], &seeds, repetitions).await;
+pub async fn measure(context: &Context, point: &Point, seeds: &[u64], repetitions: u64) -> Result<Option<Measured>> {
+    let (parts, repetitions) = (seeds.len(), if seeds.len() == 1 { 1 } else { repetitions.clamp(1, MAX_REPETITIONS) });
+    let simulations = context.evaluator.simulate(&vec![point.clone(); parts], seeds, repetitions).await;
     if simulations.iter().flat_map(|simulation| &simulation.failures).any(|&failure| failure != Failure::None) {
         return Ok(None);
     }
     let pooled = simulations.iter().map(pool_parts).collect::<Result<Vec<_>>>()?;
     let trials: Option<Vec<Trial>> =
-        context.evaluator.score(&vec![point.clone(); parts + 1], &pooled).await?.into_iter().collect();
+        context.evaluator.score(&vec![point.clone(); pooled[0].sets()], &pooled).await?.into_iter().collect();
     let Some(mut partial) = trials else { return Ok(None) };
-    let Trial { curves, residuals, cost, level } = partial.remove(0);
-    let mean = partial.iter().map(|trial| trial.cost).sum::<f64>() / parts as f64;
-    let spread: f64 = partial.iter().map(|trial| (trial.cost - mean).powi(2)).sum();
+    let Trial { curves, residuals, cost, level, price, .. } = partial.remove(0);
     let error_of = |((target, pooled), curve): ((&Target, &Simulation), &Curve)| {
         let errors: Vec<f64> = (0..pooled.outputs).map(|output| pooled.standard_error(output)).collect();
         target.delayed(&errors, curve.alignment.delay).iter().map(|error| curve.alignment.scale * error).collect()
@@ -74,29 +91,37 @@ pub async fn measure(context: &mut Context, point: &Point, repetitions: u64) -> 
     Ok(Some(Measured {
         x: point.values.clone(),
         cost,
-        cost_se: (spread * (parts - 1) as f64 / parts as f64).sqrt(),
+        cost_se: jackknife_error(&partial.iter().map(|trial| trial.cost).collect::<Vec<_>>()),
         prediction_se: context.problem.targets.iter().zip(&pooled).zip(&curves).map(error_of).collect(),
         curves,
-        events: simulations.iter().map(|simulation| simulation.events.iter().sum::<f64>() / parts as f64).collect(),
+        events: pooled.iter().map(|simulation| simulation.events[0]).collect(),
+        repetitions: pooled[0].repetitions,
         level,
-        variance: level.noise * (FINAL_PARTS * repetitions) as f64,
+        price,
         residuals,
         partial_residuals: partial.into_iter().map(|trial| trial.residuals).collect(),
-        notices: simulations.iter().filter_map(|simulation| simulation.notice()).collect(),
     }))
 }
 
 /// For independent runs of one point: the mean of all, followed by the means that leave out one run each.
 fn pool_parts(parts: &Simulation) -> Result<Simulation> {
     let (count, outputs) = (parts.sets(), parts.outputs);
-    let mut pooled = Simulation::blank(count + 1, outputs, count as u64 * parts.repetitions, parts.backend)?;
+    let partial = if count > 1 { count } else { 0 };
+    let mut pooled = Simulation::blank(partial + 1, outputs, count as u64 * parts.repetitions, parts.backend)?;
+    pooled.events.fill(parts.events.iter().sum::<f64>() / count as f64);
     for output in 0..outputs {
-        let total = |values: &[f64]| values[output..].iter().step_by(outputs).sum::<f64>();
-        let (sum, variance) = (total(&parts.mean), total(&parts.variance) / count as f64);
-        pooled.mean[output] = sum / count as f64;
-        for part in 0..count {
-            pooled.mean[(part + 1) * outputs + output] = (sum - parts.mean_of(part)[output]) / (count - 1) as f64;
+        // About the first, so that equal parts have exactly their own mean.
+        let first = parts.mean[output];
+        let gaps = || parts.mean[output..].iter().step_by(outputs).map(|mean| mean - first);
+        let sum: f64 = gaps().sum();
+        pooled.mean[output] = first + sum / count as f64;
+        for (part, gap) in gaps().enumerate().take(partial) {
+            pooled.mean[(part + 1) * outputs + output] = first + (sum - gap) / (count - 1) as f64;
         }
+        let variance = match parts.repetitions {
+            1 => gaps().map(|gap| (gap - sum / count as f64).powi(2)).sum::<f64>() / (count - 1).max(1) as f64,
+            _ => parts.variance[output..].iter().step_by(outputs).sum::<f64>() / count as f64,
+        };
         pooled.variance[output..].iter_mut().step_by(outputs).for_each(|slot| *slot = variance);
     }
     Ok(pooled)

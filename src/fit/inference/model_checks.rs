@@ -1,4 +1,5 @@
-//! Checks at a fit's best point that a user's model did what it would do alone, and what it would do on the CPU.
+//! Checks at a fit's best point that pacing has settled, and that a user's model did what it would do alone and on the
+//! CPU.
 
 use super::measure::Measured;
 use crate::backend::{Backend, Device, Launch};
@@ -9,6 +10,8 @@ use crate::interrupt::is_pending;
 use crate::model::{Failure, Model, Sampling, Simulation};
 
 const REPETITIONS: u64 = 256;
+/// The fewest and the most with which two beats are compared.
+const PACED_REPETITIONS: [u64; 2] = [4096, 65_536];
 /// Two curves differ where they lie further apart than this share of the range, and this many standard errors.
 const LEAST_DIFFERENCE: f64 = 0.02;
 const STANDARD_ERRORS: f64 = 5.0;
@@ -17,11 +20,18 @@ const STANDARD_ERRORS: f64 = 5.0;
 pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for (index, (experiment, setup)) in context.problem.experiments.iter().zip(&context.problem.setups).enumerate() {
-        let Some(name) = setup.model.free_form_source(context.options.launch.device)? else { continue };
         let point: Vec<f64> = setup.slots.iter().map(|&slot| best.x[slot]).collect();
         let sampling = Sampling::new(context.evaluator.seed_for(Purpose::Checks, index as u64), REPETITIONS);
         let launch = Launch { stays_in_process: true, ..context.options.launch };
         let run = |model: &Model, launch: &Launch| model.simulate(&point, &sampling, launch, &is_pending);
+        if setup.model.is_paced() {
+            let sampling = Sampling {
+                repetitions: best.repetitions.clamp(PACED_REPETITIONS[0], PACED_REPETITIONS[1]),
+                ..sampling.clone()
+            };
+            warnings.extend(unsettled_pacing(&setup.model.simulate(&point, &sampling, &launch, &is_pending)?));
+        }
+        let Some(name) = setup.model.free_form_source(context.options.launch.device)? else { continue };
         if context.evaluator.backend == Backend::Gpu {
             let on_cpu =
                 Launch { device: Device::Cpu, threads: launch.threads, stays_in_process: true, ..Launch::default() };
@@ -34,6 +44,20 @@ pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> 
     }
     warnings.dedup();
     Ok(warnings)
+}
+
+fn unsettled_pacing(simulation: &Simulation) -> Option<Warning> {
+    let message = |change: f64| {
+        format!(
+            "The pacing has not settled: at the fitted values, the last beat differs from the one before by {}% of the \
+             peak. Give more Beats.",
+            brief((100.0 * change).round())
+        )
+    };
+    simulation
+        .unsettled
+        .first()
+        .map(|&(_, change)| Warning { identifier: c"swarmfit:simulate:notSettled", message: message(change) })
 }
 
 /// The GPU checks neither the indices of a model's own arrays nor its integer divisions.

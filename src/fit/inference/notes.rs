@@ -1,16 +1,22 @@
 //! What a reader of intervals or of a verdict must know.
 
+use super::distributions::SIGNIFICANCE;
+use super::estimate::Estimate;
+use super::goodness::Goodness;
 use super::linear::Inference;
 use super::measure::Measured;
 use super::model_checks::check_models;
-use super::noise::Goodness;
+use super::uncertainty::{Identifiability, Uncertainty, autocorrelations};
 use super::unrecorded::find_unrecorded_outputs;
 use crate::error::{Result, Warning, brief};
 use crate::fit::problem::{Experiment, NuisanceKind, Problem, Sigma};
-use crate::fit::search::Context;
+use crate::fit::search::{Context, Exit};
+use crate::optimize::SearchMethod;
 
 /// With fewer degrees of freedom, the size of the noise is a guess.
-const FEWEST_DOF: f64 = 3.0;
+const FEWEST_DOF: usize = 3;
+/// A mean of fewer runs than this is far from normal if the runs are of two kinds: where it is given, and inferred.
+const FEWEST_OF_TWO_KINDS: [f64; 2] = [8.0, 30.0];
 const LINE_WIDTH: usize = 100;
 
 #[derive(Clone, Debug, Default)]
@@ -33,12 +39,6 @@ impl Notes {
         self.remark(text);
     }
 
-    pub(super) fn append(&mut self, later: Self) {
-        self.texts.extend(later.texts);
-        self.spoil |= later.spoil;
-        self.warnings.extend(later.warnings);
-    }
-
     /// Where the models may not do what the user believes.
     pub(super) fn on_models(&mut self, context: &Context, at: &Measured) -> Result<()> {
         if let Some(message) = context.problem.unshared_parameters() {
@@ -59,8 +59,64 @@ impl Notes {
         Ok(())
     }
 
-    pub(super) fn on_limits(&mut self, problem: &Problem, at: &Measured, inference: &Inference) {
-        let is_held = problem.targets.iter().zip(&at.curves).any(|(target, curve)| {
+    pub(super) fn on_search(&mut self, context: &Context, exit: Exit) {
+        let cause = match exit {
+            Exit::Converged | Exit::NothingToSearch | Exit::NoFiniteCost => return,
+            Exit::MaxTime => "MaxTime cut the search short".into(),
+            _ if context.options.method != SearchMethod::Auto => {
+                "Only Method 'auto' restarts to confirm its minimum".into()
+            }
+            Exit::MaxIterations => "MaxIterations cut the search short".into(),
+            Exit::Budget => format!(
+                "The search ended before a restart had confirmed its minimum (try 'Budget', {})",
+                larger_budget(context, 4.0)
+            ),
+        };
+        self.doubt(format!("{cause}, so a better fit may lie outside the intervals."));
+    }
+
+    pub(super) fn on_identifiability(&mut self, context: &Context, known: &Uncertainty) {
+        let names = |status| known.names_of(&context.problem, status);
+        let (free, open) = (
+            known.identifiability.len() - names(Identifiability::Fixed).len(),
+            names(Identifiability::Undetermined).len(),
+        );
+        if open > 0 {
+            let (verb, rank) = (if open == 1 { "is" } else { "are" }, known.rank);
+            self.remark(format!(
+                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
+                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
+            ));
+        }
+        if let [_, ..] = names(Identifiability::NotUnique)[..] {
+            self.remark(format!(
+                "{} separate minima fit alike, and differ in {}. The intervals span them, and the field minima lists \
+                 them. Narrow the bounds to choose one.",
+                known.other_minima.len() + 1,
+                listed(&names(Identifiability::NotUnique))
+            ));
+        }
+        if let [_, ..] = names(Identifiability::Unresolved)[..] {
+            let remedy = match known.noise_ratio {
+                f64::INFINITY => format!(
+                    "The data show no noise of their own, so 'Budget', {} would halve the errors.",
+                    larger_budget(context, 4.0)
+                ),
+                ratio => format!(
+                    "With 'Budget', {} the data should set it.",
+                    larger_budget(context, (5.0 * ratio).clamp(4.0, 1e3))
+                ),
+            };
+            let names = listed(&names(Identifiability::Unresolved));
+            self.doubt(format!("For {names}, the simulation's noise sets the limit, and not the data. {remedy}"));
+        }
+        if known.is_on_a_bound {
+            self.doubt("A parameter on a bound may want to go further, which makes the others' intervals unreliable.");
+        }
+    }
+
+    pub(super) fn on_limits(&mut self, problem: &Problem, estimate: &Estimate) {
+        let is_held = problem.targets.iter().zip(&estimate.measured.curves).any(|(target, curve)| {
             NuisanceKind::ALL.into_iter().any(|kind| {
                 let range = target.ranges[kind];
                 !range.is_fixed() && [range.low, range.high].contains(&curve.alignment[kind])
@@ -69,59 +125,127 @@ impl Notes {
         if is_held {
             self.doubt("A fitted Scale, Offset or Delay is on a bound, which makes the intervals unreliable.");
         }
-        if inference.is_walled {
+        if estimate.jacobian.is_walled {
             self.doubt(
                 "Points close to the best one fail. The fit may want to go there, so the intervals are unreliable.",
             );
         }
     }
 
-    /// `misfit` is the test for lack of fit, if it failed.
-    pub(super) fn on_noise(
-        &mut self,
-        problem: &Problem,
-        at: &Measured,
-        inference: &Inference,
-        misfit: Option<Goodness>,
-    ) {
-        if let Some(Goodness { chi_square, dof, chance }) = misfit {
-            self.doubt(format!(
+    /// A test for lack of fit fails below the chance `significance`.
+    pub(super) fn on_goodness(&mut self, goodness: Option<Goodness>, significance: f64) {
+        match goodness {
+            Some(Goodness { chi_square, dof, chance }) if chance < significance => self.doubt(format!(
                 "Lack of fit: chi-square is {} for {dof:.0} degrees of freedom (p = {chance:.1e}). The intervals \
                  are widened to match, but are unreliable if the cause is a wrong model or too short a search.",
                 brief(chi_square)
-            ));
+            )),
+            Some(Goodness { chance, .. }) if chance.is_nan() => {
+                self.doubt(
+                    "The simulation's noise is too large for a test of the fit. A larger Budget would allow one.",
+                );
+            }
+            _ => {}
         }
-        let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
-        if inference.is_correlated() {
-            let strongest = inference.series.iter().map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max);
-            let finding = format!(
-                "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for \
-                 correlated noise"
-            );
-            if at.level.squares < 2.0 * at.level.noise {
-                self.remark("The residuals are mostly the simulation's own noise. A larger Budget would narrow them.");
-            } else if known < problem.targets.len() {
-                self.doubt(finding + ", but are unreliable if this is lack of fit. Give Sigma to test that.");
+    }
+
+    /// Returns the experiments whose residuals the runs explain.
+    fn on_runs(&mut self, problem: &Problem, inference: &Inference) -> Vec<usize> {
+        let mut explained = Vec::new();
+        for (index, finding) in inference.noise.run_findings(&inference.absorbed.followed) {
+            let data = if problem.experiments.len() > 1 {
+                format!("The data of experiment {}", index + 1)
             } else {
-                self.remark(finding + ".");
+                "The data".into()
+            };
+            if finding.chance < 0.5 {
+                continue;
+            } else if finding.is_inferred {
+                let count = brief(format!("{:.0e}", finding.count).parse().unwrap_or(finding.count));
+                let runs = if finding.count < 1.5 { "one run".into() } else { format!("a mean of about {count} runs") };
+                self.remark(format!(
+                    "{data} scatter like {runs} of the model, and the intervals allow for that. If you know the number, \
+                     give it as Realizations."
+                ));
+            }
+            if finding.are_of_two_kinds && finding.count < FEWEST_OF_TWO_KINDS[usize::from(finding.is_inferred)] {
+                self.doubt(
+                    "The model's runs fall into kinds, such as those that die out and those that do not. Their mean is \
+                     like none of them, so the intervals are unreliable. Have the model draw only the kind that you saw.",
+                );
+            }
+            explained.push(index);
+        }
+        self.texts.dedup();
+        explained
+    }
+
+    pub(super) fn on_noise(&mut self, problem: &Problem, estimate: &Estimate, inference: &Inference) {
+        let (explained, after) = (self.on_runs(problem, inference), &estimate.remainder.after);
+        let known = problem.targets.iter().filter(|target| target.weights.are_known).count();
+        // Residuals of the size of rounding errors, or of the simulation's noise, say nothing of the data's.
+        let is_noise_of_data =
+            estimate.least_squares() > after.noise().max(problem.noise_variance(0.0) * f64::from(!problem.has_sigma()));
+        let correlated = autocorrelations(problem, after.residuals.as_slice()).into_iter().enumerate();
+        let correlated: Vec<(usize, f64)> = correlated
+            .filter(|(at, (_, is_clear))| *is_clear && !explained.contains(at))
+            .map(|(at, (found, _))| (at, found))
+            .collect();
+        if let Some(strongest) =
+            correlated.iter().map(|(_, found)| *found).reduce(f64::max).filter(|_| is_noise_of_data)
+        {
+            let finding = format!(
+                "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for correlated noise"
+            );
+            match correlated.iter().all(|&(at, _)| problem.targets[at].weights.are_known) {
+                true => self.remark(finding + "."),
+                false => self.doubt(finding + ", but are unreliable if this is lack of fit. Give Sigma to test that."),
             }
         }
-        if inference.dof < FEWEST_DOF && !inference.jacobian.is_empty() {
-            self.doubt("There are too few independent values to judge the noise by, so the intervals are unreliable.");
+        if is_noise_of_data
+            && explained.is_empty()
+            && inference.noise.traces().any(|trace| trace.chance_of_a_shape() > 1.0 - SIGNIFICANCE)
+        {
+            self.remark("The size of the noise changes along the data. The intervals allow for that, and a Sigma for each value would narrow them.");
         }
-        if problem.targets.len() > 1 && known < problem.targets.len() {
+        let matters = |rows: &[usize]| inference.absorbed.followed.select_rows(rows).norm_squared() > 0.1;
+        if inference.noise.traces_without_help().any(|trace| trace.dof < FEWEST_DOF && matters(&trace.rows)) {
+            self.doubt("There are too few independent values to judge the noise by, so the intervals are unreliable. Give Sigma.");
+        }
+        if problem.targets.len() > 1 && known < problem.targets.len() && !problem.has_sigma() {
             self.remark("An experiment without Sigma weighs by the size of its numbers.");
         }
-        let may_share_errors = |one: &Experiment| {
-            let is_described = !one.replicates.is_empty() || matches!(one.sigma, Sigma::Covariance(_));
-            !is_described && one.data.len() > 1 && (!one.model.is_timed() || one.model.channels() > 1)
+        let is_described = |one: &&Experiment| {
+            !one.replicates.is_empty() || matches!(one.sigma, Sigma::Covariance(_)) || one.data.len() == 1
         };
-        if problem.experiments.iter().any(may_share_errors) {
-            self.remark(
-                "If the pCa values or channels come from the same preparations, they share errors that the residuals \
-                 hardly show, and the intervals are too narrow. Give Replicates to allow for that.",
-            );
-        }
+        let undescribed = || problem.experiments.iter().filter(|one| !is_described(one));
+        let shared = if undescribed().any(|one| !one.model.is_timed()) {
+            "the pCa values come from the same preparations, they share errors"
+        } else if undescribed().any(|one| one.model.channels() > 1) && explained.is_empty() {
+            "the channels share errors of measurement, they have some"
+        } else {
+            return;
+        };
+        self.remark(format!("If {shared} that the residuals hardly show, and the intervals are too narrow. Give Replicates to allow for that."));
+    }
+}
+
+/// This multiple of the repetitions that were spent, or that the cap allows, rounded up to one digit.
+fn larger_budget(context: &Context, factor: f64) -> String {
+    let counters = context.evaluator.counters();
+    let wanted = factor * counters.spent as f64 * (context.effort.total / counters.used.max(1.0)).max(1.0);
+    let power = 10f64.powf(wanted.max(1e3).log10().floor());
+    format!("{:e}", (wanted / power).ceil() * power)
+}
+
+/// Such as "a, b and c". A long list is cut short.
+pub fn listed(names: &[&str]) -> String {
+    const MOST: usize = 12;
+    match names {
+        [] => String::new(),
+        [only] => (*only).into(),
+        _ if names.len() > MOST => format!("{} and {} more", names[..MOST - 2].join(", "), names.len() + 2 - MOST),
+        [first @ .., last] => format!("{} and {last}", first.join(", ")),
     }
 }
 

@@ -7,19 +7,22 @@ use super::measure::Measured;
 use crate::error::Result;
 use crate::fit::evaluate::{Point, Purpose};
 use crate::fit::objective::LossEstimate;
-use crate::fit::search::Context;
 use crate::fit::search::budget::whole_warps;
-use crate::fit::search::descent::{Descent, converge, iteration_cost};
+use crate::fit::search::converge::converge;
+use crate::fit::search::noisy::iteration_price;
+use crate::fit::search::{Context, Descent};
 use crate::rng::Philox;
 
 /// A set is a good one while its cost is within this share of the best, or within the noise.
 const GOOD_ENOUGH: f64 = 0.25;
-/// A direction is open where its standard error passes this share of the range.
+/// A direction is open where its standard error exceeds this many units.
 const OPEN: f64 = 0.1;
-/// The standard deviation of a leap along an open direction, as a share of the range.
+/// The standard deviation of a leap along an open direction, in units.
 const LEAP: f64 = 0.2;
 const LEAPS: usize = 16;
-const ITERATIONS: u64 = 5;
+const ITERATIONS: u32 = 5;
+/// The share of the allowance with which their ends are measured.
+const MEASURING: f64 = 0.3;
 
 #[derive(Clone, Debug)]
 pub struct GoodSet {
@@ -44,23 +47,25 @@ pub fn good_sets(context: &Context, best: &Measured, points: Vec<(Vec<f64>, Loss
     sets
 }
 
-/// OtherSets along the directions that the data leave open, and descends again. A search's own points huddle together,
-/// and would make any prediction look certain.
+/// Leaps along the directions that the data leave open, and descends again. A search's own points huddle together, and
+/// would make any prediction look certain.
 pub async fn sample_open_directions(
-    context: &mut Context,
+    context: &Context,
     winner: &Descent,
     inference: &Inference,
+    allowance: f64,
 ) -> Result<Vec<(Vec<f64>, LossEstimate)>> {
-    let (problem, size) = (context.problem.clone(), winner.centre.len());
-    if size == 0 {
+    let (problem, size) = (&context.problem, winner.dimensions());
+    let fewest_repetitions = if context.is_deterministic() { 1.0 } else { 64.0 };
+    let each = f64::from(ITERATIONS + 1) * iteration_price(context, winner) * fewest_repetitions;
+    let count = LEAPS.min((allowance / each) as usize);
+    if size == 0 || count == 0 || !inference.covariance.iter().all(|entry| entry.is_finite()) {
         return Ok(Vec::new());
     }
     let shape = SymmetricEigen::new(inference.covariance.clone());
     let spreads =
         shape.eigenvalues.map(|variance| if variance > OPEN * OPEN { variance.sqrt().min(LEAP) } else { 0.0 });
-    let each = (ITERATIONS + 1) * iteration_cost(size);
-    let count = LEAPS.min((context.effort.for_other_sets / (64 * each)) as usize);
-    if spreads.max() == 0.0 || count == 0 {
+    if spreads.max() == 0.0 {
         return Ok(Vec::new());
     }
     let (axes, seed) =
@@ -69,17 +74,19 @@ pub async fn sample_open_directions(
         let mut random = Philox::new(seed, index as u64, 0);
         let offset = &axes * DVector::from_fn(size, |_, _| random.normal_double());
         // From a bound, only one of the two ways leads anywhere.
-        let way = |sign: f64| DVector::from_fn(size, |at, _| (winner.centre[at] + sign * offset[at]).clamp(0.0, 1.0));
-        let lost = |sign: f64| (way(sign) - DVector::from_column_slice(&winner.centre) - sign * &offset).norm();
+        let way = |sign: f64| winner.moved(&winner.centre, &(sign * &offset));
+        let lost = |sign: f64| (winner.step_between(&winner.centre, &way(sign)) - sign * &offset).norm();
         let start = way(if lost(1.0) <= lost(-1.0) { 1.0 } else { -1.0 });
-        Descent::new(&problem, winner.layout.clone(), &winner.layout.values(&problem, start.as_slice()))
+        winner.offshoot(winner.layout.clone(), &winner.layout.values(problem, &start))
     };
     let mut descents: Vec<Descent> = (0..count).map(leap).collect();
-    let share = (context.effort.for_other_sets / count as u64) as f64;
-    let enough = winner.enough_repetitions(&problem);
-    converge(context, &mut descents, whole_warps((0.7 * share / each as f64).min(enough)), ITERATIONS).await?;
+    converge(context, &mut descents, (1.0 - MEASURING) * allowance, ITERATIONS).await?;
     // Afresh, since a descent keeps a lucky cost.
-    let points: Vec<Point> = descents.iter().map(|descent| descent.values(&problem).into()).collect();
-    let trials = context.evaluator.evaluate(&points, 1, whole_warps((0.3 * share).min(16.0 * enough))).await?;
+    let points: Vec<Point> = descents.iter().map(|descent| descent.values(problem).into()).collect();
+    let affordable = (MEASURING * allowance / (count as f64 * winner.price)).min(winner.repetitions_for(problem, 0.05));
+    let trials = context
+        .evaluator
+        .evaluate(&points, 1, if context.is_deterministic() { 1 } else { whole_warps(affordable) })
+        .await?;
     Ok(points.into_iter().zip(trials).filter_map(|(point, trial)| Some((point.values, trial?.level))).collect())
 }

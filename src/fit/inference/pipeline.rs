@@ -1,73 +1,213 @@
-//! The pipeline of a fit: search, compare the best points again, measure the winner, and say how sure it is.
+//! The pipeline of a fit: search, compare the best points again, refine the winner, and say how sure it is.
 //! Each step has seeds of its own, so luck in one does not flatter the next.
 
-use super::jacobian::measure_jacobians;
-use super::measure::{Measured, measure};
+use super::distributions::SIGNIFICANCE;
+use super::estimate::Estimate;
+use super::goodness::goodness;
+use super::intervals::{Interval, checked_intervals};
+use super::linear::Inference;
+use super::measure::Measured;
+use super::minima::{Best, Rival};
+use super::noise::Runs;
 use super::others::{good_sets, sample_open_directions};
+use super::refine::{Refinement, Seeds, measure_finally, refine};
 use super::result::FitResult;
+use super::reweight::reweigh;
 use super::uncertainty::Uncertainty;
-use super::{bootstrap, linear, profile};
+use super::{bootstrap, profile};
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::LossEstimate;
-use crate::fit::search::descent::Descent;
-use crate::fit::search::{Context, Exit, Found, search};
+use crate::fit::search::budget::whole_warps;
+use crate::fit::search::{Context, Descent, Exit, Found, search};
+use crate::optimize::SearchMethod;
 
-/// The winner and its measurement, and the others that were compared with it. A point that passed the work limit by
-/// luck fails when it is run again, so others stand behind it.
+/// Each stage may use this share of what is then left of the budget.
+const FOR_SHORTLIST: f64 = 0.06;
+const FOR_SHORTLIST_UNRANKED: f64 = 0.35;
+const FOR_REFINING: f64 = 0.72;
+const FOR_RUNS: f64 = 0.3;
+const FOR_WALKS: f64 = 0.35;
+const FOR_RIVALS: f64 = 0.8;
+/// After a search that was cut short, the rest takes at most this share of what that used.
+const AFTER_A_SHORT_SEARCH: f64 = 0.4;
+/// A better point that turns up later takes the winner's place, at most so many times.
+const MOST_RESTARTS: usize = 3;
+/// A search has not converged if a step from its end still promises this much in chi-square.
+const UNFINISHED: f64 = 2.0;
+
+type Sets = Vec<(Vec<f64>, LossEstimate)>;
+
+/// Measures some of the search's points again, and gives those that did not fail, the best first.
+async fn shortlist(context: &Context, some: &[Descent], are_ranked: bool) -> Result<Vec<Descent>> {
+    let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&context.problem).into()).collect();
+    let share = if are_ranked { FOR_SHORTLIST } else { FOR_SHORTLIST_UNRANKED };
+    let affordable = share * context.left() / (some.len() as f64 * some[0].price.max(context.effort.probe.price));
+    let usual = if context.is_deterministic() {
+        1
+    } else {
+        whole_warps(affordable.min(some[0].repetitions_for(&context.problem, 1.0)))
+    };
+    let repetitions = context.effort.shortlist_repetitions.unwrap_or(usual);
+    let mut ranked = Vec::new();
+    for (at, trial) in context.evaluator.evaluate(&points, points.len(), repetitions).await?.into_iter().enumerate() {
+        let (Some(trial), mut descent) = (trial, some[at].clone()) else { continue };
+        descent.accept(descent.centre.clone(), &trial, repetitions);
+        // The descents have ranked them more precisely, so only a clear lead overturns that.
+        let margin = 3.0 * trial.level.error() * if at == 0 { -1.0 } else { 1.0 };
+        ranked.push((if are_ranked { trial.level.squares + margin } else { trial.level.rank() }, descent));
+    }
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(ranked.into_iter().map(|(_, descent)| descent).collect())
+}
+
+/// The winner, with a Jacobian if the fit needs and can have one.
+enum Winner {
+    Measured(Measured),
+    Refined(Box<Estimate>),
+}
+
+/// The winner, and the others that were compared with it. A point that passed the work limit by luck fails when it is
+/// run again, so others stand behind it.
 async fn confirm(
     context: &mut Context,
     found: &Found,
-) -> Result<Option<(Descent, Measured, Vec<(Vec<f64>, LossEstimate)>)>> {
-    let shortlist = context.effort.shortlist;
-    for (index, some) in found.candidates.chunks(shortlist).chain(found.reserves.chunks(shortlist)).enumerate() {
-        let points: Vec<Point> = some.iter().map(|candidate| candidate.values(&context.problem).into()).collect();
-        let trials = context.evaluator.evaluate(&points, points.len(), context.effort.shortlist_repetitions).await?;
-        let mut ranked: Vec<(usize, LossEstimate)> =
-            (0..).zip(&trials).filter_map(|(at, trial)| Some((at, trial.as_ref()?.level))).collect();
-        let key = |&(at, level): &(usize, LossEstimate)| match (found.is_refined && index == 0, at) {
-            (true, 0) => level.squares - 3.0 * level.error(),
-            (true, _) => level.squares + 3.0 * level.error(),
-            (false, _) => level.rank(),
-        };
-        ranked.sort_by(|a, b| key(a).total_cmp(&key(b)));
-        for (rank, &(at, _)) in ranked.iter().enumerate() {
-            if let Some(measured) = measure(context, &points[at], context.effort.final_repetitions).await? {
-                let others = ranked[rank + 1..].iter().map(|&(at, level)| (points[at].values.clone(), level));
-                return Ok(Some((some[at].clone(), measured, others.collect())));
+    seeds: &Seeds,
+    may_move: bool,
+) -> Result<Option<(Winner, Sets)>> {
+    let has_jacobian =
+        context.can_descend() || (found.exit == Exit::NothingToSearch && context.evaluator.objective.has_residuals());
+    for (index, some) in found.candidates.chunks(context.effort.shortlist).enumerate() {
+        let ranked = shortlist(context, some, found.are_ranked && index == 0).await?;
+        for (rank, mut descent) in ranked.iter().cloned().enumerate() {
+            let winner = if has_jacobian && (may_move || context.options.intervals) {
+                if may_move {
+                    reweigh(context, std::slice::from_mut(&mut descent)).await?;
+                }
+                let allowance = context.left() * if context.options.intervals { FOR_REFINING } else { 1.0 };
+                refine(context, descent, Refinement { seeds, allowance, may_move })
+                    .await?
+                    .map(Box::new)
+                    .map(Winner::Refined)
+            } else {
+                let repetitions = (context.left() / descent.price).min(descent.repetitions_for(&context.problem, 0.01));
+                let repetitions = if context.evaluator.objective.has_residuals() {
+                    repetitions
+                } else {
+                    context.left() / descent.price
+                };
+                measure_finally(context, &descent, seeds, repetitions).await?.map(Winner::Measured)
+            };
+            if let Some(winner) = winner {
+                let others = ranked[rank + 1..].iter().map(|other| (other.values(&context.problem), other.level));
+                return Ok(Some((winner, others.collect())));
             }
         }
     }
     Ok(None)
 }
 
+/// All that is found out around the best minimum.
+struct Analysis {
+    estimate: Estimate,
+    runs: Runs,
+    inference: Inference,
+    intervals: Vec<Interval>,
+    rivals: Vec<Rival>,
+    /// Whether a better point was met and could not be followed.
+    is_outdone: bool,
+}
+
+async fn analyse(
+    context: &Context,
+    mut estimate: Estimate,
+    mut ends: Vec<Descent>,
+    seeds: &Seeds,
+    may_move: bool,
+) -> Result<Analysis> {
+    let mut restarts = 0;
+    loop {
+        let runs = Runs::new(context, &estimate.measured, FOR_RUNS * context.left()).await;
+        let inference = Inference::new(context, &estimate, &runs)?;
+        let (intervals, better) = checked_intervals(context, &estimate, &inference, FOR_WALKS * context.left()).await?;
+        let (best, mut rivals) =
+            (Best { estimate: &estimate, inference: &inference, intervals: &intervals }, Vec::new());
+        let may_restart = may_move && restarts < MOST_RESTARTS;
+        let mut successor = None;
+        if let Some(values) = better.as_ref().filter(|_| may_restart) {
+            let start = estimate.descent.offshoot(estimate.descent.layout.clone(), values);
+            successor =
+                refine(context, start, Refinement { seeds, allowance: FOR_REFINING * context.left(), may_move })
+                    .await?;
+        }
+        if successor.is_none() {
+            rivals = best.rivals(context, &ends, seeds, FOR_RIVALS * context.left()).await?;
+            successor =
+                rivals.first().filter(|rival| rival.is_better && may_restart).map(|rival| rival.estimate.clone());
+        }
+        let Some(successor) = successor else {
+            let is_outdone = better.is_some() || rivals.iter().any(|rival| rival.is_better);
+            return Ok(Analysis { estimate, runs, inference, intervals, rivals, is_outdone });
+        };
+        ends.push(std::mem::replace(&mut estimate, successor).descent);
+        restarts += 1;
+    }
+}
+
+/// Leaves only a little of the budget after a search that was cut short. Says whether points may still be moved.
+pub fn after_search(context: &mut Context, exit: Exit) -> bool {
+    let is_cut_short =
+        exit == Exit::MaxTime || (exit == Exit::MaxIterations && context.options.method == SearchMethod::Auto);
+    if is_cut_short && !context.is_deterministic() {
+        context.effort.total = context.effort.total.min((1.0 + AFTER_A_SHORT_SEARCH) * context.evaluator.used());
+    }
+    !is_cut_short && context.options.method == SearchMethod::Auto
+}
+
+/// Whether a step from this estimate would still gain. `inflation` is the noise's variance as the parameters feel it.
+pub fn is_unfinished(context: &Context, estimate: &Estimate, inflation: f64) -> bool {
+    let noise = estimate.measured.level.noise;
+    estimate.remainder.gain
+        > UNFINISHED * inflation.max(context.problem.noise_variance(0.0)) / context.problem.count() as f64 + 4.0 * noise
+}
+
 pub async fn fit(mut context: Context) -> Result<FitResult> {
     let context = &mut context;
-    let found = search(context, "fit").await?;
-    let Some((mut winner, best, mut others)) = confirm(context, &found).await? else {
-        return Ok(FitResult::new(context, Exit::NoFiniteCost, Measured::nothing(&context.problem)));
+    let found = search(context, "fit", 1.0).await?;
+    let (may_move, seeds) = (after_search(context, found.exit), Seeds::fresh(context));
+    let (measured, estimate, mut others) = match confirm(context, &found, &seeds, may_move).await? {
+        None => return Ok(FitResult::new(context, Exit::NoFiniteCost, Measured::nothing(&context.problem))),
+        Some((Winner::Measured(measured), others)) => (measured, None, others),
+        Some((Winner::Refined(estimate), others)) => (estimate.measured.clone(), Some(*estimate), others),
     };
-    let mut result = FitResult::new(context, found.exit, best);
-    result.others = good_sets(context, &result.best, others.clone());
-    result.notes.on_models(context, &result.best)?;
-    if context.options.intervals
-        && context.evaluator.objective.has_residuals()
-        && (context.can_descend() || winner.centre.is_empty())
-    {
-        let budget = context.effort.for_intervals;
-        let jacobian = measure_jacobians(context, vec![(&mut winner, &result.best)], budget).await?.remove(0);
-        let inference = linear::Inference::new(&context.problem, &result.best, jacobian, &winner.centre);
-        (winner.level, winner.variance) = (result.best.level, result.best.variance);
-        others.extend(sample_open_directions(context, &winner, &inference).await?);
-        result.others = good_sets(context, &result.best, others);
-        let mut uncertainty = Uncertainty::new(&context.problem, &winner, &result.best, &inference, &result.others);
-        if found.exit == Exit::MaxTime {
-            uncertainty.notes.doubt("MaxTime cut the search short, so a better fit may lie outside the intervals.");
+    let mut result = FitResult::new(context, found.exit, measured);
+    if let Some(estimate) = estimate.filter(|_| context.options.intervals) {
+        let Analysis { estimate, runs, inference, intervals, rivals, is_outdone } =
+            analyse(context, estimate, found.candidates, &seeds, may_move).await?;
+        if result.exit == Exit::Converged && (is_outdone || is_unfinished(context, &estimate, inference.inflation)) {
+            result.exit = Exit::Budget;
         }
-        result.notes.append(std::mem::take(&mut uncertainty.notes));
-        result.profiles = profile::profiles(context, &winner, &inference, &uncertainty).await?;
-        result.bootstrap = bootstrap::bootstrap(context, &winner, &uncertainty).await?;
+        result.best = estimate.measured.clone();
+        others.extend(rivals.iter().map(|rival| (rival.estimate.measured.x.clone(), rival.estimate.measured.level)));
+        others.extend(sample_open_directions(context, &estimate.descent, &inference, context.left()).await?);
+        result.others = good_sets(context, &result.best, others);
+        let (best, goodness) = (
+            Best { estimate: &estimate, inference: &inference, intervals: &intervals },
+            goodness(context, &estimate, &inference.absorbed, &runs),
+        );
+        let uncertainty = Uncertainty::new(&context.problem, &best, &rivals, &result.others, goodness);
+        result.notes.on_models(context, &result.best)?;
+        result.notes.on_identifiability(context, &uncertainty);
+        result.notes.on_search(context, result.exit);
+        result.notes.on_limits(&context.problem, &estimate);
+        result.notes.on_goodness(goodness, SIGNIFICANCE);
+        result.notes.on_noise(&context.problem, &estimate, &inference);
+        result.profiles = profile::profiles(context, &best, &uncertainty).await?;
+        result.bootstrap = bootstrap::bootstrap(context, &estimate.descent, &uncertainty).await?;
         result.uncertainty = Some(uncertainty);
+    } else {
+        result.others = good_sets(context, &result.best, others);
+        result.notes.on_models(context, &result.best)?;
     }
     result.close(context);
     Ok(result)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::bootstrap::Bootstrap;
 use super::measure::Measured;
+use super::minima::Minimum;
 use super::notes::Notes;
 use super::others::GoodSet;
 use super::profile::ParameterProfile;
@@ -12,7 +13,7 @@ use crate::backend::Backend;
 use crate::error::{Warning, brief};
 use crate::fit::evaluate::Counters;
 use crate::fit::problem::Problem;
-use crate::fit::search::budget::{Effort, FINAL_PARTS};
+use crate::fit::search::budget::Effort;
 use crate::fit::search::{Context, Exit};
 use crate::optimize::SearchMethod;
 
@@ -72,8 +73,10 @@ impl FitResult {
         self.uncertainty.is_some() && !self.notes.spoil
     }
 
-    pub fn final_repetitions(&self) -> u64 {
-        FINAL_PARTS * self.effort.final_repetitions
+    /// The best point, and then each separate minimum that fits as well.
+    pub fn minima(&self) -> Vec<Minimum> {
+        let others = self.uncertainty.iter().flat_map(|known| known.other_minima.clone());
+        [Minimum { values: self.best.x.clone(), cost: self.best.cost }].into_iter().chain(others).collect()
     }
 
     /// The share of the search's simulated points that failed.
@@ -92,7 +95,7 @@ impl FitResult {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings: Vec<Warning> = self.problem.warning().into_iter().chain(self.best.notices.clone()).collect();
+        let mut warnings: Vec<Warning> = self.problem.warning().into_iter().collect();
         warnings.extend(self.notes.warnings.iter().cloned());
         let mut warn = |identifier, message: String| warnings.push(Warning { identifier, message });
         if self.exit == Exit::NoFiniteCost {

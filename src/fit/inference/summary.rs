@@ -9,23 +9,32 @@ use crate::fit::evaluate::duration;
 use crate::fit::problem::{Alignment, NuisanceKind};
 use crate::fit::search::Exit;
 
+const MOST_MINIMA_SHOWN: usize = 5;
+
 /// The value's name, the value, and what else is to be said of it.
 type Row = (String, f64, String);
 
 impl FitResult {
     fn parameter_rows(&self) -> impl Iterator<Item = Row> {
         self.problem.slots.iter().zip(&self.best.x).zip(self.identifiability()).map(
-            |((slot, &value), (standing, [low, high]))| {
+            |((slot, &value), (status, [low, high]))| {
                 let range = format!("{} to {}", brief(slot.axis.lower), brief(slot.axis.upper));
-                let share = slot.axis.share_of(value);
+                // Within 1% of the range, and of the value's own size.
+                let (share, is_near) = (slot.axis.share_of(value), |bound: f64| {
+                    slot.axis.log10 || (value - bound).abs() <= 0.01 * value.abs()
+                });
+                let is_held = status == Identifiability::OnBound;
                 let place = match share {
-                    ..0.01 => ", at the lower bound",
-                    0.99.. => ", at the upper bound",
+                    ..0.5 if is_held || (share < 0.01 && is_near(slot.axis.lower)) => ", at the lower bound",
+                    0.5.. if is_held || (share > 0.99 && is_near(slot.axis.upper)) => ", at the upper bound",
                     _ => "",
                 };
-                let remark = match standing {
+                let remark = match status {
                     Identifiability::Fixed => "fixed".into(),
                     Identifiability::Determined => format!("{} to {}", brief(low), brief(high)),
+                    Identifiability::NotUnique | Identifiability::Unresolved => {
+                        format!("{} to {}, {}", brief(low), brief(high), status.name())
+                    }
                     Identifiability::OnBound => format!("not determined{place} of {range}"),
                     Identifiability::Undetermined => format!("not determined within {range}{place}"),
                     Identifiability::Unknown => format!("searched from {range}{place}"),
@@ -40,7 +49,14 @@ impl FitResult {
         for (index, (curve, target)) in self.best.curves.iter().zip(&self.problem.targets).enumerate() {
             let number = if self.best.curves.len() > 1 { format!(" {}", index + 1) } else { String::new() };
             for kind in NuisanceKind::ALL {
-                let (name, unit) = (kind.name(), if kind == NuisanceKind::Delay { " (ms)" } else { "" });
+                let (name, unit) = (
+                    kind.name(),
+                    if kind == NuisanceKind::Delay && !self.problem.experiments[index].model.is_of_user() {
+                        " (ms)"
+                    } else {
+                        ""
+                    },
+                );
                 let (value, usual, range) = (curve.alignment[kind], Alignment::NONE[kind], target.ranges[kind]);
                 let remark = match range.is_shared {
                     _ if range.is_fixed() => "fixed",
@@ -70,11 +86,15 @@ impl fmt::Display for FitResult {
         if self.exit == Exit::NoFiniteCost {
             return Ok(());
         }
-        let (cost, error, fresh) = (brief(self.best.cost), brief(self.best.cost_se), self.final_repetitions());
-        writeln!(f, "Cost {cost}, with a standard error of {error}, from {fresh} fresh repetitions.")?;
+        let (cost, error, fresh) = (brief(self.best.cost), brief(self.best.cost_se), self.best.repetitions);
+        match fresh {
+            1 => writeln!(f, "Cost {cost}. The model has no randomness, so each parameter set ran once.")?,
+            _ => writeln!(f, "Cost {cost}, with a standard error of {error}, from {fresh} fresh repetitions.")?,
+        }
         if let Some(goodness) = self.uncertainty.as_ref().and_then(|known| known.goodness) {
             let (chi_square, dof, chance) = (brief(goodness.chi_square), goodness.dof, goodness.chance);
-            writeln!(f, "Chi-square {chi_square} for {dof} degrees of freedom, p = {chance:.3}.")?;
+            let test = if chance.is_nan() { String::new() } else { format!(", p = {chance:.3}") };
+            writeln!(f, "Chi-square {chi_square} for {dof} degrees of freedom{test}.")?;
         }
 
         let rows: Vec<Row> = self.parameter_rows().chain(self.nuisance_rows()).collect();
@@ -83,6 +103,12 @@ impl fmt::Display for FitResult {
         writeln!(f, "\n  {:width$}  {:>11}{title}", "Parameter", "Value")?;
         for (name, value, remark) in rows {
             writeln!(f, "  {name:width$}  {:>11}  {remark}", brief(value))?;
+        }
+        for (number, minimum) in self.minima().iter().enumerate().skip(1).take(MOST_MINIMA_SHOWN) {
+            let free = self.problem.slots.iter().zip(&minimum.values).filter(|(slot, _)| !slot.axis.is_fixed());
+            let values: Vec<String> = free.map(|(slot, &value)| format!("{} = {}", slot.name, brief(value))).collect();
+            let gap = if number == 1 { "\n" } else { "" };
+            writeln!(f, "{gap}  Minimum {}, with cost {}: {}", number + 1, brief(minimum.cost), values.join(", "))?;
         }
         if self.uncertainty.is_none() {
             writeln!(f, "\nThis fit has no intervals. Very different parameters can give the same curve.")?;

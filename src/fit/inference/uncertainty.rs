@@ -1,19 +1,19 @@
 //! What the data say of each parameter, and how far that can be trusted.
 
-use nalgebra::{DMatrix, SymmetricEigen};
-
-use super::linear::Inference;
-use super::measure::Measured;
-use super::noise::{Goodness, SIGNIFICANCE, chi2_sf, t_critical};
-use super::notes::Notes;
+use super::bands::bands;
+use super::distributions::{SIGNIFICANCE, chi2_critical, median};
+use super::goodness::Goodness;
+use super::minima::{Best, Minimum, Rival};
+use super::noise::autocorrelation;
 use super::others::GoodSet;
+use super::refine::TELLING;
 use crate::fit::problem::{Problem, Target};
-use crate::fit::search::descent::Descent;
 
-/// An interval that spans more than this share of its range says nothing that the bounds did not.
-pub const WIDEST_INTERVAL: f64 = 0.6;
-/// A value within this share of its range from a bound, and within a standard error, is on it.
-const NEAR_BOUND: f64 = 0.01;
+/// The simulation's noise sets the limit where its variance exceeds this share of the data's. It then widens an interval
+/// by a quarter.
+const LIMITING: f64 = 0.56;
+/// A good set shows that a value is open if it lies this many units from the best.
+const FAR_APART: f64 = 0.1;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,23 +25,29 @@ pub enum Identifiability {
     Fixed = 3,
     /// The fit has no intervals.
     Unknown = 4,
+    /// Separate minima fit alike, and the interval spans them.
+    NotUnique = 5,
+    /// The simulation's noise sets the limit, and not the data.
+    Unresolved = 6,
 }
 
 impl Identifiability {
     pub fn name(self) -> &'static str {
-        ["determined", "not determined", "on a bound", "fixed", "unknown"][self as usize]
+        ["determined", "not determined", "on a bound", "fixed", "unknown", "not unique", "unresolved"][self as usize]
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Uncertainty {
-    /// These two are for each slot. An interval is of 95%, and is the whole range unless the slot is determined.
+    /// These two are for each slot. An interval is of 95%, or else the whole range.
     pub identifiability: Vec<Identifiability>,
     pub intervals: Vec<[f64; 2]>,
     /// Of the slots, on the scales on which they are searched, row after row. NaN for a fixed one.
     pub correlations: Vec<f64>,
     /// The combinations of the free values that the data determine.
     pub rank: usize,
+    /// Besides the best point.
+    pub other_minima: Vec<Minimum>,
     /// These two are for each experiment: the half-width of the prediction's 95% band, and the strongest correlation
     /// of a residual with the next.
     pub bands: Vec<Vec<f64>>,
@@ -49,133 +55,145 @@ pub struct Uncertainty {
     pub goodness: Option<Goodness>,
     pub lacks_fit: bool,
     pub is_correlated: bool,
-    pub(super) notes: Notes,
+    /// The simulation's variance over the data's, where that is worst. It is infinite if the data show no noise at all.
+    pub(super) noise_ratio: f64,
+    pub(super) is_on_a_bound: bool,
+}
+
+/// For each experiment, the strongest correlation of a residual with the next, and whether chance cannot explain it.
+pub fn autocorrelations(problem: &Problem, residuals: &[f64]) -> Vec<(f64, bool)> {
+    const LEAST: f64 = 0.2;
+    const STANDARD_ERRORS: f64 = 2.4;
+    let of_experiment = |(target, rows): (&Target, std::ops::Range<usize>)| {
+        let each =
+            target.channels().map(|own| (autocorrelation(&residuals[rows.clone()][own.clone()]), own.len() as f64));
+        let is_clear = |(found, count): (f64, f64)| found > LEAST.max(STANDARD_ERRORS / count.sqrt());
+        each.fold((f64::NAN, false), |(strongest, any), own| (strongest.max(own.0), any || is_clear(own)))
+    };
+    problem.parts().map(of_experiment).collect()
+}
+
+impl Best<'_> {
+    /// Whether the residuals are hardly more than the simulation's own noise, and no Sigma says what the data's is.
+    fn shows_no_noise(&self, problem: &Problem) -> bool {
+        !problem.has_sigma()
+            && self.estimate.least_squares() < self.estimate.remainder.after.noise()
+            && self.estimate.measured.variance() > 0.0
+    }
+
+    /// The simulation's variance over the data's, for the residuals as a whole.
+    fn overall_noise_ratio(&self, problem: &Problem) -> f64 {
+        let (slopes, directions) = (&self.estimate.jacobian.slopes, self.inference.absorbed.followed.norm_squared());
+        let along = (slopes.tr_mul(slopes) * &self.estimate.remainder.noise).trace();
+        let of_data = self.inference.inflation / problem.count() as f64;
+        match self.shows_no_noise(problem) {
+            true => f64::INFINITY,
+            false if directions < 0.5 => self.estimate.remainder.after.noise() / of_data,
+            false => along / (directions * of_data),
+        }
+    }
+
+    /// What the data say of one coordinate, and the ends of its interval.
+    fn judge(&self, problem: &Problem, at: usize, rivals: &[Rival], others: &[GoodSet]) -> (Identifiability, [f64; 2]) {
+        let (descent, interval) = (&self.estimate.descent, &self.intervals[at]);
+        let (extent, is_random) = (descent.layout.extents[at], self.estimate.measured.variance() > 0.0);
+        let apart = || {
+            rivals
+                .iter()
+                .filter(|rival| self.is_apart_in(at, (&descent.centre, self.intervals), &rival.estimate.descent.centre))
+        };
+        let is_limited = is_random && (interval.spread.noise_ratio > LIMITING || self.shows_no_noise(problem));
+        // A good set that lies far outside the interval shows a valley that the Jacobian did not.
+        let lies_beyond = |distance: f64| {
+            others.iter().any(|other| {
+                let fits = other.level.squares + other.level.error()
+                    < self.estimate.least_squares().max(0.0) + interval.spread.rise;
+                fits && (descent.layout.coordinates(&other.values)[at] - descent.centre[at]).abs() > distance
+            })
+        };
+        let span = rivals
+            .iter()
+            .map(|rival| rival.intervals[at].ends)
+            .fold(interval.ends, |[low, high], ends| [low.min(ends[0]), high.max(ends[1])]);
+        if apart().any(|rival| !rival.is_in_doubt) {
+            (Identifiability::NotUnique, span)
+        } else if !interval.is_confined
+            || (apart().next().is_none()
+                && lies_beyond(2.0 * (span[1] - span[0]) + FAR_APART * descent.units[at] / 4.0))
+        {
+            let may_be_hidden = self.inference.is_adrift[at]
+                && self.estimate.jacobian.hidden_slope * TELLING
+                    > (self.inference.inflation / problem.count() as f64).sqrt();
+            let is_blurred = self.overall_noise_ratio(problem) > LIMITING
+                || (may_be_hidden && self.overall_noise_ratio(problem) > 0.1 * LIMITING);
+            let is_unresolved = is_random && (is_limited || is_blurred) && !lies_beyond(FAR_APART * descent.units[at]);
+            (
+                if is_unresolved { Identifiability::Unresolved } else { Identifiability::Undetermined },
+                [extent.low, extent.high],
+            )
+        } else if interval.is_on_bound {
+            (Identifiability::OnBound, [extent.low, extent.high])
+        } else if is_limited || apart().next().is_some() {
+            (Identifiability::Unresolved, span)
+        } else {
+            (Identifiability::Determined, span)
+        }
+    }
 }
 
 impl Uncertainty {
     pub(super) fn new(
         problem: &Problem,
-        winner: &Descent,
-        best: &Measured,
-        inference: &Inference,
+        best: &Best,
+        rivals: &[Rival],
         others: &[GoodSet],
+        goodness: Option<Goodness>,
     ) -> Self {
-        let multiple = t_critical(SIGNIFICANCE, inference.dof);
-        let gain = multiple.min(1e3).powi(2) * inference.inflation / problem.count() as f64;
-        let judge = |slot: usize| {
-            let axis = problem.slots[slot].axis;
-            let Some(coordinate) = winner.layout.coordinate_of(slot) else {
-                return (Identifiability::Fixed, [axis.lower; 2]);
-            };
-            let (at, error) = (winner.centre[coordinate], inference.standard_error(coordinate));
-            let reach = multiple * error;
-            // The covariance sees only this minimum. Another that fits as well may lie far outside it.
-            let is_rival = |other: &GoodSet| {
-                let distance = (axis.share_of(other.values[slot]) - at).abs();
-                let doubt = other.level.error() * if distance > 0.2 { 1.0 } else { -2.0 };
-                distance > 2.0 * reach + 0.01 && other.level.squares < best.level.squares.max(0.0) + gain + doubt
-            };
-            let whole = [axis.lower, axis.upper];
-            match at.min(1.0 - at) {
-                _ if !(2.0 * reach).le(&WIDEST_INTERVAL)
-                    || inference.is_adrift[coordinate]
-                    || others.iter().any(is_rival) =>
-                {
-                    (Identifiability::Undetermined, whole)
-                }
-                gap if gap <= NEAR_BOUND.min(error) + 1e-9 => (Identifiability::OnBound, whole),
-                _ => (Identifiability::Determined, [axis.at(at - reach), axis.at(at + reach)]),
-            }
+        let Best { estimate, inference, intervals } = *best;
+        let layout = &estimate.descent.layout;
+        let judged: Vec<_> = (0..layout.dimensions()).map(|at| best.judge(problem, at, rivals, others)).collect();
+        let of_slot = |(slot, one): (usize, &crate::fit::problem::Slot)| match layout.coordinate_of(slot) {
+            None => (Identifiability::Fixed, [one.axis.lower; 2]),
+            Some(at) => (judged[at].0, judged[at].1.map(|end| one.extent.value(&one.axis, end))),
         };
-        let (identifiability, intervals) = (0..problem.slots.len()).map(judge).unzip();
+        let (identifiability, ends) = problem.slots.iter().enumerate().map(of_slot).unzip();
         let correlation = |(a, b): (usize, usize)| {
-            let pair = winner.layout.coordinate_of(a).zip(winner.layout.coordinate_of(b));
             let of =
                 |(a, b)| inference.covariance[(a, b)] / (inference.standard_error(a) * inference.standard_error(b));
-            pair.map_or(f64::NAN, of).clamp(-1.0, 1.0)
+            layout.coordinate_of(a).zip(layout.coordinate_of(b)).map_or(f64::NAN, of).clamp(-1.0, 1.0)
         };
-        let slots = 0..problem.slots.len();
-        let goodness = goodness(problem, best, inference);
-        let of_experiment = |experiment| inference.series.iter().filter(move |one| one.experiment == experiment);
-        let mut found = Self {
+        let multiples: Vec<f64> =
+            intervals.iter().enumerate().map(|(at, one)| one.spread.reach / inference.standard_error(at)).collect();
+        let multiple = median(&multiples).max(chi2_critical(SIGNIFICANCE, 1.0).sqrt());
+        let (slots, in_time) =
+            (0..problem.slots.len(), autocorrelations(problem, estimate.remainder.after.residuals.as_slice()));
+        let minimum =
+            |rival: &Rival| Minimum { values: rival.estimate.measured.x.clone(), cost: rival.estimate.measured.cost };
+        let ratios = intervals.iter().filter(|one| one.is_confined).map(|one| one.spread.noise_ratio);
+        Self {
             identifiability,
-            intervals,
+            intervals: ends,
             correlations: slots.clone().flat_map(|a| slots.clone().map(move |b| (a, b))).map(correlation).collect(),
-            rank: inference.rank,
-            bands: bands(problem, best, inference, multiple),
-            autocorrelations: (0..problem.targets.len())
-                .map(|experiment| {
-                    of_experiment(experiment).map(|one| one.noise.autocorrelation).fold(f64::NAN, f64::max)
-                })
-                .collect(),
+            rank: inference.absorbed.rank(),
+            other_minima: rivals.iter().map(minimum).collect(),
+            bands: bands(problem, estimate, inference, multiple),
+            autocorrelations: in_time.iter().map(|(strongest, _)| *strongest).collect(),
             lacks_fit: goodness.is_some_and(|goodness| goodness.chance < SIGNIFICANCE),
             goodness,
-            is_correlated: inference.is_correlated(),
-            notes: Notes::default(),
-        };
-        found.notes.on_standings(&found.identifiability, found.rank);
-        found.notes.on_limits(problem, best, inference);
-        found.notes.on_noise(problem, best, inference, goodness.filter(|_| found.lacks_fit));
-        found
+            is_correlated: in_time.iter().any(|(_, is_clear)| *is_clear),
+            noise_ratio: ratios.fold(best.overall_noise_ratio(problem), f64::max),
+            is_on_a_bound: intervals.iter().any(|one| one.is_on_bound),
+        }
     }
-}
 
-/// Neither the simulation's noise nor the miss that it causes the search is a fault of the model's.
-pub(super) fn goodness(problem: &Problem, best: &Measured, inference: &Inference) -> Option<Goodness> {
-    let known = inference.series.iter().filter(|one| problem.targets[one.experiment].weights.are_known);
-    let rows: Vec<usize> = known.clone().flat_map(|one| one.rows.clone()).collect();
-    let dof = (rows.len() as f64 - known.map(|one| one.leverage).sum::<f64>()).round();
-    let [corrected, variance] = inference.optimization_error.squares(&rows);
-    // A correction that passes the noise by far is a promise that no simulation has tested.
-    let measured: f64 = rows.iter().map(|&row| best.residuals[row].powi(2)).sum();
-    let chi_square = corrected.max(measured - 10.0 * problem.count() as f64 * best.level.noise);
-    // That noise widens the distribution of chi-square.
-    let tested = dof + (chi_square - dof) * (2.0 * dof / (2.0 * dof + variance)).sqrt();
-    (dof >= 1.0).then(|| Goodness { chi_square, dof, chance: chi2_sf(tested, dof) })
-}
-
-fn bands(problem: &Problem, best: &Measured, inference: &Inference, multiple: f64) -> Vec<Vec<f64>> {
-    let mut effects = inference.jacobian.clone();
-    if !effects.is_empty() {
-        let shape = SymmetricEigen::new(inference.covariance.clone());
-        effects *= shape.eigenvectors * DMatrix::from_diagonal(&shape.eigenvalues.map(|value| value.max(0.0).sqrt()));
-    }
-    let band_of = |(experiment, (target, part)): (usize, (&Target, std::ops::Range<usize>))| {
-        let own = effects.rows_range(part.clone());
-        let mut columns: Vec<Vec<f64>> = own.column_iter().map(|column| column.iter().copied().collect()).collect();
-        for one in inference.series.iter().filter(|one| one.experiment == experiment) {
-            for direction in one.nuisances.column_iter() {
-                let mut column = vec![0.0; part.len()];
-                let scaled = direction * one.noise.slow_level().sqrt();
-                column[one.rows.start - part.start..][..scaled.len()].copy_from_slice(scaled.as_slice());
-                columns.push(column);
-            }
-        }
-        columns.iter_mut().for_each(|column| target.weights.colour(column));
-        let mut band = vec![f64::NAN; target.data.len()];
-        for (row, &index) in target.present.iter().enumerate() {
-            let variance: f64 = columns.iter().map(|column| column[row].powi(2)).sum();
-            band[index] = multiple * (variance + best.prediction_se[experiment][index].powi(2)).sqrt();
-        }
-        band
-    };
-    problem.parts().enumerate().map(band_of).collect()
-}
-
-impl Notes {
-    fn on_standings(&mut self, identifiability: &[Identifiability], rank: usize) {
-        let count = |standing: Identifiability| identifiability.iter().filter(|&&found| found == standing).count();
-        let (free, open) =
-            (identifiability.len() - count(Identifiability::Fixed), count(Identifiability::Undetermined));
-        if open > 0 {
-            let verb = if open == 1 { "is" } else { "are" };
-            self.remark(format!(
-                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
-                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
-            ));
-        }
-        if count(Identifiability::OnBound) > 0 {
-            self.doubt("A parameter on a bound may want to go further, which makes the others' intervals unreliable.");
-        }
+    /// The names of the slots that have this status.
+    pub(super) fn names_of<'a>(&self, problem: &'a Problem, status: Identifiability) -> Vec<&'a str> {
+        problem
+            .slots
+            .iter()
+            .zip(&self.identifiability)
+            .filter(|(_, own)| **own == status)
+            .map(|(slot, _)| slot.name.as_str())
+            .collect()
     }
 }

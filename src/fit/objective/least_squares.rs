@@ -4,7 +4,7 @@
 
 use super::interface::Objective;
 use super::trial::{Curve, LossEstimate, Trial};
-use crate::fit::problem::{Target, align};
+use crate::fit::problem::{Alignment, Target, align};
 use crate::model::{Failure, Simulation};
 use crate::optimize::dot;
 
@@ -26,19 +26,34 @@ impl Objective for LeastSquares {
             targets.iter().zip(simulations).zip(align(targets, &outputs))
         {
             residuals.extend(target.whitened(|index| prediction[index] - target.data[index]));
-            let variances = &simulation.variance[set * simulation.outputs..][..simulation.outputs];
-            let variances = target.delayed(variances, alignment.delay);
-            let weighted =
-                target.present.iter().zip(&target.weights.each).map(|(&at, weight)| weight * weight * variances[at]);
             // One repetition has no variance.
-            let own = (alignment.scale.powi(2) * weighted.sum::<f64>() / simulation.repetitions as f64).max(0.0);
+            let own =
+                if simulation.repetitions > 1 { variance_of_the_mean(target, simulation, set, alignment) } else { 0.0 };
+            let own = own * target.weights.reweighting.as_ref().map_or(1.0, |reweighting| reweighting.gain);
             noise += own;
-            // Under a covariance the bias depends on the simulation's own correlations, which are not known.
-            bias += if target.weights.are_correlated() { 0.0 } else { own };
+            bias += if target.weights.know_the_bias() { own } else { 0.0 };
             curves.push(Curve { alignment, prediction });
         }
         let (count, squares) = (residuals.len() as f64, dot(&residuals, &residuals));
+        let varies =
+            |one: &Simulation| one.variance[set * one.outputs..][..one.outputs].iter().any(|&variance| variance > 0.0);
+        let is_random = noise > 0.0 || simulations.iter().any(|one| one.repetitions > 1 && varies(one));
         let level = LossEstimate { squares: (squares - bias) / count, noise: noise / count };
-        (squares + noise).is_finite().then(|| Trial { curves, residuals, cost: (squares / count).sqrt(), level })
+        (squares + noise).is_finite().then(|| Trial {
+            curves,
+            residuals,
+            cost: (squares / count).sqrt(),
+            level,
+            price: 1.0,
+            is_random,
+        })
     }
+}
+
+/// Of the simulated prediction, over Sigma, and summed over the data.
+fn variance_of_the_mean(target: &Target, simulation: &Simulation, set: usize, alignment: Alignment) -> f64 {
+    let variances =
+        target.delayed(&simulation.variance[set * simulation.outputs..][..simulation.outputs], alignment.delay);
+    let weighted = target.present.iter().zip(&target.weights.each).map(|(&at, weight)| weight * weight * variances[at]);
+    (alignment.scale.powi(2) * weighted.sum::<f64>() / simulation.repetitions as f64).max(0.0)
 }

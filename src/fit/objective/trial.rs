@@ -44,4 +44,8 @@ pub struct Trial {
     /// The RMS of the residuals, or the custom cost.
     pub cost: f64,
     pub level: LossEstimate,
+    /// What one repetition of it takes from the budget.
+    pub price: f64,
+    /// Whether its repetitions differed.
+    pub is_random: bool,
 }

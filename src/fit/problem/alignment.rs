@@ -4,7 +4,7 @@
 //! has fewer dimensions.
 
 use super::nuisance::NuisanceKind::{self, Offset, Scale};
-use super::nuisance::{Alignment, Range};
+use super::nuisance::{Alignment, Nuisances, Range};
 use super::target::{Moments, Target};
 
 /// A delay is scanned at the data's spacing, but no finer than this many ms, and then refined.
@@ -109,6 +109,20 @@ fn refined(range: Range, mut delay: f64, mut step: f64, squares: &mut impl FnMut
 
 /// The least-squares alignment of each experiment's output, and the prediction that it gives.
 pub fn align(targets: &[Target], outputs: &[&[f64]]) -> Vec<(Alignment, Vec<f64>)> {
+    let is_given = |target: &Target| NuisanceKind::ALL.iter().all(|&kind| target.ranges[kind].is_fixed());
+    let lay = |index: usize, alignment @ Alignment { scale, offset, delay }: Alignment| {
+        let mut prediction = targets[index].delayed(outputs[index], delay);
+        prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
+        (alignment, prediction)
+    };
+    if targets.iter().all(is_given) {
+        let given = |ranges: &Nuisances<Range>| Alignment {
+            scale: ranges.scale.low,
+            offset: ranges.offset.low,
+            delay: ranges.delay.low,
+        };
+        return targets.iter().enumerate().map(|(index, target)| lay(index, given(&target.ranges))).collect();
+    }
     let moments_at = |index: usize, delay: f64| targets[index].moments(&targets[index].delayed(outputs[index], delay));
     let mut delays: Vec<f64> = targets.iter().map(|target| target.ranges.delay.nearest(0.0)).collect();
     let (shared, own): (Vec<usize>, Vec<usize>) = (0..targets.len())
@@ -147,12 +161,8 @@ pub fn align(targets: &[Target], outputs: &[&[f64]]) -> Vec<(Alignment, Vec<f64>
             set.iter().for_each(|&index| (delays[index], moments[index]) = (delay, moments_at(index, delay)));
         }
     }
-    let lay = |(index, [scale, offset]): (usize, Line)| {
-        let mut prediction = targets[index].delayed(outputs[index], delays[index]);
-        prediction.iter_mut().for_each(|value| *value = scale * *value + offset);
-        (Alignment { scale, offset, delay: delays[index] }, prediction)
-    };
-    best_lines(targets, &moments).into_iter().enumerate().map(lay).collect()
+    let lines = best_lines(targets, &moments).into_iter().enumerate();
+    lines.map(|(index, [scale, offset])| lay(index, Alignment { scale, offset, delay: delays[index] })).collect()
 }
 
 #[cfg(test)]

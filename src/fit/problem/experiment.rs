@@ -25,12 +25,22 @@ impl Sigma {
     }
 }
 
+/// How many runs of the model the data are the mean of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Realizations {
+    /// The residuals are to tell.
+    Inferred,
+    /// It may be infinite.
+    Given(f64),
+}
+
 #[derive(Clone, Debug)]
 pub struct Experiment {
     pub model: Model,
     /// A value for each of the model's outputs, one channel after another. NaN is a missing one.
     pub data: Vec<f64>,
     pub sigma: Sigma,
+    pub realizations: Realizations,
     pub scale: Nuisance,
     pub offset: Nuisance,
     pub delay: Nuisance,
@@ -43,6 +53,8 @@ pub struct Experiment {
 impl Experiment {
     pub fn new(model: Model, data: Vec<f64>) -> Self {
         Self {
+            // A muscle has millions of filaments.
+            realizations: if model.is_of_user() { Realizations::Inferred } else { Realizations::Given(f64::INFINITY) },
             model,
             data,
             sigma: Sigma::Unknown,
@@ -52,6 +64,11 @@ impl Experiment {
             group: String::new(),
             replicates: Vec::new(),
         }
+    }
+
+    /// Whether the data may scatter as the model's own runs do.
+    pub fn may_have_run_noise(&self) -> bool {
+        self.model.has_repetitions() && self.realizations != Realizations::Given(f64::INFINITY)
     }
 
     pub fn nuisances(&self) -> Nuisances<Nuisance> {

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::experiment::Experiment;
+use super::extent::Extent;
 use super::nuisance::NuisanceKind::{self, Delay, Offset, Scale};
 use super::target::Target;
 use crate::backend::Device;
-use crate::error::{Error, Result, Status, Warning, check_count};
-use crate::fit::options::FitOptions;
+use crate::error::{Error, Result, Status, Warning, check_count, check_within};
+use crate::fit::options::{FitOptions, Start};
 use crate::model::{Model, Parameters};
 use crate::optimize::{Axis, SearchSpace};
 
@@ -22,6 +23,7 @@ pub struct Slot {
     /// `g`, or `wt.g`.
     pub name: String,
     pub axis: Axis,
+    pub(in crate::fit) extent: Extent,
 }
 
 /// One experiment's model, as it is run.
@@ -46,6 +48,9 @@ pub struct Problem {
     pub slots: Vec<Slot>,
     pub setups: Vec<Setup>,
     pub(in crate::fit) targets: Vec<Target>,
+    /// The mean square of the weighted data about a constant for each experiment, and about 0.
+    pub(in crate::fit) flat_squares: f64,
+    pub(in crate::fit) data_squares: f64,
 }
 
 /// Each name once. Its default and its bounds are those of the first model that has it.
@@ -72,12 +77,21 @@ impl Problem {
     pub fn new(experiments: Vec<Experiment>, options: &FitOptions, separate: &[bool]) -> Result<Self> {
         let parameters = shared_parameters(experiments.iter().map(|experiment| &experiment.model))?;
         let groups = groups_of(&experiments, separate.contains(&true))?;
-        let mut problem =
-            Self { experiments, parameters, groups, slots: Vec::new(), setups: Vec::new(), targets: Vec::new() };
+        let mut problem = Self {
+            experiments,
+            parameters,
+            groups,
+            slots: Vec::new(),
+            setups: Vec::new(),
+            targets: Vec::new(),
+            flat_squares: 0.0,
+            data_squares: 0.0,
+        };
         for (index, &is_separate) in separate.iter().enumerate() {
             problem.add_slots(index, options.axis(&problem.parameters, index)?, is_separate)?;
         }
         problem.space()?;
+        options.starts.iter().flatten().try_for_each(|(name, value)| problem.check_start(name, *value))?;
         let is_profiled_in_vain = |slot: &&Slot| slot.axis.is_fixed() && options.profile[slot.parameter];
         if let Some(slot) = problem.slots.iter().find(is_profiled_in_vain).filter(|_| options.profile.contains(&false))
         {
@@ -95,13 +109,46 @@ impl Problem {
             })?;
         }
         problem.share_ranges()?;
-        Ok(problem)
+        let targets = std::mem::take(&mut problem.targets);
+        Ok(problem.with_targets(targets))
+    }
+
+    pub(in crate::fit) fn with_targets(mut self, targets: Vec<Target>) -> Self {
+        self.targets = targets;
+        let (moments, count) = (self.targets.iter().map(|target| target.moments(&target.data)), self.count() as f64);
+        self.flat_squares = moments.clone().map(|one| one.dd).sum::<f64>() / count;
+        self.data_squares = moments.map(|one| one.dd + one.weight * one.d_mean * one.d_mean).sum::<f64>() / count;
+        self
+    }
+
+    fn check_start(&self, name: &str, value: f64) -> Result<()> {
+        // An earlier result may have groups that this fit lacks.
+        let is_plain = self.parameters.names.iter().any(|own| own == name);
+        let stem = name.split_once('.').filter(|_| !is_plain).map_or(name, |parts| parts.1);
+        let parameter = self.parameters.index_of(stem, "Start")?;
+        match self.slots.iter().find(|slot| slot.parameter == parameter).map(|slot| slot.axis) {
+            Some(axis) if !axis.is_fixed() => check_within(&format!("{name} in Start"), value, axis.lower..=axis.upper),
+            _ => Ok(()),
+        }
+    }
+
+    /// A value for each slot, within its bounds.
+    pub(in crate::fit) fn values_of(&self, start: &Start) -> Vec<f64> {
+        let value_of = |slot: &Slot| {
+            let named = |name: &String| start.iter().find(|(given, _)| given == name).map(|(_, value)| *value);
+            let own = named(&slot.name).or_else(|| named(&self.parameters.names[slot.parameter]));
+            match own.unwrap_or(self.parameters.defaults[slot.parameter]) {
+                value if value.is_nan() => slot.axis.at(0.5),
+                value => value.clamp(slot.axis.lower, slot.axis.upper),
+            }
+        };
+        self.slots.iter().map(value_of).collect()
     }
 
     fn add_slots(&mut self, parameter: usize, axis: Axis, is_separate: bool) -> Result<()> {
-        let name = &self.parameters.names[parameter];
+        let (name, extent) = (&self.parameters.names[parameter], Extent::of(&axis));
         if !is_separate {
-            self.slots.push(Slot { parameter, group: None, name: name.clone(), axis });
+            self.slots.push(Slot { parameter, group: None, name: name.clone(), axis, extent });
             return Ok(());
         }
         let has_it = |label: &String| {
@@ -112,7 +159,7 @@ impl Problem {
             return Err(Status::BadValue.error(format!("{name} cannot differ between groups, since it {got}.")));
         }
         for (group, label) in self.groups.iter().enumerate() {
-            self.slots.push(Slot { parameter, group: Some(group), name: format!("{label}.{name}"), axis });
+            self.slots.push(Slot { parameter, group: Some(group), name: format!("{label}.{name}"), axis, extent });
         }
         Ok(())
     }
@@ -162,16 +209,28 @@ impl Problem {
         self.targets.iter().map(|target| target.present.len()).sum()
     }
 
-    /// The mean square that a constant for each experiment leaves.
-    pub(in crate::fit) fn flat_squares(&self) -> f64 {
-        self.targets.iter().map(|target| target.moments(&target.data).dd).sum::<f64>() / self.count() as f64
+    /// Whether the residuals are in the units of their errors.
+    pub(in crate::fit) fn has_sigma(&self) -> bool {
+        self.targets.iter().all(|target| target.weights.are_known || target.weights.reweighting.is_some())
     }
 
-    /// A mean square that leaves nothing worth gaining: under 1 in chi-square, or without Sigma under a ten-thousandth
-    /// of the data's variance.
-    pub(in crate::fit) fn negligible_squares(&self) -> f64 {
-        let has_sigma = self.targets.iter().any(|target| target.weights.are_known);
-        if has_sigma { 1.0 / self.count() as f64 } else { 1e-4 * self.flat_squares() }
+    /// The RMS of the residuals' rounding errors.
+    pub(in crate::fit) fn rounding(&self) -> f64 {
+        let relative = self.setups.iter().map(|setup| setup.model.rounding()).fold(f64::EPSILON, f64::max);
+        relative * self.data_squares.sqrt()
+    }
+
+    /// The variance of a residual, at a point with this mean square. It is at least 1 with Sigma, and at least a floor
+    /// for data without any noise.
+    pub(in crate::fit) fn noise_variance(&self, squares: f64) -> f64 {
+        const EXACT: f64 = 1e-6;
+        let floor = EXACT * EXACT * self.flat_squares.max(EXACT * self.data_squares) + (4.0 * self.rounding()).powi(2);
+        squares.max(if self.has_sigma() { 1.0 } else { floor }).max(1e-200)
+    }
+
+    /// The change of the mean square that is about 1 in chi-square.
+    pub(in crate::fit) fn chi2_unit(&self, squares: f64) -> f64 {
+        self.noise_variance(squares) / self.count() as f64
     }
 
     /// The runs that one repetition of all experiments takes, and at least 1.

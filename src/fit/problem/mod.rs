@@ -2,16 +2,20 @@
 
 mod alignment;
 mod experiment;
+mod extent;
 mod joint;
 mod layout;
 mod nuisance;
 mod replicates;
+mod reweighting;
 mod target;
 mod weights;
 
 pub use alignment::{align, lowest_between};
-pub use experiment::{Experiment, Sigma};
+pub use experiment::{Experiment, Realizations, Sigma};
+pub use extent::Extent;
 pub use joint::{Problem, Slot, shared_parameters};
-pub use layout::Layout;
+pub use layout::{Layout, Source};
 pub use nuisance::{Alignment, Nuisance, NuisanceKind};
+pub use reweighting::Reweighting;
 pub use target::Target;

@@ -1,10 +1,13 @@
 //! One experiment's data, ready to be compared with a model's output.
 
-use super::experiment::Experiment;
+use std::sync::Arc;
+
+use super::experiment::{Experiment, Realizations};
 use super::nuisance::{MAX_MAGNITUDE, Nuisance, Nuisances, Range};
+use super::reweighting::Reweighting;
 use super::weights::Weights;
 use crate::backend::Device;
-use crate::error::{Result, Status, check_within};
+use crate::error::{Result, Status, check_within, exact};
 use crate::optimize::dot;
 
 #[derive(Clone, Debug)]
@@ -63,6 +66,19 @@ impl Target {
         if !is_timed && ![Nuisance::Fixed(0.0), Nuisance::Within(0.0, 0.0)].contains(&experiment.delay) {
             return Err(Status::BadValue.expected("Delay", "0 where the outputs are by pCa", "another"));
         }
+        match experiment.realizations {
+            Realizations::Given(count) if count.is_nan() || count < 1.0 => {
+                return Err(Status::BadValue.expected("Realizations", "at least 1, Inf or 'auto'", exact(count)));
+            }
+            Realizations::Given(count) if count.is_finite() && !model.has_repetitions() => {
+                return Err(Status::BadValue.expected(
+                    "Realizations",
+                    "Inf where the outputs are by pCa",
+                    exact(count),
+                ));
+            }
+            _ => {}
+        }
         let quarter = (times[times.len() - 1] - times[0]).abs() / 4.0;
         let ranges = Nuisances {
             scale: Range::new("Scale", experiment.scale, 0.0, [0.0, f64::INFINITY])?,
@@ -77,6 +93,14 @@ impl Target {
             (ranges.delay.low != 0.0 || ranges.delay.high != 0.0).then(|| model.delay_grid(device)).transpose()?;
         let (times, unit, centred_data) = (times.into(), (unit, square), Centred::default());
         Ok(Self { times, data: Vec::new(), present, weights, ranges, grid, unit, centred_data }.with_data(data))
+    }
+
+    pub fn with_reweighting(mut self, reweighting: Reweighting) -> Self {
+        self.weights.reweighting = Some(Arc::new(reweighting));
+        let unit = self.whitened(|_| 1.0);
+        self.unit = (unit.clone(), dot(&unit, &unit));
+        let data = self.data.clone();
+        self.with_data(&data)
     }
 
     /// The same values must be present.

@@ -1,8 +1,11 @@
 //! Divides residuals by their errors.
 
+use std::sync::Arc;
+
 use nalgebra::{DMatrix, DVectorViewMut};
 
 use super::experiment::Sigma;
+use super::reweighting::Reweighting;
 use crate::backend::abandonable;
 use crate::error::{Result, Status, check_count, check_finite, check_within};
 use crate::interrupt::check_interrupt;
@@ -17,6 +20,8 @@ pub struct Weights {
     /// The Cholesky factor of the correlations, if there are any.
     factor: Option<DMatrix<f64>>,
     pub are_known: bool,
+    /// It follows the weights of Sigma.
+    pub reweighting: Option<Arc<Reweighting>>,
 }
 
 impl Weights {
@@ -47,16 +52,35 @@ impl Weights {
             }
             _ => None,
         };
-        Ok(Self { each: deviations.iter().map(|sd| sd.recip()).collect(), factor, are_known: *sigma != Sigma::Unknown })
+        Ok(Self {
+            each: deviations.iter().map(|sd| sd.recip()).collect(),
+            factor,
+            reweighting: None,
+            are_known: *sigma != Sigma::Unknown,
+        })
     }
 
     pub fn are_correlated(&self) -> bool {
-        self.factor.is_some()
+        self.factor.is_some() || self.reweighting.is_some()
+    }
+
+    /// Whether the variance that a simulation's noise adds to the squared residuals is known. Under a covariance that
+    /// the user gave, it depends on the simulation's own correlations.
+    pub fn know_the_bias(&self) -> bool {
+        self.factor.is_none()
     }
 
     /// Turns differences into ones that are independent, with a variance of 1.
     pub fn whiten(&self, values: &mut [f64]) {
-        check_interrupt(values.len() * if self.are_correlated() { values.len() } else { 8 });
+        self.divide_by_sigma(values);
+        if let Some(reweighting) = &self.reweighting {
+            reweighting.apply(values);
+        }
+    }
+
+    /// The part of `whiten` that the user's Sigma asks for.
+    pub fn divide_by_sigma(&self, values: &mut [f64]) {
+        check_interrupt(values.len() * if self.factor.is_some() { values.len() } else { 8 });
         values.iter_mut().zip(&self.each).for_each(|(value, weight)| *value *= weight);
         if let Some(factor) = &self.factor {
             factor.solve_lower_triangular_unchecked_mut(&mut DVectorViewMut::from_slice(values, factor.nrows()));
@@ -65,6 +89,9 @@ impl Weights {
 
     /// The inverse of `whiten`.
     pub fn colour(&self, values: &mut [f64]) {
+        if let Some(reweighting) = &self.reweighting {
+            reweighting.apply_inverse(values);
+        }
         if let Some(factor) = &self.factor {
             let mixed = factor * DVectorViewMut::from_slice(values, factor.nrows());
             values.copy_from_slice(mixed.as_slice());

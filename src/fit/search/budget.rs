@@ -1,47 +1,67 @@
-//! How much a fit simulates, for each kind of back end.
+//! How much a fit may simulate.
+//!
+//! A `Budget` that the user gives counts repetitions. The default one counts work, in the units of `Model::work`, so a
+//! cheap model gets more repetitions than a dear one. It is a cap: each stage ends earlier if it needs no more.
+//! Neither depends on the clock or on the number of cores, so a seed repeats a fit.
+
+use serde::{Deserialize, Serialize};
 
 use crate::backend::Backend;
+use crate::fit::knob;
 use crate::fit::options::{FitOptions, MAX_ITERATIONS};
 use crate::fit::problem::{Layout, Problem};
 use crate::model::MAX_REPETITIONS;
 use crate::optimize::SearchMethod;
 
-/// The final cost is measured in this many independent parts, whose spread gives its standard error.
+/// A precise measurement has this many independent parts, whose spread gives its standard errors.
 pub const FINAL_PARTS: u64 = 32;
 /// Past this many free parameters there are no Jacobians, and so no least-squares steps and no intervals.
 pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
-/// The shares of the default search that its last corrections take, and of each round that its population takes.
-pub const REFINING: f64 = 0.1;
-pub const EXPLORING: f64 = 0.45;
-/// The repetitions, over the square of the dimensions, that make another round worth more than a longer one.
-const AMPLE: u64 = 100_000;
 
-/// How much a fit simulates. It depends only on the problem, the options and the kind of back end.
+/// The default cap on work, for each free parameter. That is a few seconds on two cores, or a tenth of one on a GPU.
+const WORK_ON_CPU: f64 = 5e8;
+const WORK_ON_GPU: f64 = 1.2e10;
+/// However dear a model is, the cap allows this many repetitions, times the square of the dimensions. Fewer could not
+/// find a minimum.
+const FEWEST_REPETITIONS: f64 = 500.0;
+/// The least and the most runs of a model without randomness, for each free parameter. Its arithmetic does not count
+/// as work, so it may be far dearer than it seems.
+const DETERMINISTIC_RUNS: [f64; 2] = [5e3, 1e5];
+/// Scoring a run takes this much work, and so much more for each output.
+const SCORING: [f64; 2] = [500.0, 3.0];
+/// The share of the budget for the search. The rest refines its best point and finds the intervals.
+const SEARCH_SHARE: f64 = 0.7;
+
+/// What a first, small batch showed of the models.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    pub is_deterministic: bool,
+    /// What a typical repetition takes from the budget.
+    pub price: f64,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// Repetitions: in all, and for the search.
-    pub budget: u64,
-    pub search: u64,
-    /// Of the default search, which starts afresh in each.
-    pub rounds: u64,
-    /// Of the population.
+    /// The budget in all, and that of the search.
+    pub total: f64,
+    pub search: f64,
+    pub counts_work: bool,
+    pub probe: Probe,
+    /// Of a population: its size, and the repetitions of each member.
     pub size: u64,
     pub repetitions: u64,
     /// Of the whole search, the first, random one included.
     pub iterations: u64,
     /// After the search, this many of the best points are compared again.
     pub shortlist: usize,
-    pub shortlist_repetitions: u64,
-    /// For each of the `FINAL_PARTS`.
-    pub final_repetitions: u64,
-    /// For the Jacobian of the intervals, in all.
-    pub for_intervals: u64,
-    /// For other good parameter sets, where the data leave directions open.
-    pub for_other_sets: u64,
+    /// For each of those, and for each of the `FINAL_PARTS`. `None` leaves them to what is needed and left.
+    pub shortlist_repetitions: Option<u64>,
+    pub final_repetitions: Option<u64>,
 }
 
-impl FitOptions {
-    pub(in crate::fit) fn effort(&self, problem: &Problem, backend: Backend) -> Effort {
+impl Effort {
+    /// Before the probe. For a method other than the default it is final.
+    pub fn new(options: &FitOptions, problem: &Problem, backend: Backend) -> Self {
         let d = Layout::free(problem).dimensions() as u64;
         // A GPU needs hundreds of parameter sets to be full, and a CPU pays for each one.
         let (size, iterations, repetitions, shortlist, boost) = match backend {
@@ -49,60 +69,66 @@ impl FitOptions {
             Backend::Gpu => ((32 * d).min(256), (20 + 15 * d).min(200), 512, 16, 8),
             Backend::Cpu => ((8 + 4 * d).min(40), (15 + 5 * d).min(60), 256, 8, 2),
         };
-        let (size, iterations) = (self.swarm_size.unwrap_or(size), self.max_iterations.unwrap_or(iterations));
-        let repetitions = self.repetitions.unwrap_or(repetitions);
+        let (size, iterations) = (options.swarm_size.unwrap_or(size), options.max_iterations.unwrap_or(iterations));
+        let repetitions = options.repetitions.unwrap_or(repetitions);
+        let search = (size as f64 * iterations as f64 * repetitions as f64 * (1.0 + options.rescore)).min(1e15);
         let boosted = |factor: u64| (factor * repetitions).min(MAX_REPETITIONS);
-        let search = (size.saturating_mul(iterations).saturating_mul(repetitions) as f64 * (1.0 + self.rescore)) as u64;
-        let mut effort = Effort {
-            budget: 0,
-            search: search.min(1 << 50),
-            rounds: 1,
+        let (for_shortlist, for_final) =
+            (boosted(2 * boost), options.final_repetitions.unwrap_or(boosted(FINAL_PARTS * boost)));
+        let plain = Self {
+            total: 1.25 * search + (shortlist as u64 * for_shortlist + for_final) as f64,
+            search,
+            counts_work: false,
+            probe: Probe { is_deterministic: false, price: 1.0 },
             size,
             repetitions,
             iterations,
             shortlist,
-            shortlist_repetitions: boosted(2 * boost),
-            final_repetitions: boosted(FINAL_PARTS * boost),
-            for_intervals: (search / 8).min(1 << 40),
-            for_other_sets: (search / 16).min(1 << 40),
+            shortlist_repetitions: Some(for_shortlist),
+            final_repetitions: Some(for_final.div_ceil(FINAL_PARTS)),
         };
-        if self.method == SearchMethod::Auto && d > 0 {
-            let is_sized = self.swarm_size.or(self.max_iterations).or(self.repetitions).is_some();
-            // A GPU waits for its slowest repetition, so further runs beside it cost little.
-            let each = if backend == Backend::Gpu { 150_000.0 } else { 12_000.0 / (problem.runs() as f64).sqrt() };
-            let usual = (each * d.clamp(2, 16).pow(2) as f64) as u64;
-            effort = self.automatic_effort(self.budget.unwrap_or(if is_sized { effort.search } else { usual }), d);
+        if options.method != SearchMethod::Auto || d == 0 {
+            return plain;
         }
-        effort.final_repetitions = self.final_repetitions.unwrap_or(effort.final_repetitions).div_ceil(FINAL_PARTS);
-        let finish = effort.shortlist as u64 * effort.shortlist_repetitions + FINAL_PARTS * effort.final_repetitions;
-        Effort { budget: effort.search + finish + effort.for_intervals + effort.for_other_sets, ..effort }
+        let is_sized = options.swarm_size.or(options.max_iterations).or(options.repetitions).is_some();
+        let total = options.budget.map(|budget| budget as f64).or(is_sized.then_some(search));
+        // The user's own function scores each point, so a cheap simulation is no reason for more of them.
+        let for_cost = if backend == Backend::Gpu { 150_000.0 } else { 12_000.0 / (problem.runs() as f64).sqrt() };
+        let total = total.or(options.custom_cost.then_some(for_cost * d.clamp(2, 16).pow(2) as f64));
+        let work = if backend == Backend::Gpu { knob("gpu_work", WORK_ON_GPU) } else { knob("cpu_work", WORK_ON_CPU) };
+        let cap = work * d.clamp(2, 16) as f64 * (problem.runs().min(16) as f64).sqrt();
+        Self {
+            counts_work: total.is_none(),
+            iterations: options.max_iterations.unwrap_or(MAX_ITERATIONS),
+            shortlist: 16,
+            shortlist_repetitions: None,
+            final_repetitions: options.final_repetitions.map(|all| all.div_ceil(FINAL_PARTS)),
+            ..plain
+        }
+        .with_total(total.unwrap_or(cap), options)
     }
 
-    fn automatic_effort(&self, budget: u64, dimensions: u64) -> Effort {
-        let share = |share: f64| (share * budget as f64) as u64;
-        let [for_intervals, for_other_sets] =
-            if self.intervals && !self.custom_cost { [0.06, 0.04].map(share) } else { [0; 2] };
-        let search = share(0.94) - for_intervals - for_other_sets;
-        let rounds = (search / (AMPLE * dimensions * dimensions)).clamp(1, 4);
-        // What a generation may cost goes in equal measure to more members and to more repetitions.
-        let generations = (15 * dimensions).clamp(40, 200) as f64;
-        let exploring = EXPLORING * (1.0 - REFINING) * (search / rounds) as f64;
-        let each = exploring / (generations * (1.0 + self.rescore));
-        let usual_size = 8.0 * dimensions.clamp(3, 40) as f64;
-        let repetitions = self.repetitions.unwrap_or(whole_warps(1.1 * (32.0 * each / usual_size).sqrt()));
-        Effort {
-            budget,
-            search,
-            rounds,
-            size: self.swarm_size.unwrap_or((each as u64 / repetitions).clamp(12, 2000)),
-            repetitions,
-            iterations: self.max_iterations.unwrap_or(MAX_ITERATIONS),
-            shortlist: 16,
-            shortlist_repetitions: whole_warps(share(0.03) as f64 / 16.0),
-            final_repetitions: FINAL_PARTS * whole_warps(share(0.03) as f64 / FINAL_PARTS as f64),
-            for_intervals,
-            for_other_sets,
-        }
+    pub fn with_total(self, total: f64, options: &FitOptions) -> Self {
+        let share = if options.custom_cost { 0.93 } else { knob("search", SEARCH_SHARE) };
+        Self { total, search: share * total, ..self }
+    }
+
+    /// The default search's, once the probe has been made.
+    pub fn after(self, probe: Probe, options: &FitOptions, problem: &Problem) -> Self {
+        let d = Layout::free(problem).dimensions() as f64;
+        let (total, price) = match (self.counts_work, probe.is_deterministic) {
+            (false, _) => (self.total, 1.0),
+            (true, false) => {
+                (self.total.max(FEWEST_REPETITIONS * d.clamp(2.0, 16.0).powi(2) * probe.price), probe.price)
+            }
+            (true, true) => {
+                let work = probe.price + SCORING[0] + SCORING[1] * problem.outputs() as f64;
+                let cap = WORK_ON_CPU * d.max(2.0) / work;
+                (cap.clamp(DETERMINISTIC_RUNS[0] * d, DETERMINISTIC_RUNS[1] * d.max(2.0)), 1.0)
+            }
+        };
+        let counts_work = self.counts_work && !probe.is_deterministic;
+        Self { counts_work, probe: Probe { price, ..probe }, ..self }.with_total(total, options)
     }
 }
 

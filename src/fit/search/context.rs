@@ -10,29 +10,53 @@ use crate::fit::objective::Trial;
 use crate::fit::options::FitOptions;
 use crate::fit::problem::{Layout, Problem};
 
+/// A clone shares the accounts and the history.
+#[derive(Clone)]
 pub struct Context {
     pub problem: Arc<Problem>,
-    pub options: FitOptions,
+    pub options: Arc<FitOptions>,
     pub effort: Effort,
     pub evaluator: Evaluator,
     pub history: Arc<Mutex<History>>,
-    /// Points that the first population begins with, end to end.
-    pub starts: Vec<f64>,
+    /// Parameter sets that the user or an old checkpoint gave.
+    pub starts: Vec<Vec<f64>>,
 }
 
 impl Context {
     pub fn new(evaluator: Evaluator, options: FitOptions) -> Result<Self> {
-        let (problem, effort) = (evaluator.problem.clone(), options.effort(&evaluator.problem, evaluator.backend));
+        let (problem, effort) =
+            (evaluator.problem.clone(), Effort::new(&options, &evaluator.problem, evaluator.backend));
         for setup in &problem.setups {
             setup.model.check_batch(effort.size.max(FINAL_PARTS), "SwarmSize")?;
         }
-        let mut history = History::new(&problem, &options)?;
-        (history.clock.planned, history.clock.after_search) = (effort.budget, effort.budget - effort.search);
-        Ok(Self { problem, options, effort, evaluator, history: Arc::new(Mutex::new(history)), starts: Vec::new() })
+        let history = Arc::new(Mutex::new(History::new(&problem, &options)?));
+        let starts = options.starts.iter().map(|start| problem.values_of(start)).collect();
+        let mut context = Self { problem, options: Arc::new(options), effort, evaluator, history, starts };
+        context.set_effort(effort);
+        Ok(context)
     }
 
-    pub fn set_problem(&mut self, problem: Arc<Problem>, effort: Effort) {
-        (self.evaluator.problem, self.problem, self.effort) = (problem.clone(), problem, effort);
+    pub fn set_effort(&mut self, effort: Effort) {
+        (self.effort, self.evaluator.counts_work) = (effort, effort.counts_work);
+        let clock = &mut self.history().clock;
+        (clock.planned, clock.after_search) = (effort.total, effort.total - effort.search);
+    }
+
+    pub fn set_problem(&mut self, problem: Arc<Problem>) {
+        (self.evaluator.problem, self.problem) = (problem.clone(), problem);
+    }
+
+    pub fn is_deterministic(&self) -> bool {
+        self.effort.probe.is_deterministic
+    }
+
+    /// Of the budget: what is left in all, and for the search.
+    pub fn left(&self) -> f64 {
+        (self.effort.total - self.evaluator.used()).max(0.0)
+    }
+
+    pub fn left_to_search(&self) -> f64 {
+        (self.effort.search - self.evaluator.used()).max(0.0)
     }
 
     pub fn history(&self) -> MutexGuard<'_, History> {

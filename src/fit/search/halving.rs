@@ -1,26 +1,55 @@
-//! The default search. A population finds promising ground with few repetitions. Least-squares descents then halving from
-//! its best points: after each rung the worse ones drop out, and the rest get more repetitions. A large budget pays for
-//! several such rounds, whose winners meet in the last rungs, and which end once two of them agree.
+//! The default search for a model with randomness: independent rounds, until two agree on the best minimum.
+//!
+//! In a round, a population finds promising ground with few repetitions. Descents then start from its best points, and
+//! compete by successive halving (Jamieson and Talwalkar, AISTATS 2016): after each rung the worse ones drop out, and
+//! the rest get more repetitions. The best of the earlier rounds joins for the last rung.
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::{EXPLORING, REFINING, whole_warps};
+use super::budget::whole_warps;
 use super::context::Context;
-use super::descent::{self, Descent, iteration_cost};
-use super::explore;
+use super::converge::most_at_once;
+use super::descent::{Descent, by_loss, keep_distinct};
+use super::magnitudes::Magnitudes;
+use super::noisy;
+use super::population::{Population, shape_for};
+use super::proposals::best_of;
+use crate::backend::Backend;
 use crate::error::Result;
+use crate::fit::evaluate::Purpose;
+use crate::fit::knob;
 use crate::fit::problem::{Layout, Problem};
-use crate::optimize::{Search, SearchMethod, SearchState};
+use crate::optimize::{SearchMethod, SearchState};
+use crate::rng::Philox;
 
-const MAX_GENERATIONS: u64 = 400;
+/// A round's repetitions over the square of the dimensions, on the CPU and on a GPU: the fewest that make a further
+/// round worth more than a longer one, and the most that the first round takes. A GPU waits for its slowest
+/// repetition, so further ones beside it cost little.
+const LEAN: [f64; 2] = [3e3, 4e4];
+const AMPLE: [f64; 2] = [8e3, 8e4];
+/// A cheap model's round takes at least this share of the search's budget.
+const LEAST_SHARE: f64 = 0.015;
+/// Two losses can agree only if the noise adds less than this to chi-square. A later round has this many times the
+/// repetitions that it takes.
+const SHARP: f64 = 8.0;
+const NEEDED: f64 = 20.0;
+/// Rounds that disagree are followed by ones that are larger by this factor.
+const GROWTH: f64 = 2.0;
+/// The share of a round for its population.
+const EXPLORING: f64 = 0.45;
 const RUNGS: u32 = 4;
 const RUNG_ITERATIONS: u32 = 8;
 /// A descent rests for the remainder of a rung after this many iterations without a gain.
 const PATIENCE: u32 = 5;
+/// A point of a cloud needs no more repetitions than make its noise add this much to chi-square.
+const ENOUGH: f64 = 1.0;
 /// The ends of this many descents are kept, as other parameter sets that fit.
-const MAX_RETIRED: usize = 48;
-/// Descents that end this close together have found the same minimum.
-const SAME_PLACE: f64 = 0.02;
+const MOST_RETIRED: usize = 48;
+/// A descent from far afield starts from the best of this many random points.
+const SAMPLES_A_START: usize = 6;
+/// Where the best fit explains less than half of the data's variance, any two points look alike, and this many rounds
+/// must agree.
+const ROUNDS_ON_A_PLATEAU: u64 = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 enum Stage {
@@ -28,7 +57,7 @@ enum Stage {
     Begin,
     Explore(Box<SearchState>),
     /// Which rung, and the iterations made in it.
-    Heat(u32, u32),
+    Rung(u32, u32),
     Done,
 }
 
@@ -36,196 +65,247 @@ enum Stage {
 pub struct Halving {
     stage: Stage,
     round: u64,
-    /// The counts of repetitions at which the round and the stage are to end.
-    round_ends: u64,
-    deadline: u64,
+    /// How much of the budget will have been used when the round and the stage end.
+    round_ends: f64,
+    deadline: f64,
+    /// Of this round's population: its size, its first repetitions, and its planned generations.
+    pub shape: [u64; 3],
+    /// What a repetition has lately taken from the budget.
+    price: f64,
     running: Vec<Descent>,
-    /// The best of the earlier rounds.
-    #[serde(rename = "champions")]
+    /// The best of the earlier rounds, and how many rounds have ended at its loss.
     incumbents: Vec<Descent>,
-    /// Those that dropped out, the latest last.
+    agreeing: u64,
+    /// Those that dropped out.
     retired: Vec<Descent>,
-    /// The population's next best points. They serve if every descent fails, as a lone one may.
+    /// The population's next best points. They are used if every descent fails, as a lone one may.
     pub reserves: Vec<Vec<f64>>,
-    /// Whether the search ended because more of it would gain less than the noise.
     pub has_converged: bool,
 }
 
-fn by_cost(descents: &mut [Descent]) {
-    descents.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
+/// Whether the first is clearly better than the second.
+fn is_better(problem: &Problem, a: &Descent, b: &Descent) -> bool {
+    let margin =
+        2.0 * a.level.error().hypot(b.level.error()) + 2.0 * problem.chi2_unit(a.level.squares.min(b.level.squares));
+    !a.is_near(b, problem) && b.level.squares - a.level.squares > margin
 }
 
-/// Whether the two have found the same minimum, or minima that the data cannot tell apart.
+/// Whether the two have found the same minimum, or minima that fit alike. Under much noise, any two would seem to.
 fn agree(problem: &Problem, a: &Descent, b: &Descent) -> bool {
-    let is_near = a.centre.iter().zip(&b.centre).all(|(a, b)| (a - b).abs() < SAME_PLACE);
-    let [low, high] = if a.level.rank() < b.level.rank() { [a, b] } else { [b, a] }.map(|one| one.level);
-    // On a plateau, which explains little more than a constant does, any two points are alike.
-    let is_plateau = low.squares > 0.5 * problem.flat_squares();
-    is_near || (!is_plateau && high.rank() - low.squares < low.squares / problem.count() as f64)
+    let is_sharp = |one: &Descent| one.level.noise < SHARP * problem.chi2_unit(one.level.squares);
+    a.is_near(b, problem) || (is_sharp(a) && is_sharp(b) && !is_better(problem, a, b) && !is_better(problem, b, a))
 }
 
 impl Halving {
-    /// The parameter sets that it found, the best first. `keep` stores it after each step, and hears of the last.
-    pub async fn run(
-        &mut self,
-        context: &mut Context,
-        layout: &Layout,
-        mut keep: impl FnMut(&Context, &Self, bool),
-    ) -> Result<Vec<Descent>> {
-        let mut search = None;
-        while !self.is_done() && context.may_search() {
-            match self.stage {
-                Stage::Begin => self.begin_round(context, &mut search)?,
-                Stage::Explore(_) => self.explore(context, layout, &mut search).await?,
-                Stage::Heat(rung, done) => self.rung(context, rung, done).await?,
-                Stage::Done => {}
-            }
-            let is_last = self.is_done() || !context.may_search();
-            keep(context, self, is_last);
-        }
-        let mut best = [&self.incumbents[..], &self.running].concat();
-        by_cost(&mut best);
-        if self.is_done() && !best.is_empty() {
-            let left = context.effort.search.saturating_sub(context.evaluator.spent()).min(Self::for_refining(context));
-            let enough = 4
-                * (best[0].enough_repetitions(&context.problem) as u64).saturating_mul(layout.dimensions() as u64 + 4);
-            descent::refine(context, &mut best[..1], left.min(enough)).await?;
-        }
-        best.extend(self.retired.iter().rev().cloned());
-        if matches!(self.stage, Stage::Explore(_)) {
-            let candidates = self.search(context, &mut search)?.candidates();
-            best.extend(candidates.iter().map(|values| Descent::new(&context.problem, layout.clone(), values)));
-        }
-        Ok(best)
-    }
-
-    /// All that it holds, the best first.
-    pub fn points(self, context: &Context) -> Result<Vec<Vec<f64>>> {
-        let mut descents = [self.incumbents, self.running, self.retired].concat();
-        by_cost(&mut descents);
-        let mut points: Vec<Vec<f64>> = descents.iter().map(|descent| descent.values(&context.problem)).collect();
-        if let Stage::Explore(state) = self.stage {
-            points.extend(explore::points_of(context, *state)?);
-        }
-        Ok([points, self.reserves].concat())
-    }
-
     pub fn is_done(&self) -> bool {
         matches!(self.stage, Stage::Done)
     }
 
-    fn for_refining(context: &Context) -> u64 {
-        (REFINING * context.effort.search as f64) as u64
+    /// `population` is this round's, which a checkpoint holds as its state.
+    pub async fn step(
+        &mut self,
+        context: &Context,
+        layout: &Layout,
+        population: &mut Option<Population>,
+    ) -> Result<()> {
+        match self.stage {
+            Stage::Begin => self.begin_round(context, layout, population),
+            Stage::Explore(_) => self.explore(context, layout, self.population(context, population)?).await,
+            Stage::Rung(rung, done) => self.rung(context, layout, rung, done).await,
+            Stage::Done => Ok(()),
+        }
     }
 
-    fn left(context: &Context) -> u64 {
-        (context.effort.search - Self::for_refining(context)).saturating_sub(context.evaluator.spent())
+    /// All that it has found, the best first.
+    pub fn found(
+        &self,
+        context: &Context,
+        layout: &Layout,
+        population: &mut Option<Population>,
+    ) -> Result<Vec<Descent>> {
+        let mut best = [&self.incumbents[..], &self.running].concat();
+        by_loss(&mut best);
+        best.extend(self.retired.iter().cloned());
+        if matches!(self.stage, Stage::Explore(_)) {
+            let sets = self.population(context, population)?.candidates(&context.problem);
+            best.extend(sets.iter().chain(&context.starts).map(|values| Descent::new(layout.clone(), values)));
+        }
+        Ok(best)
     }
 
     /// No one method wins everywhere, so the rounds take turns.
-    fn new_population(&self, context: &Context) -> Result<Search> {
+    fn new_population(&self, context: &Context) -> Result<Population> {
         let method = [SearchMethod::De, SearchMethod::Cmaes][self.round as usize % 2];
-        explore::start(context, method, [context.effort.size.max(4), Self::generations(context)], self.round, &[])
+        Population::new(context, method, [self.shape[0].max(4), 2 * self.shape[2]], self.round, &[])
     }
 
-    /// A limit on the iterations leaves most of them to the descents.
-    fn generations(context: &Context) -> u64 {
-        MAX_GENERATIONS.min(context.effort.iterations.div_ceil(3))
+    fn population<'a>(&self, context: &Context, population: &'a mut Option<Population>) -> Result<&'a mut Population> {
+        if let (None, Stage::Explore(state)) = (&population, &self.stage) {
+            population.insert(self.new_population(context)?).search.restore((**state).clone());
+        }
+        Ok(population.as_mut().expect("a population, since the stage is to explore"))
     }
 
-    fn begin_round(&mut self, context: &Context, search: &mut Option<Search>) -> Result<()> {
-        let allowance = Self::left(context) / context.effort.rounds.saturating_sub(self.round).max(1);
-        self.round_ends = context.evaluator.spent() + allowance;
-        self.deadline = context.evaluator.spent() + (EXPLORING * allowance as f64) as u64;
-        self.stage = Stage::Explore(Box::new(search.insert(self.new_population(context)?).state().clone()));
+    /// The budget of a round that is lean, and of one that is ample.
+    fn usual_rounds(&self, context: &Context, layout: &Layout) -> [f64; 2] {
+        let on_gpu = usize::from(context.evaluator.backend == Backend::Gpu && context.effort.counts_work);
+        [LEAN, AMPLE].map(|each| each[on_gpu] * layout.dimensions().max(2).pow(2) as f64 * self.price)
+    }
+
+    fn begin_round(&mut self, context: &Context, layout: &Layout, population: &mut Option<Population>) -> Result<()> {
+        self.price = self.incumbents.first().map_or(context.effort.probe.price, |best| best.price);
+        let ([lean, ample], left, used) =
+            (self.usual_rounds(context, layout), context.left_to_search(), context.evaluator.used());
+        let rounds =
+            (left / (knob("lean", 1.0) * lean)).floor().clamp(1.0, 3u64.saturating_sub(self.round).max(1) as f64);
+        let needed = self
+            .incumbents
+            .first()
+            .map_or(0.0, |best| NEEDED * best.repetitions_for(&context.problem, SHARP) * self.price);
+        let ample = ample
+            .max(knob("least_share", LEAST_SHARE) * context.effort.search)
+            .max(needed.min(0.1 * context.effort.search));
+        let allowance = (left / rounds).min(ample * GROWTH.powi(self.round.saturating_sub(1).min(64) as i32));
+        let exploring = knob("exploring", EXPLORING) * allowance;
+        (self.round_ends, self.deadline) = (used + allowance, used + exploring);
+        // A limit on the iterations leaves most of them to the descents.
+        let generations = ((knob("generations", 15.0) as u64) * layout.dimensions() as u64)
+            .clamp(knob("fewest_generations", 30.0) as u64, 200)
+            .min(context.effort.iterations.div_ceil(3));
+        let [size, repetitions] = shape_for(context, layout.dimensions(), exploring / self.price / generations as f64);
+        self.shape = [size, repetitions, generations];
+        self.stage = Stage::Explore(Box::new(population.insert(self.new_population(context)?).search.state().clone()));
         Ok(())
     }
 
-    /// The population, taken up from a checkpoint if need be.
-    fn search<'a>(&self, context: &Context, search: &'a mut Option<Search>) -> Result<&'a mut Search> {
-        if let (None, Stage::Explore(state)) = (&search, &self.stage) {
-            let mut resumed = self.new_population(context)?;
-            resumed.restore((**state).clone());
-            *search = Some(resumed);
-        }
-        Ok(search.as_mut().expect("a population, since the stage is to explore"))
-    }
-
-    async fn explore(&mut self, context: &mut Context, layout: &Layout, search: &mut Option<Search>) -> Result<()> {
-        let search = self.search(context, search)?;
-        explore::iterate(context, search, context.effort.repetitions).await?;
-        let has_found = !search.best().scores.is_empty();
-        let goes_on = context.evaluator.spent() < self.deadline && search.iterations() < Self::generations(context);
-        if goes_on || (!has_found && Self::left(context) > 0) {
-            self.stage = Stage::Explore(Box::new(search.state().clone()));
+    async fn explore(&mut self, context: &Context, layout: &Layout, population: &mut Population) -> Result<()> {
+        let ([size, first, generations], done) = (self.shape, population.search.iterations());
+        // Points change in price as the population moves.
+        let each =
+            (self.deadline - context.evaluator.used()) / (generations.saturating_sub(done).max(2) as f64 * self.price);
+        let fitting = whole_warps((each / (size as f64 * (1.0 + context.options.rescore))).min(4.0 * first as f64));
+        let (price, has_collapsed) =
+            population.iterate(context, context.options.repetitions.unwrap_or(fitting)).await?;
+        self.price = price.map_or(self.price, |price| price.midpoint(self.price));
+        let has_found = !population.search.best().scores.is_empty();
+        let goes_on = context.evaluator.used() < self.deadline && done + 1 < generations && !has_collapsed;
+        if goes_on || (!has_found && context.left_to_search() > 0.0 && done < 4 * generations) {
+            self.stage = Stage::Explore(Box::new(population.search.state().clone()));
             return Ok(());
         }
-        let (dimensions, for_rungs) = (layout.dimensions(), self.round_ends.saturating_sub(context.evaluator.spent()));
-        let each = u64::from(RUNGS * RUNG_ITERATIONS) * iteration_cost(dimensions) * context.effort.repetitions;
-        let most = (4 + 2 * dimensions * dimensions).min(descent::most_at_once(context));
-        let mut candidates = search.candidates().into_iter();
-        let starts = candidates.by_ref().take(((for_rungs / each) as usize).min(most).max(1));
-        self.running = starts.map(|values| Descent::new(&context.problem, layout.clone(), &values)).collect();
-        self.reserves = candidates.take(context.effort.shortlist).collect();
+
+        crate::fit::trace!(
+            "explored shape {:?} done {done} used {:.3} price {:.1}",
+            self.shape,
+            context.evaluator.used() / context.effort.total,
+            self.price
+        );
+        let start = |values: &Vec<f64>| Descent { price: self.price, ..Descent::new(layout.clone(), values) };
+        let (dimensions, mut candidates) = (layout.dimensions(), population.candidates(&context.problem));
+        let iteration = candidates.first().map_or(1.0, |values| noisy::iteration_price(context, &start(values)));
+        let each = f64::from(RUNGS * RUNG_ITERATIONS) * iteration * first as f64 * knob("each", 1.0);
+        let most = (16 + 2 * dimensions * dimensions).min(most_at_once(context, dimensions));
+        let count = (((self.round_ends - context.evaluator.used()) / each) as usize).min(most).max(1);
+        // A population gathers at one minimum. Where the budget allows, descents from far afield look for others.
+        let is_affordable = context.effort.search >= 2.0 * self.usual_rounds(context, layout)[0];
+        let afield = if is_affordable { (2 * count).clamp(6, most.max(6)) } else { 0 };
+        let rest = candidates.split_off(count.min(candidates.len()));
+        let mut random = Philox::new(context.evaluator.seed_for(Purpose::Proposals, self.round), 0, 0);
+        let sample = (0..SAMPLES_A_START * afield)
+            .map(|_| Magnitudes::new(&context.problem).draw(&context.problem, &mut random));
+        candidates.extend(best_of(context, sample.collect(), afield, first).await?);
+        candidates.extend(context.starts.iter().filter(|_| self.round == 0).take(most).cloned());
+        self.running = candidates.iter().map(start).collect();
+        self.reserves = rest.into_iter().take(context.effort.shortlist).collect();
         self.begin_rung(context, 0);
         Ok(())
     }
 
     fn begin_rung(&mut self, context: &Context, rung: u32) {
-        self.deadline = context.evaluator.spent()
-            + self.round_ends.saturating_sub(context.evaluator.spent()) / u64::from(RUNGS - rung);
+        let used = context.evaluator.used();
+        self.deadline = used + (self.round_ends - used).max(0.0) / f64::from(RUNGS - rung);
         self.running.iter_mut().for_each(|descent| descent.idle = 0);
-        self.stage = if self.running.is_empty() { Stage::Done } else { Stage::Heat(rung, 0) };
+        self.stage = if self.running.is_empty() { Stage::Done } else { Stage::Rung(rung, 0) };
     }
 
-    async fn rung(&mut self, context: &mut Context, rung: u32, done: u32) -> Result<()> {
-        let iterations = RUNG_ITERATIONS * if self.running.iter().all(Descent::is_quiet) { 4 } else { 1 };
-        let mut moving: Vec<&mut Descent> = self.running.iter_mut().filter(|descent| descent.idle < PATIENCE).collect();
-        let cost = moving.iter().map(|descent| iteration_cost(descent.centre.len())).sum::<u64>().max(1);
-        let left = self.deadline.saturating_sub(context.evaluator.spent()) as f64;
-        let planned = whole_warps(left / (cost as f64 * (f64::from(iterations.saturating_sub(done)) + 0.4)));
-        let enough = moving.iter().map(|descent| descent.enough_repetitions(&context.problem)).fold(0.0, f64::max);
-        let repetitions = if done == 0 && rung == 0 { planned } else { planned.min(whole_warps(enough)) };
-        if done < iterations && !moving.is_empty() && Self::left(context) >= cost * repetitions {
-            descent::iterate(context, std::mem::take(&mut moving), repetitions).await?;
-            self.stage = Stage::Heat(rung, done + 1);
+    async fn rung(&mut self, context: &Context, layout: &Layout, rung: u32, done: u32) -> Result<()> {
+        let problem = &context.problem;
+        let enough = |descents: &mut dyn Iterator<Item = &Descent>| {
+            descents.map(|one| one.repetitions_for(problem, ENOUGH)).fold(0.0, f64::max)
+        };
+        let is_moving =
+            |descent: &&mut Descent| descent.idle < PATIENCE && (!descent.has_failed() || descent.idle == 0);
+        let moving: Vec<&mut Descent> = self.running.iter_mut().filter(is_moving).collect();
+        let price = moving.iter().map(|descent| noisy::iteration_price(context, descent)).sum::<f64>().max(1.0);
+        let left = (self.deadline - context.evaluator.used()).max(0.0);
+        // The test at the rung's end takes a part of an iteration.
+        let planned = left / (price * (f64::from(RUNG_ITERATIONS.saturating_sub(done)) + 0.4));
+        let repetitions = whole_warps(planned.min(enough(&mut moving.iter().map(|descent| &**descent))));
+        let is_affordable =
+            price * repetitions as f64 <= context.left_to_search() && (rung > 0 || done < 2 || left > 0.0);
+        if done < RUNG_ITERATIONS && !moving.is_empty() && is_affordable {
+            noisy::iterate(context, moving, repetitions).await?;
+            self.stage = Stage::Rung(rung, done + 1);
             return Ok(());
         }
-        let enough =
-            self.running.iter().map(|descent| descent.enough_repetitions(&context.problem)).fold(0.0, f64::max);
-        let for_ranking = whole_warps((left / self.running.len() as f64).min(16.0 * enough).max(repetitions as f64));
-        descent::test(context, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
-        self.running.retain(|descent| descent.level.squares.is_finite());
-        by_cost(&mut self.running);
+        let price: f64 = self.running.iter().map(|descent| noisy::price_of(context, descent)).sum();
+        let for_ranking =
+            whole_warps((left / price).min(16.0 * enough(&mut self.running.iter())).max(repetitions as f64));
+        noisy::test(context, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
+        self.running.retain(|descent| !descent.has_failed());
+        by_loss(&mut self.running);
+        crate::fit::trace!(
+            "round {} rung {rung} reps {repetitions} rank {for_ranking} n {} used {:.3} spent {} agree {} best {:.4?}",
+            self.round,
+            self.running.len(),
+            context.evaluator.used() / context.effort.total,
+            context.evaluator.counters().spent,
+            self.agreeing,
+            self.running
+                .iter()
+                .take(2)
+                .map(|d| (d.level.squares, d.level.noise, d.radius, d.values(problem)))
+                .collect::<Vec<_>>()
+        );
         if rung + 1 < RUNGS {
             self.thin(context, rung + 1)
         } else {
-            self.end_round(context)
+            self.end_round(context, layout)
         }
         Ok(())
     }
 
     /// The field shrinks by one factor before each rung, down to one descent in the last.
     fn thin(&mut self, context: &Context, rung: u32) {
-        let count = self.running.len() as f64;
+        let (problem, count) = (&context.problem, self.running.len() as f64);
         let kept = (count * (1.5 / count).powf(1.0 / f64::from(RUNGS - rung))) as usize;
-        self.retired.extend(self.running.drain(kept.max(1).min(self.running.len())..).rev());
-        self.retired.drain(..self.retired.len().saturating_sub(MAX_RETIRED));
-        if let (2, Some(leader)) = (RUNGS - rung, self.running.first()) {
-            self.has_converged |= self.incumbents.iter().any(|incumbent| agree(&context.problem, incumbent, leader));
-            self.running.append(&mut self.incumbents);
+        keep_distinct(&mut self.running, problem, usize::MAX);
+        self.retired.extend(self.running.drain(kept.max(1).min(self.running.len())..));
+        keep_distinct(&mut self.retired, problem, MOST_RETIRED);
+        if rung + 1 == RUNGS {
+            self.running.truncate(1);
+            self.running.extend(self.incumbents.first().cloned());
         }
         self.begin_rung(context, rung);
     }
 
-    fn end_round(&mut self, context: &Context) {
-        self.incumbents.append(&mut self.running);
+    fn end_round(&mut self, context: &Context, layout: &Layout) {
+        self.agreeing = match (&self.running[..], self.incumbents.first()) {
+            ([first, second], _) if agree(&context.problem, first, second) => self.agreeing + 1,
+            ([first, ..], Some(incumbent)) if !is_better(&context.problem, first, incumbent) => self.agreeing,
+            _ => 1,
+        };
+        if !self.running.is_empty() {
+            self.incumbents = std::mem::take(&mut self.running);
+            self.retired.extend(self.incumbents.drain(1..));
+        }
         self.round += 1;
-        self.has_converged |=
-            self.incumbents.iter().any(|best| best.level.squares < context.problem.negligible_squares());
+        let is_plateau =
+            self.incumbents.first().is_none_or(|best| best.level.squares > 0.5 * context.problem.flat_squares);
+        self.has_converged = self.agreeing >= if is_plateau { ROUNDS_ON_A_PLATEAU } else { 2 };
         // An easy problem leaves enough of even a small budget for a second opinion.
-        let is_affordable =
-            self.round < context.effort.rounds || (self.round == 1 && Self::left(context) > context.effort.search / 5);
+        let least = (self.usual_rounds(context, layout)[0] / 2.0).min(context.effort.search / 5.0);
+        let is_affordable = context.left_to_search() > least && !self.incumbents.is_empty();
         self.stage = if is_affordable && !self.has_converged { Stage::Begin } else { Stage::Done };
     }
 }

@@ -1,12 +1,23 @@
 //! Finds the best parameter sets within a budget.
 
 pub mod budget;
+pub mod cloud;
 mod context;
-pub mod descent;
-mod explore;
+pub mod converge;
+mod descent;
+mod first_version;
 mod halving;
+mod magnitudes;
+mod multistart;
+pub mod noisy;
+mod population;
+mod probe;
+pub mod proposals;
 mod screen;
+pub mod slope;
+mod smooth;
 mod strategy;
 
 pub use context::Context;
-pub use strategy::{Exit, Found, search};
+pub use descent::{Descent, by_loss};
+pub use strategy::{Exit, Found, search, search_again};

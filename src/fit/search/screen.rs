@@ -76,8 +76,7 @@ fn squares_outside(target: &Target, [rest, peak]: [f64; 2]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fit::problem::Layout;
-    use crate::fit::search::explore::screen_limit;
+    use crate::fit::search::population::screen_limit;
     use crate::fit::{Experiment, FitOptions, Nuisance};
     use crate::model::Series;
     use crate::model::filament::{Protocol, Settings, Start};
@@ -108,8 +107,8 @@ mod tests {
                 Problem::new(vec![experiment], &options, &options.separate).unwrap()
             };
             let blank = problem_of(vec![0.0; model.values()]);
-            let [truth, other] =
-                [(); 2].map(|()| Layout::free(&blank).values(&blank, &[(); 12].map(|()| random.uniform_double())));
+            let [truth, other] = [(); 2]
+                .map(|()| blank.slots.iter().map(|slot| slot.axis.at(random.uniform_double())).collect::<Vec<_>>());
             let runs = model.simulate(
                 &truth.repeat(2),
                 &Sampling { seeds: vec![1, 2], ..Sampling::new(0, 256) },
@@ -125,7 +124,7 @@ mod tests {
             // With a little noise of measurement, since a filament that never stirred has none of its own.
             let data: Vec<f64> = data.iter().map(|value| value + 0.002 * line[0] * random.normal_double()).collect();
             let cost = (data.iter().zip(&rerun).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / data.len() as f64).sqrt();
-            let (problem, limit) = (problem_of(data), screen_limit(cost, &mut [0.0]));
+            let (problem, limit) = (problem_of(data), screen_limit(cost, &[0.0]));
             assert!(problem.outlook(&truth).floor <= limit, "case {case}: {truth:?}");
             (tried, rejected) = (tried + 1, rejected + i32::from(problem.outlook(&other).floor > limit));
         }

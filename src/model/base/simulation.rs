@@ -1,6 +1,7 @@
 //! What a simulation is asked for, and what it returns.
 
 use std::ffi::CStr;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -200,6 +201,29 @@ impl Simulation {
         })
     }
 
+    /// For results that are gathered from other simulations. Its events start at 0.
+    pub fn without_variances(sets: usize, outputs: usize, repetitions: u64) -> Result<Self> {
+        let mut simulation = Self::blank(sets, 0, repetitions, Backend::Cpu)?;
+        (simulation.outputs, simulation.mean) = (outputs, Runtime::get().buffer_pool().take(sets * outputs)?);
+        simulation.events.fill(0.0);
+        Ok(simulation)
+    }
+
+    /// Some of its parameter sets.
+    pub fn part(&self, sets: Range<usize>) -> Self {
+        let values = sets.start * self.outputs..sets.end * self.outputs;
+        let unsettled = self.unsettled.iter().filter(|(set, _)| sets.contains(set));
+        Self {
+            mean: self.mean[values.clone()].into(),
+            variance: self.variance[values].into(),
+            failures: self.failures[sets.clone()].into(),
+            events: self.events[sets.clone()].into(),
+            unsettled: unsettled.map(|&(set, change)| (set - sets.start, change)).collect(),
+            facts: RunFacts::default(),
+            ..*self
+        }
+    }
+
     /// Fills in these parameter sets, which `part` has simulated in this order.
     pub fn take_in(&mut self, sets: &[usize], part: &Self) {
         let outputs = self.outputs;
@@ -215,7 +239,11 @@ impl Simulation {
     pub fn blot_out_failures(&mut self) {
         for (set, _) in self.failures.iter().enumerate().filter(|(_, failure)| **failure != Failure::None) {
             self.mean[set * self.outputs..][..self.outputs].fill(f64::NAN);
-            self.variance[set * self.outputs..][..self.outputs].fill(f64::NAN);
+            self.variance
+                .iter_mut()
+                .skip(set * self.outputs)
+                .take(self.outputs)
+                .for_each(|variance| *variance = f64::NAN);
         }
     }
 

@@ -41,6 +41,12 @@ struct Rounds<'a> {
     samples: usize,
 }
 
+/// About how long a recovery at this rate is followed for: twice its half time. NaN stands for a typical rate.
+pub fn seconds_for(rate: f64) -> f64 {
+    const TYPICAL_RATE: f64 = 10.0;
+    2.0 * LN_2 / if rate > 0.0 { rate } else { TYPICAL_RATE }
+}
+
 pub fn fill_rates(
     muscle: &dyn Muscle,
     batch: &Batch,

@@ -8,6 +8,8 @@ use crate::model::simulator::Muscle;
 
 /// Some tens of ms of work.
 const VALUES_BETWEEN_POLLS: usize = 1 << 15;
+/// A steady force takes about as long as this many random words.
+pub const WORK_A_VALUE: f64 = 100.0;
 
 pub fn fill_steady_forces(
     muscle: &dyn Muscle,

@@ -48,6 +48,17 @@ impl Plan {
         }
     }
 
+    /// The work of one repetition of a parameter set, from its events and its outputs.
+    pub fn work(&self, simulator: &dyn Simulator, events: f64, outputs: &[f64]) -> f64 {
+        match (&self.steps, simulator.as_muscle()) {
+            (Steps::SteadyForce(values), _) => pca::WORK_A_VALUE * values.len() as f64,
+            (Steps::Ktr(_), Some(muscle)) => {
+                outputs.iter().map(|&rate| muscle.work_of_changes(events * ktr::seconds_for(rate))).sum()
+            }
+            _ => simulator.work(events),
+        }
+    }
+
     /// Fills a blank `simulation`.
     pub fn run(&self, simulator: &dyn Simulator, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
         let muscle = || simulator.as_muscle().expect("only a muscle is given this protocol");

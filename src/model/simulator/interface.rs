@@ -37,6 +37,11 @@ pub trait Simulator: Debug + Send + Sync {
         Ok(false)
     }
 
+    /// The work of one repetition of the time course, from its `Simulation::events`. The unit is a random word.
+    fn work(&self, events: f64) -> f64 {
+        events
+    }
+
     /// In proportion to the time that each parameter set will take, if that can be foreseen.
     fn forecast_work(&self, _points: &[f64]) -> Option<Vec<f32>> {
         None
@@ -93,6 +98,9 @@ pub trait Muscle {
     /// One for each calcium level, or why the parameter set cannot run.
     fn forecast_recoveries(&self, point: &[f64], levels: &[f64])
     -> std::result::Result<Vec<RecoveryForecast>, Failure>;
+
+    /// The work of so many state changes.
+    fn work_of_changes(&self, changes: f64) -> f64;
 
     /// The step in ms, if time advances by one. Recoveries that run together must then have one horizon.
     fn fixed_step(&self) -> Option<f64>;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Result, Status, check_count};
-use crate::fit::{Experiment, Nuisance, Sigma};
+use crate::fit::{Experiment, Nuisance, Realizations, Sigma};
 use crate::model::Model;
 use crate::script::argument::Argument;
 use crate::script::model::from_struct;
@@ -76,4 +76,12 @@ pub fn read_nuisance(argument: &Argument) -> Result<Nuisance> {
         }
         _ => argument.one_or_two(expected).map(|[low, high]| Nuisance::Within(low, high)),
     }
+}
+
+pub fn read_realizations(argument: &Argument) -> Result<Realizations> {
+    let found = match argument.value {
+        Value::Text(_) => argument.choice(&[("auto", Realizations::Inferred)]),
+        _ => argument.number().map(Realizations::Given),
+    };
+    found.map_err(|error| argument.refuse(error.status, "a number from 1, Inf or 'auto'"))
 }

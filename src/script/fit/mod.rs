@@ -6,6 +6,7 @@ mod options;
 mod plot;
 mod predict;
 pub mod result;
+mod starts;
 mod steps;
 mod stored;
 mod tables;

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::experiments::{read_nuisance, read_replicates, read_sigma};
+use super::experiments::{read_nuisance, read_realizations, read_replicates, read_sigma};
+use super::starts::read_starts;
 use crate::error::{Result, Status};
 use crate::fit::{Experiment, FitOptions};
 use crate::model::Parameters;
@@ -60,6 +61,10 @@ static TABLE: &[(&str, &[Entry])] = &[
             "The beats or preparations whose mean the data are, one in each column. They show errors that the \
              residuals cannot. Default: none.",
             EachExperiment(|given, to| read_replicates(given, to.data.len()).map(|all| to.replicates = all))),
+        option(BOTH, &["Realizations"],
+            "How many runs of the model the data are the mean of: a number, Inf, or 'auto' to infer it. A number also \
+             weighs the data by the model's own covariance. Default: Inf for the filament, and otherwise 'auto'.",
+            EachExperiment(|given, to| read_realizations(given).map(|count| to.realizations = count))),
         option(BOTH, &["Scale"],
             "A number, 'fit', [low high], or 'shared' for one fitted value in all experiments. It is at least 0. \
              Default: 1.",
@@ -84,6 +89,12 @@ static TABLE: &[(&str, &[Entry])] = &[
             Whole(|given, to, parameters| overwrite_by_name(&mut to.upper, given, parameters))),
         option(BOTH, &["Fixed"], "Values to hold, in the same forms. In a vector, NaN leaves a parameter free.",
             Whole(|given, to, parameters| overwrite_by_name(&mut to.fixed, given, parameters))),
+        option(BOTH, &["Free"], "Names of the parameters to fit. The rest keep their defaults. Default: all.",
+            Whole(|given, to, parameters| set(&mut to.free, chosen(given, parameters).map(Some)))),
+        option(BOTH, &["Start"],
+            "Parameter sets to try besides the search's own: rows of values, a struct by name, or an earlier result. \
+             The search stays global. Default: none.",
+            Whole(|given, to, parameters| read_starts(given, to, parameters).map(|starts| to.starts = starts))),
         option(BOTH, &["Log10"],
             "True, for all parameters or for each, to search on a logarithmic scale. Default: as the model says.",
             Whole(|given, to, parameters| set(&mut to.log10, flags_for(given, parameters).map(Some)))),
@@ -93,9 +104,9 @@ static TABLE: &[(&str, &[Entry])] = &[
     ]),
     ("the search", &[
         option(BOTH, &["Budget"],
-            "The most repetitions of each experiment. docs/fitting.md gives the default.",
+            "The most repetitions of each experiment. Default: as many as the data call for, up to a cap on the work.",
             Whole(|given, to, _| set(&mut to.budget, count(given)))),
-        option(&[Fit], &["MaxTime"], "Seconds after which no new iteration starts. Default: Inf.",
+        option(BOTH, &["MaxTime"], "Seconds after which no new iteration starts. Default: Inf.",
             Whole(|given, to, _| set(&mut to.max_time, given.number()))),
         option(&[Fit], &["Method"], "'auto' (default), 'pso', 'cmaes', 'de' or 'ga'.",
             Whole(|given, to, _| set(&mut to.method, read_method(given)))),
@@ -181,7 +192,7 @@ impl Function {
     pub fn catalogue(self) -> &'static Catalogue {
         static FIT: LazyLock<Catalogue> = LazyLock::new(|| declared::catalogue("swarmfit.fit", &Fit.sections(), &[]));
         static COMPARE: LazyLock<Catalogue> = LazyLock::new(|| {
-            let later = &["Cost", "MaxTime", "Method", "Profile", "Bootstrap", "Plot"];
+            let later = &["Cost", "Method", "Profile", "Bootstrap", "Plot"];
             declared::catalogue("swarmfit.compare", &Compare.sections(), later)
         });
         if self == Fit { &FIT } else { &COMPARE }
@@ -203,8 +214,10 @@ pub fn describe_experiments(options: &Options, experiments: &mut [Experiment]) -
     let has_times = experiments.iter().any(|one| one.model.is_timed());
     for (argument, reader) in given(options) {
         let EachExperiment(read) = reader else { continue };
-        // One delay for all is for those that have times.
-        let is_for_timed = argument.name == "Delay" && has_times && !matches!(argument.value, Value::Cell(..));
+        // One delay, or one number of runs, for all is for those that have times.
+        let is_for_timed = ["Delay", "Realizations"].contains(&&*argument.name)
+            && has_times
+            && !matches!(argument.value, Value::Cell(..));
         for (item, one) in super::experiments::for_each(&argument, experiments.len())?.iter().zip(&mut *experiments) {
             if !item.value.is_empty() && (one.model.is_timed() || !is_for_timed) {
                 read(item, one)?;

@@ -1,6 +1,6 @@
 //! A fit's result, and a comparison, as plain structs.
 
-use crate::fit::{Bootstrap, Comparison, FitResult, Identifiability, ParameterProfile, Problem};
+use crate::fit::{Bootstrap, Candidate, Comparison, FitResult, Fitted, Identifiability, ParameterProfile, Problem};
 use crate::named::Named;
 use crate::script::model;
 use crate::script::value::Value;
@@ -28,16 +28,19 @@ pub fn like_data(problem: &Problem, experiment: usize, values: &[f64]) -> Value<
 }
 
 /// A field for each shared value. With groups, also one for each group, which has all the values that it sees.
-fn parameters_of(result: &FitResult) -> Value<'static> {
-    let (problem, names) = (&result.problem, result.problem.parameters.field_names());
+fn parameters_of(problem: &Problem, x: &[f64]) -> Value<'static> {
+    let names = problem.parameters.field_names();
     let seen_by = |group: Option<usize>| -> Vec<(String, Value)> {
-        let own =
-            problem.slots.iter().zip(&result.best.x).filter(|(slot, _)| slot.group.is_none() || slot.group == group);
+        let own = problem.slots.iter().zip(x).filter(|(slot, _)| slot.group.is_none() || slot.group == group);
         own.map(|(slot, &value)| (names[slot.parameter].clone(), value.into())).collect()
     };
     let groups =
         problem.groups.iter().enumerate().map(|(group, label)| (label.clone(), Value::Struct(seen_by(Some(group)))));
     Value::Struct(seen_by(None).into_iter().chain(groups).collect())
+}
+
+fn slot_names(problem: &Problem) -> Value<'static> {
+    Value::texts(&problem.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>())
 }
 
 fn profile_of(problem: &Problem, profile: &ParameterProfile) -> Value<'static> {
@@ -58,7 +61,7 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
     let of_slots = |number: fn(&crate::optimize::Axis) -> f64| {
         Value::row(&problem.slots.iter().map(|slot| number(&slot.axis)).collect::<Vec<_>>())
     };
-    let (standings, intervals): (Vec<Identifiability>, Vec<[f64; 2]>) = result.identifiability().into_iter().unzip();
+    let (statuses, intervals): (Vec<Identifiability>, Vec<[f64; 2]>) = result.identifiability().into_iter().unzip();
     let goodness = known.and_then(|known| known.goodness);
     let good: Vec<(&[f64], f64)> = [(&best.x[..], best.cost)]
         .into_iter()
@@ -67,19 +70,20 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
     let bootstrap = |Bootstrap { samples, intervals }: &Bootstrap| {
         Value::record([("x", rows(samples, count)), ("ci", rows(intervals.as_flattened(), 2))])
     };
+    let minima = result.minima();
     let band = |at: usize| known.map_or(vec![f64::NAN; experiments[at].data.len()], |known| known.bands[at].clone());
     Value::record([
         ("format", RESULT_FORMAT.0.into()),
         ("version", RESULT_FORMAT.1.into()),
         ("x", Value::row(&best.x)),
-        ("names", Value::texts(&problem.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>())),
-        ("parameters", parameters_of(result)),
+        ("names", slot_names(problem)),
+        ("parameters", parameters_of(problem, &best.x)),
         ("ci", rows(intervals.as_flattened(), 2)),
         (
             "identifiable",
-            Value::Logical([1, count], standings.iter().map(|&one| one == Identifiability::Determined).collect()),
+            Value::Logical([1, count], statuses.iter().map(|&one| one == Identifiability::Determined).collect()),
         ),
-        ("status", cell(standings.iter().map(|standing| standing.name().into()).collect())),
+        ("status", cell(statuses.iter().map(|status| status.name().into()).collect())),
         ("correlation", rows(&known.map_or(vec![f64::NAN; count * count], |known| known.correlations.clone()), count)),
         ("cost", best.cost.into()),
         ("costSE", best.cost_se.into()),
@@ -107,6 +111,8 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("log10", Value::Logical([1, count], problem.slots.iter().map(|slot| slot.axis.log10).collect())),
         ("goodX", rows(&good.iter().flat_map(|set| set.0).copied().collect::<Vec<_>>(), count)),
         ("goodCost", Value::column(&good.iter().map(|set| set.1).collect::<Vec<_>>())),
+        ("minima", rows(&minima.iter().flat_map(|minimum| minimum.values.clone()).collect::<Vec<_>>(), count)),
+        ("minimaCost", Value::column(&minima.iter().map(|minimum| minimum.cost).collect::<Vec<_>>())),
         ("profiles", cell(result.profiles.iter().map(|profile| profile_of(problem, profile)).collect())),
         ("bootstrap", result.bootstrap.as_ref().map_or(Value::EMPTY, bootstrap)),
         ("events", Value::row(&best.events)),
@@ -117,7 +123,7 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("method", result.method.name().into()),
         ("swarmSize", effort.size.into()),
         ("repetitions", effort.repetitions.into()),
-        ("finalRepetitions", result.final_repetitions().into()),
+        ("finalRepetitions", best.repetitions.into()),
         ("totalRepetitions", result.counters.spent.into()),
         ("seed", result.seed.into()),
         ("device", result.backend.name().into()),
@@ -130,22 +136,40 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
 }
 
 pub fn comparison_to_struct(comparison: &Comparison) -> Value<'static> {
-    let Comparison { candidates, groups, .. } = comparison;
+    let Comparison { candidates, problem, .. } = comparison;
+    let groups = &problem.groups;
+    let fit_of = |fit: &Fitted| {
+        Value::record([
+            ("status", fit.completion.name().into()),
+            ("x", Value::row(&fit.x)),
+            ("names", slot_names(problem)),
+            ("parameters", parameters_of(problem, &fit.x)),
+            ("cost", fit.cost.into()),
+            ("prediction", by_experiment(problem, true, |at| like_data(problem, at, &fit.predictions[at]))),
+        ])
+    };
+    let for_each = |value: &dyn Fn(&Candidate) -> Value<'static>| {
+        Value::Cell([candidates.len(), 1], candidates.iter().map(value).collect())
+    };
     let ratios = || candidates.iter().flat_map(|candidate| &candidate.ratios);
-    let names = candidates.iter().map(|candidate| candidate.name.as_str().into()).collect();
     Value::record([
         ("format", COMPARISON_FORMAT.0.into()),
         ("version", COMPARISON_FORMAT.1.into()),
         ("verdict", comparison.word().into()),
         ("message", comparison.message.as_str().into()),
-        ("names", Value::Cell([candidates.len(), 1], names)),
+        ("names", for_each(&|candidate| candidate.name.as_str().into())),
+        ("status", for_each(&|candidate| candidate.fit.completion.name().into())),
         ("gain", Value::column(&candidates.iter().map(|candidate| candidate.gain).collect::<Vec<_>>())),
         ("gainSE", Value::column(&candidates.iter().map(|candidate| candidate.gain_se).collect::<Vec<_>>())),
         ("ratio", rows(&ratios().map(|ratio| ratio[0]).collect::<Vec<_>>(), groups.len() - 1)),
         ("ci", rows(&ratios().flat_map(|ratio| [ratio[1], ratio[2]]).collect::<Vec<_>>(), 2 * (groups.len() - 1))),
         ("groups", Value::texts(groups)),
-        ("threshold", comparison.threshold.into()),
+        ("threshold", candidates[0].threshold.into()),
+        ("thresholds", Value::column(&candidates.iter().map(|candidate| candidate.threshold).collect::<Vec<_>>())),
         ("fullGain", comparison.full_gain.into()),
+        ("fits", for_each(&|candidate| fit_of(&candidate.fit))),
+        ("sharedFit", fit_of(&comparison.shared)),
+        ("fullFit", fit_of(&comparison.full)),
         ("inflation", comparison.inflation.into()),
         ("reliable", (!comparison.notes.spoil).into()),
         ("notes", Value::texts(&comparison.notes.texts)),

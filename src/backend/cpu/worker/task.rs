@@ -62,7 +62,7 @@ impl<'a> Task<'a> {
         let (groups_each, words) = (inputs.groups_each(), inputs.parameters.len() / inputs.seeds.len());
         let sets = self.groups.start / groups_each..self.groups.end.div_ceil(groups_each);
         let request = Request {
-            job: Job { sets: sets.len() as u32, ..inputs.job },
+            job: Job { sets: sets.len() as u32, ..inputs.job.starting_at(sets.start) },
             first_set_id: inputs.first_set_id + sets.start as u64,
             first_group: (self.groups.start - sets.start * groups_each) as u32,
             end_group: (self.groups.end - sets.start * groups_each) as u32,

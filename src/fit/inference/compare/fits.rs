@@ -1,24 +1,44 @@
-//! Which single parameter best explains how groups differ.
+//! Fits each hypothesis of a comparison.
 //!
 //! All groups are first fitted with the same parameters. Then each candidate alone may differ, and last all free ones
-//! may. A gain counts only against the best that is known of the simpler case, and only by as much as it clears the
-//! simulation's noise, so that a luckier search cannot pass for a difference.
+//! may. The hypotheses are nested, so each also starts from the others' optima. They are then refined with the same
+//! random numbers, so that neither a luckier search nor a luckier simulation can pass for a difference.
 
 use std::sync::Arc;
 
-use super::verdict::{Comparison, Tested};
-use crate::error::{Result, Status};
-use crate::fit::inference::jacobian::measure_jacobians;
-use crate::fit::inference::linear::Inference;
-use crate::fit::inference::notes::Notes;
+use crate::error::{Error, Result, Status};
+use crate::fit::evaluate::Purpose;
+use crate::fit::inference::estimate::Estimate;
+use crate::fit::inference::pipeline::after_search;
+use crate::fit::inference::refine::{Refinement, Seeds, refine};
+use crate::fit::inference::reweight::reweigh;
+use crate::fit::knob;
 use crate::fit::options::FitOptions;
 use crate::fit::problem::{Experiment, Layout, Problem, Slot, shared_parameters};
-use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
-use crate::fit::search::descent::{Descent, converge, iteration_cost, refine};
-use crate::fit::search::{Context, search};
+use crate::fit::queue::try_join_all;
+use crate::fit::search::budget::whole_warps;
+use crate::fit::search::converge::converge;
+use crate::fit::search::proposals::{best_of, scan};
+use crate::fit::search::{Context, Descent, Exit, by_loss, search, search_again};
+use crate::rng::Philox;
 
-/// The candidates that get the most work.
+/// The share of the search's budget for the fit in which the groups are alike.
+const SHARED_SEARCH: f64 = 0.3;
+/// Without randomness a default budget is for one search, and a comparison may take this many.
+const SEARCHES: f64 = 4.0;
+/// Under noise, each stage may use this share of what is then left.
+const FOR_SCANS: f64 = 0.03;
+const FOR_FIRST_DESCENTS: f64 = 0.14;
+const FOR_SECOND_DESCENTS: f64 = 0.17;
+const FOR_THE_FULLEST: f64 = 0.14;
+const FOR_CONTENDERS: f64 = 0.22;
+const FOR_REFINING: f64 = 0.68;
+const FOR_REPAIRS: f64 = 0.6;
+const ITERATIONS: u32 = 9;
+const SCAN_POINTS: u64 = 12;
+/// The candidates that get the most work. Each other one is refined with this share of theirs.
 const CONTENDERS: usize = 3;
+const SHARE_OF_AN_OUTSIDER: f64 = 0.15;
 
 /// The problem in which every free parameter has a slot for each group, and the candidates among them.
 pub fn problem(
@@ -33,7 +53,7 @@ pub fn problem(
                 .iter()
                 .any(|one| one.group == *group && one.model.parameters.names.contains(&parameters.names[index]))
         };
-        let is_free = options.fixed[index].is_nan() && options.lower[index] != options.upper[index];
+        let is_free = options.axis(&parameters, index).is_ok_and(|axis| !axis.is_fixed());
         is_free && !options.separate[index] && experiments.iter().all(|one| has_it(&one.group))
     };
     let candidates = candidates.unwrap_or_else(|| (0..parameters.len()).map(is_possible).collect());
@@ -47,42 +67,84 @@ pub fn problem(
     Ok((Problem::new(experiments, options, &differing)?, all.filter(|&index| candidates[index]).collect()))
 }
 
-/// Descends with about this many repetitions in all.
-async fn improve(context: &mut Context, descents: &mut [Descent], budget: f64, iterations: u64) -> Result<()> {
-    let cost: u64 = descents.iter().map(|descent| iteration_cost(descent.centre.len())).sum();
-    let enough = descents.iter().map(|descent| descent.enough_repetitions(&context.problem)).fold(0.0, f64::max);
-    let is_quiet = descents.iter().all(Descent::is_quiet);
-    let repetitions = whole_warps((budget / (cost * (iterations + 1)) as f64).min(enough));
-    converge(context, descents, repetitions, if is_quiet { 4 * iterations } else { iterations }).await
+/// `None` is a fit that failed.
+pub struct Fits {
+    pub shared: Estimate,
+    pub candidates: Vec<Option<Estimate>>,
+    /// With all free parameters free to differ.
+    pub full: Option<Estimate>,
+    /// Of the least finished search.
+    pub exit: Exit,
 }
 
-/// Keeps the best of the descents of each layout, in the order of their first.
-fn keep_best(descents: &mut Vec<Descent>) {
-    let mut best: Vec<Descent> = Vec::new();
-    for descent in descents.drain(..) {
-        match best.iter_mut().find(|known| known.layout == descent.layout) {
-            Some(known) if descent.level.rank() < known.level.rank() => *known = descent,
-            Some(_) => {}
-            None => best.push(descent),
+/// The best descent so far under each hypothesis: that no candidate differs, that each does, and that all do.
+struct Hypotheses(Vec<Descent>);
+
+impl Hypotheses {
+    fn take_in(&mut self, descents: impl IntoIterator<Item = Descent>) {
+        for descent in descents {
+            for known in self
+                .0
+                .iter_mut()
+                .filter(|known| known.layout == descent.layout && descent.level.rank() < known.level.rank())
+            {
+                *known = descent.clone();
+            }
         }
     }
-    *descents = best;
-}
 
-fn leader(descents: &[Descent]) -> &Descent {
-    descents.iter().min_by(|a, b| a.level.rank().total_cmp(&b.level.rank())).expect("a hypothesis")
+    fn last(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    /// The candidates' places, the best first.
+    fn ranking(&self) -> Vec<usize> {
+        let mut places: Vec<usize> = (1..self.last()).collect();
+        places.sort_by(|&a, &b| self.0[a].level.rank().total_cmp(&self.0[b].level.rank()));
+        places
+    }
+
+    /// A start for hypothesis `at` from another's optimum. Values that it ties take their mean.
+    fn start(&self, problem: &Problem, at: usize, from: &Descent) -> Descent {
+        from.offshoot(self.0[at].layout.clone(), &from.values(problem))
+    }
+
+    /// Descends from these starts, and onwards from where those at `continued` are.
+    async fn improve(
+        &mut self,
+        context: &Context,
+        mut starts: Vec<Descent>,
+        continued: &[usize],
+        share: f64,
+    ) -> Result<()> {
+        if context.is_out_of_time() && !self.0[0].has_failed() {
+            return Ok(());
+        }
+        starts.extend(continued.iter().map(|&at| self.0[at].clone()).filter(|descent| !descent.has_failed()));
+        converge(context, &mut starts, share * context.left(), ITERATIONS).await?;
+        // An old level may have been lucky.
+        let is_replaced = |at: usize| starts.iter().any(|new| new.layout == self.0[at].layout && !new.has_failed());
+        let stale: Vec<usize> =
+            continued.iter().copied().filter(|&at| is_replaced(at) && !context.is_deterministic()).collect();
+        stale.into_iter().for_each(|at| self.0[at].level.squares = f64::INFINITY);
+        self.take_in(starts);
+        Ok(())
+    }
 }
 
 /// The best parameter sets that all groups share, as values of the full problem's slots.
-async fn search_shared(context: &mut Context) -> Result<Vec<Vec<f64>>> {
+async fn search_shared(context: &mut Context) -> Result<(Vec<Descent>, Exit)> {
     let full = context.problem.clone();
     let shared = Arc::new(Problem::new(full.experiments.clone(), &context.options, &context.options.separate)?);
-    let effort = context.effort;
-    let reduced = FitOptions { budget: Some((effort.budget / 3).max(1000)), ..context.options.clone() }
-        .effort(&shared, context.evaluator.backend);
-    context.set_problem(shared.clone(), reduced);
-    let found = search(context, "compare").await?;
-    context.set_problem(full.clone(), effort);
+    let starts = std::mem::replace(
+        &mut context.starts,
+        context.options.starts.iter().map(|start| shared.values_of(start)).collect(),
+    );
+    context.set_problem(shared.clone());
+    let found = search(context, "compare", knob("shared", SHARED_SEARCH)).await?;
+    context.set_problem(full.clone());
+    context.starts = starts;
+    let layout = Layout::new(&full, |parameter| context.options.separate[parameter]);
     let spread = |descent: &Descent| {
         let values = descent.values(&shared);
         let source = |slot: &Slot| {
@@ -90,96 +152,164 @@ async fn search_shared(context: &mut Context) -> Result<Vec<Vec<f64>>> {
                 |own: &Slot| own.parameter == slot.parameter && own.group.is_none_or(|_| own.group == slot.group);
             values[shared.slots.iter().position(is_it).expect("a slot for each parameter")]
         };
-        full.slots.iter().map(source).collect()
+        let start = Descent::new(layout.clone(), &full.slots.iter().map(source).collect::<Vec<_>>());
+        Descent { price: descent.price, variance: descent.variance, ..start }
     };
-    Ok(found.candidates.iter().take(2).map(spread).collect())
+    Ok((found.candidates.iter().take(2).map(spread).collect(), found.exit))
 }
 
-pub async fn compare(mut context: Context, candidates: Vec<usize>) -> Result<Comparison> {
-    let (problem, separate) = (context.problem.clone(), context.options.separate.clone());
-    let (context, problem) = (&mut context, &*problem);
-    if !context.can_descend() {
-        return Err(
-            Status::UnsupportedOption.error("A comparison needs the default cost, and at most 200 free values.")
-        );
-    }
-    // The first hypothesis is that no candidate differs.
-    let layouts: Vec<Layout> = [None]
-        .into_iter()
-        .chain(candidates.iter().copied().map(Some))
-        .map(|free| Layout::new(problem, |parameter| separate[parameter] || Some(parameter) == free, None))
-        .collect();
-    let from =
-        |values: &[f64]| layouts.iter().map(|layout| Descent::new(problem, layout.clone(), values)).collect::<Vec<_>>();
-    let (budget, starts) = (context.effort.search as f64, search_shared(context).await?);
-    let mut descents: Vec<Descent> = starts.iter().flat_map(|values| from(values)).collect();
-    if descents.is_empty() {
-        return Err(no_finite_cost());
-    }
-    improve(context, &mut descents, 0.1 * budget, 10).await?;
-    keep_best(&mut descents);
+/// For a candidate that may differ a lot: the best place that one group's value alone can reach.
+async fn scanned(context: &Context, start: &Descent, parameter: usize, allowance: f64) -> Result<Option<Descent>> {
+    let own = (0..context.problem.slots.len()).filter(|&slot| context.problem.slots[slot].parameter == parameter);
+    let coordinates: Vec<usize> = own.filter_map(|slot| start.layout.coordinate_of(slot)).collect();
+    let each =
+        allowance / (coordinates.len() as f64 * (SCAN_POINTS + 2) as f64 * start.price.max(context.effort.probe.price));
+    let repetitions = whole_warps(each.min(start.repetitions_for(&context.problem, 10.0)).min(1024.0));
+    let seed = context.evaluator.seed_for(Purpose::Proposals, u64::MAX);
+    let scans = coordinates
+        .iter()
+        .map(|&at| scan(context, start, at, [SCAN_POINTS, repetitions], Philox::new(seed, at as u64, 0)));
+    let dips = try_join_all(scans.collect::<Vec<_>>()).await?.concat();
+    Ok(best_of(context, dips, 1, repetitions).await?.first().map(|values| start.offshoot(start.layout.clone(), values)))
+}
 
+/// Without randomness, each hypothesis can afford a search of its own.
+async fn search_each(context: &Context, all: &mut Hypotheses) -> Result<Exit> {
+    let (mut exit, problem) = (Exit::Converged, &context.problem);
+    for at in (1..=all.last()).rev() {
+        if all.0[at + 1..].iter().any(|other| other.layout == all.0[at].layout) {
+            continue;
+        }
+        let starts = [0, at, all.last()]
+            .map(|from| &all.0[from])
+            .into_iter()
+            .filter(|from| !from.has_failed())
+            .map(|from| from.values(problem));
+        let starts = starts.chain(context.starts.iter().cloned()).collect();
+        let share = if at == all.last() { 0.3 } else { 0.8 / at as f64 };
+        let found = search_again(context, &all.0[at].layout, starts, share * context.left()).await?;
+        exit = if at == all.last() { found.exit } else { exit };
+        all.take_in(found.candidates.into_iter().take(1));
+    }
+    Ok(exit)
+}
+
+async fn descend(
+    context: &Context,
+    parameters: &[usize],
+    mut shared: Vec<Descent>,
+    exit: &mut Exit,
+) -> Result<Hypotheses> {
+    let (problem, separate) = (&*context.problem, &context.options.separate);
+    let layout_of =
+        |free: Option<usize>| Layout::new(problem, |parameter| separate[parameter] || Some(parameter) == free);
+    let layouts =
+        [None].into_iter().chain(parameters.iter().copied().map(Some)).map(layout_of).chain([Layout::free(problem)]);
+    let first = shared.first().ok_or_else(no_finite_cost)?;
+    let mut all = Hypotheses(layouts.map(|layout| first.offshoot(layout, &first.values(problem))).collect());
+    let (full, nested): (usize, Vec<usize>) = (all.last(), (0..all.last()).collect());
+    let mut starts = all.0[1..full].to_vec();
+    starts.append(&mut shared);
+    starts.extend(
+        context.starts.iter().take(CONTENDERS).map(|values| all.0[full].offshoot(Layout::free(problem), values)),
+    );
+    if context.is_deterministic() {
+        all.improve(context, starts, &[], 0.0).await?;
+        let own = search_each(context, &mut all).await?;
+        *exit = if *exit == Exit::Converged { own } else { *exit };
+    } else {
+        let each = FOR_SCANS * context.left() / parameters.len() as f64;
+        let scans: Vec<_> = parameters
+            .iter()
+            .zip(&all.0[1..])
+            .map(|(&parameter, start)| scanned(context, start, parameter, each))
+            .collect();
+        starts.extend(try_join_all(scans).await?.into_iter().flatten());
+        all.improve(context, starts, &[], FOR_FIRST_DESCENTS).await?;
+    }
     // Every hypothesis also starts from the best that any has found.
-    descents.extend(from(&leader(&descents).values(problem)));
-    improve(context, &mut descents, 0.15 * budget, 8).await?;
-    keep_best(&mut descents);
-    let mut finalists = vec![leader(&descents[1..]).clone()];
-    finalists.push(Descent::new(problem, Layout::free(problem), &finalists[0].values(problem)));
-    improve(context, &mut finalists, 0.08 * budget, 10).await?;
-    finalists.push(Descent::new(problem, finalists[0].layout.clone(), &finalists[1].values(problem)));
-    // Precision matters only for the first hypothesis and for those that could win.
-    let mut ranked = descents[1..].to_vec();
-    ranked.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
-    finalists.extend(ranked.into_iter().skip(1).take(CONTENDERS - 1).chain([descents[0].clone()]));
-    improve(context, &mut finalists, 0.15 * budget, 10).await?;
-    descents.append(&mut finalists);
-    keep_best(&mut descents);
-    let enough = descents.iter().map(|descent| descent.enough_repetitions(problem)).fold(0.0, f64::max);
-    let each = (0.1 * budget / descents.len() as f64).min(100.0 * enough);
-    refine(context, &mut descents, each as u64).await?;
-
-    let (mut tested, repetitions) = (Vec::new(), whole_warps(1.5 * each / FINAL_PARTS as f64));
-    for descent in descents {
-        tested.push(Tested::new(context, descent, repetitions).await?);
-    }
-    let mut shared = Vec::from_iter(tested.remove(0));
-    let mut ranked: Vec<(usize, &Tested)> =
-        (0..).zip(&tested).filter_map(|(at, one)| Some((at, one.as_ref()?))).collect();
-    ranked.sort_by(|a, b| a.1.squares()[0].total_cmp(&b.1.squares()[0]));
-    // A leader may only have found better shared values. Without its difference it is a fit of the first hypothesis.
-    for (_, leader) in ranked.iter().take(CONTENDERS + 1) {
-        let tied = Descent::new(problem, layouts[0].clone(), &leader.measured.x);
-        shared.extend(Tested::new(context, tied, repetitions).await?);
-    }
-    let shared = shared.into_iter().min_by(|a, b| a.squares()[0].total_cmp(&b.squares()[0]));
-    let leaders: Vec<usize> = ranked.iter().take(2).map(|&(at, _)| at).collect();
-    let inferred = infer(context, tested, &leaders).await?;
-    let (shared, mut notes) = (shared.ok_or_else(no_finite_cost)?, Notes::default());
-    let fullest = inferred.iter().flatten().last().map_or(&shared, |(_, tested)| tested);
-    notes.on_models(context, &fullest.measured)?;
-    Comparison::new(context, &candidates, &shared, &inferred, notes).ok_or_else(no_finite_cost)
+    let mut ranked = all.0[..full].to_vec();
+    by_loss(&mut ranked);
+    let starts = nested
+        .iter()
+        .filter(|&&at| all.0[at].layout != ranked[0].layout)
+        .map(|&at| all.start(problem, at, &ranked[0]))
+        .collect();
+    all.improve(context, starts, &nested, FOR_SECOND_DESCENTS).await?;
+    let leaders: Vec<usize> = all.ranking().into_iter().take(CONTENDERS).collect();
+    let starts = leaders.iter().take(2).map(|&at| all.start(problem, full, &all.0[at])).collect();
+    all.improve(context, starts, &[full], FOR_THE_FULLEST).await?;
+    // Precision matters only for those that could win, and for the two that they are measured against.
+    let starts = leaders
+        .iter()
+        .map(|&at| all.start(problem, at, &all.0[full]))
+        .chain([all.start(problem, 0, &all.0[leaders[0]])])
+        .collect();
+    all.improve(context, starts, &[&leaders[..], &[0, full]].concat(), FOR_CONTENDERS).await?;
+    Ok(all)
 }
 
-/// The Jacobians of those at the places `leaders` get most of the work.
-async fn infer(
-    context: &mut Context,
-    mut tested: Vec<Option<Tested>>,
-    leaders: &[usize],
-) -> Result<Vec<Option<(Inference, Tested)>>> {
-    let mut jacobians = Vec::new();
-    for (are_leading, budget) in [(true, 2 * context.effort.for_intervals), (false, context.effort.for_intervals)] {
-        let chosen = tested.iter_mut().enumerate().filter(|(at, _)| leaders.contains(at) == are_leading);
-        let subjects =
-            chosen.filter_map(|(_, one)| one.as_mut()).map(|one| (&mut one.descent, &one.measured)).collect();
-        jacobians.push(measure_jacobians(context, subjects, budget).await?.into_iter());
-    }
-    let with_inference = |(at, one): (usize, Option<Tested>)| {
-        let (one, jacobian) = (one?, jacobians[usize::from(!leaders.contains(&at))].next()?);
-        Some((Inference::new(&context.problem, &one.measured, jacobian, &one.descent.centre), one))
+/// Refines these together. Each has a weight, by which it shares the allowance.
+async fn refine_all(
+    context: &Context,
+    descents: Vec<(Descent, f64)>,
+    how: Refinement<'_>,
+) -> Result<Vec<Option<Estimate>>> {
+    let total: f64 = descents.iter().map(|(_, weight)| weight).sum();
+    let task = |(descent, weight): (Descent, f64)| {
+        refine(context, descent, Refinement { allowance: how.allowance * weight / total, ..how })
     };
-    Ok(tested.into_iter().enumerate().map(with_inference).collect())
+    try_join_all(descents.into_iter().map(task).collect::<Vec<_>>()).await
 }
 
-fn no_finite_cost() -> crate::error::Error {
+pub async fn fit_hypotheses(context: &mut Context, parameters: &[usize]) -> Result<Fits> {
+    let (shared, mut exit) = search_shared(context).await?;
+    if context.is_deterministic() && context.options.budget.is_none() {
+        context.set_effort(context.effort.with_total(SEARCHES * context.effort.total, &context.options));
+    }
+    after_search(context, exit);
+    let mut all = descend(context, parameters, shared, &mut exit).await?;
+    all.0.rotate_right(1);
+    reweigh(context, &mut all.0).await?;
+    all.0.rotate_left(1);
+    if context.is_out_of_time() {
+        exit = Exit::MaxTime;
+        after_search(context, exit);
+    }
+
+    let (problem, seeds, full, ranking) = (&*context.problem, Seeds::fresh(context), all.last(), all.ranking());
+    let how = |share: f64| Refinement { seeds: &seeds, allowance: share * context.left(), may_move: true };
+    // With one free parameter, the fullest hypothesis is the candidate's.
+    let distinct = if all.0[full].layout == all.0[full - 1].layout { full } else { full + 1 };
+    let weight =
+        |at: usize| if ranking[CONTENDERS.min(ranking.len())..].contains(&at) { SHARE_OF_AN_OUTSIDER } else { 1.0 };
+    let mut estimates =
+        refine_all(context, (0..distinct).map(|at| (all.0[at].clone(), weight(at))).collect(), how(FOR_REFINING))
+            .await?;
+
+    // A leader may only have found better shared values, and the fullest fit may lag behind it.
+    let squares = |estimate: &Option<Estimate>| estimate.as_ref().map_or(f64::INFINITY, Estimate::least_squares);
+    let leader =
+        (1..full).min_by(|&a, &b| squares(&estimates[a]).total_cmp(&squares(&estimates[b]))).expect("a candidate");
+    let mut repairs = Vec::new();
+    if let Some(best) = estimates[leader].as_ref().filter(|_| !context.is_out_of_time()) {
+        repairs.push((0, all.start(problem, 0, &best.descent)));
+        if distinct > full && squares(&estimates[full]) > best.least_squares() {
+            repairs.push((full, all.start(problem, full, &best.descent)));
+        }
+    }
+    let again =
+        refine_all(context, repairs.iter().map(|(_, start)| (start.clone(), 1.0)).collect(), how(FOR_REPAIRS)).await?;
+    for ((at, _), estimate) in repairs.into_iter().zip(again) {
+        if squares(&estimate) < squares(&estimates[at]) {
+            estimates[at] = estimate;
+        }
+    }
+    let full = if distinct > full { estimates.pop().flatten() } else { estimates[full - 1].clone() };
+    let shared = estimates.remove(0).ok_or_else(no_finite_cost)?;
+    Ok(Fits { shared, candidates: estimates, full, exit: if context.is_out_of_time() { Exit::MaxTime } else { exit } })
+}
+
+fn no_finite_cost() -> Error {
     Status::BadValue.error("The comparison found no points that simulate. Fit one group first, to see why they fail.")
 }

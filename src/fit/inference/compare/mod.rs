@@ -1,7 +1,10 @@
 //! Which single parameter best explains how groups differ.
 
 mod fits;
+mod ratios;
+mod table;
 mod verdict;
 
-pub use fits::{compare, problem};
-pub use verdict::{Candidate, Comparison, Verdict};
+pub use fits::problem;
+pub use table::{Candidate, Comparison, Completion, Fitted, Verdict};
+pub use verdict::compare;

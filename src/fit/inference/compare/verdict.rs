@@ -1,233 +1,337 @@
 //! From the fits of each hypothesis to a ranking and a verdict.
+//!
+//! A gain is the fall of the sum of squares when a candidate may differ. Between equal groups it is the square of the
+//! noise along that candidate's contrasts, so its threshold follows from the noise model. The level is shared among
+//! the candidates by Bonferroni's rule.
 
-use std::fmt;
+use nalgebra::{DMatrix, DVector};
 
-use crate::backend::Backend;
-use crate::error::{Result, Warning, brief};
+use super::fits::{Fits, fit_hypotheses};
+use super::ratios::Ratios;
+use super::table::{Candidate, Comparison, Completion, Fitted, Verdict};
+use crate::error::{Result, Status, Warning};
+use crate::fit::inference::absorbed::{Absorbed, strong_directions};
+use crate::fit::inference::distributions::{SIGNIFICANCE, chi2_critical};
+use crate::fit::inference::estimate::Estimate;
+use crate::fit::inference::goodness::goodness;
 use crate::fit::inference::linear::Inference;
-use crate::fit::inference::measure::{Measured, measure};
-use crate::fit::inference::noise::{SIGNIFICANCE, chi2_sf, t_critical};
-use crate::fit::inference::notes::Notes;
-use crate::fit::inference::uncertainty::{WIDEST_INTERVAL, goodness};
+use crate::fit::inference::measure::Measured;
+use crate::fit::inference::noise::Runs;
+use crate::fit::inference::notes::{Notes, listed};
+use crate::fit::inference::pipeline::is_unfinished;
 use crate::fit::problem::Problem;
-use crate::fit::search::Context;
-use crate::fit::search::descent::Descent;
+use crate::fit::queue::try_join_all;
+use crate::fit::search::{Context, Exit};
 
 /// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
 const STRICT: f64 = 0.01;
+/// A gain counts only by as much as it exceeds this many of its standard errors.
+const STANDARD_ERRORS: f64 = 2.0;
+/// A model whose chi-square is this many times its degrees of freedom cannot show that groups are alike.
+const GROSS_MISFIT: f64 = 4.0;
+/// The share of what is left of the budget for the model's runs.
+const FOR_RUNS: f64 = 0.3;
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The data show no difference that a candidate explains.
-    None = 0,
-    /// The first candidate explains the difference, and no other does.
-    First = 1,
-    CannotTell = 2,
+/// One candidate's fit, as it bears on the verdict. Rises are of the mean square.
+struct Tested<'a> {
+    estimate: &'a Estimate,
+    inference: Inference,
+    slots: Vec<usize>,
+    /// Orthonormal columns, along which noise passes for its differences.
+    contrasts: DMatrix<f64>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    pub name: String,
-    /// In chi-square, when it alone differs, and the standard error from the simulation. NaN if its fit failed.
-    pub gain: f64,
-    pub gain_se: f64,
-    /// For each group after the first: its value over the first's, and the ends of a 95% interval.
-    pub ratios: Vec<[f64; 3]>,
+struct Judge<'a> {
+    context: &'a Context,
+    fits: &'a Fits,
+    /// Of the fullest fit, whose residuals are the least spoilt by whatever differs.
+    noise: &'a Inference,
 }
 
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    /// The largest gain first.
-    pub candidates: Vec<Candidate>,
-    pub verdict: Verdict,
-    pub message: String,
-    pub groups: Vec<String>,
-    /// The gain that a candidate needs, and the gain when all free parameters differ.
-    pub threshold: f64,
-    pub full_gain: f64,
-    /// What the sums of squares were divided by. With a right Sigma and independent noise it is 1.
-    pub inflation: f64,
-    pub seed: u64,
-    pub backend: Backend,
-    pub seconds: f64,
-    pub notes: Notes,
-    pub warnings: Vec<Warning>,
-}
-
-/// A fit under one hypothesis, as it was measured.
-pub struct Tested {
-    pub descent: Descent,
-    pub measured: Measured,
-}
-
-impl Tested {
-    /// `None` if its point fails.
-    pub async fn new(context: &mut Context, descent: Descent, repetitions: u64) -> Result<Option<Self>> {
-        let point = descent.values(&context.problem).into();
-        Ok(measure(context, &point, repetitions).await?.map(|measured| Self { descent, measured }))
+impl<'a> Judge<'a> {
+    /// The rise of the mean square that is 1 in the printed chi-square.
+    fn unit(&self) -> f64 {
+        self.noise.inflation / self.context.problem.count() as f64
     }
 
-    /// The sum of squares, less the simulation's bias, and its standard error.
-    pub fn squares(&self) -> [f64; 2] {
-        let Measured { level, cost, cost_se, residuals, .. } = &self.measured;
-        [level.squares, 2.0 * cost * cost_se].map(|mean| mean * residuals.len() as f64)
-    }
-}
-
-/// By the delta method, on the logarithm of the ratio.
-fn ratios(problem: &Problem, parameter: usize, inference: &Inference, tested: &Tested) -> Vec<[f64; 3]> {
-    let first = problem.slots.iter().position(|slot| slot.parameter == parameter).expect("a slot for each parameter");
-    let (axis, values, multiple) =
-        (problem.slots[first].axis, &tested.measured.x, t_critical(SIGNIFICANCE, inference.dof));
-    let pace = |slot: usize| {
-        if axis.log10 { (axis.upper / axis.lower).ln() } else { (axis.upper - axis.lower) / values[slot] }
-    };
-    let ratio_of = |other: usize| {
-        let [a, b] = [first, other].map(|slot| tested.descent.layout.coordinate_of(slot).expect("a free candidate"));
-        let covariance = |i, j| inference.covariance[(i, j)];
-        let reach = |p: f64, q: f64| {
-            multiple
-                * (p * p * covariance(a, a) - 2.0 * p * q * covariance(a, b) + q * q * covariance(b, b)).max(0.0).sqrt()
+    fn tested(&self, parameter: usize, estimate: &'a Estimate) -> Tested<'a> {
+        let (problem, descent) = (&self.context.problem, &estimate.descent);
+        let slots: Vec<usize> =
+            (0..problem.slots.len()).filter(|&slot| problem.slots[slot].parameter == parameter).collect();
+        let inference = Inference::with_noise(problem, estimate, self.noise.noise.clone());
+        let along = |slot: usize| {
+            let at = descent.layout.coordinate_of(slot).expect("a free candidate");
+            DVector::from_fn(descent.dimensions(), |row, _| f64::from(row == at) * descent.units[at])
         };
-        let (ratio, factor) = (values[other] / values[first], reach(pace(first), pace(other)).exp());
-        let is_on_bound =
-            [a, b].iter().any(|&coordinate| !(1e-6..1.0 - 1e-6).contains(&tested.descent.centre[coordinate]));
-        match 2.0 * reach(1.0, 1.0) <= WIDEST_INTERVAL && factor.is_finite() && ratio > 0.0 && !is_on_bound {
-            true => [ratio, ratio / factor, ratio * factor],
-            false => [ratio, if axis.lower < 0.0 { f64::NEG_INFINITY } else { 0.0 }, f64::INFINITY],
-        }
-    };
-    (first + 1..first + problem.groups.len()).map(ratio_of).collect()
-}
-
-/// The noise's variance as this parameter's differences feel it. Errors that a preparation's values share may make
-/// it much larger than for the others.
-fn inflation_of(problem: &Problem, parameter: usize, (inference, tested): &(Inference, Tested)) -> f64 {
-    let own = (0..problem.slots.len()).filter(|&slot| problem.slots[slot].parameter == parameter);
-    let coordinates: Vec<usize> = own.filter_map(|slot| tested.descent.layout.coordinate_of(slot)).collect();
-    coordinates[1..].iter().map(|&other| inference.inflation_between([coordinates[0], other])).fold(0.0, f64::max)
-}
-
-impl Comparison {
-    /// `fits` has each candidate's, and then, unless there is only one free parameter, that in which all differ.
-    pub(super) fn new(
-        context: &Context,
-        parameters: &[usize],
-        shared: &Tested,
-        fits: &[Option<(Inference, Tested)>],
-        mut notes: Notes,
-    ) -> Option<Self> {
-        let problem = &context.problem;
-        // Whatever differs, the fullest fit's residuals are the least spoilt by it.
-        let lowest = fits.iter().flatten().min_by(|a, b| a.1.squares()[0].total_cmp(&b.1.squares()[0]))?;
-        let (noise, full) = fits.last()?.as_ref().unwrap_or(lowest);
-        let gain_of = |tested: &Tested| {
-            let ([before, _], [after, error]) = (shared.squares(), tested.squares());
-            [(before - after).max(0.0), error].map(|squares| squares / noise.inflation)
-        };
-        let candidate = |(&parameter, fit): (&usize, &Option<(Inference, Tested)>)| {
-            let [gain, gain_se] = fit.as_ref().map_or([f64::NAN; 2], |(_, tested)| gain_of(tested));
-            let unknown = vec![[f64::NAN; 3]; problem.groups.len() - 1];
-            let ratios =
-                fit.as_ref().map_or(unknown, |(inference, tested)| ratios(problem, parameter, inference, tested));
-            Candidate { name: problem.parameters.names[parameter].clone(), gain, gain_se, ratios }
-        };
-        let mut candidates: Vec<Candidate> = parameters.iter().zip(fits).map(candidate).collect();
-        candidates.sort_by(|a, b| b.gain.max(-1.0).total_cmp(&a.gain.max(-1.0)));
-
-        // Thresholds of chi-square, raised where the noise's own size is uncertain.
-        let contrasts = (problem.groups.len() - 1) as f64;
-        let needed = |chance: f64, dof: f64| {
-            let plain = (1..).map(|tenths| f64::from(tenths) / 10.0).find(|&gain| !chi2_sf(gain, dof).gt(&chance));
-            plain.unwrap_or(f64::INFINITY) * (t_critical(chance, noise.dof) / t_critical(chance, f64::INFINITY)).powi(2)
-        };
-        let (first, [full_gain, full_se]) = (&candidates[0], gain_of(full));
-        let excess = parameters.iter().zip(fits).find(|(at, _)| problem.parameters.names[**at] == first.name);
-        let excess =
-            excess.and_then(|(&at, fit)| fit.as_ref().map(|fit| inflation_of(problem, at, fit) / noise.inflation));
-        let excess = excess.unwrap_or(1.0).max(1.0);
-        let threshold = excess * needed(SIGNIFICANCE / candidates.len() as f64, contrasts);
-        let clears = |gain: f64, errors: [f64; 2], threshold: f64| gain - 2.0 * errors[0].hypot(errors[1]) > threshold;
-        let is_rival = |other: &&Candidate| {
-            !clears(first.gain - other.gain, [first.gain_se, other.gain_se], excess * needed(STRICT, 1.0))
-        };
-        let rivals: Vec<&str> = candidates[1..].iter().filter(is_rival).map(|other| other.name.as_str()).collect();
-        let more = (full.descent.centre.len() - shared.descent.centre.len()) as f64 - contrasts;
-        let further = more.min(noise.rank as f64 * contrasts / (contrasts + 1.0)).max(1.0);
-        let leaves_more =
-            more > 0.0 && clears(full_gain - first.gain, [full_se, first.gain_se], excess * needed(STRICT, further));
-        // The fullest fit includes the first candidate's, so any lead over it is the luck of the search.
-        let sure_gain = first.gain.min(full_gain + 2.0 * full_se);
-        let differs = clears(sure_gain, [first.gain_se, shared.squares()[1] / noise.inflation], threshold);
-
-        let name = &first.name;
-        let (verdict, message) = if !threshold.is_finite() {
-            (Verdict::CannotTell, "There are too few values to judge the noise by. Give Sigma.".into())
-        } else if leaves_more {
-            let finding = format!("No single candidate explains the difference: {name} does best, but letting all");
-            (Verdict::CannotTell, finding + " parameters differ fits clearly better. More than one may have changed.")
-        } else if !differs {
-            (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())
-        } else if !rivals.is_empty() {
-            let rivals = rivals.join(", ");
-            (Verdict::CannotTell, format!("The groups differ, but the data cannot tell {name} from {rivals}."))
-        } else {
-            (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
-        };
-        let misfit = goodness(problem, &full.measured, noise).filter(|goodness| goodness.chance < STRICT);
-        notes.on_noise(problem, &full.measured, noise, misfit);
-        let doubt = misfit.map(|_| Warning {
-            identifier: c"swarmfit:compare:lackOfFit",
-            message: "Even with all parameters free to differ, the model does not fit within Sigma. The gains are \
-                      scaled down for that, but the verdict is only as good as the model."
-                .into(),
-        });
-        Some(Self {
-            verdict,
-            message,
-            groups: problem.groups.clone(),
-            threshold,
-            full_gain,
-            inflation: noise.inflation,
-            seed: context.evaluator.seed,
-            backend: context.evaluator.backend,
-            seconds: context.history().clock.seconds(),
-            warnings: problem.warning().into_iter().chain(doubt).chain(notes.warnings.clone()).collect(),
-            notes,
-            candidates,
-        })
+        let differences: Vec<DVector<f64>> = slots[1..].iter().map(|&other| along(other) - along(slots[0])).collect();
+        let directions = inference.directions(&DMatrix::from_columns(&differences));
+        let contrasts = strong_directions(&directions, 1e-6 * directions.norm());
+        Tested { estimate, inference, slots, contrasts }
     }
 
-    /// A candidate's name, "none" or "cannot tell".
-    pub fn word(&self) -> &str {
-        match self.verdict {
-            Verdict::None => "none",
-            Verdict::First => &self.candidates[0].name,
-            Verdict::CannotTell => "cannot tell",
-        }
-    }
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let width = self.candidates.iter().map(|one| one.name.chars().count()).fold("Parameter".len(), usize::max);
-        write!(f, "  {:width$}  {:>11}", "Parameter", "Gain")?;
-        for group in &self.groups[1..] {
-            write!(f, "  {:32}", format!("{group} / {}, with 95% interval", self.groups[0]))?;
-        }
-        for Candidate { name, gain, ratios, .. } in &self.candidates {
-            write!(f, "\n  {name:width$}  {gain:11.1}")?;
-            for ratio in ratios {
-                let [ratio, low, high] = ratio.map(|value| brief(format!("{value:.2e}").parse().unwrap_or(value)));
-                write!(f, "  {:32}", format!("{ratio} ({low} to {high})"))?;
+    /// The rise that noise exceeds with this chance, along these directions or else in so many usual ones.
+    fn critical(&self, directions: &DMatrix<f64>, dof: usize, chance: f64) -> f64 {
+        let plain = chi2_critical(chance, dof as f64);
+        match directions.ncols() {
+            0 => plain * self.unit(),
+            found => {
+                self.noise.noise.critical_squares(directions, chance) / self.context.problem.count() as f64 * plain
+                    / chi2_critical(chance, found as f64)
             }
         }
-        writeln!(
-            f,
-            "\n\nThe gain is in chi-square, when that parameter alone differs. It takes {:.1} to count.",
-            self.threshold
-        )?;
-        write!(f, "Verdict: {}. {}\n{}", self.word(), self.message, self.notes)
     }
+
+    fn fitted(&self, estimate: Option<&Estimate>) -> Fitted {
+        let nothing = Measured::nothing(&self.context.problem);
+        let Measured { x, cost, curves, .. } = estimate.map_or(&nothing, |estimate| &estimate.measured);
+        let completion = match estimate {
+            None => Completion::Failed,
+            Some(estimate)
+                if self.fits.exit == Exit::MaxTime || is_unfinished(self.context, estimate, self.noise.inflation) =>
+            {
+                Completion::Unfinished
+            }
+            // It includes the fit in which the groups are alike, so it cannot truly be worse.
+            Some(estimate)
+                if self.clears(self.fits.shared.lead_over(estimate), chi2_critical(STRICT, 1.0) * self.unit()) =>
+            {
+                Completion::Unfinished
+            }
+            Some(_) => Completion::Converged,
+        };
+        Fitted {
+            completion,
+            x: x.clone(),
+            cost: *cost,
+            predictions: curves.iter().map(|curve| curve.prediction.clone()).collect(),
+        }
+    }
+
+    fn clears(&self, [lead, error]: [f64; 2], threshold: f64) -> bool {
+        lead - STANDARD_ERRORS * error > threshold
+    }
+
+    async fn candidates(&self, parameters: &[usize], tested: &[Option<Tested<'_>>]) -> Result<Vec<Candidate>> {
+        let (context, contrasts) = (self.context, self.context.problem.groups.len() - 1);
+        let gain_of = |one: &Tested| one.estimate.lead_over(&self.fits.shared);
+        // Those that gain get the larger part.
+        let weight = |one: &Tested| if gain_of(one)[0] > self.unit() { 3.0 } else { 1.0 };
+        let each = context.left() / tested.iter().flatten().map(weight).sum::<f64>();
+        let ratios_of = |one: &Tested| {
+            let (gain, critical) = (gain_of(one)[0].max(0.0), self.critical(&one.contrasts, contrasts, SIGNIFICANCE));
+            (gain, critical, weight(one) * each)
+        };
+        let mut tasks = Vec::new();
+        for one in tested.iter().flatten() {
+            let (gain, critical, allowance) = ratios_of(one);
+            tasks.push(
+                Ratios {
+                    context,
+                    estimate: one.estimate,
+                    inference: &one.inference,
+                    slots: one.slots.clone(),
+                    gain,
+                    critical,
+                    allowance,
+                }
+                .all(),
+            );
+        }
+        let (mut ratios, level) = (try_join_all(tasks).await?.into_iter(), SIGNIFICANCE / parameters.len() as f64);
+        let candidate = |(&parameter, one): (&usize, &Option<Tested>)| {
+            let [gain, gain_se] =
+                one.as_ref().map_or([f64::NAN; 2], |one| gain_of(one).map(|rise| rise.max(0.0) / self.unit()));
+            Candidate {
+                name: context.problem.parameters.names[parameter].clone(),
+                gain,
+                gain_se,
+                threshold: self.critical(
+                    one.as_ref().map_or(&DMatrix::zeros(0, 0), |one| &one.contrasts),
+                    contrasts,
+                    level,
+                ) / self.unit(),
+                ratios: one.as_ref().and_then(|_| ratios.next()).unwrap_or_else(|| vec![[f64::NAN; 3]; contrasts]),
+                fit: self.fitted(one.as_ref().map(|one| one.estimate)),
+            }
+        };
+        Ok(parameters.iter().zip(tested).map(candidate).collect())
+    }
+
+    /// Whether the fit in which all may differ is clearly better than this one.
+    fn leaves_more(&self, simpler: &Estimate, absorbed: &Absorbed) -> bool {
+        let Some(full) =
+            self.fits.full.as_ref().filter(|full| full.descent.dimensions() > simpler.descent.dimensions())
+        else {
+            return false;
+        };
+        let (all, known) = (&self.noise.absorbed.followed, strong_directions(&absorbed.followed, 0.5f64.sqrt()));
+        let further = strong_directions(&(all - &known * known.tr_mul(all)), 0.5f64.sqrt());
+        self.clears(full.lead_over(simpler), self.critical(&further, further.ncols().max(1), STRICT))
+    }
+
+    /// `ranked` has the largest gain first.
+    fn verdict(&self, ranked: &[(Candidate, Option<Tested>)], is_gross_misfit: bool) -> (Verdict, String) {
+        let cannot_tell = |message: String| (Verdict::CannotTell, message);
+        let names = |is_it: &dyn Fn(&Candidate, &Option<Tested>) -> bool| {
+            listed(
+                &ranked
+                    .iter()
+                    .filter(|(one, tested)| is_it(one, tested))
+                    .map(|(one, _)| one.name.as_str())
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let (Candidate { name, threshold, .. }, Some(first)) = &ranked[0] else {
+            return cannot_tell("The fit of every candidate failed.".into());
+        };
+        let passes = |one: &Candidate| self.clears([one.gain, one.gain_se], one.threshold);
+        let may_pass = names(&|one, _| !passes(one) && one.gain - one.gain_se > one.threshold);
+        let (passing, broken) =
+            (names(&|one, _| passes(one)), names(&|one, _| one.fit.completion != Completion::Converged));
+        let is_rival = |one: &Candidate, other: &Option<Tested>| {
+            let Some(other) = other.as_ref() else { return true };
+            let needed = [first, other].map(|one| self.critical(&one.contrasts, 1, STRICT));
+            // An unfinished fit may yet gain several times what its next step promises.
+            let doubt = if one.fit.completion == Completion::Converged {
+                0.0
+            } else {
+                3.0 * other.estimate.remainder.gain.max(0.0)
+            };
+            one.name != *name
+                && !self.clears(first.estimate.lead_over(other.estimate), needed[0].max(needed[1]) + doubt)
+        };
+        if !threshold.is_finite() {
+            cannot_tell("There are too few values to judge the noise by. Give Sigma.".into())
+        } else if self.fits.exit == Exit::MaxTime {
+            cannot_tell("MaxTime ended the comparison before its fits had converged.".into())
+        } else if self.leaves_more(first.estimate, &first.inference.absorbed) {
+            cannot_tell(format!(
+                "No single candidate explains the difference: {name} does best, but letting all parameters differ fits \
+                 clearly better. More than one may have changed."
+            ))
+        } else if passing.is_empty() {
+            match () {
+                () if !broken.is_empty() => {
+                    cannot_tell(format!("No gain counts, but the fit failed or did not converge for {broken}."))
+                }
+                () if self.fitted(self.fits.full.as_ref()).completion == Completion::Failed => {
+                    cannot_tell("No gain counts, but the fit in which all parameters differ failed.".into())
+                }
+                () if is_gross_misfit => cannot_tell(
+                    "No gain counts, but the model fits far too badly to show that the groups are alike.".into(),
+                ),
+                () if !may_pass.is_empty() => cannot_tell(format!(
+                    "The simulation's noise leaves it open whether {may_pass} differs. A larger Budget would tell."
+                )),
+                () => {
+                    (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())
+                }
+            }
+        } else if self.fitted(Some(&self.fits.shared)).completion != Completion::Converged
+            && !self.clears(
+                first.estimate.lead_over(&self.fits.shared),
+                threshold * self.unit() + 3.0 * self.fits.shared.remainder.gain,
+            )
+        {
+            cannot_tell("The fit in which the groups are alike did not converge, so the gains may be its fault.".into())
+        } else if !passes(&ranked[0].0) {
+            cannot_tell(format!("The groups differ, but the data cannot tell {name} from {passing}."))
+        } else if !names(&is_rival).is_empty() {
+            cannot_tell(format!("The groups differ, but the data cannot tell {name} from {}.", names(&is_rival)))
+        } else {
+            (Verdict::First, format!("A change in {name} explains the difference, and no other single candidate does."))
+        }
+    }
+}
+
+impl Notes {
+    fn on_candidates(&mut self, problem: &Problem, ranked: &[(Candidate, Option<Tested>)]) {
+        for (completion, finding) in [(Completion::Failed, "failed"), (Completion::Unfinished, "did not converge")] {
+            let names: Vec<&str> = ranked
+                .iter()
+                .filter(|(one, _)| one.fit.completion == completion)
+                .map(|(one, _)| one.name.as_str())
+                .collect();
+            if !names.is_empty() {
+                self.doubt(format!(
+                    "The fit {finding} for {}, which is no evidence against a difference there.",
+                    listed(&names)
+                ));
+            }
+        }
+        if let (_, Some(Tested { estimate, slots, .. })) = &ranked[0] {
+            let is_on_bound = |&slot: &usize| {
+                [problem.slots[slot].axis.lower, problem.slots[slot].axis.upper].contains(&estimate.measured.x[slot])
+            };
+            if slots.iter().any(is_on_bound) {
+                self.doubt(format!(
+                    "In one group {} is on a bound, so its gain and its ratio may be too small.",
+                    ranked[0].0.name
+                ));
+            }
+        }
+    }
+}
+
+pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Comparison> {
+    if !context.can_descend() {
+        return Err(
+            Status::UnsupportedOption.error("A comparison needs the default cost, and at most 200 free values.")
+        );
+    }
+    let fits = fit_hypotheses(&mut context, &parameters).await?;
+    let (context, problem) = (&context, &context.problem);
+    let lowest = fits
+        .candidates
+        .iter()
+        .flatten()
+        .chain([&fits.shared])
+        .min_by(|a, b| a.least_squares().total_cmp(&b.least_squares()));
+    let fullest = fits.full.as_ref().or(lowest).expect("the shared fit");
+    let runs = Runs::new(context, &fullest.measured, FOR_RUNS * context.left()).await;
+    let noise = Inference::new(context, fullest, &runs)?;
+    let judge = Judge { context, fits: &fits, noise: &noise };
+    let tested: Vec<Option<Tested>> = parameters
+        .iter()
+        .zip(&fits.candidates)
+        .map(|(&at, fit)| fit.as_ref().map(|fit| judge.tested(at, fit)))
+        .collect();
+    let mut ranked: Vec<(Candidate, Option<Tested>)> =
+        judge.candidates(&parameters, &tested).await?.into_iter().zip(tested).collect();
+    ranked.sort_by(|a, b| b.0.gain.max(-1.0).total_cmp(&a.0.gain.max(-1.0)));
+
+    let misfit = goodness(context, fullest, &noise.absorbed, &runs).filter(|goodness| goodness.chance < STRICT);
+    let (verdict, message) =
+        judge.verdict(&ranked, misfit.is_some_and(|misfit| misfit.chi_square > GROSS_MISFIT * misfit.dof));
+    let mut notes = Notes::default();
+    notes.on_models(context, &fullest.measured)?;
+    notes.on_candidates(problem, &ranked);
+    notes.on_search(context, fits.exit);
+    notes.on_goodness(misfit, STRICT);
+    notes.on_noise(problem, fullest, &noise);
+    let doubt = misfit.map(|_| Warning {
+        identifier: c"swarmfit:compare:lackOfFit",
+        message: "Even with all parameters free to differ, the model does not fit within Sigma. The gains are scaled \
+                  down for that, but the verdict is only as good as the model."
+            .into(),
+    });
+    let full_gain = fits
+        .full
+        .as_ref()
+        .map_or(f64::NAN, |full| (full.lead_over(&fits.shared)[0] / judge.unit()).max(ranked[0].0.gain).max(0.0));
+    Ok(Comparison {
+        problem: problem.clone(),
+        shared: judge.fitted(Some(&fits.shared)),
+        full: judge.fitted(fits.full.as_ref()),
+        verdict,
+        message,
+        full_gain,
+        inflation: noise.inflation,
+        seed: context.evaluator.seed,
+        backend: context.evaluator.backend,
+        seconds: context.history().clock.seconds(),
+        warnings: problem.warning().into_iter().chain(doubt).chain(notes.warnings.clone()).collect(),
+        notes,
+        candidates: ranked.into_iter().map(|(candidate, _)| candidate).collect(),
+    })
 }

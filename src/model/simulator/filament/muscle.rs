@@ -15,6 +15,9 @@ const SCHEDULE_LENGTH: f64 = 32.0;
 /// Recoveries share the work limit of the longest, so one whose steady state exceeds MaxEvents by this factor does not
 /// run.
 const HOPELESS_WORK: f64 = 4.0;
+/// Against a random word of a user's model: the time that a state change takes, and the start of a unit.
+const WORK_A_CHANGE: f64 = 2.0;
+const WORK_A_UNIT: f64 = 4.0;
 
 impl Muscle for Filament {
     fn steady_force(&self, point: &[f64], calcium: f64) -> Option<f64> {
@@ -53,6 +56,10 @@ impl Muscle for Filament {
             }
         };
         levels.iter().map(forecast_at).collect()
+    }
+
+    fn work_of_changes(&self, changes: f64) -> f64 {
+        WORK_A_CHANGE * changes + WORK_A_UNIT * self.options.units as f64
     }
 
     fn fixed_step(&self) -> Option<f64> {

@@ -25,6 +25,8 @@ use crate::model::simulator::{Muscle, Simulator, Stimulus, Summable};
 const MAX_RATE: f64 = 1e12;
 /// Faster proposals would stop the clock, and rejected ones do not count towards the work limit.
 const MAX_BINDING_RATE: f64 = 1e5;
+/// In the fixed step, this many units take as long as a user's model takes for a random word.
+const UNITS_A_WORK: f64 = 4.0;
 /// Of calcium, from which a parameter set's work is foreseen.
 const TYPICAL_LEVELS: usize = 3;
 
@@ -154,6 +156,7 @@ impl Filament {
         Ensemble {
             seeds,
             first_repetition: run.sampling.first_repetition,
+            is_consecutive: run.launch.is_consecutive,
             repetitions: run.sampling.repetitions as u32,
             outputs,
             full_count: self.options.units as u32,
@@ -214,6 +217,13 @@ impl Simulator for Filament {
             Method::FixedStep => ("filament/fixed_step.cu", c"filament_fixed_step"),
         };
         Program::built_in(file, entry, vec![("UNITS", self.options.units as u32)])
+    }
+
+    fn work(&self, events: f64) -> f64 {
+        match self.options.method {
+            Method::Exact => self.work_of_changes(events * self.duration / 1000.0),
+            Method::FixedStep => self.options.units as f64 * self.duration / self.options.step / UNITS_A_WORK,
+        }
     }
 
     fn forecast_work(&self, points: &[f64]) -> Option<Vec<f32>> {

@@ -77,6 +77,7 @@ fn run_source(filament: &Filament, point: &[f64], outputs: usize, specialized: b
     let ensemble = Ensemble {
         seeds: &seeds,
         first_repetition: 0,
+        is_consecutive: false,
         repetitions: REPETITIONS,
         outputs,
         full_count,

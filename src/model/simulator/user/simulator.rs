@@ -90,6 +90,7 @@ impl UserModel {
 impl Simulator for UserModel {
     fn simulate(&self, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
         self.check_lattice(run.backend.into())?;
+        let Run { launch, backend, interrupt, .. } = *run;
         let Batch { places, points, sampling } = batch;
         let (sets, precision) = (simulation.sets(), self.settings.code.precision());
         let stride = self.job.parameter_stride as usize;
@@ -105,13 +106,13 @@ impl Simulator for UserModel {
             job: Job {
                 first_repetition: sampling.first_repetition,
                 repetitions: sampling.repetitions as u32,
+                repetition_step: launch.is_consecutive.into(),
                 ..self.job
             },
             real_bytes: precision.bytes(),
             parameters: parameters.words(),
             seeds: &(0..sets).map(|set| sampling.seed_of(set)).collect::<Vec<_>>(),
         };
-        let Run { launch, backend, interrupt, .. } = *run;
         let mut deliver = |set: usize, outcome: std::result::Result<&[Summary], Fault>| {
             simulation.failures[set] = match outcome {
                 Ok(summaries) => store(&self.settings, summaries, set, simulation),

@@ -1,0 +1,52 @@
+//! Joins the requests of tasks that run together, so that a few large batches take the place of many small ones.
+
+use std::ops::Range;
+
+use super::evaluator::{BATCH_POINTS, BATCH_VALUES, Request, SimulationQueue};
+use crate::fit::problem::Problem;
+use crate::fit::queue::Ticket;
+use crate::model::Simulation;
+
+pub struct MergedRequest {
+    pub request: Request,
+    /// The parameter sets that answer each question.
+    parts: Vec<(Ticket, Range<usize>)>,
+}
+
+impl MergedRequest {
+    fn sets(&self) -> usize {
+        self.parts.last().map_or(0, |(_, sets)| sets.end)
+    }
+
+    /// All that the queue holds. A parameter set's results do not depend on its company, so merging changes no bit.
+    pub fn take_from(queue: &SimulationQueue, problem: &Problem) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for (ticket, request) in queue.take_questions() {
+            let model = &problem.setups[request.experiment].model;
+            let sets = request.points.len() / model.parameters.len();
+            let most = (BATCH_VALUES / model.values().max(model.parameters.len())).min(BATCH_POINTS);
+            let can_join = |merged: &&mut Self| {
+                let other = &merged.request;
+                (other.experiment, other.sampling.repetitions) == (request.experiment, request.sampling.repetitions)
+                    && merged.sets() + sets <= most
+            };
+            let Some(merged) = all.iter_mut().rfind(can_join) else {
+                all.push(Self { request, parts: vec![(ticket, 0..sets)] });
+                continue;
+            };
+            let (before, seeds) = (merged.sets(), &mut merged.request.sampling.seeds);
+            seeds.resize(before, seeds[0]);
+            seeds.extend((0..sets).map(|set| request.sampling.seed_of(set)));
+            merged.request.points.extend(request.points);
+            merged.parts.push((ticket, before..before + sets));
+        }
+        all
+    }
+
+    pub fn answer(self, queue: &SimulationQueue, simulation: Simulation) {
+        match &self.parts[..] {
+            [(ticket, _)] => queue.answer(*ticket, simulation),
+            parts => parts.iter().for_each(|(ticket, sets)| queue.answer(*ticket, simulation.part(sets.clone()))),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The directions in which a fit follows the data. It has absorbed the noise along them.
+
+use nalgebra::{DMatrix, DVector, SymmetricEigen};
+
+use super::estimate::{Estimate, inverse_factor};
+use crate::fit::objective::Curve;
+use crate::fit::problem::{NuisanceKind, Problem, Target};
+
+/// No range counts as wider than this many units.
+const WIDEST_RANGE: f64 = 1e6;
+
+pub struct Absorbed {
+    /// P, such that |P s|^2 is the square of a step s over what is known beforehand: that each coordinate lies within
+    /// its range, and that a direction without any slope matters for about one unit.
+    pub prior: DMatrix<f64>,
+    /// The change of the mean square that is about 1 in chi-square.
+    pub unit: f64,
+    /// F with F F' = (J'J + unit P'P)^-1, and J F, whose columns are orthonormal where the data decide.
+    pub factor: DMatrix<f64>,
+    pub followed: DMatrix<f64>,
+    /// For each experiment, orthonormal columns for what its scale, offset and delay can follow.
+    pub nuisances: Vec<DMatrix<f64>>,
+}
+
+/// Orthonormal columns for the directions along which `columns` are at least this long.
+pub fn strong_directions(columns: &DMatrix<f64>, least: f64) -> DMatrix<f64> {
+    if columns.is_empty() {
+        return DMatrix::zeros(columns.nrows(), 0);
+    }
+    let shape = SymmetricEigen::new(columns.tr_mul(columns));
+    let strong: Vec<usize> = (0..columns.ncols()).filter(|&index| shape.eigenvalues[index] > least * least).collect();
+    let mut directions = columns * shape.eigenvectors.select_columns(&strong[..strong.len().min(columns.nrows())]);
+    directions.column_iter_mut().for_each(|mut column| _ = column.normalize_mut());
+    directions
+}
+
+/// Unit columns for what the fitted ones of a scale, an offset and a delay do to the residuals.
+fn nuisance_columns(target: &Target, Curve { alignment, prediction }: &Curve) -> DMatrix<f64> {
+    let length = target.times.len();
+    let slope = |index: usize| {
+        let (first, sample) = (index - index % length, index % length);
+        // The nearest other times, since one may repeat.
+        let now = target.times[sample];
+        let before = target.times.partition_point(|&time| time < now).saturating_sub(1);
+        let after = target.times.partition_point(|&time| time <= now).min(length - 1);
+        (prediction[first + after] - prediction[first + before]) / (target.times[after] - target.times[before])
+    };
+    let effects: [&dyn Fn(usize) -> f64; 3] = [&|index| prediction[index] - alignment.offset, &|_| 1.0, &slope];
+    let ranges = NuisanceKind::ALL.map(|kind| target.ranges[kind]);
+    let fitted = effects.into_iter().zip(ranges).filter(|(_, range)| !range.is_fixed());
+    let columns = fitted.map(|(effect, _)| DVector::from_vec(target.whitened(effect)).normalize());
+    let columns: Vec<_> = columns.filter(|column| column.iter().all(|value| value.is_finite())).collect();
+    DMatrix::from_fn(target.present.len(), columns.len(), |row, column| columns[column][row])
+}
+
+impl Absorbed {
+    pub fn new(problem: &Problem, Estimate { descent, measured, jacobian, remainder }: &Estimate) -> Self {
+        let (size, flat) = (descent.dimensions(), &jacobian.flat);
+        let widths = descent
+            .layout
+            .extents
+            .iter()
+            .zip(&descent.units)
+            .map(|(extent, unit)| (extent.width() / unit).clamp(1.0, WIDEST_RANGE));
+        let mut prior = DMatrix::from_diagonal(&DVector::from_iterator(size, widths.map(f64::recip)))
+            .resize_vertically(size + flat.ncols(), 0.0);
+        prior.rows_range_mut(size..).copy_from(&flat.transpose());
+        let unit =
+            problem.chi2_unit(remainder.after.residuals.norm_squared()).max(1e-26 * jacobian.slopes.norm_squared());
+        let factor = inverse_factor(&jacobian.slopes, &(&prior * unit.sqrt()));
+        let columns =
+            problem.targets.iter().zip(&measured.curves).map(|(target, curve)| nuisance_columns(target, curve));
+        let nuisances = columns.map(|columns| strong_directions(&columns, 1e-4)).collect();
+        Self { followed: &jacobian.slopes * &factor, prior, unit, factor, nuisances }
+    }
+
+    /// At these rows: what the parameters follow, and then the nuisances of these experiments.
+    pub fn at_rows(&self, problem: &Problem, experiments: &[usize], rows: &[usize]) -> DMatrix<f64> {
+        let mut columns = self.followed.select_rows(rows);
+        for (experiment, (_, part)) in problem.parts().enumerate().filter(|(at, _)| experiments.contains(at)) {
+            let (own, first) = (&self.nuisances[experiment], columns.ncols());
+            columns.resize_horizontally_mut(first + own.ncols(), 0.0);
+            for (at, row) in rows.iter().enumerate().filter(|(_, row)| part.contains(row)) {
+                columns.view_mut((at, first), (1, own.ncols())).copy_from(&own.row(row - part.start));
+            }
+        }
+        columns
+    }
+
+    /// For each experiment, the degrees of freedom that the fit took from it.
+    pub fn leverages(&self, problem: &Problem) -> Vec<f64> {
+        // What several experiments share, each pays a part of.
+        let sharers =
+            |kind: NuisanceKind| problem.targets.iter().filter(|other| other.ranges[kind].is_shared).count() as f64;
+        let of_experiment = |((target, rows), nuisances): ((&Target, std::ops::Range<usize>), &DMatrix<f64>)| {
+            let shared = NuisanceKind::ALL.into_iter().filter(|&kind| target.ranges[kind].is_shared);
+            let spared: f64 = shared.map(|kind| 1.0 - 1.0 / sharers(kind)).sum();
+            self.followed.rows_range(rows).norm_squared() + (nuisances.ncols() as f64 - spared).max(0.0)
+        };
+        problem.parts().zip(&self.nuisances).map(of_experiment).collect()
+    }
+
+    /// The combinations of the free values that the data determine.
+    pub fn rank(&self) -> usize {
+        strong_directions(&self.followed, 0.5f64.sqrt()).ncols()
+    }
+}

@@ -1,0 +1,308 @@
+//! Takes a point to its minimum as closely as the data call for, and measures the Jacobian there.
+//!
+//! Under noise, each pass measures the centre and a cloud around it, and then takes a Gauss-Newton step. The passes grow
+//! until the simulation's noise is small beside the data's, or the allowance ends.
+
+use futures_lite::future::zip;
+use nalgebra::DMatrix;
+
+use super::estimate::{Estimate, Pooled, Remainder, damping};
+use super::jacobian::{COPIES, Jacobian, Survey};
+use super::measure::{Measured, measure, seeds_of_parts};
+use crate::error::Result;
+use crate::fit::knob;
+use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
+use crate::fit::search::converge::polish;
+use crate::fit::search::noisy::{effect_of_a_unit, price_of};
+use crate::fit::search::slope::Slope;
+use crate::fit::search::{Context, Descent};
+
+/// The simulation's variance is to be at most this share of the data's. That widens an interval by 5%.
+const SMALL: f64 = 0.1;
+/// While noise could hide a slope that matters, the passes go on until it is smaller by this factor.
+const FURTHER: f64 = 16.0;
+/// A slope matters if it gives a standard error below this many units.
+pub const TELLING: f64 = 0.15;
+const MOST_PASSES: usize = 20;
+/// A point is far from its minimum while a step promises this many times the noise.
+const FAR: f64 = 6.0;
+/// The first passes find the cloud's shape, and so many are always made.
+const SHAPING_PASSES: usize = 2;
+const FEWEST_PASSES: usize = 3;
+/// Shares of the allowance: the most for the first pass, and what is kept for the final measurement.
+const FIRST_SHARE: f64 = 0.06;
+const FINAL_SHARE: f64 = 0.2;
+/// The noise of the first pass adds at least this much to chi-square.
+const FIRST_NOISE: f64 = 10.0;
+/// The least and the most that a pass grows by.
+const GROWTH: [f64; 2] = [1.0, 4.0];
+/// A point of a cloud changes the residuals by this many times its noise, and lies within so many units.
+const REACH_OVER_NOISE: f64 = 5.0;
+const WIDEST: f64 = 0.1;
+/// The trusted radius in units: the first, the least, and its factor from one pass to the next.
+const RADII: [f64; 2] = [0.04, 0.004];
+const SHRINKING: f64 = 0.6;
+/// The half-width, in units, at which a model that shows no slope is tried again. It may change in small steps.
+const COARSE: f64 = 0.03;
+
+/// Numbers for the seeds of each pass and of the final measurement. Points that are refined with the same ones share
+/// their random numbers, so their difference is more precise.
+pub struct Seeds(Vec<Vec<u64>>);
+
+impl Seeds {
+    pub fn fresh(context: &Context) -> Self {
+        Self((0..=MOST_PASSES).map(|_| seeds_of_parts(context)).collect())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Refinement<'a> {
+    pub seeds: &'a Seeds,
+    /// Of the budget.
+    pub allowance: f64,
+    pub may_move: bool,
+}
+
+/// `None` if the point fails.
+pub async fn refine(context: &Context, descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
+    if context.is_deterministic() {
+        refine_exactly(context, descent, how).await
+    } else {
+        refine_under_noise(context, descent, how).await
+    }
+}
+
+/// The final measurement, with about so many repetitions unless the user has set them.
+pub async fn measure_finally(
+    context: &Context,
+    descent: &Descent,
+    seeds: &Seeds,
+    repetitions: f64,
+) -> Result<Option<Measured>> {
+    let each = context.effort.final_repetitions.unwrap_or(for_each_part(repetitions));
+    measure(context, &descent.point_at(&context.problem, &descent.centre), &seeds.0[MOST_PASSES], each).await
+}
+
+fn for_each_part(repetitions: f64) -> u64 {
+    let each = repetitions / FINAL_PARTS as f64;
+    if each < 8.0 { (each as u64).max(1) } else { whole_warps(each) }
+}
+
+fn estimate_of(
+    context: &Context,
+    mut descent: Descent,
+    measured: Measured,
+    pooled: &Pooled,
+    survey: Option<&Survey>,
+) -> Estimate {
+    let problem = &context.problem;
+    let jacobian =
+        survey.map_or_else(|| Jacobian::empty(problem.count()), |survey| survey.jacobian(problem.rounding()));
+    let remainder =
+        Remainder::new(problem, &descent, pooled, &jacobian.slopes, &survey.map_or(Vec::new(), Survey::errors));
+    (descent.level, descent.variance, descent.price) = (measured.level, measured.variance(), measured.price);
+    descent.next = descent.centre.clone();
+    Estimate { descent, measured, jacobian, remainder }
+}
+
+/// Lets the next cloud follow this Jacobian.
+fn reshape(descent: &mut Descent, mut slopes: DMatrix<f64>, effect: f64) {
+    descent.adapt_units(&mut slopes, effect);
+    descent.curvature = slopes.tr_mul(&slopes).as_slice().into();
+}
+
+async fn refine_exactly(context: &Context, mut descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
+    let problem = &context.problem;
+    if how.may_move && descent.dimensions() > 0 {
+        polish(context, &mut descent).await?;
+    }
+    let Some(measured) = measure_finally(context, &descent, how.seeds, 1.0).await? else { return Ok(None) };
+    let pooled = Pooled::of(&measured);
+    if descent.dimensions() == 0 {
+        return Ok(Some(estimate_of(context, descent, measured, &pooled, None)));
+    }
+    let size = problem.data_squares.sqrt().max(measured.cost).max(f64::MIN_POSITIVE);
+    let relative = (problem.rounding() / size).max(f64::EPSILON);
+    let reach = problem.chi2_unit(measured.level.squares).sqrt().max(size * relative.sqrt());
+    let mut best: Option<Estimate> = None;
+    for widest in [relative.powf(0.25).max(descent.coarseness.powi(2)), COARSE] {
+        let mut survey = Survey::new(&descent, reach, widest);
+        for pass in 0..=SHAPING_PASSES {
+            if pass > 0 {
+                reshape(&mut descent, survey.mean(), effect_of_a_unit(measured.level, reach * reach));
+                survey = Survey::new(&descent, if best.is_some() { 10.0 * reach } else { reach }, widest);
+            }
+            survey.add(survey.simulate(context, &descent.centre, 1).await?, &pooled.residuals);
+        }
+        let found = estimate_of(context, descent.clone(), measured.clone(), &pooled, Some(&survey));
+        let flat = found.jacobian.flat.ncols();
+        best = best.filter(|best| best.jacobian.flat.ncols() <= flat).or(Some(found));
+        if flat == 0 {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+/// A point that has been measured, and all that is known of its residuals.
+struct Place {
+    centre: Vec<f64>,
+    pooled: Pooled,
+    /// Its own mean square without the noise's part, and the standard error of that.
+    squares: [f64; 2],
+}
+
+struct Refiner<'a> {
+    context: &'a Context,
+    descent: Descent,
+    survey: Survey,
+    /// The last point that stood its test, and its residuals as carried to the centre.
+    last: Option<(Place, Pooled)>,
+    radius: f64,
+}
+
+impl Refiner<'_> {
+    /// What one standard error does to the RMS of the residuals, or what stands clear of a cloud's noise.
+    fn reach(&self, each: u64) -> f64 {
+        let effect =
+            self.context.problem.chi2_unit(self.descent.level.squares.min(self.context.problem.flat_squares)).sqrt();
+        effect.max(knob("refine_reach", REACH_OVER_NOISE) * (self.descent.variance / each as f64).sqrt())
+    }
+
+    /// Takes in a measurement at the centre. If that failed or is clearly worse, it goes back and says so.
+    fn stands(&mut self, measured: Option<&Measured>) -> bool {
+        let place = measured.map(|at| Place {
+            centre: self.descent.centre.clone(),
+            pooled: Pooled::of(at),
+            squares: [at.level.squares, (2.0 * at.cost * at.cost_se).hypot(at.level.noise)],
+        });
+        let is_worse = |new: &Place, old: &Place| {
+            let margin = 3.0 * new.squares[1].hypot(old.squares[1]) + self.context.problem.chi2_unit(old.squares[0]);
+            new.centre != old.centre && new.squares[0] > old.squares[0] + margin
+        };
+        let stands = place.as_ref().is_some_and(|new| !self.last.as_ref().is_some_and(|(old, _)| is_worse(new, old)));
+        let last = match (place.filter(|_| stands), self.last.take()) {
+            (Some(new), Some((_, carried))) => Some(Place { pooled: new.pooled.joined(&carried), ..new }),
+            (Some(new), None) => Some(new),
+            (None, last) => last.map(|(old, _)| old),
+        };
+        self.last = last.map(|place| {
+            self.descent.centre = place.centre.clone();
+            let carried = place.pooled.clone();
+            (place, carried)
+        });
+        self.radius *= if stands { 1.0 } else { SHRINKING * SHRINKING };
+        stands
+    }
+
+    /// Moves the centre, and gives the mean square of the change that this makes.
+    fn step(&mut self, slopes: DMatrix<f64>, is_far: bool) -> f64 {
+        let Some((_, carried)) = &mut self.last else { return 0.0 };
+        let (problem, limits) = (&self.context.problem, self.descent.limits(&self.descent.centre));
+        let (slope, residuals) = (Slope::new(slopes, &carried.residuals, &limits), &carried.residuals);
+        let (for_radius, least) = (slope.damping_for(residuals, self.radius), damping(problem, carried));
+        let next =
+            self.descent.moved(&self.descent.centre, &slope.damped_step(residuals, for_radius.max(least), &limits));
+        let change = &slope.jacobian * self.descent.step_between(&self.descent.centre, &next);
+        let factor = match is_far {
+            true if for_radius > least => SHRINKING.powi(-2),
+            true => 1.0,
+            false => SHRINKING,
+        };
+        self.radius = (self.radius * factor).clamp(RADII[1], WIDEST);
+        (self.descent.centre, carried.residuals) = (next, residuals + &change);
+        change.norm_squared()
+    }
+}
+
+async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
+    let (problem, size) = (&context.problem, descent.dimensions());
+    let mut price = price_of(context, &descent);
+    if size == 0 {
+        let measured = measure_finally(context, &descent, how.seeds, how.allowance / price).await?;
+        return Ok(measured.map(|at| estimate_of(context, descent, at.clone(), &Pooled::of(&at), None)));
+    }
+    // A cloud has as many repetitions in all as its centre, and more where it has many points.
+    let (points, cloud_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
+    let mut left = how.allowance * if context.effort.final_repetitions.is_some() { 1.0 } else { 1.0 - FINAL_SHARE };
+    let mut repetitions = descent
+        .repetitions_for(problem, knob("first_noise", FIRST_NOISE))
+        .max(1024.0)
+        .min(FIRST_SHARE * how.allowance / (price * (1.0 + cloud_share)));
+    let mut refiner =
+        Refiner { context, survey: Survey::new(&descent, 0.0, WIDEST), descent, last: None, radius: RADII[0] };
+    let mut needed = f64::INFINITY;
+    for pass in 0..MOST_PASSES {
+        let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
+        let reach = refiner.reach(for_point);
+        if pass <= SHAPING_PASSES
+            || reach < refiner.survey.reach / 2.0
+            || !refiner.survey.covers(&refiner.descent.centre)
+        {
+            if pass > 0 {
+                let effect = effect_of_a_unit(refiner.descent.level, (reach / REACH_OVER_NOISE).powi(2));
+                reshape(&mut refiner.descent, refiner.survey.mean(), effect);
+            }
+            refiner.survey = Survey::new(&refiner.descent, reach, WIDEST);
+        }
+        let point = refiner.descent.point_at(problem, &refiner.descent.centre);
+        let centre = measure(context, &point, &how.seeds.0[pass], for_part);
+        let (measured, cloud) = zip(centre, refiner.survey.simulate(context, &refiner.descent.centre, for_point)).await;
+        let (measured, cloud) = (measured?, cloud?);
+        left -= price * ((FINAL_PARTS * for_part) as f64 + points * for_point as f64);
+        let stands = refiner.stands(measured.as_ref());
+        let Some((Place { pooled, .. }, _)) = &refiner.last else { return Ok(None) };
+        if let Some(at) = measured.filter(|_| stands) {
+            let variance = if at.variance() > 0.0 { at.variance() } else { cloud.variance() };
+            (refiner.descent.level, refiner.descent.variance, price) = (at.level, variance, at.price);
+        }
+        refiner.survey.add(cloud, &pooled.residuals);
+        let jacobian = refiner.survey.jacobian(problem.rounding());
+        let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
+        let (unit, had) = (problem.chi2_unit(refiner.descent.level.squares), pooled.repetitions);
+        needed = had * remainder.noise_ratio(problem) / knob("small", SMALL);
+        let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
+        let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
+
+        let is_far = how.may_move && remainder.gain > FAR * (pooled.noise() + unit);
+        let affordable = left / (price * (1.0 + cloud_share));
+        let is_last = pass + 1 >= FEWEST_PASSES
+            && (affordable < repetitions / 2.0 || context.is_out_of_time() || pass + 1 == MOST_PASSES);
+        let is_precise = pass + 1 >= FEWEST_PASSES && had >= wanted;
+        // Noise in a slope would lead along a flat valley and up its side, so the last step keeps clear of it.
+        let slopes = if is_last || is_precise { jacobian.slopes } else { refiner.survey.mean() };
+        let change = if how.may_move { refiner.step(slopes, is_far) } else { 0.0 };
+        crate::fit::trace!(
+            "pass {pass} reps {repetitions:.0} pt {for_point} had {had:.0} needed {needed:.0} flat {} hide {may_hide} stands {stands} sq {:.4e} noise {:.3e} gain {:.3e} change {change:.3e} unit {unit:.3e} radius {:.3} reach {reach:.3e} used {:.3} x {:.4?}",
+            jacobian.flat.ncols(),
+            refiner.descent.level.squares,
+            refiner.descent.level.noise,
+            remainder.gain,
+            refiner.radius,
+            context.evaluator.used() / context.effort.total,
+            refiner.descent.values(problem)
+        );
+        if is_last || (is_precise && stands && change < unit) {
+            break;
+        }
+        // Precision is wasted on a point that is about to move far.
+        let most = if is_far && change > FAR * remainder.after.noise() { GROWTH[0] } else { GROWTH[1] };
+        repetitions = (1.1 * (wanted - had)).clamp(GROWTH[0] * repetitions, most * repetitions);
+        // Two passes of like size are worth more than a large one that leaves nothing to correct it.
+        let passes_to_come =
+            FEWEST_PASSES.saturating_sub(pass).max(if affordable > 4.0 * repetitions.min(had) { 2 } else { 1 });
+        repetitions = repetitions.min(affordable.max(0.0) / passes_to_come as f64);
+    }
+    let repetitions = ((left.max(0.0) + FINAL_SHARE * how.allowance) / price).min((needed / 2.0).max(1024.0));
+    for _ in 0..2 {
+        let measured = measure_finally(context, &refiner.descent, how.seeds, repetitions).await?;
+        // A point that is only worse is still the best guess, and a second measurement would pass the allowance.
+        let carried = refiner.last.as_ref().map(|(_, carried)| carried);
+        if let Some((measured, carried)) = measured.zip(carried) {
+            let pooled = Pooled::of(&measured).joined(carried);
+            return Ok(Some(estimate_of(context, refiner.descent, measured, &pooled, Some(&refiner.survey))));
+        }
+        refiner.stands(None);
+    }
+    Ok(None)
+}

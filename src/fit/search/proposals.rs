@@ -1,0 +1,115 @@
+//! Points from which a descent may reach another minimum than the one at hand.
+
+use super::context::Context;
+use super::descent::Descent;
+use super::magnitudes::Magnitudes;
+use crate::error::Result;
+use crate::fit::evaluate::Point;
+use crate::fit::objective::Trial;
+use crate::rng::Philox;
+
+/// Of a model with many parameters, only this many exchanges are tried.
+const MOST_IMAGES: usize = 400;
+/// Terms of a model, such as an amplitude with its rate, have up to this many parameters in a row.
+const LONGEST_TERM: usize = 3;
+/// A local draw lies between one unit and this many decades less from the centre.
+const LOCAL_DECADES: f64 = 3.0;
+
+pub fn ranks_of(trials: &[Option<Trial>]) -> Vec<f64> {
+    trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.rank())).collect()
+}
+
+/// What the centre becomes under the symmetries that models often have: two parameters or terms change places, or
+/// one or two parameters change their signs. Only those within the bounds are given.
+pub fn mirror_images(context: &Context, descent: &Descent) -> Vec<Vec<f64>> {
+    let (layout, centre) = (&descent.layout, descent.values(&context.problem));
+    let free: Vec<usize> = (0..centre.len()).filter(|&slot| layout.coordinate_of(slot).is_some()).collect();
+    let mut images = Vec::new();
+    let mut offer = |exchanged: &[[usize; 2]], negated: &[usize]| {
+        let mut image = centre.clone();
+        exchanged.iter().for_each(|&[a, b]| image.swap(free[a], free[b]));
+        negated.iter().for_each(|&at| image[free[at]] *= -1.0);
+        let is_inside = image
+            .iter()
+            .zip(&context.problem.slots)
+            .all(|(value, slot)| (slot.axis.lower..=slot.axis.upper).contains(value));
+        if is_inside && image != centre && images.len() < MOST_IMAGES {
+            images.push(image);
+        }
+    };
+    for b in 0..free.len() {
+        offer(&[], &[b]);
+        for a in 0..b {
+            offer(&[], &[a, b]);
+            offer(&[[a, b]], &[a, b]);
+            for length in (1..=LONGEST_TERM).filter(|length| a + length <= b && b + length <= free.len()) {
+                offer(&(0..length).map(|at| [a + at, b + at]).collect::<Vec<_>>(), &[]);
+            }
+            // As where all amplitudes come first, and then all rates.
+            if b < free.len() / 2 {
+                offer(&[[a, b], [a + free.len() / 2, b + free.len() / 2]], &[]);
+            }
+        }
+    }
+    images
+}
+
+/// The best few of these parameter sets, the best first.
+pub async fn best_of(context: &Context, sets: Vec<Vec<f64>>, count: usize, repetitions: u64) -> Result<Vec<Vec<f64>>> {
+    let (points, mut ranks): (Vec<Point>, _) = (sets.into_iter().map(Point::from).collect(), Vec::new());
+    for some in points.chunks(context.evaluator.capacity()) {
+        ranks.extend(ranks_of(&context.evaluator.evaluate(some, some.len(), repetitions).await?));
+    }
+    let mut ranked: Vec<(f64, Point)> = ranks.into_iter().zip(points).filter(|(rank, _)| rank.is_finite()).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(ranked.into_iter().take(count).map(|(_, point)| point.values).collect())
+}
+
+/// A random value for a coordinate, from anywhere within its bounds.
+pub fn redrawn(context: &Context, descent: &Descent, coordinate: usize, random: &mut Philox) -> f64 {
+    let slot = (0..context.problem.slots.len()).find(|&slot| descent.layout.coordinate_of(slot) == Some(coordinate));
+    let (axis, extent) =
+        (&context.problem.slots[slot.expect("a slot for each coordinate")].axis, descent.layout.extents[coordinate]);
+    let value = Magnitudes::new(&context.problem).for_turn(random.bits().into()).value(axis, random.uniform_double());
+    extent.coordinate(value).clamp(extent.low, extent.high)
+}
+
+/// Moves one coordinate to `count` values, near and far, and gives the two lowest dips of the loss along it. The dip
+/// that holds the centre counts only where the scan improves on the centre.
+pub async fn scan(
+    context: &Context,
+    descent: &Descent,
+    coordinate: usize,
+    [count, repetitions]: [u64; 2],
+    mut random: Philox,
+) -> Result<Vec<Vec<f64>>> {
+    let (extent, centre) = (descent.layout.extents[coordinate], descent.centre[coordinate]);
+    let draw = |index: u64| match index % 4 {
+        _ if index == 0 => centre,
+        1 => {
+            let distance = descent.units[coordinate] * 0.1f64.powf(LOCAL_DECADES * random.uniform_double());
+            (centre + distance.copysign(random.uniform_double() - 0.5)).clamp(extent.low, extent.high)
+        }
+        _ => redrawn(context, descent, coordinate, &mut random),
+    };
+    let mut places: Vec<f64> = (0..count).map(draw).collect();
+    places.sort_by(f64::total_cmp);
+    places.dedup();
+    let point_at = |&place: &f64| {
+        let mut coordinates = descent.centre.clone();
+        coordinates[coordinate] = place;
+        descent.point_at(&context.problem, &coordinates)
+    };
+    let (points, mut ranks): (Vec<Point>, _) = (places.iter().map(point_at).collect(), Vec::new());
+    for some in points.chunks((context.evaluator.capacity() / descent.dimensions()).max(1)) {
+        ranks.extend(ranks_of(&context.evaluator.evaluate(some, some.len(), repetitions).await?));
+    }
+    let is_dip = |&at: &usize| {
+        let [before, after] =
+            [at.wrapping_sub(1), at + 1].map(|beside| ranks.get(beside).copied().unwrap_or(f64::INFINITY));
+        places[at] != centre && ranks[at] < before && ranks[at] < after
+    };
+    let mut dips: Vec<usize> = (0..places.len()).filter(is_dip).collect();
+    dips.sort_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
+    Ok(dips.into_iter().take(2).map(|at| points[at].values.clone()).collect())
+}
