@@ -11,6 +11,8 @@ function [y, se, info] = simulate(varargin)
     %   Seed             One whole number, which gives all sets the same random numbers, or one for
     %                    each set. Default: each set has its own, drawn with rand.
     %   FirstRepetition  The number of the first repetition, to continue an earlier run. Default: 0.
+    %   Raw              True returns each repetition in place of the mean. Y is then sets x outputs x
+    %                    channels x repetitions, of at most 2^28 values, and SE is empty. Default: false.
     %   Device           'auto' (default: the GPU if it is usable), 'cpu' or 'gpu'.
     %   Devices          The GPUs that share the work: their numbers, counted from 1, or 'all'.
     %                    Default: the first GPU.

@@ -29,20 +29,3 @@ pub use inference::{
 pub use options::{FitOptions, Start, starts_of_rows};
 pub use problem::{Alignment, Experiment, Nuisance, Problem, Realizations, Sigma, shared_parameters};
 pub use search::Exit;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f64>> = std::sync::LazyLock::new(|| {
-        std::env::var("KNOBS")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(k, v)| (k.into(), v.parse().unwrap()))
-            .collect()
-    });
-    ALL.get(name).copied().unwrap_or(default)
-}
-
-macro_rules! trace {
-    ($($all:tt)*) => { if crate::fit::knob("trace", 0.0) > 0.0 { eprintln!($($all)*) } };
-}
-pub(crate) use trace;

@@ -243,7 +243,8 @@ pub fn is_calcium(title: &str) -> bool {
     let mut numbers = title.split(|letter: char| !letter.is_ascii_digit()).filter_map(|run| run.parse::<u32>().ok());
     let names_a_wavelength = (has_word(title, DYE) || title.contains("nm")) && numbers.any(|n| (300..800).contains(&n));
     let is_brain_region = ["CA1", "CA3"].iter().any(|region| title.contains(region)) && !has_word(title, "calcium");
-    (has_word(title, CALCIUM) && !is_brain_region || has_word(title, DYE))
+    // `CaT` is a calcium transient, unlike `Cat`.
+    (has_word(title, CALCIUM) && !is_brain_region || split_unit(title).0 == "CaT" || has_word(title, DYE))
         && !names_a_wavelength
         && !is_other_quantity(title)
 }

@@ -63,9 +63,8 @@ pub fn force_against_pca_cannot_tell_binding_from_release(backend: Backend) {
             FitOptions { launch: on(backend), ..FitOptions::new(&model.parameters, seed) },
             None,
         );
-        let gain = |name: &str| found.candidates.iter().find(|one| one.name == name).unwrap().gain;
-        let has_both =
-            ["kCaOn", "kCaOff"].iter().all(|name| found.message.contains(name) && gain(name) > found.threshold);
+        let passes = |name: &str| found.candidates.iter().any(|one| one.name == name && one.gain > one.threshold);
+        let has_both = ["kCaOn", "kCaOff"].iter().all(|name| found.message.contains(name) && passes(name));
         assert!(found.verdict == Verdict::CannotTell && has_both, "{found}");
     }
 }

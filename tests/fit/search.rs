@@ -29,7 +29,7 @@ pub fn a_model_without_noise_is_solved_and_the_search_ends_early(backend: Backen
         let result =
             fitted(vec![Experiment::new(model.clone(), data.clone())], FitOptions { launch: on(backend), ..bounded });
         result.best.x.iter().zip([1.5, 1.1, 0.4]).for_each(|(&found, truth)| assert_near(found, truth, 1e-5, &result));
-        assert!(result.exit == Exit::Converged && result.counters.spent < result.effort.budget * 3 / 4, "{result}");
+        assert!(result.exit == Exit::Converged && result.counters.used < 0.75 * result.effort.total, "{result}");
     }
 }
 
@@ -49,7 +49,7 @@ pub fn the_reported_cost_agrees_with_a_rerun(backend: Backend) {
         let data = bleached(TRUTH, 0.05, 0.0, seed);
         let result =
             fitted(vec![Experiment::new(model.clone(), data.clone())], bleaching_options(&model, seed, backend));
-        let rerun = simulate(&model, &result.best.x, 1000 + seed, result.final_repetitions(), backend);
+        let rerun = simulate(&model, &result.best.x, 1000 + seed, result.best.repetitions, backend);
         let squares: f64 = rerun.mean.iter().zip(&data).map(|(y, d)| (y - d) * (y - d)).sum();
         (result.best.cost - (squares / data.len() as f64).sqrt()) / result.best.cost_se / 2f64.sqrt()
     });

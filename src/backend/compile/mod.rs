@@ -4,6 +4,7 @@ mod builds;
 mod cache;
 mod diagnosis;
 mod includes;
+mod indices;
 mod program;
 mod user_code;
 

@@ -105,6 +105,12 @@ impl UserCode {
         self.files.iter().map(|file| &file.text).chain(macros).any(|text| text.contains(word))
     }
 
+    /// The highest index of `p` that the model plainly reads.
+    pub fn highest_parameter_index(&self) -> Option<usize> {
+        let defined: Vec<&str> = self.defines.iter().map(|(name, _)| name.as_str()).collect();
+        super::indices::highest_parameter_index(&self.files[0].text, &defined)
+    }
+
     /// Whether it includes a header of ours. Only then can it declare a lattice.
     pub fn includes_our_headers(&self) -> bool {
         self.our_headers().next().is_some()

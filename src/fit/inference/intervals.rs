@@ -4,7 +4,6 @@ use super::estimate::Estimate;
 use super::linear::{Inference, Spread};
 use super::walk::{Quantity, Walk};
 use crate::error::Result;
-use crate::fit::knob;
 use crate::fit::queue::try_join_all;
 use crate::fit::search::Context;
 use crate::fit::search::converge::most_at_once;
@@ -70,7 +69,7 @@ pub async fn checked_intervals(
         let is_at_minimum = spread.rise.is_finite() && estimate.remainder.gain < 0.3 * spread.rise;
         let is_above_rounding = spread.rise > (100.0 * context.problem.rounding()).powi(2);
         let is_in_doubt = if is_exact { !inference.is_adrift[at] } else { *is_confined && spread.reach > NARROW };
-        is_at_minimum && is_above_rounding && is_in_doubt && !is_on_bound && knob("walk", 1.0) > 0.0
+        is_at_minimum && is_above_rounding && is_in_doubt && !is_on_bound
     };
     let (chosen, mut better): (Vec<usize>, _) = ((0..intervals.len()).filter(is_worth_a_walk).collect(), None);
     let (allowance, deadline) = (allowance / (2 * chosen.len()) as f64, context.evaluator.used() + allowance);

@@ -17,6 +17,8 @@ use crate::optimize::SearchMethod;
 const FEWEST_DOF: usize = 3;
 /// A mean of fewer runs than this is far from normal if the runs are of two kinds: where it is given, and inferred.
 const FEWEST_OF_TWO_KINDS: [f64; 2] = [8.0, 30.0];
+/// Runs that the intervals leave out are mentioned if they have this chance.
+const POSSIBLE: f64 = 0.15;
 const LINE_WIDTH: usize = 100;
 
 #[derive(Clone, Debug, Default)]
@@ -158,7 +160,13 @@ impl Notes {
             } else {
                 "The data".into()
             };
-            if finding.chance < 0.5 {
+            if !finding.are_counted {
+                if finding.chance > POSSIBLE {
+                    self.remark(format!(
+                        "{data} are taken as the model's mean plus noise. If they are a mean of only a few of its runs, \
+                         which the residuals cannot exclude, give that number as Realizations."
+                    ));
+                }
                 continue;
             } else if finding.is_inferred {
                 let count = brief(format!("{:.0e}", finding.count).parse().unwrap_or(finding.count));

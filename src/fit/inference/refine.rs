@@ -10,7 +10,6 @@ use super::estimate::{Estimate, Pooled, Remainder, damping};
 use super::jacobian::{COPIES, Jacobian, Survey};
 use super::measure::{Measured, measure, seeds_of_parts};
 use crate::error::Result;
-use crate::fit::knob;
 use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
 use crate::fit::search::converge::polish;
 use crate::fit::search::noisy::{effect_of_a_unit, price_of};
@@ -166,7 +165,7 @@ impl Refiner<'_> {
     fn reach(&self, each: u64) -> f64 {
         let effect =
             self.context.problem.chi2_unit(self.descent.level.squares.min(self.context.problem.flat_squares)).sqrt();
-        effect.max(knob("refine_reach", REACH_OVER_NOISE) * (self.descent.variance / each as f64).sqrt())
+        effect.max(REACH_OVER_NOISE * (self.descent.variance / each as f64).sqrt())
     }
 
     /// Takes in a measurement at the centre. If that failed or is clearly worse, it goes back and says so.
@@ -226,7 +225,7 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
     let (points, cloud_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
     let mut left = how.allowance * if context.effort.final_repetitions.is_some() { 1.0 } else { 1.0 - FINAL_SHARE };
     let mut repetitions = descent
-        .repetitions_for(problem, knob("first_noise", FIRST_NOISE))
+        .repetitions_for(problem, FIRST_NOISE)
         .max(1024.0)
         .min(FIRST_SHARE * how.allowance / (price * (1.0 + cloud_share)));
     let mut refiner =
@@ -260,7 +259,7 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         let jacobian = refiner.survey.jacobian(problem.rounding());
         let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
         let (unit, had) = (problem.chi2_unit(refiner.descent.level.squares), pooled.repetitions);
-        needed = had * remainder.noise_ratio(problem) / knob("small", SMALL);
+        needed = had * remainder.noise_ratio(problem) / SMALL;
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
 
@@ -272,16 +271,6 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         // Noise in a slope would lead along a flat valley and up its side, so the last step keeps clear of it.
         let slopes = if is_last || is_precise { jacobian.slopes } else { refiner.survey.mean() };
         let change = if how.may_move { refiner.step(slopes, is_far) } else { 0.0 };
-        crate::fit::trace!(
-            "pass {pass} reps {repetitions:.0} pt {for_point} had {had:.0} needed {needed:.0} flat {} hide {may_hide} stands {stands} sq {:.4e} noise {:.3e} gain {:.3e} change {change:.3e} unit {unit:.3e} radius {:.3} reach {reach:.3e} used {:.3} x {:.4?}",
-            jacobian.flat.ncols(),
-            refiner.descent.level.squares,
-            refiner.descent.level.noise,
-            remainder.gain,
-            refiner.radius,
-            context.evaluator.used() / context.effort.total,
-            refiner.descent.values(problem)
-        );
         if is_last || (is_precise && stands && change < unit) {
             break;
         }

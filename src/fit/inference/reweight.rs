@@ -11,7 +11,6 @@ use super::linear::Inference;
 use super::noise::Runs;
 use super::refine::{Refinement, Seeds, refine};
 use crate::error::Result;
-use crate::fit::knob;
 use crate::fit::problem::{Experiment, Problem, Realizations, Reweighting};
 use crate::fit::search::converge::converge;
 use crate::fit::search::{Context, Descent};
@@ -67,8 +66,8 @@ async fn reweighted(context: &Context, estimate: &Estimate, allowance: f64) -> R
         } else {
             EXACT * target.present.iter().map(|&at| target.data[at].abs()).fold(1e-100, f64::max)
         };
-        let floor = (knob("floor", SHRINKAGE[1]) * own.mean()).max(exact * exact);
-        let diagonal = (measurement.rows_range(rows) + knob("shrink", SHRINKAGE[0]) * own).add_scalar(floor);
+        let floor = (SHRINKAGE[1] * own.mean()).max(exact * exact);
+        let diagonal = (measurement.rows_range(rows) + SHRINKAGE[0] * own).add_scalar(floor);
         let kept = (deviations.ncols() / RUNS_A_COMPONENT).min(MOST_COMPONENTS);
         targets.push(target.clone().with_reweighting(Reweighting::new(&diagonal, &deviations, kept)));
     }

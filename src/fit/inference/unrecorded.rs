@@ -54,6 +54,11 @@ impl Channel<'_> {
         self.recorded().any(|value| value == 0.0) && stopped.all(|run| last_of(run) != Some(0.0))
     }
 
+    /// Whether every repetition records just the outputs before this one, as a loop that is one short does.
+    fn always_stops_at(&self, output: usize) -> bool {
+        output > 0 && self.share_left_out(output - 1) == 0.0 && self.share_left_out(output) == 1.0
+    }
+
     /// Each stretch of outputs that are often left out, narrowed to where they are left out most.
     fn gaps(&self) -> Vec<Range<usize>> {
         let shares: Vec<f64> = (0..self.0[0].len()).map(|output| self.share_left_out(output)).collect();
@@ -92,6 +97,14 @@ fn contradicts_zeros(target: &Target, curve: &Curve, values: Range<usize>, chann
     Some(height(&target.data) - height(&curve.prediction) > (LEAST_EXCESS * largest).max(STANDARD_ERRORS * error))
 }
 
+/// Whether the prediction steps at value `at`, and the data do not. A fitted offset hides the zeros, but not that step.
+fn lacks_the_step(target: &Target, curve: &Curve, at: usize, channel: Range<usize>) -> bool {
+    let (step, data) = (|all: &[f64]| (all[at] - all[at - 1]).abs(), &target.data[channel]);
+    let largest = data.iter().map(|value| (value - curve.alignment.offset).abs()).fold(0.0, f64::max);
+    let error = 2f64.sqrt() * rough_noise(data);
+    step(&curve.prediction) - step(&target.data) > (LEAST_EXCESS * largest).max(STANDARD_ERRORS * error)
+}
+
 /// The first finding that contradicts the data, or else the first of any kind.
 fn examine(target: &Target, curve: &Curve, runs: &[Vec<f64>]) -> Option<Finding> {
     let length = target.times.len();
@@ -107,10 +120,14 @@ fn examine(target: &Target, curve: &Curve, runs: &[Vec<f64>]) -> Option<Finding>
         let first = number * length;
         for gap in channel.gaps() {
             let values = first + gap.start..first + gap.end;
-            let Some(contradicts_the_data) = contradicts_zeros(target, curve, values, first..first + length) else {
+            let Some(is_above_zero) = contradicts_zeros(target, curve, values, first..first + length) else {
                 continue;
             };
-            if !contradicts_the_data && (gap.end < length || !channel.stops_short_of_zero()) {
+            let is_cut_short = gap.end == length && channel.always_stops_at(gap.start);
+            let contradicts_the_data = is_above_zero
+                || (is_cut_short && lacks_the_step(target, curve, first + gap.start, first..first + length));
+            let is_suspicious = is_cut_short || (gap.end == length && channel.stops_short_of_zero());
+            if !contradicts_the_data && !is_suspicious {
                 continue;
             }
             let share = gap.clone().map(|output| channel.share_left_out(output)).fold(0.0, f64::max);

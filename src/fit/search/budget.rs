@@ -7,7 +7,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Backend;
-use crate::fit::knob;
 use crate::fit::options::{FitOptions, MAX_ITERATIONS};
 use crate::fit::problem::{Layout, Problem};
 use crate::model::MAX_REPETITIONS;
@@ -95,7 +94,7 @@ impl Effort {
         // The user's own function scores each point, so a cheap simulation is no reason for more of them.
         let for_cost = if backend == Backend::Gpu { 150_000.0 } else { 12_000.0 / (problem.runs() as f64).sqrt() };
         let total = total.or(options.custom_cost.then_some(for_cost * d.clamp(2, 16).pow(2) as f64));
-        let work = if backend == Backend::Gpu { knob("gpu_work", WORK_ON_GPU) } else { knob("cpu_work", WORK_ON_CPU) };
+        let work = if backend == Backend::Gpu { WORK_ON_GPU } else { WORK_ON_CPU };
         let cap = work * d.clamp(2, 16) as f64 * (problem.runs().min(16) as f64).sqrt();
         Self {
             counts_work: total.is_none(),
@@ -109,7 +108,7 @@ impl Effort {
     }
 
     pub fn with_total(self, total: f64, options: &FitOptions) -> Self {
-        let share = if options.custom_cost { 0.93 } else { knob("search", SEARCH_SHARE) };
+        let share = if options.custom_cost { 0.93 } else { SEARCH_SHARE };
         Self { total, search: share * total, ..self }
     }
 

@@ -8,7 +8,6 @@ use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 use crate::fit::evaluate::Point;
-use crate::fit::knob;
 use crate::fit::objective::{LossEstimate, Trial};
 use crate::fit::problem::{Extent, Layout, Problem};
 
@@ -57,11 +56,7 @@ pub fn by_loss(descents: &mut [Descent]) {
 }
 
 fn unit_of(extent: Extent, coordinate: f64, least: f64) -> f64 {
-    let own = if extent.is_logarithm {
-        knob("log_unit", LOGARITHMIC_UNIT)
-    } else {
-        (LINEAR_UNIT * coordinate.abs()).max(least)
-    };
+    let own = if extent.is_logarithm { LOGARITHMIC_UNIT } else { (LINEAR_UNIT * coordinate.abs()).max(least) };
     own.min(extent.width()).max(f64::MIN_POSITIVE)
 }
 

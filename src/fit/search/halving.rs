@@ -17,7 +17,6 @@ use super::proposals::best_of;
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::fit::evaluate::Purpose;
-use crate::fit::knob;
 use crate::fit::problem::{Layout, Problem};
 use crate::optimize::{SearchMethod, SearchState};
 use crate::rng::Philox;
@@ -37,6 +36,9 @@ const NEEDED: f64 = 20.0;
 const GROWTH: f64 = 2.0;
 /// The share of a round for its population.
 const EXPLORING: f64 = 0.45;
+/// A population needs about this many generations to gather, within the second pair.
+const GENERATIONS_A_DIMENSION: u64 = 15;
+const GENERATIONS: [u64; 2] = [30, 200];
 const RUNGS: u32 = 4;
 const RUNG_ITERATIONS: u32 = 8;
 /// A descent rests for the remainder of a rung after this many iterations without a gain.
@@ -156,21 +158,18 @@ impl Halving {
         self.price = self.incumbents.first().map_or(context.effort.probe.price, |best| best.price);
         let ([lean, ample], left, used) =
             (self.usual_rounds(context, layout), context.left_to_search(), context.evaluator.used());
-        let rounds =
-            (left / (knob("lean", 1.0) * lean)).floor().clamp(1.0, 3u64.saturating_sub(self.round).max(1) as f64);
+        let rounds = (left / lean).floor().clamp(1.0, 3u64.saturating_sub(self.round).max(1) as f64);
         let needed = self
             .incumbents
             .first()
             .map_or(0.0, |best| NEEDED * best.repetitions_for(&context.problem, SHARP) * self.price);
-        let ample = ample
-            .max(knob("least_share", LEAST_SHARE) * context.effort.search)
-            .max(needed.min(0.1 * context.effort.search));
+        let ample = ample.max(LEAST_SHARE * context.effort.search).max(needed.min(0.1 * context.effort.search));
         let allowance = (left / rounds).min(ample * GROWTH.powi(self.round.saturating_sub(1).min(64) as i32));
-        let exploring = knob("exploring", EXPLORING) * allowance;
+        let exploring = EXPLORING * allowance;
         (self.round_ends, self.deadline) = (used + allowance, used + exploring);
         // A limit on the iterations leaves most of them to the descents.
-        let generations = ((knob("generations", 15.0) as u64) * layout.dimensions() as u64)
-            .clamp(knob("fewest_generations", 30.0) as u64, 200)
+        let generations = (GENERATIONS_A_DIMENSION * layout.dimensions() as u64)
+            .clamp(GENERATIONS[0], GENERATIONS[1])
             .min(context.effort.iterations.div_ceil(3));
         let [size, repetitions] = shape_for(context, layout.dimensions(), exploring / self.price / generations as f64);
         self.shape = [size, repetitions, generations];
@@ -194,16 +193,10 @@ impl Halving {
             return Ok(());
         }
 
-        crate::fit::trace!(
-            "explored shape {:?} done {done} used {:.3} price {:.1}",
-            self.shape,
-            context.evaluator.used() / context.effort.total,
-            self.price
-        );
         let start = |values: &Vec<f64>| Descent { price: self.price, ..Descent::new(layout.clone(), values) };
         let (dimensions, mut candidates) = (layout.dimensions(), population.candidates(&context.problem));
         let iteration = candidates.first().map_or(1.0, |values| noisy::iteration_price(context, &start(values)));
-        let each = f64::from(RUNGS * RUNG_ITERATIONS) * iteration * first as f64 * knob("each", 1.0);
+        let each = f64::from(RUNGS * RUNG_ITERATIONS) * iteration * first as f64;
         let most = (16 + 2 * dimensions * dimensions).min(most_at_once(context, dimensions));
         let count = (((self.round_ends - context.evaluator.used()) / each) as usize).min(most).max(1);
         // A population gathers at one minimum. Where the budget allows, descents from far afield look for others.
@@ -254,19 +247,6 @@ impl Halving {
         noisy::test(context, &mut self.running.iter_mut().collect::<Vec<_>>(), for_ranking).await?;
         self.running.retain(|descent| !descent.has_failed());
         by_loss(&mut self.running);
-        crate::fit::trace!(
-            "round {} rung {rung} reps {repetitions} rank {for_ranking} n {} used {:.3} spent {} agree {} best {:.4?}",
-            self.round,
-            self.running.len(),
-            context.evaluator.used() / context.effort.total,
-            context.evaluator.counters().spent,
-            self.agreeing,
-            self.running
-                .iter()
-                .take(2)
-                .map(|d| (d.level.squares, d.level.noise, d.radius, d.values(problem)))
-                .collect::<Vec<_>>()
-        );
         if rung + 1 < RUNGS {
             self.thin(context, rung + 1)
         } else {

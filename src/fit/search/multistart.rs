@@ -15,7 +15,6 @@ use super::proposals::{best_of, mirror_images, redrawn, scan};
 use super::smooth::{self, Precision};
 use crate::error::Result;
 use crate::fit::evaluate::Purpose;
-use crate::fit::knob;
 use crate::fit::objective::Trial;
 use crate::fit::problem::{Layout, Problem};
 use crate::fit::queue::try_join_all;
@@ -138,7 +137,7 @@ impl Multistart {
 
     /// The best of a sample are mostly flat curves, so half of the starts are not chosen at all.
     async fn random_starts(&self, context: &Context, layout: &Layout, random: &mut Philox) -> Result<Vec<Vec<f64>>> {
-        let usual = self.growth() * knob("starts", 1.0) * (8 + 4 * layout.dimensions()).min(48) as f64;
+        let usual = self.growth() * (8 + 4 * layout.dimensions()).min(48) as f64;
         let count = context
             .options
             .swarm_size
@@ -188,8 +187,7 @@ impl Multistart {
         let is_spent = context.left_to_search()
             < self.running.len() as f64 * smooth::iteration_price(self.running[0].dimensions());
         let goes_on = |descent: &Descent| {
-            let is_hopeless = descent.iterations >= GRACE
-                && descent.level.squares - knob("outlook", OUTLOOK) * descent.trend > cutoff;
+            let is_hopeless = descent.iterations >= GRACE && descent.level.squares - OUTLOOK * descent.trend > cutoff;
             // One that has joined the leader has nothing more to show.
             let has_joined = self.leader.as_ref().is_some_and(|leader| {
                 leader.is_near(descent, problem)

@@ -9,7 +9,6 @@ use super::descent::Descent;
 use super::slope::{Slope, scaled_residuals};
 use crate::error::Result;
 use crate::fit::evaluate::Point;
-use crate::fit::knob;
 use crate::fit::objective::{LossEstimate, Trial};
 use crate::model::MAX_REPETITIONS;
 
@@ -102,9 +101,9 @@ async fn survey<'a>(
     let standing = standing.filter(|(descent, _)| descent.dimensions() > 0).collect();
     let noise_of = |centre: &Trial| centre.level.noise * many as f64 / few as f64;
     let clouded = evaluator.for_all(standing, true, |(descent, centre): (&mut Descent, Trial)| {
-        let reach = (knob("reach", REACH_OVER_NOISE) * noise_of(&centre).sqrt())
-            .max(REACH_OVER_COST * centre.level.squares.max(0.0).sqrt());
-        let cloud = Cloud::new(problem, descent, reach, knob("widest", WIDEST));
+        let reach =
+            (REACH_OVER_NOISE * noise_of(&centre).sqrt()).max(REACH_OVER_COST * centre.level.squares.max(0.0).sqrt());
+        let cloud = Cloud::new(problem, descent, reach, WIDEST);
         (descent, centre, cloud)
     })?;
     let trials = evaluator.evaluate_each(clouded.iter().map(|(.., cloud)| &cloud.points[..]).collect(), 2, few).await?;

@@ -33,7 +33,7 @@ pub enum SampleFault {
     Missing = 0,
     /// The values jump away from the trace and back, as dark frames, saturated frames and spikes do.
     Outlier = 1,
-    /// One value is repeated for longer than the noise allows.
+    /// One value is repeated, or the values lie on a smooth line, for longer than the noise allows.
     Frozen = 2,
     /// The values jump to and fro, as when tracking is lost.
     Erratic = 3,
@@ -88,6 +88,7 @@ impl<'a> Samples<'a> {
 
         samples.leave_out(&spikes::fill_values(&samples.values), SampleFault::Outlier, least);
         samples.leave_out(&plateaus::frozen(&samples.values), SampleFault::Frozen, least);
+        samples.leave_out(&plateaus::smooth_runs(&samples.values), SampleFault::Frozen, least);
         samples.leave_out_abrupt_changes(ERRATIC_STEP_SHARE, least);
         Ok(samples)
     }

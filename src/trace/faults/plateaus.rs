@@ -100,6 +100,36 @@ pub fn frozen(values: &[f64]) -> Vec<Range<usize>> {
     runs(values).filter(is_unlikely).filter(is_frozen).collect()
 }
 
+/// The smooth, sloping runs of a noisy signal. A clipped or frozen stretch becomes one when a drift is subtracted.
+pub fn smooth_runs(values: &[f64]) -> Vec<Range<usize>> {
+    /// Noise has a second difference below this share of its deviation once in 60 times. A run has so many in a row.
+    const QUIET: f64 = 0.02;
+    const LEAST_BENDS: usize = 6;
+    let bends: Vec<f64> = values.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2]).collect();
+    if bends.len() < LEAST_BENDS + 2 * NEIGHBOURS {
+        return Vec::new();
+    }
+    let quiet = QUIET * robust_deviation(bends.clone());
+    if quiet <= resolution(values) {
+        return Vec::new();
+    }
+    let is_noisy = |some: Option<&[f64]>| {
+        let is_turn = |pair: &&[f64]| pair[0] * pair[1] < 0.0 && pair[0].abs().min(pair[1].abs()) > 5.0 * quiet;
+        some.is_some_and(|some| some.windows(2).filter(is_turn).count() >= 2)
+    };
+    let (mut found, mut start) = (Vec::new(), 0usize);
+    for run in bends.chunk_by(|a, b| (a.abs() < quiet) == (b.abs() < quiet)) {
+        let end = start + run.len();
+        let is_smooth = run.len() >= LEAST_BENDS && run[0].abs() < quiet && values[start] != values[end];
+        let before = start.checked_sub(NEIGHBOURS).map(|from| &bends[from..start]);
+        if is_smooth && is_noisy(before) && is_noisy(bends.get(end..end + NEIGHBOURS)) {
+            found.push(start..end + 2);
+        }
+        start = end;
+    }
+    found
+}
+
 /// The value at which the peaks of a signal that points up stay for several samples.
 pub struct Ceiling {
     level: f64,

@@ -109,8 +109,17 @@ fn pass_midnight(ms: &mut [f64]) -> bool {
 /// The ms since the first date, in the one order of day, month and year that makes sense of all of them.
 fn read_dates(cells: &[String], order: Option<DateOrder>, place: &dyn Fn(usize) -> String) -> Result<Vec<f64>> {
     let first = Stamp::parse_any(&cells[0]).filter(|stamp| stamp.assumes_order);
-    // Points stand between the numbers only where the day comes first.
-    let has_points = cells[0].split([' ', 'T']).next().is_some_and(|date| date.contains('.'));
+    // Points stand between the numbers where the day comes first, unless that would leave only the year to change.
+    fn split_year(cell: &str) -> Option<(&str, &str)> {
+        cell.split([' ', 'T']).next()?.rsplit_once('.')
+    }
+    let has_points = split_year(&cells[0]).is_some_and(|(day, year)| {
+        !cells
+            .iter()
+            .filter_map(|cell| split_year(cell))
+            .find(|own| *own != (day, year))
+            .is_some_and(|own| own.0 == day)
+    });
     let orders = match order {
         Some(order) => vec![order],
         None if first.is_none() || has_points => vec![DateOrder::DayFirst],

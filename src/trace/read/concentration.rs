@@ -21,7 +21,10 @@ pub fn convert(
         let what = if name.is_empty() { format!("Calcium in {source}") } else { format!("'{name}' in {source}") };
         let quantity = quantity_of(column).to_owned();
         let titled_unit = unit_in(&quantity);
-        // An error bar beside calcium must stay in the same unit as the calcium.
+        // An error bar beside calcium must stay in the same unit as the calcium. A count may stand between them.
+        if unit_on_the_left.is_some() && !is_target && quantity.eq_ignore_ascii_case("n") {
+            continue;
+        }
         if let Some(unit) = unit_on_the_left.take().filter(|_| titled_unit.is_none() && title::is_error_bar(&quantity))
             && convert_error_bar(column, unit)
         {
@@ -109,12 +112,14 @@ fn targets_of_options(columns: &[Cells], options: &ReadOptions, source: &Source)
 /// Warns of a column that was not converted, and that could be mistaken for calcium in micromolar.
 fn doubt_as_written(what: &str, title: &str, levels: &[f64]) -> Option<Warning> {
     let unit = title::split_unit(title).1;
+    // As in `10^-7 M`.
+    let is_scaled = unit.contains(char::is_numeric) && (unit.ends_with('M') || unit.contains("mol"));
     if title::is_ratio(title) {
         let message = format!("{what} is a ratio, not a concentration. For calcium in micromolar, give Calibration.");
         Some(Warning { identifier: c"swarmfit:trace:calibration", message })
     } else if !title::is_calcium(title) {
         None
-    } else if ["nm", "mm"].contains(&unit.to_lowercase().as_str()) {
+    } else if ["nm", "mm"].contains(&unit.to_lowercase().as_str()) || is_scaled {
         let message = format!(
             "{what} was left as written, since '{unit}' is not plainly the unit of a concentration there. If it is \
              one, give CalciumUnit."

@@ -12,7 +12,6 @@ use crate::fit::inference::estimate::Estimate;
 use crate::fit::inference::pipeline::after_search;
 use crate::fit::inference::refine::{Refinement, Seeds, refine};
 use crate::fit::inference::reweight::reweigh;
-use crate::fit::knob;
 use crate::fit::options::FitOptions;
 use crate::fit::problem::{Experiment, Layout, Problem, Slot, shared_parameters};
 use crate::fit::queue::try_join_all;
@@ -141,7 +140,7 @@ async fn search_shared(context: &mut Context) -> Result<(Vec<Descent>, Exit)> {
         context.options.starts.iter().map(|start| shared.values_of(start)).collect(),
     );
     context.set_problem(shared.clone());
-    let found = search(context, "compare", knob("shared", SHARED_SEARCH)).await?;
+    let found = search(context, "compare", SHARED_SEARCH).await?;
     context.set_problem(full.clone());
     context.starts = starts;
     let layout = Layout::new(&full, |parameter| context.options.separate[parameter]);

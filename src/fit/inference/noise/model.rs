@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::fit::inference::absorbed::{Absorbed, strong_directions};
 use crate::fit::inference::distributions::{chi2_critical, median, mixture_critical, normalize_logarithms};
 use crate::fit::inference::estimate::Estimate;
-use crate::fit::knob;
 use crate::fit::problem::{Problem, Realizations};
 use crate::fit::search::Context;
 
@@ -28,6 +27,9 @@ const MOST_RUNS: f64 = 1e7;
 /// The prior chances of one run, of up to `FEW_RUNS`, and of more: without Sigma, and with it.
 const CHANCES_OF_RUNS: [[f64; 3]; 2] = [[0.25, 0.2, 0.08], [0.02, 0.02, 0.03]];
 const FEW_RUNS: f64 = 30.0;
+/// Runs with a smaller chance are left out. The fit absorbs most of a run's scatter, so the residuals can seldom exclude
+/// it, and a small chance of it would widen the intervals of plain noise severalfold.
+const LIKELY_ENOUGH: f64 = 0.42;
 
 /// Experiments that have one w: a single one, or several short ones.
 struct Block {
@@ -37,6 +39,7 @@ struct Block {
     rows: Vec<usize>,
     runs: DMatrix<f64>,
     shares: Vec<f64>,
+    chance_of_runs: f64,
     is_inferred: bool,
     /// A column for each replicate, at all of the block's rows, and the draws of 1 over their chi-square.
     replicates: Option<(DMatrix<f64>, Vec<f64>)>,
@@ -53,6 +56,8 @@ pub struct NoiseModel {
 /// What the residuals say of the runs in one experiment's data.
 pub struct RunFinding {
     pub chance: f64,
+    /// Whether the intervals allow for them.
+    pub are_counted: bool,
     /// The median of their number, where it is finite.
     pub count: f64,
     pub is_inferred: bool,
@@ -66,7 +71,6 @@ fn shares_for(realizations: Realizations, has_runs: bool, has_sigma: bool) -> Ve
         Realizations::Given(count) => vec![(count.recip(), 1.0)],
         Realizations::Inferred => {
             let [one, few, many] = CHANCES_OF_RUNS[usize::from(has_sigma)];
-            let (one, few) = (one * knob("one", 1.0), few * knob("few", 1.0));
             let counts = (0..).map(|power| 2.0 * RUN_STEP.powi(power)).take_while(|&count| count < MOST_RUNS);
             let prior = |count: f64| {
                 RUN_STEP.ln()
@@ -210,12 +214,13 @@ impl Block {
             Trace::new(own, &samples, &own_runs.select_rows(&places), &shares)
         })?;
         // The channels of one run are not independent witnesses.
-        let temper = knob("temper", 1.0) / (weighed.len() as f64).sqrt();
+        let temper = (weighed.len() as f64).sqrt().recip();
         let evidence =
             |at: usize| weighed.iter().map(|(_, posteriors)| posteriors[at].evidence.max(-1e100)).sum::<f64>();
         let mut chances: Vec<f64> = (0..shares.len()).map(|at| shares[at].1.ln() + temper * evidence(at)).collect();
         normalize_logarithms(&mut chances);
-        if chances[0] > knob("no_runs", 0.8) {
+        let chance_of_runs = 1.0 - chances[0];
+        if chance_of_runs < LIKELY_ENOUGH {
             chances = vec![1.0];
         }
         let choose = |draw: usize| {
@@ -247,6 +252,7 @@ impl Block {
             rows,
             runs: own_runs,
             shares: chosen.iter().map(|&at| shares[at].0).collect(),
+            chance_of_runs,
             is_inferred: first.realizations == Realizations::Inferred,
             replicates,
         })
@@ -390,7 +396,8 @@ impl NoiseModel {
             let some: Vec<f64> = block.shares.iter().copied().filter(|&share| share > 0.0).collect();
             let parts = block.runs.tr_mul(&plain.select_rows(&block.rows));
             RunFinding {
-                chance: some.len() as f64 / DRAWS as f64,
+                chance: block.chance_of_runs,
+                are_counted: !some.is_empty(),
                 count: median(&some).recip(),
                 is_inferred: block.is_inferred,
                 are_of_two_kinds: parts.as_slice().chunks(parts.nrows()).any(is_bimodal),

@@ -3,7 +3,6 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::fit::inference::distributions::normalize_logarithms;
-use crate::fit::knob;
 use crate::interrupt::check_interrupt;
 
 /// The prior chance that the noise has one size throughout: without Sigma, and as a multiple of a Sigma.
@@ -181,10 +180,8 @@ impl Samples {
         let ones = DVector::repeat(self.residuals.len(), 1.0);
         let mut all =
             if self.dof() < FEWEST_DOF || self.residuals.amax() == 0.0 { Vec::new() } else { self.candidates() };
-        let (constant, others) = (
-            knob("constant", CHANCE_OF_CONSTANT[usize::from(self.has_sigma)]),
-            all.iter().map(|one| one.prior).sum::<f64>(),
-        );
+        let (constant, others) =
+            (CHANCE_OF_CONSTANT[usize::from(self.has_sigma)], all.iter().map(|one| one.prior).sum::<f64>());
         if all.is_empty() {
             return vec![Shape { sizes: ones, chance: 1.0, is_constant: true }];
         }

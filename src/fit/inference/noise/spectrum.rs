@@ -8,7 +8,6 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 use super::cosines;
 use super::shape::{Samples, Shape, autocorrelation};
 use crate::fit::inference::distributions::{SIGNIFICANCE, chi2_sf};
-use crate::fit::knob;
 
 /// Where a candidate spectrum falls to a half, in half-waves over the record.
 const CORNERS: [f64; 8] = [1.0, 2.0, 4.0, 7.0, 12.0, 22.0, 45.0, 150.0];
@@ -29,6 +28,8 @@ const RATIO_WIDTH: f64 = 4.0;
 const MOST_FAST_DOF: f64 = 100.0;
 /// An absorbed direction is among the slow cosines if this share of its square is.
 const SLOW_SHARE: f64 = 0.1;
+/// A sample of runs misses what they seldom do, so no direction has less than this share of their mean variance.
+const LEAST_RUN_VARIANCE: f64 = 1e-6;
 
 pub struct Spectrum {
     /// Along each slow cosine.
@@ -46,7 +47,7 @@ pub fn spectra(samples: &Samples) -> Vec<Spectrum> {
     if samples.is_ordered && samples.dof() >= FEWEST_DOF {
         let corners = || CORNERS.into_iter().filter(|&corner| corner < samples.residuals.len() as f64);
         let total = corners().count() as f64 * FORMS.iter().map(|form| form.2).sum::<f64>();
-        all[0].prior = knob("white", CHANCE_OF_WHITE);
+        all[0].prior = CHANCE_OF_WHITE;
         for (corner, (order, floor, prior)) in corners().flat_map(|corner| FORMS.map(|form| (corner, form))) {
             all.push(Spectrum {
                 variances: frequencies.map(|frequency| floor + (1.0 + (frequency / corner).powi(2)).powi(-order)),
@@ -132,8 +133,7 @@ impl Reduced {
         if let Some(runs) = self.runs.as_ref().filter(|runs| with_runs && !runs.is_empty()) {
             let shape =
                 SymmetricEigen::new(factor.solve_lower_triangular(&factor.solve_lower_triangular(runs)?.transpose())?);
-            // A sample of runs misses what they seldom do.
-            let floor = knob("run_floor", 1e-6) * shape.eigenvalues.mean();
+            let floor = LEAST_RUN_VARIANCE * shape.eigenvalues.mean();
             (parts, of_runs) = (shape.eigenvectors.tr_mul(&parts), shape.eigenvalues.map(|value| value.max(floor)));
         }
         Some(Diagonal { squares: parts.map(|part| part * part), of_runs, ln_determinant })
@@ -200,9 +200,9 @@ impl Reduced {
                 if samples.has_sigma && shape.is_constant {
                     let passes = dof == 0.0 || share > 0.0 || chi2_sf(self.variance * dof, dof) > SIGNIFICANCE;
                     if spectrum.is_white && passes {
-                        offer(1.0, knob("stated", CHANCE_AS_STATED), true);
+                        offer(1.0, CHANCE_AS_STATED, true);
                     }
-                    prior *= 1.0 - knob("stated", CHANCE_AS_STATED);
+                    prior *= 1.0 - CHANCE_AS_STATED;
                 }
                 if share > 0.0 {
                     if spectrum.is_white && !(is_given && samples.has_sigma) {

@@ -6,7 +6,6 @@ use super::cosines;
 use super::shape::{Samples, Shape};
 use super::spectrum::{Hypothesis, Reduced, Spectrum, spectra};
 use crate::fit::inference::distributions::normalize_logarithms;
-use crate::fit::knob;
 
 /// Where plain noise has this chance, the other candidates are dropped, and the intervals are the textbook's.
 const PLAIN_ENOUGH: f64 = 0.8;
@@ -76,8 +75,7 @@ impl Trace {
             };
             let is_plain = |one: &Hypothesis| shapes[one.shape].is_constant && spectra[one.spectrum].is_white;
             let tests: [&dyn Fn(&Hypothesis) -> bool; 3] = [&|one| one.is_stated, &is_plain, &|_| true];
-            let is_kept =
-                tests.into_iter().find(|is_it| chance_of(is_it) > knob("plain", PLAIN_ENOUGH)).unwrap_or(&|_| true);
+            let is_kept = tests.into_iter().find(|is_it| chance_of(is_it) > PLAIN_ENOUGH).unwrap_or(&|_| true);
             let kept = hypotheses.iter().zip(&chances).filter(|(one, chance)| is_kept(one) && **chance > 1e-7);
             let summed = kept.scan(0.0, |sum, (&one, chance)| {
                 *sum += chance;

@@ -22,6 +22,7 @@ const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
 #[derive(Clone, Debug)]
 pub struct UserModel {
     settings: Arc<Settings>,
+    parameters: usize,
     program: Program,
     constants: Constants,
     job: Job,
@@ -71,12 +72,23 @@ impl UserModel {
             ("ARRAYS", job.arrays),
         ];
         let program = Program::of_user(Arc::clone(&settings.code), sizes, job.channels);
-        Ok(Self { program, settings, constants: Constants::new(constants), job, refusal })
+        Ok(Self { program, settings, parameters, constants: Constants::new(constants), job, refusal })
     }
 
     /// The same model, in which an output that a repetition does not record has this value and not 0.
     pub fn with_unrecorded(self, unrecorded: f64) -> Self {
         Self { job: Job { unrecorded, ..self.job }, ..self }
+    }
+
+    fn check_parameter_count(&self) -> Result<()> {
+        let (code, given) = (&self.settings.code, self.parameters);
+        code.highest_parameter_index().filter(|&index| index >= given).map_or(Ok(()), |index| {
+            Err(Status::WrongCount.error(format!(
+                "'{}' reads the parameter with index {index}, so Parameters must have at least {} names; got {given}.",
+                code.name(),
+                index.saturating_add(1)
+            )))
+        })
     }
 
     fn check_lattice(&self, device: Device) -> Result<()> {
@@ -148,6 +160,7 @@ impl Simulator for UserModel {
     }
 
     fn prepare(&self, device: Device) -> Result<RunFacts> {
+        self.check_parameter_count()?;
         self.check_lattice(device)?;
         let (runtime, mode) = (Runtime::get(), self.settings.compile);
         match runtime.resolve(device)? {

@@ -30,6 +30,15 @@ pub fn read(lines: Lines, options: &ReadOptions, source: &Source) -> Result<Opti
         let rows = lines.filled().take(REACH).map(|line| Row::new(line, delimiter));
         rows.filter(|row| row.run.len() >= shortest)
     };
+    for row in lines.filled().take(REACH).map(|line| Row::new(line, delimiter)) {
+        if let Some([one, other]) = row.mixed_units() {
+            return Err(Status::TraceFormat.error(format!(
+                "The times on {} mix the units '{one}' and '{other}'. Write them in one unit, or give 'Layout', \
+                 'columns' if they are titles.",
+                source.line(row.line)
+            )));
+        }
+    }
     let Some(head) = candidates().find(|row| row.axis_title().is_some()).or_else(|| candidates().next()) else {
         return match is_forced {
             true => Err(Status::TraceFormat.expected(source, "a file with rows of several numbers", "none")),
@@ -164,7 +173,8 @@ impl<'a> Shape<'a> {
             Some(!self.is_lead_empty)
         } else if head.axis_title().is_some() {
             // `t1`, `t2` and `t3` may as well be the columns of three trials.
-            Some(head.is_plain() || !head.suffix.is_empty() || self.are_others_named() || head.prefix.contains('='))
+            let is_named = self.are_others_named() || head.titles_identifiers();
+            Some(head.is_plain() || !head.suffix.is_empty() || is_named || head.prefix.contains('='))
         } else if head.rate_column().is_some() {
             Some(true)
         } else if !head.is_plain() {
@@ -175,7 +185,7 @@ impl<'a> Shape<'a> {
         } else if self.are_others_named() {
             Some(head.titles_names() || self.is_wide())
         } else if !self.is_lead_empty {
-            Some(head.lead().iter().any(|cell| title::is_identifier(cell) && !title::is_counter(cell)))
+            Some(head.titles_identifiers())
         } else if self.is_wide() {
             // There are only numbers, and the times run along the first row or down the first column.
             (!is_even(&self.whole_first_column())).then_some(true)

@@ -100,6 +100,23 @@ impl<'a> Row<'a> {
         !self.lead().is_empty() && self.lead().iter().all(|cell| cell.is_empty() || is_title(cell))
     }
 
+    /// Whether a leading cell is a title such as `Mouse`, under which numbers are names and not times.
+    pub fn titles_identifiers(&self) -> bool {
+        self.lead().iter().any(|cell| title::is_identifier(cell) && !title::is_counter(cell))
+    }
+
+    /// Two units, if the row heads traces with times such as `30 min` and `1 h`.
+    pub fn mixed_units(&self) -> Option<[&'a str; 2]> {
+        let unit_of = |cell: &&'a str| {
+            let (prefix, _, suffix) = split_number(cell)?;
+            TimeUnit::look_up(suffix).filter(|_| prefix.is_empty()).map(|unit| (suffix, unit))
+        };
+        let units: Vec<_> = self.cells.iter().rev().map_while(unit_of).collect();
+        let lead = &self.cells[..self.cells.len() - units.len()];
+        let is_heading = units.len() >= 3 && lead.iter().all(|cell| cell.is_empty() || title::is_identifier(cell));
+        units.iter().find(|(_, unit)| is_heading && *unit != units[0].1).map(|(other, _)| [*other, units[0].0])
+    }
+
     /// The leading cell that is titled as a sample rate.
     pub fn rate_column(&self) -> Option<usize> {
         self.lead().iter().position(|title| settings::rate_scale(title).is_some())
