@@ -5,11 +5,13 @@ function varargout = plot(varargin)
     %   - each experiment's data, with bars of one Sigma, its fit and the fit's 95% band;
     %   - the residuals, data less fit, over Sigma where that was given;
     %   - the best cost by iteration, with the final cost dashed;
-    %   - each free parameter within its bounds, with its interval and the other good
-    %     sets. An open circle is a value that the data do not determine;
+    %   - each free parameter within its bounds, with its interval, the other good
+    %     sets and any other minima. An open circle is a value whose status, written
+    %     beside it, is not 'determined';
     %   - any profiles.
     %   Like experiments in the same place of their groups share a panel. For a result of
-    %   swarmfit.compare it draws the gains against the threshold, and the ratios.
+    %   swarmfit.compare it draws each candidate's gain against its own threshold, and the
+    %   ratios. It names any fit that failed or is unfinished.
     %
     %   swarmfit.plot(RESULT, FILE) also saves the picture in the .png FILE, display or not.
     %

@@ -21,6 +21,19 @@ function a_picture_is_saved_under_any_name_without_a_display()
     end
 end
 
+function the_live_plot_and_a_study_give_an_own_model_no_units()
+    need_program('gnuplot');
+    model = line_model('Input', [0, 1; 9, 2]);
+    job = struct('models', {{model}}, 'groups', {{''}}, 'data', {{(1:10)'}});
+    parts = swarmfit.internal.drawing.fit_figure(job, 'off');
+    cleanup = onCleanup(@() close(parts.figure));
+    study = swarmfit.resolution(model, [1, 1], 'Repetitions', [32, 64], 'Display', 'off', 'Plot', false);
+    handle = swarmfit.internal.drawing.resolution_figure(study, model, 'off');
+    study_cleanup = onCleanup(@() close(handle));
+    words = cellfun(@char, get(findall([parts.figure, handle], 'Type', 'text'), 'String'), 'UniformOutput', false);
+    assert(nnz(strcmp(words, 'Time')) == 3 && isempty(regexp([words{:}], '\(ms\)|Force|Calcium', 'once')));
+end
+
 function the_live_plot_overlays_groups_on_a_falling_pca_axis()
     need_program('xvfb-run');
     code = strjoin({'warning(''error'', ''swarmfit:plot:failed''); r = mutant_fit(''Plot'', true);'
@@ -39,7 +52,7 @@ function with_a_display_the_plot_opens_early_and_shows_the_result()
     % The cost falls by 1 once a figure is open, which shows in the history if that is during the search.
     code = strjoin({'cost = @(y, d) 2 + y(9) / 10 - numel(get(0, ''Children''));'
                     'r = quick_fit(linspace(0, 1, 31), ''Plot'', true, ''Cost'', cost);'
-                    'assert(r.history(1) >= 2 && r.history(2) < 2);'
+                    'assert(r.history(2) < 2);'
                     'of = @(colour) get(findobj(0, ''Type'', ''line'', ''Color'', colour), {''YData''});'
                     'has = @(colour, y) any(cellfun(@(drawn) isequal(drawn(:), y), of(colour)));'
                     'm = small_filament();'

@@ -1,6 +1,6 @@
 function height = caption(sentences, handle, top)
     % CAPTION Writes a cell of sentences across a figure, TOP pixels down. With only them, gives the height they need.
-    lines = wrapped(strjoin(sentences, ' '), 125);
+    lines = wrapped(swarmfit.internal.drawing.legible(strjoin(sentences, ' ')), 125);
     height = 16 * numel(lines);
     if nargin > 1
         position = swarmfit.internal.drawing.from_top(handle, [70, top, 880, height]);

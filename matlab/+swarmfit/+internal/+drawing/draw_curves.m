@@ -26,6 +26,9 @@ function draw_curves(handle, box, view, experiments)
     largest = 0;
     markers = {'none', '+'};
     for curve = curves
+        if numel(curve.x) > 500  % a white edge keeps the fit clear of a cloud of data
+            line(curve.x, curve.prediction, 'Parent', above, 'Color', 'w', 'LineWidth', 3.5);
+        end
         line(curve.x, curve.prediction, 'Parent', above, 'Color', curve.colour, 'LineWidth', 1.5, ...
              'Marker', markers{1 + isscalar(curve.x)}, 'Tag', 'prediction');
         residuals = curve.data - curve.prediction;
@@ -44,11 +47,7 @@ function curve = curve_of(experiment, channel, groups)
     for name = {'data', 'prediction', 'sigma', 'band'}
         curve.(name{1}) = experiment.(name{1})(order, channel);
     end
-    curve.colour = swarmfit.internal.drawing.group_colour(groups, experiment.group);
-    curve.data_colour = curve.colour;
-    if isscalar(unique(groups))
-        curve.data_colour = [0.2, 0.2, 0.2] + 0.4 * (numel(order) > 150);  % a dark cloud would hide the fit
-    end
+    [curve.data_colour, curve.colour] = swarmfit.internal.drawing.curve_colours(groups, experiment.group);
     curve.diameter = 3.5 - nnz(numel(order) > [30, 150]);
 end
 

@@ -1,6 +1,6 @@
 function draw_parameters(handle, box, result, shown)
     % DRAW_PARAMETERS A row for each of the parameters SHOWN, from its lower to its upper bound.
-    %   It has the good sets, the best, and the interval or why there is none. Words go on both sides of BOX.
+    %   It has the good sets, the minima, and the interval or why there is none. Words go on both sides of BOX.
 
     parent = swarmfit.internal.drawing.row_panel(handle, box, '', numel(shown));
     set(parent, 'XLim', [-0.03, 1.03], 'XTick', [0, 1], 'XTickLabel', {'Lower', 'Upper'}, 'Tag', 'parameters');
@@ -13,35 +13,39 @@ function draw_parameters(handle, box, result, shown)
                                        [0.9, 0.9, 0.9]);
     swarmfit.internal.drawing.plain_text(parent, beside(8), above, 'Range', 'Color', [0.4, 0.4, 0.4]);
     swarmfit.internal.drawing.plain_text(parent, beside(135), above, 'Value (95% interval)', 'Color', [0.4, 0.4, 0.4]);
-    labels = swarmfit.internal.drawing.group_labels(result.group);
+    [grey, red] = deal([0.6, 0.6, 0.6], [0.65, 0.1, 0.1]);
     for row = rows_down'
         k = shown(row);
-        colour = colour_of(result.names{k}, labels);
-        if result.identifiable(k)
-            line(share(result, k, result.ci(k, :)), [row, row], 'Parent', parent, 'Color', 0.6 + 0.4 * colour, ...
-                 'LineWidth', 6, 'Tag', 'interval');
+        colour = colour_of(result.names{k}, cellstr(result.group));
+        [words, has_interval, is_open] = verdict(result, k);
+        if has_interval
+            line(share(result, k, result.ci(k, :)), [row, row], 'Parent', parent, 'Color', 0.7 + 0.3 * colour, ...
+                 'LineWidth', 6 - 3 * is_open, 'Tag', 'interval');
         end
         others = share(result, k, result.goodX(2:end, k));
-        swarmfit.internal.drawing.dots(parent, others, row + 0 * others, [0.6, 0.6, 0.6], 2.5, 'Tag', 'good');
+        swarmfit.internal.drawing.dots(parent, others, row + 0 * others, grey, 2.5, 'Tag', 'good');
+        if size(result.minima, 1) > 1
+            others = share(result, k, result.minima(2:end, k));
+            swarmfit.internal.drawing.dots(parent, others, row + 0 * others, red, 6, 'Marker', 'd', ...
+                                           'MarkerFaceColor', 'none', 'Tag', 'minimum');
+        end
         best = swarmfit.internal.drawing.dots(parent, share(result, k, result.x(k)), row, colour, 4.5, 'Tag', 'best');
-        [words, is_open] = verdict(result, k);
         if is_open
             set(best, 'MarkerFaceColor', 'none');
         end
         swarmfit.internal.drawing.plain_text(parent, beside(-8), row, ...
-                                             swarmfit.internal.values.shortened(result.names{k}, 17), 'HorizontalAlignment', 'right');
+                                             swarmfit.internal.drawing.name_label(result.names, k, 17), ...
+                                             'HorizontalAlignment', 'right');
         scales = {'', ', log'};
         searched = sprintf('%.3g to %.3g%s', result.lower(k), result.upper(k), scales{1 + result.log10(k)});
-        write_within(parent, beside(8), row, searched, 122, 8, [0.4, 0.4, 0.4]);
-        write_within(parent, beside(135), row, words, 196, 9, [0.65, 0.1, 0.1] * is_open);
+        swarmfit.internal.drawing.write_within(parent, beside(8), row, searched, 122, 8, [0.4, 0.4, 0.4]);
+        swarmfit.internal.drawing.write_within(parent, beside(135), row, words, 246, 9, red * is_open);
     end
-end
-
-function write_within(parent, x, y, words, pixels, points, colour)
-    % Exponents lose their padding, and the type shrinks if need be. A character is 3/4 pixel wide for each point.
-    words = regexprep(words, {'e\+0*', 'e-0*'}, {'e', 'e-'});
-    points = min(points, floor(pixels / (0.75 * numel(words))));
-    swarmfit.internal.drawing.plain_text(parent, x, y, words, 'Color', colour, 'FontSize', points);
+    key = {'Other good sets', grey, 'dot'; 'Other minima', red, 'diamond'};
+    key = key([size(result.goodX, 1), size(result.minima, 1)] > 1, :);
+    if ~isempty(key)
+        swarmfit.internal.drawing.key_strip(handle, box(2) + box(4) + 26, key, box(1) + box(3) + 30);
+    end
 end
 
 function shares = share(result, k, values)
@@ -52,21 +56,24 @@ function shares = share(result, k, values)
     shares = (values / 2 - ends(1) / 2) / diff(ends / 2);  % halves, since the range may overflow
 end
 
-function colour = colour_of(name, labels)
+function colour = colour_of(name, groups)
     colour = [0.2, 0.2, 0.2];
     owner = strtok(name, '.');
-    if any(strcmp(labels, owner))
-        colour = swarmfit.internal.drawing.group_colour(labels, owner);
+    if any(strcmp(groups, owner))
+        colour = swarmfit.internal.drawing.group_colour(groups, owner);
     end
 end
 
-function [words, is_open] = verdict(result, k)
-    is_open = any(strcmp(result.status{k}, {'not determined', 'on a bound'}));
-    if result.identifiable(k)
+function [words, has_interval, is_open] = verdict(result, k)
+    status = result.status{k};
+    is_open = ~any(strcmp(status, {'determined', 'unknown'}));
+    is_narrowed = diff(share(result, k, result.ci(k, :))) < 1 - 1e-9;  % the whole range says nothing
+    has_interval = any(strcmp(status, {'determined', 'not unique'})) || (strcmp(status, 'unresolved') && is_narrowed);
+    words = sprintf('%.3g', result.x(k));
+    if has_interval
         words = swarmfit.internal.drawing.with_interval(result.x(k), result.ci(k, :));
-    elseif strcmp(result.status{k}, 'unknown')
-        words = sprintf('%.3g', result.x(k));
-    else
-        words = sprintf('%.3g, %s', result.x(k), result.status{k});
+    end
+    if is_open
+        words = [words ', ' status];
     end
 end

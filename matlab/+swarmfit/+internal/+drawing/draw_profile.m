@@ -1,8 +1,11 @@
-function draw_profile(handle, box, profile, best, is_log)
-    % DRAW_PROFILE The rise of chi-square along one parameter, with the threshold, its interval and the BEST value.
+function draw_profile(handle, box, profile, result)
+    % DRAW_PROFILE The rise of chi-square along one parameter, with the threshold, its interval and the best value.
+    own = find(strcmp(result.names, profile.name), 1);
+    [best, is_log] = deal(result.x(own), result.log10(own));
     parent = swarmfit.internal.drawing.panel(handle, swarmfit.internal.drawing.from_top(handle, box), '', ...
                                              '\Delta\chi^2', 'FontSize', 9, 'Tag', 'profile', 'Layer', 'top');
-    swarmfit.internal.drawing.heading(parent, ['Profile of ' swarmfit.internal.values.shortened(profile.name, 13)]);
+    name = swarmfit.internal.drawing.name_label(result.names, own, 13);
+    swarmfit.internal.drawing.heading(parent, ['Profile of ' name]);
     across = swarmfit.internal.drawing.span_axis(parent, 'X', [profile.values; profile.ci(:)], is_log);
     % A steep wall would hide the part near the threshold.
     top = max([1.3 * profile.threshold; min(profile.chi2, 5 * profile.threshold)]);

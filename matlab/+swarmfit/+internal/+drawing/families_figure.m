@@ -4,12 +4,21 @@ function handle = families_figure(found, visible)
     palette = [0, 114, 178; 213, 94, 0; 0, 158, 115; 204, 121, 167; 230, 159, 0; 86, 180, 233
                0, 0, 0; 120, 60, 200; 140, 86, 75; 128, 128, 128; 170, 170, 0; 200, 0, 60] / 255;
     width = numel(found.names);
-    handle = swarmfit.internal.drawing.new_figure(visible, min(360 + 14 * width, 1000));
+    height = min(360 + 14 * width, 1000);
+    handle = swarmfit.internal.drawing.new_figure(visible, height);
     % The names run down the side, where long ones have room. The legend lies to the right of the range.
     parent = swarmfit.internal.drawing.panel(handle, [0.14, 0.13, 0.83, 0.82], ...
-                                             'Share of the range between the bounds', '', 'XLim', [-0.03, 1.45], 'XTick', 0:0.2:1, 'YLim', ...
-                                             [0.5, width + 0.5], 'YDir', 'reverse', 'YTick', 1:width, 'YTickLabel', found.names, 'YGrid', 'on', ...
-                                             'TickLabelInterpreter', 'none');
+                                             'Share of the range between the bounds', '', 'XLim', [-0.03, 1.45], ...
+                                             'XTick', 0:0.2:1, 'YLim', [0.5, width + 0.5], 'YDir', 'reverse', ...
+                                             'YTick', 1:width, 'YTickLabel', {' '}, 'YGrid', 'on');
+    for k = 1:width
+        name = swarmfit.internal.drawing.name_label(found.names, k, 17);
+        swarmfit.internal.drawing.plain_text(parent, -0.045, k, name, 'HorizontalAlignment', 'right');
+    end
+    note = swarmfit.internal.drawing.font_note(found.names);
+    if ~isempty(note)
+        swarmfit.internal.drawing.caption(note, handle, 1);
+    end
     colours = palette(mod(0:found.count - 1, size(palette, 1)) + 1, :);
     for family = found.count:-1:1
         % One line with gaps draws much faster than a line for each set.

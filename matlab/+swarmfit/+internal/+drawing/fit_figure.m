@@ -5,14 +5,14 @@ function parts = fit_figure(job, visible)
 
     panels = swarmfit.internal.drawing.curve_panels(job.models, job.groups, 1:numel(job.models), 1:4);
     panels = panels(1:min(end, 6));
-    [driver, driver_label] = input_of(job.models);
+    [driver, driver_labels] = input_of(job.models);
     across = 1 + (numel(panels) > 3 && isempty(driver));
     down = ceil(numel(panels) / across);
     pitch = max(330 + 130 * isempty(driver), 190 * down) / down;
     height = 46 + pitch * down + 130 * ~isempty(driver);
     parts.figure = swarmfit.internal.drawing.new_figure(visible, height);
-    panel = @(box, varargin) swarmfit.internal.drawing.panel(parts.figure, ...
-                                                             swarmfit.internal.drawing.from_top(parts.figure, box), varargin{:});
+    place = @(box) swarmfit.internal.drawing.from_top(parts.figure, box);
+    panel = @(box, varargin) swarmfit.internal.drawing.panel(parts.figure, place(box), varargin{:});
     key = {'Measurement', [1, 0, 0], 'dot'; 'Model', [0, 0, 1], 'line'};
     labels = swarmfit.internal.drawing.group_labels(job.groups);
     if numel(labels) > 1
@@ -38,7 +38,7 @@ function parts = fit_figure(job, visible)
     parts.curves = [curves{:}];
 
     if ~isempty(driver)
-        below = panel([80, height - 140, width - 80, 84], 'Time (ms)', driver_label);
+        below = panel([80, height - 140, width - 80, 84], driver_labels{:});
         swarmfit.internal.drawing.span_axis(below, 'X', [view.x; driver(1)]);
         driver = driver(1:min(end, nnz(driver(:, 1) < span(2)) + 1), 1:min(end, 5));
         swarmfit.internal.drawing.span_axis(below, 'Y', driver(:, 2:end));
@@ -67,11 +67,11 @@ function curve = draw_experiment(parent, job, member, channel)
     curve = struct('handle', handle, 'experiment', member, 'channel', channel, 'rows', order);
 end
 
-function [driver, label] = input_of(models)
+function [driver, labels] = input_of(models)
     % Empty unless there is one experiment, and something drives it.
-    [driver, label] = deal([], 'Input');
+    [driver, labels] = deal([], {'Time', 'Input'});
     if isscalar(models) && strcmp(models{1}.kind, 'filament')
-        [driver, label] = deal(models{1}.calcium, 'Calcium (\muM)');
+        [driver, labels] = deal(models{1}.calcium, {'Time (ms)', 'Calcium (\muM)'});
     elseif isscalar(models)
         driver = models{1}.input;
     end

@@ -1,6 +1,8 @@
 function handle = result_figure(result, chosen, visible)
     % RESULT_FIGURE Lays out a fit's result. CHOSEN has the indices of its experiments, channels and parameters to show.
 
+    is_sets = @(sets) isa(sets, 'double') && isreal(sets) && ismatrix(sets) && size(sets, 2) == numel(result.x);
+    result.minima = swarmfit.internal.drawing.later_field(result, 'minima', result.x, is_sets);
     experiments = swarmfit.internal.drawing.experiments_of(result, chosen.sigma);
     panels = swarmfit.internal.drawing.curve_panels({experiments.model}, {experiments.group}, chosen.experiments, ...
                                                     chosen.channels);
@@ -9,7 +11,7 @@ function handle = result_figure(result, chosen, visible)
     [panels, left_out] = first(panels, 12, 'panels of data', {});
     [shown, left_out] = first(shown, 40, 'parameters', left_out);
     [profiles, left_out] = first(result.profiles(is_wanted), 12, 'profiles', left_out);
-    sentences = [findings(result), left_out];
+    sentences = [findings(result), left_out, swarmfit.internal.drawing.font_note(result.names(shown))];
 
     across = min(numel(panels), 3) - (numel(panels) == 4);
     pitch = 410 - 30 * across - 30 * (numel(panels) > across);
@@ -19,7 +21,7 @@ function handle = result_figure(result, chosen, visible)
                    185 * ceil(numel(profiles) / 4)]);
     handle = swarmfit.internal.drawing.new_figure(visible, tops(4) - 12 + swarmfit.internal.drawing.caption(sentences));
     try
-        swarmfit.internal.drawing.key_strip(handle, 6, key(result, experiments, shown));
+        swarmfit.internal.drawing.key_strip(handle, 6, key(experiments, chosen.experiments));
         for k = 1:numel(panels)
             box = cell_of(k, across, tops(1), pitch, 80);
             swarmfit.internal.drawing.draw_curves(handle, box, panels(k), experiments);
@@ -28,12 +30,10 @@ function handle = result_figure(result, chosen, visible)
             draw_convergence(handle, [80, tops(2), 170, search_height], result);
         end
         if ~isempty(shown)
-            swarmfit.internal.drawing.draw_parameters(handle, [385, tops(2), 240, search_height], result, shown);
+            swarmfit.internal.drawing.draw_parameters(handle, [385, tops(2), 190, search_height], result, shown);
         end
         for k = 1:numel(profiles)
-            own = find(strcmp(result.names, profiles{k}.name), 1);
-            swarmfit.internal.drawing.draw_profile(handle, cell_of(k, 4, tops(3), 185, 60), profiles{k}, ...
-                                                   result.x(own), result.log10(own));
+            swarmfit.internal.drawing.draw_profile(handle, cell_of(k, 4, tops(3), 185, 60), profiles{k}, result);
         end
         swarmfit.internal.drawing.caption(sentences, handle, tops(4) - 22);
     catch failure
@@ -54,23 +54,22 @@ function box = cell_of(k, across, top, pitch, gap)
     box = [80 + width * mod(k - 1, across), top + pitch * floor((k - 1) / across), width - gap, pitch - gap];
 end
 
-function entries = key(result, experiments, shown)
-    labels = swarmfit.internal.drawing.group_labels(result.group);
-    dark = [0.2, 0.2, 0.2];
-    colour = swarmfit.internal.drawing.group_colour({''}, '');
-    if numel(labels) > 1
-        colour = dark;
+function entries = key(experiments, shown)
+    groups = {experiments.group};
+    [data_colour, colour] = swarmfit.internal.drawing.curve_colours(groups, groups{1});
+    labels = {};
+    if numel(unique(groups)) > 1
+        [data_colour, colour] = deal([0.2, 0.2, 0.2]);
+        labels = swarmfit.internal.drawing.group_labels(groups(shown));
     end
-    has = @(name) any(arrayfun(@(one) any(isfinite(one.(name)(:))), experiments));
+    has = @(name) any(arrayfun(@(one) any(isfinite(one.(name)(:))), experiments(shown)));
     data = {'Data', 'Data +/- Sigma'};
-    entries = {data{1 + has('sigma')}, dark, 'dot'
+    entries = {data{1 + has('sigma')}, data_colour, 'dot'
                'Fit', colour, 'line'
-               '95% band', 0.75 + colour / 4, 'band'
-               'Other good sets', [0.6, 0.6, 0.6], 'dot'};
-    entries = entries([true, has('prediction'), has('band'), size(result.goodX, 1) > 1 && ~isempty(shown)], :);
-    for k = 1:numel(labels) * (numel(labels) > 1)
-        entries(end + 1, :) = {labels{k}, swarmfit.internal.drawing.group_colour(labels, labels{k}), ...
-                               'band'}; %#ok<AGROW>
+               '95% band', 0.75 + colour / 4, 'band'};
+    entries = entries([true, has('prediction'), has('band')], :);
+    for label = labels
+        entries(end + 1, :) = {label{1}, swarmfit.internal.drawing.group_colour(groups, label{1}), 'band'}; %#ok<AGROW>
     end
 end
 
@@ -79,7 +78,7 @@ function sentences = findings(result)
         sentences = {'The fit failed.', result.message};
         return
     end
-    has_intervals = ~any(strcmp(result.status, 'unknown'));
+    has = @(statuses) any(ismember(result.status, statuses));
     noise = '';
     if result.costSE > 1e-9 * abs(result.cost)  % an exact model leaves only rounding
         noise = sprintf(', with a standard error of %.2g from the simulation', result.costSE);
@@ -88,10 +87,13 @@ function sentences = findings(result)
                  sprintf('Chi-square %.4g for %d degrees of freedom, p = %.2g.', result.chi2, result.dof, result.pValue)
                  'The model does not fit within Sigma.'
                  'The residuals are correlated.'
+                 sprintf('The curves are those of the first of %d minima that fit alike.', size(result.minima, 1))
+                 'Where a value is unresolved, the simulation''s noise sets the limit, and not the data.'
                  'This fit has no intervals.'
                  'The intervals are unreliable.'}';
     sentences = sentences([true, isfinite(result.chi2), result.lackOfFit, result.correlatedResiduals, ...
-                           ~has_intervals, any(result.identifiable) && ~result.reliable]);
+                           has({'not unique'}) && size(result.minima, 1) > 1, has({'unresolved'}), has({'unknown'}), ...
+                           has({'determined', 'not unique', 'unresolved'}) && ~result.reliable]);
 end
 
 function draw_convergence(handle, box, result)
