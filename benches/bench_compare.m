@@ -1,18 +1,26 @@
-function bench_compare()
+function bench_compare(seeds, varargin)
     % BENCH_COMPARE Default comparisons of simulated filaments on the GPU, with all 12 parameters free.
+    %   Further arguments choose among the parts 'one', 'two' and 'none': how many parameters differ.
 
     machine = swarmfit.info();
     if isempty(machine.gpu)
         fprintf('\nComparisons: not run. They need a GPU.\n');
         return
+    elseif nargin == 0
+        seeds = 1:10;
     end
     fprintf('\nWild type against mutant, from a twitch, force-pCa and ktr\n');
-    table = compared(struct('g', 0.5), 1);
-    fprintf('  %s\n', verdict(strcmp(table.names{1}, 'g'), 'g first'));
-    table = compared(struct('g', 0.5, 'kCaOff', 2), 2);
-    fprintf('  %s\n', verdict(strcmp(table.verdict, 'cannot tell'), 'cannot tell'));
-    table = compared(struct(), 3);
-    fprintf('  %s\n', verdict(strcmp(table.verdict, 'none'), 'none'));
+    % A part, the factors of the mutant, the right verdict, and the share of the seeds that are to give it.
+    parts = {'one', struct('g', 0.5), 'g', 0.8
+             'two', struct('g', 0.5, 'kCaOff', 2), 'cannot tell', 1
+             'none', struct(), 'none', 0.8};
+    for k = find(isempty(varargin) | ismember(parts(:, 1), varargin))'
+        [~, factors, right, share] = parts{k, :};
+        tables = arrayfun(@(seed) compared(factors, seed), seeds);
+        count = sum(strcmp({tables.verdict}, right));
+        fprintf('  ''%s'' %d times of %d %s\n', right, count, numel(seeds), ...
+                verdict(count >= share * numel(seeds), sprintf('%g%%', 100 * share)));
+    end
 end
 
 function table = compared(factors, seed)
@@ -42,5 +50,5 @@ function table = compared(factors, seed)
             table.verdict, table.seconds, table.ratio(1), table.ci(1, :));
     leaders = [table.names(1:3), num2cell(table.gain(1:3))]';
     fprintf(' %s %.1f,', leaders{:});
-    fprintf(' all %.1f, threshold %.1f', table.fullGain, table.threshold);
+    fprintf(' all %.1f, threshold %.1f\n', table.fullGain, table.threshold);
 end

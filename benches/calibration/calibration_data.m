@@ -6,7 +6,7 @@ function data = calibration_data(one, kind, seed)
     [curve, normal] = deal(one.curve, randn(size(one.curve)));
     deviation = 0.03 * (max(curve) - min(curve));
     switch kind
-        case 'constant'
+        case {'constant', 'constant, random model'}
             data = curve + mean(deviation) * normal;
         case 'proportional'
             data = curve .* (1 + 0.05 * normal);

@@ -1,5 +1,6 @@
-function models = calibration_models(names)
-    % CALIBRATION_MODELS The models of the calibration benchmark, or those named, with their true values and curves.
+function models = calibration_models(chosen)
+    % CALIBRATION_MODELS Some models of the calibration benchmark, with their true values and curves.
+    %   CHOSEN is a cell of names, or a function of whether a model is random and whether it is held out.
     %   Those that are held out played no part in choosing the constants of the search or of the intervals.
 
     % A file, the name in it, the times, the channels, the true values, the bounds, and whether it is held out.
@@ -27,21 +28,23 @@ function models = calibration_models(names)
              'reactions', 'Dimerisation', 0.2:0.2:5, 1, [0.4, 0.25], [0.02, 0.01; 5, 5], true
              'steps', 'Price', 0.25:0.25:10, 1, 0.2, [0.005; 1], true
              'steps', 'Allele', 1:50, 1, [0.2, 0.03], [0.02, 0.001; 1, 0.2], true};
-    if nargin > 0
-        table = table(ismember(table(:, 2), names), :);
+    random_files = {'reactions', 'steps'};
+    if iscell(chosen)
+        table = table(ismember(table(:, 2), chosen), :);
+    else
+        table = table(arrayfun(chosen, ismember(table(:, 1), random_files), [table{:, end}]'), :);
     end
     macros = struct('curves', 'CURVE', 'equations', 'SYSTEM', 'reactions', 'NETWORK', 'steps', 'PROCESS');
     models = cell(1, size(table, 1));
     for k = 1:numel(models)
-        [file, name, times, channels, truth, bounds, is_held_out] = table{k, :};
-        is_random = any(strcmp(file, {'reactions', 'steps'}));
+        [file, name, times, channels, truth, bounds] = table{k, 1:6};
+        is_random = any(strcmp(file, random_files));
         parameters = arrayfun(@(j) sprintf('p%d', j), 1:numel(truth), 'UniformOutput', false);
         model = swarmfit.model(fullfile(fileparts(mfilename('fullpath')), [file '.cu']), 'Parameters', parameters, ...
                                'Time', times, 'Channels', channels, 'Lower', bounds(1, :), 'Upper', bounds(2, :), ...
                                'Log10', is_random, 'Define', struct(macros.(file), name));
         [curve, slopes] = curve_and_slopes(model, truth, is_random);
-        models{k} = struct('name', name, 'model', model, 'truth', truth, 'curve', curve, 'slopes', slopes, ...
-                           'is_random', is_random, 'is_held_out', is_held_out);
+        models{k} = struct('name', name, 'model', model, 'truth', truth, 'curve', curve, 'slopes', slopes);
     end
     models = [models{:}];
 end

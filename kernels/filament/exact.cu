@@ -1,4 +1,4 @@
-// The filament on the exact lattice engine. src/model/filament/exact.rs is the CPU's twin.
+// The filament on the exact lattice engine. src/model/simulator/filament/exact.rs is the CPU's twin.
 #include "filament/built_in.cuh"
 #include "lattice/time_slice.cuh"
 

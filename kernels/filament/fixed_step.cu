@@ -1,7 +1,7 @@
 // The classic method: at each step every unit, from left to right, uses one random word.
 //
 // The table holds rate * step * 2^32, so a word compares with it directly.
-// src/model/filament/fixed_step.rs is the CPU's twin, and gives the same bits.
+// src/model/simulator/filament/fixed_step.rs is the CPU's twin, and gives the same bits.
 #include "filament/built_in.cuh"
 
 using namespace swarmfit;

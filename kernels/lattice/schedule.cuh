@@ -1,4 +1,4 @@
-// The schedule in integer ticks: where the input bends and where outputs fall. Mirrors model::schedule.
+// The schedule in integer ticks: where the input bends and where outputs fall. Mirrors model::base::schedule.
 #pragma once
 #include "philox.cuh"
 

@@ -95,6 +95,11 @@ impl Model {
         self.protocol.work(&*self.simulator, events, simulation.mean_of(set)).max(1.0)
     }
 
+    /// A user's model may have any unit of time.
+    pub fn has_times_in_ms(&self) -> bool {
+        !self.is_of_user()
+    }
+
     /// The relative rounding error of an output, where single precision makes it matter, and otherwise 0.
     pub fn rounding(&self) -> f64 {
         match &self.definition {

@@ -17,6 +17,11 @@ impl Model {
         self.is_timed()
     }
 
+    /// Whether data may be a mean of only a few runs. A muscle has millions of filaments.
+    pub fn may_be_seen_in_single_runs(&self) -> bool {
+        self.is_of_user()
+    }
+
     /// Like `simulate`, but a parameter set's outputs are those of its first repetition, then of its second, and so
     /// on. There are no variances. A parameter set fails if any of its repetitions does.
     pub fn simulate_raw(
@@ -35,8 +40,8 @@ impl Model {
                 format!("at most {} with Raw, for {sets} by {values} outputs", MAX_VALUES / (sets * values) as u64);
             return Err(Status::TooLarge.expected("Repetitions", expected, repetitions));
         }
-        let launch =
-            Launch { stays_in_process: true, gpus: Gpus::only(launch.gpus.first()), means_only: true, ..*launch };
+        let gpus = if launch.gpus.are_named() { Gpus::only(launch.gpus.first()) } else { Gpus::First };
+        let launch = Launch { stays_in_process: true, gpus, means_only: true, ..*launch };
         let mut whole = Simulation::without_variances(sets, repetitions * values, sampling.repetitions)?;
         let mut keep = |part: Simulation, place_of: &dyn Fn(usize) -> [usize; 2]| {
             for row in 0..part.sets() {

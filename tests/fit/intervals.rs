@@ -138,7 +138,8 @@ pub fn lack_of_fit_and_correlated_residuals_are_reported(backend: Backend) {
         (0..20).fold([0; 3], |counts, seed| {
             let mut data = bleached(TRUTH, NOISE, 0.0, seed);
             data[25..35].iter_mut().for_each(|value| *value += bump);
-            let result = fitted(vec![with_sigma(&model, data, NOISE, "")], bleaching_options(&model, seed, backend));
+            let options = FitOptions { budget: Some(400_000), ..bleaching_options(&model, seed, backend) };
+            let result = fitted(vec![with_sigma(&model, data, NOISE, "")], options);
             let found = result.uncertainty.as_ref().unwrap();
             assert_eq!(result.to_string().contains("Lack of fit"), found.lacks_fit);
             let flags = [found.lacks_fit, found.is_correlated, result.notes.spoil];
@@ -147,7 +148,8 @@ pub fn lack_of_fit_and_correlated_residuals_are_reported(backend: Backend) {
     };
     assert_eq!(counts(0.3), [20; 3]);
     // Each test has a level of 5%.
-    assert!(counts(0.0).iter().all(|&count| count <= 4));
+    let by_chance = counts(0.0);
+    assert!(by_chance.iter().all(|&count| count <= 4), "{by_chance:?}");
 }
 
 pub fn no_end_of_a_curved_valley_is_determined(backend: Backend) {

@@ -108,7 +108,7 @@ pub fn a_seed_repeats_a_fit_in_any_launch_shape(backend: Backend) {
     assert_ne!(reference, fit(2, on(backend)));
 }
 
-pub fn no_seed_serves_twice_and_a_failing_winner_gives_way(backend: Backend) {
+pub fn each_stage_has_its_own_seeds_and_a_failing_winner_gives_way(backend: Backend) {
     let model = twitch();
     let mut fit = Fit::new(vec![alone(&model, &[0.1; 40])], freeing(&[G], &model, 1, backend)).unwrap();
     let (mut seeds, mut finalists) = (Vec::new(), Vec::new());
@@ -124,7 +124,8 @@ pub fn no_seed_serves_twice_and_a_failing_winner_gives_way(backend: Backend) {
         seeds.extend(request.sampling.seeds);
     }
     assert!(finalists.len() == 2 && finalists[0] != finalists[1] && fit.result().unwrap().best.x == finalists[1]);
-    assert_eq!(seeds.iter().collect::<std::collections::HashSet<_>>().len(), 5 + 1 + 2 * 32);
+    // The iterations, the check for randomness, the shortlist, and the final parts, which the two finalists share.
+    assert_eq!(seeds.iter().collect::<std::collections::HashSet<_>>().len(), 5 + 1 + 1 + 32);
     assert_eq!(fit.step(NEVER).unwrap_err().status, Status::CallOrder);
 }
 

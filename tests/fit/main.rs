@@ -99,7 +99,7 @@ fn main() {
             machine::a_tiny_delay_changes_little_under_coarse_calcium_that_ends_early,
             machine::the_final_cost_and_its_errors_match_independent_runs,
             machine::a_seed_repeats_a_fit_in_any_launch_shape,
-            machine::no_seed_serves_twice_and_a_failing_winner_gives_way,
+            machine::each_stage_has_its_own_seeds_and_a_failing_winner_gives_way,
             machine::a_lucky_cost_loses_the_lead_only_if_it_is_scored_again,
             machine::trouble_is_reported,
             search::the_default_recovers_two_rates_within_its_budget,

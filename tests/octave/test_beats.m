@@ -183,6 +183,13 @@ function file = measured(name)
     file = fullfile(getenv('SWARMFIT_DATA'), 'twitch', name);
 end
 
+function clipped_peaks_are_noticed_after_a_drift_was_subtracted()
+    [t, starts, noise] = ten_beats();
+    train = [t, min(twitches(t, starts, 1) + noise, 0.85) - 0.05 * t / t(end)]; %#ok<NASGU>
+    printed = evalc('try, swarmfit.beats(train); catch failure, disp(failure.message); end');
+    assert(has_text(printed, 'a frozen value at'), printed);
+end
+
 function [t, starts, noise] = ten_beats()
     randn('state', 1);
     t = (0:10:10500)';

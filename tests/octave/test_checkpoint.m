@@ -36,6 +36,23 @@ function stored_checkpoints_of_fits_go_on()
     end
 end
 
+function checkpoints_of_the_second_version_go_on()
+    % One was stopped among its descents, and the other, of a model with randomness, in its first round.
+    [folder, cleanup] = scratch_folder(); %#ok<ASGLU>
+    filament = small_filament();
+    twitch = swarmfit.simulate(filament, filament.defaults, 'Seed', 1, 'Repetitions', 4000, 'Device', 'cpu');
+    fits = {'fit_exact', [stored_fit_problem(), {'Separate', 'g'}], 0.03
+            'fit_random', {filament, twitch, 'Free', 'g', 'Budget', 30000, 'Device', 'cpu'}, filament.defaults(6)};
+    for one = fits'
+        [name, given, truth] = one{:};
+        file = fullfile(folder, name);
+        copyfile(fullfile('tests/data/checkpoints_2', name), file);
+        assert(getfield(silent_fit(given{:}, 'Checkpoint', file, 'MaxTime', 0), 'iterations') > 3); %#ok<GFLD>
+        result = silent_fit(given{:}, 'Checkpoint', file);
+        assert_near(result.x(find(~strcmp(result.status, 'fixed'), 1, 'last')), truth, 0.15 * truth);
+    end
+end
+
 function a_killed_fit_ends_with_the_same_bits()
     code = ['cost = @(y, data) norm(y - data) + 0 * numel(evalc(''pause(0.002)'')); ' ...
             'outcome = rmfield(quick_fit(0.1 * ones(31, 1), ''Method'', ''de'', ''MaxIterations'', 40, ' ...

@@ -35,6 +35,17 @@ function unseeded_rows_are_independent_and_their_seeds_repeat_them(device)
     assert(~isequal(force(1, :), force(2, :)));
 end
 
+function a_parameter_that_was_not_named_is_an_error()
+    assert_error(@() model_from_text('out.record(0, rng.uniform() < p[2]);', 'Outputs', 1), 'input:count', 'at least 3');
+end
+
+function a_loop_that_is_one_short_is_noticed_under_a_fitted_offset()
+    body = 'for (int k = 0; k < out.size() - 1; k++) out.record(k, p[0] * exp(-p[1] * out.time(k)));';
+    model = model_from_text(body, 'Time', 0:10, 'Lower', [0, 0], 'Upper', [5, 1]);
+    assert_warning(@() silent_fit(model, 2 * exp(-0.1 * (0:10)) + 1, 'Offset', 'fit'), 'fit:neverRecorded', 'at 10');
+    assert(has_note(silent_fit(model, 2 * exp(-0.5 * (0:10))), 'never recorded'));
+end
+
 function a_fit_goes_on_past_points_that_overflow_the_stack()
     % A family of a branching process has the mean size 1 / (1 - m), and past m = 1 it may never end.
     [folder, cleanup] = scratch_folder(); %#ok<ASGLU>

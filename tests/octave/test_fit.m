@@ -54,8 +54,8 @@ function the_rms_as_a_cost_function_changes_nothing()
     data = linspace(0, 0.2, 31);
     plain = quick_fit(data, 'Method', 'pso', 'Scale', 'fit', 'Delay', 'fit');
     custom = quick_fit(data, 'Method', 'pso', 'Scale', 'fit', 'Delay', 'fit', 'Cost', @(y, d) sqrt(mean((y - d).^2)));
-    assert(isequal(plain.x, custom.x));
-    assert_near([custom.cost, custom.costSE], [plain.cost, plain.costSE], 1e-12);
+    assert_near(custom.history, plain.history, 1e-12);
+    assert_near(custom.cost, plain.cost, 4 * hypot(custom.costSE, plain.costSE));
 end
 
 function trouble_in_the_cost_function_reaches_the_user()

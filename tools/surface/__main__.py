@@ -20,7 +20,7 @@ import listings
 import scripts
 
 RECORD = Path("tests/surface/released.txt")
-HEADING = "# What programs and stored files may rely on. `make surface` adds to it. Never change or remove a line.\n"
+HEADING = "# What programs and stored files may rely on. `make surface` adds to it. Only CHANGELOG.md can remove a line.\n"
 
 
 def fixtures() -> Iterator[str]:

@@ -21,6 +21,8 @@ const OPEN: f64 = 0.1;
 const LEAP: f64 = 0.2;
 const LEAPS: usize = 16;
 const ITERATIONS: u32 = 5;
+/// With fewer, a leap would not find its way back down.
+const FEWEST_REPETITIONS: f64 = 32.0;
 /// The share of the allowance with which their ends are measured.
 const MEASURING: f64 = 0.3;
 
@@ -56,7 +58,7 @@ pub async fn sample_open_directions(
     allowance: f64,
 ) -> Result<Vec<(Vec<f64>, LossEstimate)>> {
     let (problem, size) = (&context.problem, winner.dimensions());
-    let fewest_repetitions = if context.is_deterministic() { 1.0 } else { 64.0 };
+    let fewest_repetitions = if context.is_deterministic() { 1.0 } else { FEWEST_REPETITIONS };
     let each = f64::from(ITERATIONS + 1) * iteration_price(context, winner) * fewest_repetitions;
     let count = LEAPS.min((allowance / each) as usize);
     if size == 0 || count == 0 || !inference.covariance.iter().all(|entry| entry.is_finite()) {

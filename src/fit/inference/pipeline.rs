@@ -29,6 +29,8 @@ const FOR_REFINING: f64 = 0.72;
 const FOR_RUNS: f64 = 0.3;
 const FOR_WALKS: f64 = 0.35;
 const FOR_RIVALS: f64 = 0.8;
+/// Where directions are open, more is kept to sample them.
+const FOR_RIVALS_IF_OPEN: f64 = 0.3;
 /// After a search that was cut short, the rest takes at most this share of what that used.
 const AFTER_A_SHORT_SEARCH: f64 = 0.4;
 /// A better point that turns up later takes the winner's place, at most so many times.
@@ -141,7 +143,8 @@ async fn analyse(
                     .await?;
         }
         if successor.is_none() {
-            rivals = best.rivals(context, &ends, seeds, FOR_RIVALS * context.left()).await?;
+            let share = if intervals.iter().all(|one| one.is_confined) { FOR_RIVALS } else { FOR_RIVALS_IF_OPEN };
+            rivals = best.rivals(context, &ends, seeds, share * context.left()).await?;
             successor =
                 rivals.first().filter(|rival| rival.is_better && may_restart).map(|rival| rival.estimate.clone());
         }

@@ -51,7 +51,7 @@ impl FitResult {
             for kind in NuisanceKind::ALL {
                 let (name, unit) = (
                     kind.name(),
-                    if kind == NuisanceKind::Delay && !self.problem.experiments[index].model.is_of_user() {
+                    if kind == NuisanceKind::Delay && self.problem.experiments[index].model.has_times_in_ms() {
                         " (ms)"
                     } else {
                         ""

@@ -54,7 +54,11 @@ impl Experiment {
     pub fn new(model: Model, data: Vec<f64>) -> Self {
         Self {
             // A muscle has millions of filaments.
-            realizations: if model.is_of_user() { Realizations::Inferred } else { Realizations::Given(f64::INFINITY) },
+            realizations: if model.may_be_seen_in_single_runs() {
+                Realizations::Inferred
+            } else {
+                Realizations::Given(f64::INFINITY)
+            },
             model,
             data,
             sigma: Sigma::Unknown,

@@ -81,6 +81,7 @@ pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
         let progress = fit.progress();
         let state = Value::record([
             ("line", Value::Text(progress.to_string())),
+            ("iteration", progress.iteration.into()),
             ("seconds", progress.seconds.into()),
             ("secondsLeft", progress.seconds_left.into()),
         ]);

@@ -110,6 +110,9 @@ pub struct StoredFit<'a> {
     pub log10: &'a [bool],
     pub good_sets: &'a [f64],
     pub good_costs: &'a [f64],
+    /// The best point and the minima that fit alike, if they were stored.
+    pub minima: &'a [f64],
+    pub minimum_costs: &'a [f64],
     /// The samples and their intervals.
     pub bootstrap: Option<[&'a [f64]; 2]>,
     pub profiles: Vec<StoredProfile<'a>>,
@@ -126,6 +129,9 @@ pub struct StoredComparison<'a> {
     pub gain_errors: &'a [f64],
     pub ratios: &'a [f64],
     pub intervals: &'a [f64],
+    pub thresholds: Vec<f64>,
+    /// How each candidate's fit ended. It is empty text where that was not stored.
+    pub status: Vec<&'a str>,
 }
 
 pub enum Stored<'a> {
@@ -163,8 +169,13 @@ impl<'a> StoredComparison<'a> {
         let (names, groups) = (fields.texts("names", None)?, fields.texts("groups", None)?);
         let (count, later) = (Some(names.len()), groups.len().saturating_sub(1));
         fields.text("verdict")?;
-        fields.doubles("threshold", ONE)?;
+        let (threshold, has) = (fields.doubles("threshold", ONE)?[0], |name: &str| fields.get(name).is_ok());
         Ok(Self {
+            thresholds: match has("thresholds") {
+                true => fields.doubles("thresholds", [count, Some(1)])?.into(),
+                false => vec![threshold; names.len()],
+            },
+            status: if has("status") { fields.texts("status", count)? } else { vec![""; names.len()] },
             gains: fields.doubles("gain", [count, Some(1)])?,
             gain_errors: fields.doubles("gainSE", [count, Some(1)])?,
             ratios: fields.doubles("ratio", [count, Some(later)])?,
@@ -197,6 +208,11 @@ impl<'a> StoredFit<'a> {
             none if none.0.value.is_empty() => None,
             found => Some([found.doubles("x", sets)?, found.doubles("ci", pairs)?]),
         };
+        let minima = if fields.get("minima").is_ok() { fields.doubles("minima", sets)? } else { &[] };
+        let minimum_costs = match minima.len() / count {
+            0 => &[],
+            rows => fields.doubles("minimaCost", [Some(rows), Some(1)])?,
+        };
         let in_cells = matches!(fields.get("model")?.value, Value::Cell(..));
         Ok(Self {
             status: fields.texts("status", Some(count))?,
@@ -211,6 +227,8 @@ impl<'a> StoredFit<'a> {
             x,
             good_sets,
             good_costs,
+            minima,
+            minimum_costs,
             bootstrap,
             in_cells,
         })

@@ -11,6 +11,8 @@ const CURVES: &str =
     "experiment,group,channel,time_ms,pCa,data,sigma,prediction,prediction_se,band_low,band_high,residual";
 const PROFILES: &str = "name,value,chi2_rise,threshold";
 const CANDIDATES: &str = "name,gain,gain_se,group,reference,ratio,ci_low,ci_high";
+/// These follow. A table from the first release lacks them.
+const MORE_OF_CANDIDATES: &str = ",threshold,status";
 /// The parameters' names follow.
 const SETS: &str = "source,cost";
 const SUMMARY: &str = "name,value";
@@ -27,7 +29,7 @@ const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 pub fn is_our_table(start: &[u8]) -> bool {
     let text = String::from_utf8_lossy(start);
     let (titles, rows) = text.trim_start_matches(BYTE_ORDER_MARK).split_once('\n').unwrap_or_default();
-    [PARAMETERS, CURVES, PROFILES, CANDIDATES].contains(&titles)
+    [PARAMETERS, CURVES, PROFILES, CANDIDATES].contains(&titles.trim_end_matches(MORE_OF_CANDIDATES))
         || (titles == SUMMARY && (rows.starts_with("cost,") || rows.starts_with("verdict,")))
         || (titles.starts_with(SETS) && text.contains("\nbest,"))
 }
@@ -128,6 +130,8 @@ fn sets(fit: &StoredFit) -> Result<Vec<u8>> {
     let good =
         good.map(|(rank, (values, &cost))| row([if rank == 0 { "best" } else { "good" }.into(), number(cost)], values));
     let samples = rows_of(fit.bootstrap.map_or(&[], |[samples, _]| samples), fit.names.len());
+    let minima = rows_of(fit.minima, fit.names.len()).zip(fit.minimum_costs).skip(1);
+    let good = good.chain(minima.map(|(values, &cost)| row(["minimum".into(), number(cost)], values)));
     Ok(csv(SETS, &fit.names, good.chain(samples.map(|values| row(["bootstrap".into(), String::new()], values)))))
 }
 
@@ -173,11 +177,10 @@ fn candidates(comparison: &StoredComparison) -> Vec<u8> {
     let row_of = |(at, later): (usize, usize)| {
         let start =
             [text(names[at]), number(gains[at]), number(gain_errors[at]), text(groups[later + 1]), text(groups[0])];
-        row(
-            start,
-            [ratios[later * count + at], intervals[2 * later * count + at], intervals[(2 * later + 1) * count + at]],
-        )
+        let ends = [2 * later, 2 * later + 1].map(|column| intervals[column * count + at]);
+        let numbers = [ratios[later * count + at], ends[0], ends[1], comparison.thresholds[at]];
+        [row(start, numbers), vec![text(comparison.status[at])]].concat()
     };
     let pairs = (0..count).flat_map(|at| (1..groups.len()).map(move |group| (at, group - 1)));
-    csv(CANDIDATES, &[], pairs.map(row_of))
+    csv(&format!("{CANDIDATES}{MORE_OF_CANDIDATES}"), &[], pairs.map(row_of))
 }

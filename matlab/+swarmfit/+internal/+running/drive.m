@@ -19,7 +19,9 @@ function result = drive(command, given)
         end
         if is_watched
             state = pso_mex('fit_progress', handle);
-            progress.update(state);
+            if state.iteration > 0
+                progress.update(state);
+            end
             picture.update(state);
         end
     end

@@ -25,6 +25,10 @@ use crate::rng::Philox;
 const SHARED_SEARCH: f64 = 0.3;
 /// Without randomness a default budget is for one search, and a comparison may take this many.
 const SEARCHES: f64 = 4.0;
+const FOR_THE_FULLEST_SEARCH: f64 = 0.3;
+/// A candidate starts from the optima on both sides of it. Its search takes this share of what the shared fit took, but
+/// at least so many runs.
+const FOR_A_CANDIDATE: (f64, f64) = (0.25, 5000.0);
 /// Under noise, each stage may use this share of what is then left.
 const FOR_SCANS: f64 = 0.03;
 const FOR_FIRST_DESCENTS: f64 = 0.14;
@@ -175,6 +179,7 @@ async fn scanned(context: &Context, start: &Descent, parameter: usize, allowance
 /// Without randomness, each hypothesis can afford a search of its own.
 async fn search_each(context: &Context, all: &mut Hypotheses) -> Result<Exit> {
     let (mut exit, problem) = (Exit::Converged, &context.problem);
+    let for_a_candidate = (FOR_A_CANDIDATE.0 * context.evaluator.used()).max(FOR_A_CANDIDATE.1);
     for at in (1..=all.last()).rev() {
         if all.0[at + 1..].iter().any(|other| other.layout == all.0[at].layout) {
             continue;
@@ -185,8 +190,11 @@ async fn search_each(context: &Context, all: &mut Hypotheses) -> Result<Exit> {
             .filter(|from| !from.has_failed())
             .map(|from| from.values(problem));
         let starts = starts.chain(context.starts.iter().cloned()).collect();
-        let share = if at == all.last() { 0.3 } else { 0.8 / at as f64 };
-        let found = search_again(context, &all.0[at].layout, starts, share * context.left()).await?;
+        let allowance = match at == all.last() {
+            true => FOR_THE_FULLEST_SEARCH * context.left(),
+            false => (context.left() / (at + 1) as f64).min(for_a_candidate),
+        };
+        let found = search_again(context, &all.0[at].layout, starts, allowance).await?;
         exit = if at == all.last() { found.exit } else { exit };
         all.take_in(found.candidates.into_iter().take(1));
     }

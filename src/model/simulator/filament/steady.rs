@@ -25,8 +25,12 @@ impl SteadyState {
     pub fn new(p: &Point, calcium: f64, units: usize) -> Option<Self> {
         check_interrupt(32 * units);
         let state = Self::unchecked(p, calcium);
+        // Moderate weights cannot overflow, and the walk along the line would double the cost of a force.
+        let is_moderate = |weight: &f64| (1e-30..1e30).contains(weight);
         let is_usable = |total: &f64| (1e-300..1e300).contains(total);
-        state.leftwards().take(units).all(|(_, totals)| totals.iter().all(is_usable)).then_some(state)
+        let is_sound = state.weights.iter().chain(state.bond.as_flattened()).all(is_moderate)
+            || state.leftwards().take(units).all(|(_, totals)| totals.iter().all(is_usable));
+        is_sound.then_some(state)
     }
 
     fn unchecked(p: &Point, calcium: f64) -> Self {
@@ -67,13 +71,17 @@ impl SteadyState {
     pub fn force(&self, units: usize) -> f64 {
         // By the position of the latest unit: the weight of all lines so far, and that times their units in M.
         let of_position = [0, 1, 2].map(|position| self.weights[2 * position] + self.weights[2 * position + 1]);
-        let towards = |line: [f64; 3], own: usize| (0..3).map(|left| line[left] * self.bond[left][own]).sum::<f64>();
+        let [first, second, third] = self.bond;
+        let towards = |line: [f64; 3], own: usize| line[0] * first[own] + line[1] * second[own] + line[2] * third[own];
+        let extended = |line: [f64; 3]| {
+            [of_position[0] * towards(line, 0), of_position[1] * towards(line, 1), of_position[2] * towards(line, 2)]
+        };
         let (mut weight, mut count) = ([1.0, 0.0, 0.0], [0.0; 3]);
         for _ in 0..units {
-            [weight, count] = [weight, count].map(|line| [0, 1, 2].map(|own| of_position[own] * towards(line, own)));
+            (weight, count) = (extended(weight), extended(count));
             count[2] += weight[2];
-            let scale = 1.0 / weight.iter().sum::<f64>();
-            [weight, count] = [weight, count].map(|line| line.map(|value| value * scale));
+            let scale = 1.0 / (weight[0] + weight[1] + weight[2]);
+            weight.iter_mut().chain(&mut count).for_each(|value| *value *= scale);
         }
         towards(count, 0) / (towards(weight, 0) * units as f64)
     }

@@ -1,0 +1,217 @@
+function tests = test_default_fits()
+    % Fits under default settings, against exact answers. All data are simulated.
+    %   The functions that return something are helpers.
+    tests = localfunctions();
+    tests = tests(cellfun(@(test) nargout(test) == 0, tests));
+end
+
+function a_line_has_its_exact_interval_within_any_bounds()
+    t = (1:60)';
+    y = 2 + 0.5 * t + 0.3 * noise(60, 1);
+    design = [t.^0, t];
+    exact = design \ y + 1.95996 * 0.3 * sqrt(diag(inv(design' * design))) * [-1, 1];
+    for bound = [1e2, 1e6, 1e10]
+        result = silent_fit(curve_model('p[0] + p[1] * t', t, [-100, -bound], [100, bound]), y, 'Sigma', 0.3);
+        assert_near(result.ci, exact, 0.01 * diff(exact, 1, 2) * [1, 1]);
+        assert(result.reliable && result.finalRepetitions == 1);
+        assert_near(result.x', design \ y, 1e-8);
+    end
+end
+
+function the_best_minimum_is_found_among_corners_plateaus_and_ripples()
+    [early, late] = deal(linspace(0.2, 12, 80)', (0:999)');
+    problems = {'p[0] * exp(-t / p[1]) + p[2] * exp(-t / p[3])', early, [0, 0.1, -20, 0.1], [20, 50, 0, 50], [2, 1.5, -4, 9], 0.15
+                'p[0] * exp(-p[1] * t)', (0:2:100)', [0, 0], [1e4, 1e4], [2, 0.05], 0.02
+                'p[0] * sin(p[1] * t)', late, [0, 0], [10, 3], [2, 1.3], 0.1};
+    for k = 1:size(problems, 1)
+        [shape, t, lower, upper, truth, sigma] = problems{k, :};
+        [model, errors] = deal(curve_model(shape, t, lower, upper), sigma * noise(numel(t), 1));
+        data = swarmfit.simulate(model, truth, 'Repetitions', 1)' + errors;
+        for seed = 1:3
+            result = silent_fit(model, data, 'Seed', seed);
+            assert(result.cost <= sqrt(mean(errors.^2)) && result.exitflag == 2, result.summary);
+        end
+    end
+end
+
+function rates_that_can_swap_are_not_unique()
+    t = (0:2:100)';
+    model = curve_model('p[0] * exp(-p[1] * t) + p[2] * exp(-p[3] * t)', t, [0.1, 1e-3, 0.1, 1e-3], [10, 1, 10, 1]);
+    result = silent_fit(model, 2 * exp(-0.2 * t) + exp(-0.02 * t) + 0.01 * noise(51, 1), 'Sigma', 0.01);
+    assert(all(strcmp(result.status, 'not unique')) && ~any(result.identifiable), result.summary);
+    assert_near(sortrows(result.minima) ./ [1, 0.02, 2, 0.2; 2, 0.2, 1, 0.02], 1, 0.05);
+    assert(all(all(result.ci(:, 1)' < result.minima & result.minima < result.ci(:, 2)')));
+end
+
+function mirror_images_of_a_random_model_are_both_reported(device)
+    body = ['real a = rng.uniform(-1.5707963, 1.5707963), r = rng.normal(0.1, 0.01);' ...
+            'out.record(0, r * cos(a) + 0.25 - fabs(p[0] + p[1]) * 0.70710678);' ...
+            'out.record(1, r * sin(a) + (p[1] - p[0]) * 0.70710678);'];
+    model = model_from_text(body, 'Outputs', 2, 'Lower', [-1, -1], 'Upper', [1, 1], 'Device', device);
+    data = [0.25 + 0.2 / pi - 0.8 / sqrt(2), 0.2 / sqrt(2)];
+    result = silent_fit(model, data, 'Sigma', 0.01, 'Device', device);
+    assert(all(strcmp(result.status, 'not unique')), result.summary);
+    assert_near(sortrows(result.minima), [-0.5, -0.3; 0.3, 0.5], 0.015);
+end
+
+function a_cheap_model_is_run_until_the_data_set_the_limit(device)
+    [model, exact] = two_steps(device);
+    for seed = 1:3
+        data = exact([0.2, 0.04]) + 0.002 * noise(51, seed);
+        best = fminsearch(@(k) sum((exact(k) - data).^2), [0.2, 0.04], optimset('TolX', 1e-8, 'TolFun', 1e-12));
+        result = silent_fit(model, data, 'Sigma', 0.002, 'Seed', seed, 'Device', device);
+        % The data leave k1 a standard error of 0.0019.
+        assert_near(result.x(1), best(1), 0.0019);
+        assert(all(result.identifiable), result.summary);
+    end
+    bumped = silent_fit(model, data + 0.02 * exp(-((model.time(:) - 50) / 10).^2), 'Sigma', 0.002, 'Device', device);
+    assert(bumped.lackOfFit && ~bumped.reliable, bumped.summary);
+end
+
+function a_small_budget_is_blamed_and_not_the_data()
+    [model, exact] = two_steps('auto');
+    result = silent_fit(model, exact([0.2, 0.04]) + 0.002 * noise(51, 1), 'Sigma', 0.002, 'Budget', 30000);
+    assert(all(strcmp(result.status, 'unresolved')) && ~result.reliable, result.summary);
+    assert(has_note(result, 'With ''Budget') && ~has_note(result, 'not determined'), result.summary);
+end
+
+function one_epidemic_is_covered(device)
+    addpath('benches/calibration');
+    tally = calibration_fits(calibration_models({'Outbreak'}), 'one run', 1:12, 'Budget', 30000, 'Device', device);
+    % Intervals that take a run's scatter for independent noise cover a third of the time.
+    assert(mean(tally.covered) >= 0.95 - 3 * sqrt(0.95 * 0.05 / 12));
+end
+
+function a_known_number_of_runs_gives_the_generalised_least_squares_answer(device)
+    % Of Brownian motion with a drift, only the end says anything of the drift, with the variance 1 / (n T).
+    body = 'real x = 0; for (int k = 0; k < out.size(); k++) out.record(k, x += p[0] + rng.normal());';
+    model = model_from_text(body, 'Parameters', {'drift'}, 'Time', 1:16, 'Lower', -5, 'Upper', 5, 'Device', device);
+    misses = zeros(8, 2);
+    for seed = 1:8
+        [runs, t] = deal(1 + 3 * mod(seed, 2), (1:16)');
+        data = cumsum(1 + noise(16, seed) / sqrt(runs));
+        result = silent_fit(model, data, 'Realizations', runs, 'Seed', seed, 'Device', device);
+        deviation = 1 / sqrt(16 * runs);
+        assert_near(diff(result.ci) / (2 * 1.96 * deviation), 1.05, 0.15);
+        misses(seed, :) = ([result.x, t \ data] - data(end) / 16) / deviation;
+    end
+    assert(norm(misses(:, 1)) < 0.7 * norm(misses(:, 2)), mat2str(misses, 2));
+    assert_error(@() silent_fit(model, data, 'Realizations', 0), 'input:value', 'Realizations');
+end
+
+function each_kind_of_noise_is_covered_by_intervals_that_are_not_wide()
+    addpath('benches/calibration');
+    models = calibration_models({'decay', 'michaelis_menten', 'photobleaching'});
+    for kind = {'constant', 'proportional', 'shot', 'correlated', 'heavy-tailed'}
+        tallies = arrayfun(@(one) calibration_fits(one, kind{1}, 1:25), models);
+        covered = vertcat(tallies.covered);
+        assert_near(mean(covered), 0.95, 3 * sqrt(0.95 * 0.05 / numel(covered)));
+        assert(~any(vertcat(tallies.misled)));
+        assert(~strcmp(kind{1}, 'constant') || median(vertcat(tallies.width)) < 1.25);
+    end
+end
+
+function equal_groups_under_proportional_noise_show_no_difference()
+    addpath('benches/calibration');
+    verdicts = calibration_comparisons(calibration_models({'decay'}), 'proportional', 1:60);
+    assert(mean(strcmp(verdicts, 'none')) >= 0.95 - 3 * sqrt(0.95 * 0.05 / 60));
+end
+
+function pacing_that_has_not_settled_is_not_reliable()
+    paced = @(beats) swarmfit.filament('Time', 0:10:200, 'Period', 200, 'Beats', beats);
+    truth = getfield(paced(2), 'defaults'); %#ok<GFLD>
+    truth(5:6) = 0.004;
+    data = swarmfit.simulate(paced(12), truth, 'Repetitions', 4000, 'Seed', 9)' + 0.002 * noise(21, 1);
+    truth(6) = NaN;
+    warning('off', 'swarmfit:simulate:notSettled', 'local');
+    result = silent_fit(paced(2), data, 'Sigma', 0.003, 'Scale', 'fit', 'Offset', 'fit', 'Fixed', truth, 'Budget', 40000);
+    assert(~result.reliable && has_note(result, 'has not settled'), result.summary);
+end
+
+function a_summary_can_be_recomputed_and_speaks_of_its_own_model()
+    gene = example_model('gene_expression', 'Time', 0:6:60, 'Lower', [0.2, 0.02, 1, 0.05], 'Upper', [20, 2, 1, 0.05]);
+    data = squeeze(swarmfit.simulate(gene, [2, 0.2, 1, 0.05], 'Repetitions', 20000, 'Seed', 5));
+    result = silent_fit(gene, data + [0.5, 5] .* reshape(noise(22, 1), 11, 2), 'Sigma', [0.5, 5], 'Budget', 40000);
+    printed = str2double(regexp(result.summary, 'Chi-square (\S+) for (\d+) degrees of freedom, p = (\d\.\d+)', 'tokens', 'once'));
+    assert_near(printed(3), gammainc(printed(1) / 2, printed(2) / 2, 'upper'), 1e-3);
+    assert_near(printed(1), sum(sum(((result.data - result.prediction).^2 - result.predictionSE.^2) ./ result.sigma.^2)), 0.01);
+    assert(printed(2) == 20 && isempty(regexp(result.summary, 'pCa|preparation|\(ms\)', 'once')), result.summary);
+end
+
+function free_and_start_choose_the_parameters_and_add_starting_points()
+    % No search would come upon a well that is so narrow.
+    t = (1:20)';
+    model = curve_model('p[1] * t * exp(-pow((p[0] - 0.7312) / 1e-7, 2)) + p[2]', t, [0, 0, 0], [1, 5, 5]);
+    starts = {[0.73120003, 1, 0], struct('p1', 0.73120003), [0.1, 1, 1; 0.73120003, 1, 0]};
+    for k = 1:numel(starts)
+        result = silent_fit(model, 2 * t + 1, 'Sigma', 0.1, 'Fixed', struct('p2', 2), 'Start', starts{k});
+        assert_near(result.x, [0.7312, 2, 1], [1e-8, 0, 0.01]);
+    end
+    assert(getfield(silent_fit(model, 2 * t + 1, 'Sigma', 0.1, 'Start', result), 'cost') < 0.01); %#ok<GFLD>
+    assert_error(@() silent_fit(model, t, 'Start', [2, 1, 1]), 'input:value', 'Start');
+    assert_error(@() silent_fit(model, t, 'Start', [0.5, 1]), 'input:shape', 'Start');
+
+    steady = swarmfit.filament('Protocol', 'pca', 'pCa', 7:-0.25:5);
+    truth = steady.defaults .* (1 + strcmp(steady.names, 'g'));
+    result = silent_fit(steady, swarmfit.simulate(steady, truth), 'Sigma', 0.01, 'Free', 'g');
+    assert_near(result.x, truth, 1e-6 * truth);
+    assert(sum(strcmp(result.status, 'fixed')) == 11);
+    assert_error(@() silent_fit(steady, zeros(9, 1), 'Free', 'h'), 'input:value', 'Free');
+end
+
+function a_ratio_agrees_with_its_gain_and_each_fit_is_returned()
+    t = (0:2:60)';
+    model = curve_model('p[0] * exp(-p[1] * t) + p[2]', t, [0, 0, 0.01], [100, 10, 10]);
+    data = {2 * exp(-0.1 * t) + 1 + 0.03 * noise(31, 1), 2 * exp(-0.075 * t) + 1 + 0.03 * noise(31, 2)};
+    compare = @(varargin) swarmfit.compare(model, data, 'Group', {'a', 'b'}, 'Sigma', 0.03, 'Seed', 1, 'Display', 'off', varargin{:});
+    table = compare();
+    assert(strcmp(table.verdict, 'p2') && table.ci(1, 1) < 0.75 && 0.75 < table.ci(1, 2), table.summary);
+    assert(isequal(table.ci(:, 1) > 1 | table.ci(:, 2) < 1, table.gain > 3.84), table.summary);
+    winner = table.fits{1};
+    assert_near(winner.parameters.b.p2 / winner.parameters.a.p2, table.ratio(1), 1e-9);
+    chi2 = @(fit) sum((vertcat(fit.prediction{:}) - vertcat(data{:})).^2) / 0.03^2;
+    assert_near((chi2(table.sharedFit) - chi2(winner)) / table.inflation, table.gain(1), 0.01);
+    hurried = compare('MaxTime', 0);
+    assert(strcmp(hurried.verdict, 'cannot tell') && ~hurried.reliable && has_text(hurried.message, 'MaxTime'));
+end
+
+function groups_that_differ_tenfold_where_points_fail_are_never_alike()
+    % The slow group's rate lies where the model begins to fail, and neither group can be fitted well.
+    body = ['for (int k = 0; k < out.size(); k++)' ...
+            '  out.record(k, p[0] * (k + p[1]) * (1 + 0.3 * rng.normal()) + 0 * sqrt(p[0] - 0.9 * rng.uniform()));'];
+    model = model_from_text(body, 'Outputs', 4, 'Lower', [0.01, 0.1], 'Upper', [50, 10], 'Log10', true);
+    warning('off', 'swarmfit:compare:lackOfFit', 'local');
+    for seed = 1:4
+        table = swarmfit.compare(model, {[2.4, 1.2, 1.4, 3.3], [4, 11, 24, 36]}, 'Sigma', {0.2, 2}, ...
+                                 'Group', {'slow', 'fast'}, 'Budget', 6000, 'Seed', seed, 'Display', 'off');
+        assert(~strcmp(table.verdict, 'none') && ~table.reliable, table.summary);
+        assert(isequal(isnan(table.gain), strcmp(table.status, 'failed')));
+    end
+end
+
+function raw_repetitions_are_those_that_the_mean_is_made_of(device)
+    [gene, point] = example_model('gene_expression', 'Time', 0:10:30, 'Device', device);
+    filament = small_filament();
+    for one = {gene, [point; 2 * point]; filament, filament.defaults; gene, point .* (1:9)'}'
+        run = @(varargin) swarmfit.simulate(one{:}, 'Repetitions', 7, 'Seed', 3, 'Device', device, varargin{:});
+        [raw, means, errors] = deal(run('Raw', true), run(), nthargout(2, run));
+        assert_near(mean(raw, 4), means, 1e-6 * max(means(:)));
+        assert_near(std(raw, 0, 4) / sqrt(7), errors, 1e-6 * max(means(:)));
+        assert(isequal(raw(:, :, :, 5), run('Repetitions', 1, 'FirstRepetition', 4)));
+    end
+    assert_error(@() swarmfit.simulate(gene, point, 'Raw', true, 'Repetitions', 1e9), 'input:tooLarge', 'Raw');
+end
+
+function values = noise(count, seed)
+    randn('state', seed);
+    values = randn(count, 1);
+end
+
+function [model, exact] = two_steps(device)
+    % The share of molecules that have passed two steps in series.
+    t = (0:2:100)';
+    body = ['real end = rng.exponential(p[0]) + rng.exponential(p[1]);' ...
+            'for (int k = 0; k < out.size(); k++) out.record(k, out.time(k) > end);'];
+    model = model_from_text(body, 'Time', t, 'Lower', [0.09, 1e-3], 'Upper', [1, 0.09], 'Log10', true, 'Device', device);
+    exact = @(k) 1 - (k(2) * exp(-k(1) * t) - k(1) * exp(-k(2) * t)) / (k(2) - k(1));
+end
