@@ -109,7 +109,7 @@ typedef enum swarmfit_sample_fault {
   SWARMFIT_SAMPLE_FAULT_MISSING = 0,
   // The values jump away from the trace and back, as dark frames, saturated frames and spikes do.
   SWARMFIT_SAMPLE_FAULT_OUTLIER = 1,
-  // One value is repeated for longer than the noise allows.
+  // One value is repeated, or the values lie on a smooth line, for longer than the noise allows.
   SWARMFIT_SAMPLE_FAULT_FROZEN = 2,
   // The values jump to and fro, as when tracking is lost.
   SWARMFIT_SAMPLE_FAULT_ERRATIC = 3,
@@ -172,7 +172,7 @@ typedef enum swarmfit_failure {
 typedef enum swarmfit_exit {
   // The search spent its budget.
   SWARMFIT_EXIT_BUDGET = 3,
-  // More search would gain less than the noise.
+  // Independent rounds of the search ended at the same best minimum.
   SWARMFIT_EXIT_CONVERGED = 2,
   // All parameters were fixed, so the one point was measured.
   SWARMFIT_EXIT_NOTHING_TO_SEARCH = 1,
@@ -219,6 +219,10 @@ typedef enum swarmfit_standing {
   SWARMFIT_STANDING_FIXED = 3,
   // The fit has no intervals.
   SWARMFIT_STANDING_UNKNOWN = 4,
+  // Separate minima fit alike, and the interval spans them.
+  SWARMFIT_STANDING_NOT_UNIQUE = 5,
+  // The simulation's noise sets the limit, and not the data.
+  SWARMFIT_STANDING_UNRESOLVED = 6,
 } swarmfit_standing;
 
 typedef enum swarmfit_verdict {
@@ -228,6 +232,15 @@ typedef enum swarmfit_verdict {
   SWARMFIT_VERDICT_FIRST = 1,
   SWARMFIT_VERDICT_CANNOT_TELL = 2,
 } swarmfit_verdict;
+
+// How the fit of one hypothesis ended.
+typedef enum swarmfit_completion {
+  SWARMFIT_COMPLETION_CONVERGED = 0,
+  // It could still gain.
+  SWARMFIT_COMPLETION_UNFINISHED = 1,
+  // No parameter set could be simulated, and its numbers are NaN.
+  SWARMFIT_COMPLETION_FAILED = 2,
+} swarmfit_completion;
 
 // The function whose defaults, names and exit flags apply.
 typedef enum swarmfit_solver {
@@ -391,14 +404,6 @@ typedef enum swarmfit_gru_exit {
   SWARMFIT_GRU_EXIT_DIVERGED = -3,
   SWARMFIT_GRU_EXIT_MAX_TIME = -5,
 } swarmfit_gru_exit;
-
-// A mean square of residuals, and how far the simulation's noise blurs it.
-typedef struct LossEstimate LossEstimate;
-
-typedef struct NuisanceKind NuisanceKind;
-
-// Something for each of the three.
-typedef struct Nuisances_f64 Nuisances_f64;
 
 // The beats of a train, and their mean.
 typedef struct swarmfit_beats swarmfit_beats;
@@ -575,6 +580,54 @@ typedef struct swarmfit_families_view {
   int32_t tight;
 } swarmfit_families_view;
 
+// The fields of swarmfit.compare's result.
+typedef struct swarmfit_comparison_view {
+  size_t size;
+  // A swarmfit_verdict.
+  int32_t verdict;
+  uint64_t groups;
+  const char *const *group_names;
+  // The length of the next three, the largest gain first.
+  uint64_t candidates;
+  const char *const *names;
+  const double *gains;
+  const double *gain_se;
+  // For each candidate and each group after the first: the ratio to the first, and the ends of its 95% interval.
+  const double *ratios;
+  // The gain that the first candidate needs.
+  double threshold;
+  double full_gain;
+  double inflation;
+  // If not, the summary says why.
+  int32_t is_reliable;
+  uint64_t seed;
+  const char *message;
+  const char *summary;
+  uint64_t note_count;
+  const char *const *notes;
+  double seconds;
+  // A swarmfit_device.
+  int32_t device;
+  // The gain that each candidate needs.
+  const double *thresholds;
+  // The names of a hypothesis's values. Each free parameter has one for each group.
+  uint64_t parameters;
+  const char *const *parameter_names;
+} swarmfit_comparison_view;
+
+// The fit of one hypothesis of a comparison.
+typedef struct swarmfit_hypothesis_view {
+  size_t size;
+  // A swarmfit_completion.
+  int32_t completion;
+  // A value for each of the comparison's parameter_names.
+  const double *x;
+  double cost;
+  // For the experiment that was asked for.
+  uint64_t samples;
+  const double *prediction;
+} swarmfit_hypothesis_view;
+
 typedef struct swarmfit_experiment {
   size_t size;
   const struct swarmfit_model *model;
@@ -595,6 +648,8 @@ typedef struct swarmfit_experiment {
   // This many beats or preparations whose mean the data are, end to end. The bootstrap needs them.
   const double *replicates;
   uint64_t replicate_count;
+  // How many runs of the model the data are the mean of: from 1 to INFINITY, NAN to infer it, or 0 for the default.
+  double realizations;
 } swarmfit_experiment;
 
 // The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
@@ -682,7 +737,7 @@ typedef struct swarmfit_fit_options {
   uint64_t block_size;
   uint64_t streams;
   uint64_t threads;
-  // NULL, or a file to which each particle of each iteration is appended.
+  // NULL, or a file to which each parameter set of each iteration is appended.
   const char *log;
   // NULL, or a file that is resumed if it exists, and updated at most this often, in seconds.
   const char *checkpoint;
@@ -693,6 +748,11 @@ typedef struct swarmfit_fit_options {
   // As in swarmfit_simulation_options.
   const uint64_t *devices;
   uint64_t device_count;
+  // NULL, or nonzero for each parameter that is to be fitted. The others keep their defaults, unless they are fixed.
+  const uint8_t *is_free;
+  // This many parameter sets to try besides the search's own, end to end. NaN is a parameter's default.
+  const double *starts;
+  uint64_t start_count;
 } swarmfit_fit_options;
 
 // The options of swarmfit.simulate.
@@ -714,6 +774,9 @@ typedef struct swarmfit_simulation_options {
   // NULL, or the GPUs that share the batch, by CUDA's numbers, which count from 0.
   const uint64_t *devices;
   uint64_t device_count;
+  // Nonzero gives each repetition in place of the mean. A parameter set's outputs are then those of its first
+  // repetition, of its second, and so on, and the variances and standard errors are NULL.
+  int32_t raw;
 } swarmfit_simulation_options;
 
 // The options of swarmfit.predict.
@@ -851,6 +914,10 @@ typedef struct swarmfit_fit_view {
   uint64_t screened;
   // A swarmfit_search_method.
   int32_t method;
+  // The best point and then each separate minimum that fits as well, end to end, and their costs.
+  uint64_t minima;
+  const double *minimum_x;
+  const double *minimum_costs;
 } swarmfit_fit_view;
 
 // One experiment's part of the result.
@@ -882,35 +949,6 @@ typedef struct swarmfit_fit_profile_view {
   double threshold;
   double interval[2];
 } swarmfit_fit_profile_view;
-
-// The fields of swarmfit.compare's result.
-typedef struct swarmfit_comparison_view {
-  size_t size;
-  // A swarmfit_verdict.
-  int32_t verdict;
-  uint64_t groups;
-  const char *const *group_names;
-  // The length of the next three, the largest gain first.
-  uint64_t candidates;
-  const char *const *names;
-  const double *gains;
-  const double *gain_se;
-  // For each candidate and each group after the first: the ratio to the first, and the ends of its 95% interval.
-  const double *ratios;
-  double threshold;
-  double full_gain;
-  double inflation;
-  // If not, the summary says why.
-  int32_t is_reliable;
-  uint64_t seed;
-  const char *message;
-  const char *summary;
-  uint64_t note_count;
-  const char *const *notes;
-  double seconds;
-  // A swarmfit_device.
-  int32_t device;
-} swarmfit_comparison_view;
 
 // A network, and how it was trained. For a loaded one all from `epochs` on is 0 or empty.
 typedef struct swarmfit_gru_view {
@@ -1532,9 +1570,6 @@ typedef struct swarmfit_model_options {
   int32_t device;
 } swarmfit_model_options;
 
-// Their values. The delay is in the unit of the model's times.
-typedef struct Nuisances_f64 Alignment;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1601,6 +1636,19 @@ const char *swarmfit_last_error(void);
 
 // The warnings, a line each, of this thread's last call that can warn; usually "".
 const char *swarmfit_last_warning(void);
+
+// The result of a finished swarmfit_comparison_new. It can warn.
+enum swarmfit_status swarmfit_comparison_result(struct swarmfit_fit *fit,
+                                                struct swarmfit_comparison_view *view,
+                                                size_t size);
+
+// `hypothesis` counts the candidates from 0, the largest gain first. They are followed by the fit in which the groups
+// are alike, and by that in which all free parameters differ.
+enum swarmfit_status swarmfit_comparison_hypothesis(struct swarmfit_fit *fit,
+                                                    uint64_t hypothesis,
+                                                    uint64_t experiment,
+                                                    struct swarmfit_hypothesis_view *view,
+                                                    size_t size);
 
 enum swarmfit_status swarmfit_experiment_init(struct swarmfit_experiment *experiment, size_t size);
 
@@ -1684,11 +1732,6 @@ enum swarmfit_status swarmfit_fit_profile(struct swarmfit_fit *fit,
                                           uint64_t index,
                                           struct swarmfit_fit_profile_view *view,
                                           size_t size);
-
-// The result of a finished swarmfit_comparison_new. It can warn.
-enum swarmfit_status swarmfit_comparison_result(struct swarmfit_fit *fit,
-                                                struct swarmfit_comparison_view *view,
-                                                size_t size);
 
 enum swarmfit_status swarmfit_gru_describe(const struct swarmfit_gru *gru, struct swarmfit_gru_view *view, size_t size);
 

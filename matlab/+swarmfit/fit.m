@@ -19,6 +19,9 @@ function result = fit(varargin)
     %                     value, or their covariance matrix. Default: unknown.
     %   Replicates        The beats or preparations whose mean the data are, one in each column. They
     %                     show errors that the residuals cannot. Default: none.
+    %   Realizations      How many runs of the model the data are the mean of: a number, Inf, or 'auto'
+    %                     to infer it. A number also weighs the data by the model's own covariance.
+    %                     Default: Inf for the filament, and otherwise 'auto'.
     %   Scale             A number, 'fit', [low high], or 'shared' for one fitted value in all
     %                     experiments. It is at least 0. Default: 1.
     %   Offset            The same choices. Default: 0.
@@ -33,12 +36,16 @@ function result = fit(varargin)
     %                     the model's bounds.
     %   Upper             The same for the upper bounds.
     %   Fixed             Values to hold, in the same forms. In a vector, NaN leaves a parameter free.
+    %   Free              Names of the parameters to fit. The rest keep their defaults. Default: all.
+    %   Start             Parameter sets to try besides the search's own: rows of values, a struct by
+    %                     name, or an earlier result. The search stays global. Default: none.
     %   Log10             True, for all parameters or for each, to search on a logarithmic scale.
     %                     Default: as the model says.
     %   Separate          Names of the parameters that have a value for each group. Default: none.
     %
     %   Options for the search
-    %   Budget            The most repetitions of each experiment. docs/fitting.md gives the default.
+    %   Budget            The most repetitions of each experiment. Default: as many as the data call
+    %                     for, up to a cap on the work.
     %   MaxTime           Seconds after which no new iteration starts. Default: Inf.
     %   Method            'auto' (default), 'pso', 'cmaes', 'de' or 'ga'.
     %   Screen            Skip parameter sets that the exact steady state rules out. Default: true with

@@ -103,8 +103,8 @@ pub struct Evaluator {
     pub seed: u64,
     /// Whether points count as the search's.
     pub is_searching: bool,
-    /// Whether the budget is in units of work. Otherwise each repetition takes 1 from it.
-    pub counts_work: bool,
+    /// Where the budget is in units of work, the most that a repetition takes from it. Otherwise each takes 1.
+    pub highest_price: Option<f64>,
     first_repetition: u64,
     queue: SimulationQueue,
     counters: Arc<Mutex<Counters>>,
@@ -127,7 +127,7 @@ impl Evaluator {
             backend,
             seed: options.seed,
             is_searching: true,
-            counts_work: false,
+            highest_price: None,
             first_repetition: options.first_repetition,
             queue,
             counters: Arc::default(),
@@ -147,7 +147,7 @@ impl Evaluator {
     /// What one repetition of a parameter set took from the budget.
     pub fn price(&self, simulations: &[Simulation], set: usize) -> f64 {
         let works = self.problem.setups.iter().zip(simulations).map(|(setup, one)| setup.model.work(one, set));
-        if self.counts_work { works.sum() } else { 1.0 }
+        self.highest_price.map_or(1.0, |highest| works.sum::<f64>().min(highest))
     }
 
     pub fn seed_for(&self, purpose: Purpose, index: u64) -> u64 {

@@ -20,9 +20,12 @@ pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
 /// The default cap on work, for each free parameter. That is a few seconds on two cores, or a tenth of one on a GPU.
 const WORK_ON_CPU: f64 = 5e8;
 const WORK_ON_GPU: f64 = 1.2e10;
-/// However dear a model is, the cap allows this many repetitions, times the square of the dimensions. Fewer could not
-/// find a minimum.
-const FEWEST_REPETITIONS: f64 = 500.0;
+/// However dear a model is, the cap allows this many repetitions, times the square of the dimensions: for a few
+/// parameters, and for `MANY_DIMENSIONS` or more. Fewer could not find a minimum. A GPU waits for its slowest
+/// repetition, so further ones beside it cost little.
+const FEWEST_ON_CPU: [f64; 2] = [500.0, 12_000.0];
+const FEWEST_ON_GPU: [f64; 2] = [20_000.0, 150_000.0];
+pub const MANY_DIMENSIONS: f64 = 12.0;
 /// The least and the most runs of a model without randomness, for each free parameter. Its arithmetic does not count
 /// as work, so it may be far dearer than it seems.
 const DETERMINISTIC_RUNS: [f64; 2] = [5e3, 1e5];
@@ -44,7 +47,8 @@ pub struct Effort {
     /// The budget in all, and that of the search.
     pub total: f64,
     pub search: f64,
-    pub counts_work: bool,
+    /// Where it counts work: the most that one repetition takes from it.
+    pub highest_price: Option<f64>,
     pub probe: Probe,
     /// Of a population: its size, and the repetitions of each member.
     pub size: u64,
@@ -77,7 +81,7 @@ impl Effort {
         let plain = Self {
             total: 1.25 * search + (shortlist as u64 * for_shortlist + for_final) as f64,
             search,
-            counts_work: false,
+            highest_price: None,
             probe: Probe { is_deterministic: false, price: 1.0 },
             size,
             repetitions,
@@ -91,13 +95,17 @@ impl Effort {
         }
         let is_sized = options.swarm_size.or(options.max_iterations).or(options.repetitions).is_some();
         let total = options.budget.map(|budget| budget as f64).or(is_sized.then_some(search));
+        let (d, runs) = (d.clamp(2, 16) as f64, problem.runs() as f64);
+        let (work, [for_few, for_many]) = match backend {
+            Backend::Gpu => (WORK_ON_GPU, FEWEST_ON_GPU),
+            Backend::Cpu => (WORK_ON_CPU, [FEWEST_ON_CPU[0], FEWEST_ON_CPU[1] / runs.sqrt()]),
+        };
         // The user's own function scores each point, so a cheap simulation is no reason for more of them.
-        let for_cost = if backend == Backend::Gpu { 150_000.0 } else { 12_000.0 / (problem.runs() as f64).sqrt() };
-        let total = total.or(options.custom_cost.then_some(for_cost * d.clamp(2, 16).pow(2) as f64));
-        let work = if backend == Backend::Gpu { WORK_ON_GPU } else { WORK_ON_CPU };
-        let cap = work * d.clamp(2, 16) as f64 * (problem.runs().min(16) as f64).sqrt();
+        let total = total.or(options.custom_cost.then_some(for_many * d * d));
+        let cap = work * d * runs.min(16.0).sqrt();
+        let fewest = d * d * for_few.max(for_many * (d / MANY_DIMENSIONS).min(1.0).powi(2));
         Self {
-            counts_work: total.is_none(),
+            highest_price: total.is_none().then_some(cap / fewest),
             iterations: options.max_iterations.unwrap_or(MAX_ITERATIONS),
             shortlist: 16,
             shortlist_repetitions: None,
@@ -115,19 +123,17 @@ impl Effort {
     /// The default search's, once the probe has been made.
     pub fn after(self, probe: Probe, options: &FitOptions, problem: &Problem) -> Self {
         let d = Layout::free(problem).dimensions() as f64;
-        let (total, price) = match (self.counts_work, probe.is_deterministic) {
+        let (total, price) = match (self.highest_price.is_some(), probe.is_deterministic) {
             (false, _) => (self.total, 1.0),
-            (true, false) => {
-                (self.total.max(FEWEST_REPETITIONS * d.clamp(2.0, 16.0).powi(2) * probe.price), probe.price)
-            }
+            (true, false) => (self.total, probe.price),
             (true, true) => {
                 let work = probe.price + SCORING[0] + SCORING[1] * problem.outputs() as f64;
                 let cap = WORK_ON_CPU * d.max(2.0) / work;
                 (cap.clamp(DETERMINISTIC_RUNS[0] * d, DETERMINISTIC_RUNS[1] * d.max(2.0)), 1.0)
             }
         };
-        let counts_work = self.counts_work && !probe.is_deterministic;
-        Self { counts_work, probe: Probe { price, ..probe }, ..self }.with_total(total, options)
+        let highest_price = self.highest_price.filter(|_| !probe.is_deterministic);
+        Self { highest_price, probe: Probe { price, ..probe }, ..self }.with_total(total, options)
     }
 }
 

@@ -37,7 +37,7 @@ impl Context {
     }
 
     pub fn set_effort(&mut self, effort: Effort) {
-        (self.effort, self.evaluator.counts_work) = (effort, effort.counts_work);
+        (self.effort, self.evaluator.highest_price) = (effort, effort.highest_price);
         let clock = &mut self.history().clock;
         (clock.planned, clock.after_search) = (effort.total, effort.total - effort.search);
     }

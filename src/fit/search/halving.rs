@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::whole_warps;
+use super::budget::{MANY_DIMENSIONS, whole_warps};
 use super::context::Context;
 use super::converge::most_at_once;
 use super::descent::{Descent, by_loss, keep_distinct};
@@ -21,10 +21,10 @@ use crate::fit::problem::{Layout, Problem};
 use crate::optimize::{SearchMethod, SearchState};
 use crate::rng::Philox;
 
-/// A round's repetitions over the square of the dimensions, on the CPU and on a GPU: the fewest that make a further
-/// round worth more than a longer one, and the most that the first round takes. A GPU waits for its slowest
-/// repetition, so further ones beside it cost little.
-const LEAN: [f64; 2] = [3e3, 4e4];
+/// A round's repetitions over the square of the dimensions. With this many, for a few parameters and for many, a further
+/// round is worth more than a longer one.
+const LEAN: [f64; 2] = [3e3, 6e4];
+/// The first round takes at most twice that, or this many: on the CPU, and on a GPU, which they hardly slow.
 const AMPLE: [f64; 2] = [8e3, 8e4];
 /// A cheap model's round takes at least this share of the search's budget.
 const LEAST_SHARE: f64 = 0.015;
@@ -150,8 +150,10 @@ impl Halving {
 
     /// The budget of a round that is lean, and of one that is ample.
     fn usual_rounds(&self, context: &Context, layout: &Layout) -> [f64; 2] {
-        let on_gpu = usize::from(context.evaluator.backend == Backend::Gpu && context.effort.counts_work);
-        [LEAN, AMPLE].map(|each| each[on_gpu] * layout.dimensions().max(2).pow(2) as f64 * self.price)
+        let on_gpu = usize::from(context.evaluator.backend == Backend::Gpu && context.effort.highest_price.is_some());
+        let dimensions = layout.dimensions().max(2) as f64;
+        let lean = LEAN[0].max(LEAN[1] * (dimensions / MANY_DIMENSIONS).min(1.0).powi(3));
+        [lean, AMPLE[on_gpu].max(2.0 * lean)].map(|each| each * dimensions * dimensions * self.price)
     }
 
     fn begin_round(&mut self, context: &Context, layout: &Layout, population: &mut Option<Population>) -> Result<()> {

@@ -65,7 +65,11 @@ impl<'a> Pass<'a> {
     ) -> Self {
         let inputs = Inputs { job, parameters, seeds, first_set_id };
         let groups = 0..seeds.len() * inputs.groups_each();
-        let threads = threads.min(groups.len());
+        // Waking a thread for less than a task would only cost time. A pace of 0 is not known yet.
+        let seconds =
+            seeds.len() as f64 * (pace.seconds_a_repetition * f64::from(job.repetitions) + pace.setup_seconds);
+        let tasks = if seconds > 0.0 { (seconds / SHORTEST_TASK_SECONDS).ceil() as usize } else { threads };
+        let threads = threads.min(groups.len()).min(tasks);
         let state = State {
             waiting: vec![Task { groups, summaries }],
             running: Vec::new(),
