@@ -7,7 +7,7 @@ function bench_calibration(kinds, sets, parts, varargin)
     warning('off', 'all');
     added = {'constant', 'proportional', 'shot', 'correlated', 'heavy-tailed'};
     if nargin == 0
-        kinds = [added, {'constant, random model', 'one run', 'mean of ten', 'one run, measured', 'mean of ten, measured'}];
+        kinds = [added, {'constant, random model', 'one run', 'mean of ten', 'mean of ten, measured'}];
         [sets, parts] = deal({'tuning', 'held out'}, {'fits', 'comparisons'});
         fprintf('\nCalibration, on simulated data\n');
     end
@@ -19,8 +19,8 @@ function bench_calibration(kinds, sets, parts, varargin)
             if any(strcmp(parts, 'fits'))
                 report_fits(label, models, kind{1}, varargin);
             end
-            if any(strcmp(parts, 'comparisons'))
-                report_comparisons(label, models, kind{1}, varargin);
+            if any(strcmp(parts, 'comparisons')) && ~any(kind{1} == ',')
+                report_comparisons(label, models, kind{1}, 100 - 40 * is_random, varargin);
             end
         end
     end
@@ -42,8 +42,8 @@ function report_fits(label, models, kind, options)
     end
 end
 
-function report_comparisons(label, models, kind, options)
-    seeds = 1000 + (1:ceil(100 / numel(models)));
+function report_comparisons(label, models, kind, count, options)
+    seeds = 1000 + (1:ceil(count / numel(models)));
     verdicts = arrayfun(@(one) calibration_comparisons(one, kind, seeds, options{:}), models, 'UniformOutput', false);
     is_none = strcmp([verdicts{:}], 'none');
     fprintf('%s %d comparisons: none %.1f%% (models %s) %s\n', label, numel(is_none), 100 * mean(is_none(:)), ...

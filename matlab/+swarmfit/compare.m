@@ -55,7 +55,10 @@ function table = compare(varargin)
     %   verdict      A parameter's name, 'none' or 'cannot tell'. message says why.
     %   names, gain  The gain in chi-square when that parameter alone differs.
     %   ratio, ci    Its value in each later group over that in the first, and a 95% interval.
-    %   threshold    The gain that it takes to count.
+    %   thresholds   The gain that each needs to count.
+    %   status       Whether each one's fit is 'converged', 'unfinished' or 'failed'.
+    %   fits         Each one's parameters and curves. sharedFit and fullFit have those of the
+    %                fits in which no candidate differs, and in which all free parameters do.
     %   fullGain     The gain when all free parameters differ.
     %   reliable     Whether the intervals and the verdict can be trusted. notes says why not.
     %
@@ -66,9 +69,7 @@ function table = compare(varargin)
     %     mutant = model.defaults;
     %     mutant(strcmp(model.names, 'kCaOff')) = 0.2;
     %     data = {swarmfit.simulate(model, model.defaults), swarmfit.simulate(model, mutant)};
-    %     fixed = model.defaults;
-    %     fixed(ismember(model.names, {'kCaOff', 'g'})) = NaN;
-    %     table = swarmfit.compare(model, data, 'Group', {'wt', 'mutant'}, 'Sigma', 0.01, 'Fixed', fixed);
+    %     table = swarmfit.compare(model, data, 'Group', {'wt', 'mutant'}, 'Sigma', 0.01, 'Free', {'kCaOff', 'g'});
     %
     %   See also swarmfit.fit, swarmfit.plot, swarmfit.export.
 

@@ -82,6 +82,7 @@ function result = fit(varargin)
     %   The result is a plain struct. docs/fitting.md describes all its fields; the main ones are:
     %   x, names, parameters  The best point as a row, and as a struct by name.
     %   ci, identifiable      95% intervals, and whether the data determine each value.
+    %   status, minima        That in words, and the separate minima that fit alike.
     %   reliable, notes       Whether the intervals can be trusted, and why not.
     %   cost, costSE          The cost, measured again with fresh seeds, and the
     %                         standard error that the simulation's noise leaves in it.
@@ -94,9 +95,7 @@ function result = fit(varargin)
     %   Example:
     %     model = swarmfit.filament('Time', 0:10:300, 'Units', 8);
     %     data = 50 * swarmfit.simulate(model, model.defaults, 'Repetitions', 20000);
-    %     fixed = model.defaults;
-    %     fixed(strcmp(model.names, 'g')) = NaN;
-    %     result = swarmfit.fit(model, data, 'Scale', 'fit', 'Fixed', fixed);
+    %     result = swarmfit.fit(model, data, 'Scale', 'fit', 'Free', 'g', 'Budget', 50000);
     %
     %   See also swarmfit.plot, swarmfit.predict, swarmfit.export, swarmfit.compare, swarmfit.filament, swarmfit.model.
 

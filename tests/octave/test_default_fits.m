@@ -34,6 +34,47 @@ function the_best_minimum_is_found_among_corners_plateaus_and_ripples()
     end
 end
 
+function a_distant_origin_or_baseline_costs_no_precision()
+    t = linspace(0, 600, 40)';
+    data = exp(-0.5 * ((t - 300) / 42).^2) + 0.05 * noise(40, 1);
+    shape = 'p[0] * exp(-0.5 * pow((t - p[1]) / p[2], 2)) + p[3]';
+    near = silent_fit(curve_model(shape, t, [0, 0, 0, -1], [10, 600, 1e4, 1]), data);
+    shift = [0, 1.7e9, 0, 1e8];
+    far = silent_fit(curve_model(shape, t + shift(2), [0, 1.7e9 - 1e7, 0, 0], [10, 1.7e9 + 1e7, 1e4, 1e10]), ...
+                     data + shift(4), 'Start', near.x .* [1.2, 1.05, 0.9, 1] + shift);
+    assert_near(far.ci - shift', near.ci, 0.05 * diff(near.ci, 1, 2) * [1, 1]);
+end
+
+function a_step_is_placed_between_two_samples_and_a_flat_fit_is_doubted()
+    t = (0:0.25:10)';
+    result = silent_fit(curve_model('(t > p[1]) * p[0]', t, [0, 0], [10, 10]), (t > 4.2) + 0.05 * noise(41, 1));
+    assert_near(result.ci(2, :), [3.98, 4.27], 0.021);
+    needle = curve_model('p[0] * exp(-pow(t - p[1], 2))', t, [0, -1e12], [10, 1e13]);
+    result = silent_fit(needle, exp(-(t - 1234.5 + 1230).^2) + 0.05 * noise(41, 1));
+    assert(result.cost < 0.07 || (~result.reliable && has_note(result, 'no better than a constant')), result.summary);
+end
+
+function a_delay_does_not_bias_a_model_with_few_times()
+    t = linspace(0, 10, 30)';
+    peak = curve_model('exp(-0.5 * pow((t - 5) / p[0], 2))', t, 0.1, 10);
+    fit = @(width) silent_fit(peak, 3 * exp(-0.5 * ((t - 5.52) / width).^2), 'Scale', 'fit', 'Delay', 'fit', 'Sigma', 0.01);
+    result = fit(0.8);
+    assert_near([result.x, result.delay], [0.8, 0.52], 0.001);
+    assert(result.reliable && has_note(fit(0.35), 'too far apart'));
+    result = silent_fit(curve_model('exp(-p[0] * t)', t, 0, 10), exp(-0.2 * (t + 1)), 'Delay', -1, 'Sigma', 0.005);
+    assert(~result.reliable && has_note(result, 'its output is held'), result.summary);
+end
+
+function a_free_size_of_the_scatter_does_not_narrow_the_intervals()
+    body = 'real x = 0; for (int k = 0; k < out.size(); k++) out.record(k, x += p[0] + p[1] * rng.normal());';
+    model = model_from_text(body, 'Time', 1:16, 'Lower', [-5, 0.1], 'Upper', [5, 10]);
+    for runs = {1, 'auto'}
+        fit = @(seed) silent_fit(model, cumsum(0.5 + noise(16, seed)), 'Realizations', runs{1}, 'Budget', 50000);
+        widths = arrayfun(@(seed) [-1, 1] * getfield(fit(seed), 'ci', {1, ':'})', 1:7);
+        assert_near(median(widths) / (2 * 1.96 / 4), 1.15, 0.4);
+    end
+end
+
 function rates_that_can_swap_are_not_unique()
     t = (0:2:100)';
     model = curve_model('p[0] * exp(-p[1] * t) + p[2] * exp(-p[3] * t)', t, [0.1, 1e-3, 0.1, 1e-3], [10, 1, 10, 1]);

@@ -72,6 +72,7 @@ fn identity(evaluator: &Evaluator, options: &FitOptions) -> Result<Identity> {
     }
     let slots = problem.setups.iter().flat_map(|setup| setup.slots.iter().map(|&slot| slot as f64));
     identity.numbers("Group or Separate", slots);
+    identity.value("Start", &options.starts);
     identity.numbers("Budget", options.budget.map(|budget| budget as f64));
     identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
     identity.text("Device", evaluator.backend.name());

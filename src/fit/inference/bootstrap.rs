@@ -53,7 +53,7 @@ pub async fn bootstrap(
     let allowance = count as f64 * SHARE * context.effort.total;
     context.history().clock.planned += allowance;
     converge_precisely(context, &mut descents, allowance, ITERATIONS).await?;
-    descents.retain(|descent| descent.level.squares.is_finite());
+    descents.retain(|descent| descent.loss.squares.is_finite());
 
     // Few replicates spread less than the truth, and their spread is itself uncertain.
     let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;

@@ -2,7 +2,7 @@
 
 use super::estimate::Estimate;
 use super::linear::{Inference, Spread};
-use super::walk::{Quantity, Walk};
+use super::walk::{End, Quantity, Walk};
 use crate::error::Result;
 use crate::fit::queue::try_join_all;
 use crate::fit::search::Context;
@@ -18,6 +18,8 @@ const NARROW: f64 = 0.02;
 const NEAR_BOUND: [f64; 2] = [0.05, 0.01];
 /// A side is open if it reaches the bound, and that is this many times further than the linear interval said.
 const FAR: f64 = 3.0;
+/// A coordinate is a flat direction by itself if it has this share of its square in those.
+const ALONE: f64 = 0.999;
 
 #[derive(Clone, Debug)]
 pub struct Interval {
@@ -27,6 +29,8 @@ pub struct Interval {
     /// Whether the data hold it near this minimum.
     pub is_confined: bool,
     pub is_on_bound: bool,
+    /// Whether the model changes with it only in steps, which no descent can follow.
+    pub is_stepped: bool,
 }
 
 /// One for each coordinate.
@@ -40,7 +44,8 @@ pub fn linear_intervals(estimate: &Estimate, inference: &Inference) -> Vec<Inter
         let is_on_bound =
             gap <= near || (estimate.remainder.is_held[at] && gap <= reach.min(NEAR_BOUND[1] * extent.width()));
         let ends = [centre - reach, centre + reach];
-        Interval { ends, is_confined: !inference.is_adrift[at], is_on_bound, spread }.judged(estimate, at)
+        Interval { ends, is_confined: !inference.is_adrift[at], is_on_bound, is_stepped: false, spread }
+            .judged(estimate, at)
     };
     inference.own_spreads().into_iter().enumerate().map(interval).collect()
 }
@@ -64,11 +69,14 @@ pub async fn checked_intervals(
 ) -> Result<(Vec<Interval>, Option<Vec<f64>>)> {
     let (descent, mut intervals, is_exact) =
         (&estimate.descent, linear_intervals(estimate, inference), context.is_deterministic());
+    // One that has no slope of its own may still be held between two steps.
+    let is_level = |at: usize| is_exact && estimate.jacobian.flat.row(at).norm_squared() > ALONE;
     let is_worth_a_walk = |&at: &usize| {
         let Interval { spread, is_on_bound, is_confined, .. } = &intervals[at];
         let is_at_minimum = spread.rise.is_finite() && estimate.remainder.gain < 0.3 * spread.rise;
         let is_above_rounding = spread.rise > (100.0 * context.problem.rounding()).powi(2);
-        let is_in_doubt = if is_exact { !inference.is_adrift[at] } else { *is_confined && spread.reach > NARROW };
+        let is_in_doubt =
+            if is_exact { !inference.is_adrift[at] || is_level(at) } else { *is_confined && spread.reach > NARROW };
         is_at_minimum && is_above_rounding && is_in_doubt && !is_on_bound
     };
     let (chosen, mut better): (Vec<usize>, _) = ((0..intervals.len()).filter(is_worth_a_walk).collect(), None);
@@ -103,10 +111,11 @@ pub async fn checked_intervals(
             // Under noise the rest is not fully fitted, so a walk can only show that an interval is too short.
             let [down_by, up_by] = [down, up]
                 .map(|end| if is_exact { end.distance } else { end.distance.max(spread.data_reach) }.hypot(miss));
-            let is_confined =
-                ![down, up].iter().any(|end| end.is_open && end.distance > FAR * spread.data_reach.min(unit));
+            let is_far = |end: &End| is_level(at) || end.distance > FAR * spread.data_reach.min(unit);
+            let is_confined = ![down, up].iter().any(|end| end.is_open && is_far(end));
+            let is_stepped = is_confined && is_level(at);
             let ends = [descent.centre[at] - down_by, descent.centre[at] + up_by];
-            intervals[at] = Interval { ends, is_confined, ..intervals[at].clone() }.judged(estimate, at);
+            intervals[at] = Interval { ends, is_confined, is_stepped, ..intervals[at].clone() }.judged(estimate, at);
             better = better.or_else(|| down.better.clone().or_else(|| up.better.clone()));
         }
     }

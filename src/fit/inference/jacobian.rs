@@ -51,7 +51,7 @@ impl Pass {
     /// The mean variance of one repetition. A centre may be quiet where its surroundings are not.
     pub fn variance(&self) -> f64 {
         let noises: Vec<f64> =
-            self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.level.noise).collect();
+            self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.loss.noise).collect();
         noises.iter().sum::<f64>() / noises.len().max(1) as f64 * self.1 as f64
     }
 }

@@ -20,7 +20,7 @@ pub struct Measured {
     pub prediction_se: Vec<Vec<f64>>,
     pub events: Vec<f64>,
     pub repetitions: u64,
-    pub(super) level: LossEstimate,
+    pub(super) loss: LossEstimate,
     /// What one repetition takes from the budget.
     pub(super) price: f64,
     pub(super) residuals: Vec<f64>,
@@ -40,7 +40,7 @@ impl Measured {
             curves: blanks.iter().map(|blank| Curve { alignment, prediction: blank.clone() }).collect(),
             events: vec![nan; blanks.len()],
             prediction_se: blanks,
-            level: LossEstimate::UNKNOWN,
+            loss: LossEstimate::UNKNOWN,
             repetitions: 0,
             price: nan,
             residuals: Vec::new(),
@@ -50,7 +50,7 @@ impl Measured {
 
     /// The mean variance of one repetition.
     pub(super) fn variance(&self) -> f64 {
-        self.level.noise * self.repetitions as f64
+        self.loss.noise * self.repetitions as f64
     }
 }
 
@@ -83,7 +83,7 @@ pub async fn measure(context: &Context, point: &Point, seeds: &[u64], repetition
     let trials: Option<Vec<Trial>> =
         context.evaluator.score(&vec![point.clone(); pooled[0].sets()], &pooled).await?.into_iter().collect();
     let Some(mut partial) = trials else { return Ok(None) };
-    let Trial { curves, residuals, cost, level, price, .. } = partial.remove(0);
+    let Trial { curves, residuals, cost, loss, price, .. } = partial.remove(0);
     let error_of = |((target, pooled), curve): ((&Target, &Simulation), &Curve)| {
         let errors: Vec<f64> = (0..pooled.outputs).map(|output| pooled.standard_error(output)).collect();
         target.delayed(&errors, curve.alignment.delay).iter().map(|error| curve.alignment.scale * error).collect()
@@ -96,7 +96,7 @@ pub async fn measure(context: &Context, point: &Point, seeds: &[u64], repetition
         curves,
         events: pooled.iter().map(|simulation| simulation.events[0]).collect(),
         repetitions: pooled[0].repetitions,
-        level,
+        loss,
         price,
         residuals,
         partial_residuals: partial.into_iter().map(|trial| trial.residuals).collect(),

@@ -95,9 +95,8 @@ impl Best<'_> {
             let winner = &self.estimate.descent;
             let linear =
                 (&self.estimate.jacobian.slopes * winner.step_between(&winner.centre, &one.centre)).norm_squared();
-            let is_elsewhere =
-                one.level.squares + 2.0 * one.level.error() < self.estimate.least_squares() + linear / 2.0;
-            !one.has_failed() && is_elsewhere && one.level.squares - 3.0 * one.level.error() < limit
+            let is_elsewhere = one.loss.squares + 2.0 * one.loss.error() < self.estimate.least_squares() + linear / 2.0;
+            !one.has_failed() && is_elsewhere && one.loss.squares - 3.0 * one.loss.error() < limit
         };
         for descent in descents.into_iter().filter(is_promising) {
             let has_room = rivals.len() + kept.len() < MOST[usize::from(!context.is_deterministic())];
@@ -139,7 +138,7 @@ impl Best<'_> {
             let mut descents = self.sift(context, &rivals, descents, PROMISING);
             // One that fits already would only be blurred by a cheap descent.
             let (mut fitting, mut others): (Vec<_>, Vec<_>) =
-                descents.drain(..).partition(|one| one.level.squares - one.level.error() < winner.level.squares + rise);
+                descents.drain(..).partition(|one| one.loss.squares - one.loss.error() < winner.loss.squares + rise);
             converge(context, &mut others, DESCENDING * left, 5).await?;
             fitting.append(&mut others);
             let descents = self.sift(context, &rivals, fitting, 2.0);

@@ -4,6 +4,7 @@ mod absorbed;
 mod bands;
 pub mod bootstrap;
 pub mod compare;
+mod delays;
 mod distributions;
 mod estimate;
 mod goodness;

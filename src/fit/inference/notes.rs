@@ -83,12 +83,30 @@ impl Notes {
             known.identifiability.len() - names(Identifiability::Fixed).len(),
             names(Identifiability::Undetermined).len(),
         );
-        if open > 0 {
+        if open > 0 && known.explains_nothing {
+            self.doubt(
+                "The best fit is no better than a constant. If the model can do better, the search has missed a narrow \
+                 minimum: narrow the bounds, or give Start.",
+            );
+        } else if open > 0 {
             let (verb, rank) = (if open == 1 { "is" } else { "are" }, known.rank);
+            let combinations = match rank < free {
+                true => format!(" The number of combinations that the data constrain is {rank}."),
+                false => String::new(),
+            };
+            let finding = match free {
+                1 => "The free parameter is not determined".into(),
+                _ => format!("Of the {free} free parameters, {open} {verb} not determined"),
+            };
             self.remark(format!(
-                "Of the {free} free parameters, {open} {verb} not determined: very different values fit as well. The \
-                 number of combinations that the data constrain is {rank}. Fix some, or add another kind of experiment."
+                "{finding}: very different values fit as well.{combinations} Fix some, or add another kind of experiment."
             ));
+        }
+        if known.has_steps {
+            self.doubt(
+                "The model changes in steps with a parameter, which no descent can follow. A better fit may lie \
+                 elsewhere. A smooth edge in place of the step would mend that.",
+            );
         }
         if let [_, ..] = names(Identifiability::NotUnique)[..] {
             self.remark(format!(
@@ -101,12 +119,12 @@ impl Notes {
         if let [_, ..] = names(Identifiability::Unresolved)[..] {
             let remedy = match known.noise_ratio {
                 f64::INFINITY => format!(
-                    "The data show no noise of their own, so 'Budget', {} would halve the errors.",
+                    "It hides any noise that the data have. 'Budget', {} would halve the errors.",
                     larger_budget(context, 4.0)
                 ),
                 ratio => format!(
                     "With 'Budget', {} the data should set it.",
-                    larger_budget(context, (5.0 * ratio).clamp(4.0, 1e3))
+                    larger_budget(context, (5.0 * ratio).clamp(4.0, 1e6))
                 ),
             };
             let names = listed(&names(Identifiability::Unresolved));

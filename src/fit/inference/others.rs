@@ -31,18 +31,18 @@ pub struct GoodSet {
     pub values: Vec<f64>,
     /// As the best's repetitions would measure it. It has fewer, so it is below the best's only if clearly so.
     pub cost: f64,
-    pub(super) level: LossEstimate,
+    pub(super) loss: LossEstimate,
 }
 
 /// The good ones among these points, the best first.
 pub fn good_sets(context: &Context, best: &Measured, points: Vec<(Vec<f64>, LossEstimate)>) -> Vec<GoodSet> {
-    let judge = |(values, level): (Vec<f64>, LossEstimate)| {
-        let squares = level.squares.max(best.level.squares.min(level.squares + 3.0 * level.error()));
+    let judge = |(values, loss): (Vec<f64>, LossEstimate)| {
+        let squares = loss.squares.max(best.loss.squares.min(loss.squares + 3.0 * loss.error()));
         let [cost, clear] = match !context.evaluator.objective.has_residuals() {
-            true => [level.squares; 2],
-            false => [squares + best.level.noise, level.squares - level.error()].map(|mean| mean.max(0.0).sqrt()),
+            true => [loss.squares; 2],
+            false => [squares + best.loss.noise, loss.squares - loss.error()].map(|mean| mean.max(0.0).sqrt()),
         };
-        (clear <= best.cost + GOOD_ENOUGH * best.cost.abs()).then_some(GoodSet { values, cost, level })
+        (clear <= best.cost + GOOD_ENOUGH * best.cost.abs()).then_some(GoodSet { values, cost, loss })
     };
     let mut sets: Vec<GoodSet> = points.into_iter().filter_map(judge).collect();
     sets.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -90,5 +90,5 @@ pub async fn sample_open_directions(
         .evaluator
         .evaluate(&points, 1, if context.is_deterministic() { 1 } else { whole_warps(affordable) })
         .await?;
-    Ok(points.into_iter().zip(trials).filter_map(|(point, trial)| Some((point.values, trial?.level))).collect())
+    Ok(points.into_iter().zip(trials).filter_map(|(point, trial)| Some((point.values, trial?.loss))).collect())
 }

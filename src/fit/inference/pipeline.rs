@@ -56,8 +56,8 @@ async fn shortlist(context: &Context, some: &[Descent], are_ranked: bool) -> Res
         let (Some(trial), mut descent) = (trial, some[at].clone()) else { continue };
         descent.accept(descent.centre.clone(), &trial, repetitions);
         // The descents have ranked them more precisely, so only a clear lead overturns that.
-        let margin = 3.0 * trial.level.error() * if at == 0 { -1.0 } else { 1.0 };
-        ranked.push((if are_ranked { trial.level.squares + margin } else { trial.level.rank() }, descent));
+        let margin = 3.0 * trial.loss.error() * if at == 0 { -1.0 } else { 1.0 };
+        ranked.push((if are_ranked { trial.loss.squares + margin } else { trial.loss.rank() }, descent));
     }
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(ranked.into_iter().map(|(_, descent)| descent).collect())
@@ -101,7 +101,7 @@ async fn confirm(
                 measure_finally(context, &descent, seeds, repetitions).await?.map(Winner::Measured)
             };
             if let Some(winner) = winner {
-                let others = ranked[rank + 1..].iter().map(|other| (other.values(&context.problem), other.level));
+                let others = ranked[rank + 1..].iter().map(|other| (other.values(&context.problem), other.loss));
                 return Ok(Some((winner, others.collect())));
             }
         }
@@ -169,7 +169,7 @@ pub fn after_search(context: &mut Context, exit: Exit) -> bool {
 
 /// Whether a step from this estimate would still gain. `inflation` is the noise's variance as the parameters feel it.
 pub fn is_unfinished(context: &Context, estimate: &Estimate, inflation: f64) -> bool {
-    let noise = estimate.measured.level.noise;
+    let noise = estimate.measured.loss.noise;
     estimate.remainder.gain
         > UNFINISHED * inflation.max(context.problem.noise_variance(0.0)) / context.problem.count() as f64 + 4.0 * noise
 }
@@ -191,7 +191,7 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
             result.exit = Exit::Budget;
         }
         result.best = estimate.measured.clone();
-        others.extend(rivals.iter().map(|rival| (rival.estimate.measured.x.clone(), rival.estimate.measured.level)));
+        others.extend(rivals.iter().map(|rival| (rival.estimate.measured.x.clone(), rival.estimate.measured.loss)));
         others.extend(sample_open_directions(context, &estimate.descent, &inference, context.left()).await?);
         result.others = good_sets(context, &result.best, others);
         let (best, goodness) = (
@@ -202,6 +202,7 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
         result.notes.on_models(context, &result.best)?;
         result.notes.on_identifiability(context, &uncertainty);
         result.notes.on_search(context, result.exit);
+        result.notes.on_delays(&context.problem, &estimate);
         result.notes.on_limits(&context.problem, &estimate);
         result.notes.on_goodness(goodness, SIGNIFICANCE);
         result.notes.on_noise(&context.problem, &estimate, &inference);

@@ -51,7 +51,7 @@ async fn side(
         converge_precisely(context, &mut held, SHARE * context.effort.total, ITERATIONS).await?;
         if !held[0].has_failed() {
             from = winner.layout.coordinates(&held[0].values(problem));
-            found.push((position, held[0].level));
+            found.push((position, held[0].loss));
         }
     }
     Ok(found)
@@ -83,15 +83,15 @@ async fn profile(
             .await?
             .concat();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (places, levels): (Vec<f64>, Vec<LossEstimate>) = points.into_iter().unzip();
+    let (places, losses): (Vec<f64>, Vec<LossEstimate>) = points.into_iter().unzip();
     let (lowest, to_chi_square) = (
-        levels.iter().map(|level| level.squares).fold(f64::INFINITY, f64::min),
+        losses.iter().map(|loss| loss.squares).fold(f64::INFINITY, f64::min),
         problem.count() as f64 / best.inference.inflation,
     );
-    let rises: Vec<f64> = levels.iter().map(|level| (level.squares - lowest) * to_chi_square).collect();
+    let rises: Vec<f64> = losses.iter().map(|loss| (loss.squares - lowest) * to_chi_square).collect();
     // Only a rise that clears the simulation's noise rules a value out.
-    let blur = levels.iter().map(|level| LossEstimate { squares: lowest, ..*level }.error()).sum::<f64>()
-        / levels.len().max(1) as f64;
+    let blur = losses.iter().map(|loss| LossEstimate { squares: lowest, ..*loss }.error()).sum::<f64>()
+        / losses.len().max(1) as f64;
     let threshold = (interval.spread.rise + blur) * to_chi_square;
     let [mut low, mut high] = within(&places, &rises, threshold);
     match uncertainty.identifiability[slot] {

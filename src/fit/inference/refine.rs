@@ -10,6 +10,7 @@ use super::estimate::{Estimate, Pooled, Remainder, damping};
 use super::jacobian::{COPIES, Jacobian, Survey};
 use super::measure::{Measured, measure, seeds_of_parts};
 use crate::error::Result;
+use crate::fit::problem::Problem;
 use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
 use crate::fit::search::converge::polish;
 use crate::fit::search::noisy::{effect_of_a_unit, price_of};
@@ -99,14 +100,14 @@ fn estimate_of(
         survey.map_or_else(|| Jacobian::empty(problem.count()), |survey| survey.jacobian(problem.rounding()));
     let remainder =
         Remainder::new(problem, &descent, pooled, &jacobian.slopes, &survey.map_or(Vec::new(), Survey::errors));
-    (descent.level, descent.variance, descent.price) = (measured.level, measured.variance(), measured.price);
+    (descent.loss, descent.variance, descent.price) = (measured.loss, measured.variance(), measured.price);
     descent.next = descent.centre.clone();
     Estimate { descent, measured, jacobian, remainder }
 }
 
 /// Lets the next cloud follow this Jacobian.
-fn reshape(descent: &mut Descent, mut slopes: DMatrix<f64>, effect: f64) {
-    descent.adapt_units(&mut slopes, effect);
+fn reshape(problem: &Problem, descent: &mut Descent, mut slopes: DMatrix<f64>, effect: f64) {
+    descent.adapt_units(problem, &mut slopes, effect);
     descent.curvature = slopes.tr_mul(&slopes).as_slice().into();
 }
 
@@ -120,15 +121,15 @@ async fn refine_exactly(context: &Context, mut descent: Descent, how: Refinement
     if descent.dimensions() == 0 {
         return Ok(Some(estimate_of(context, descent, measured, &pooled, None)));
     }
-    let size = problem.data_squares.sqrt().max(measured.cost).max(f64::MIN_POSITIVE);
+    let size = problem.signal_size().max(measured.cost).max(f64::MIN_POSITIVE);
     let relative = (problem.rounding() / size).max(f64::EPSILON);
-    let reach = problem.chi2_unit(measured.level.squares).sqrt().max(size * relative.sqrt());
+    let reach = problem.chi2_unit(measured.loss.squares).sqrt().max(size * relative.sqrt());
     let mut best: Option<Estimate> = None;
     for widest in [relative.powf(0.25).max(descent.coarseness.powi(2)), COARSE] {
         let mut survey = Survey::new(&descent, reach, widest);
         for pass in 0..=SHAPING_PASSES {
             if pass > 0 {
-                reshape(&mut descent, survey.mean(), effect_of_a_unit(measured.level, reach * reach));
+                reshape(problem, &mut descent, survey.mean(), effect_of_a_unit(measured.loss, reach * reach));
                 survey = Survey::new(&descent, if best.is_some() { 10.0 * reach } else { reach }, widest);
             }
             survey.add(survey.simulate(context, &descent.centre, 1).await?, &pooled.residuals);
@@ -164,7 +165,7 @@ impl Refiner<'_> {
     /// What one standard error does to the RMS of the residuals, or what stands clear of a cloud's noise.
     fn reach(&self, each: u64) -> f64 {
         let effect =
-            self.context.problem.chi2_unit(self.descent.level.squares.min(self.context.problem.flat_squares)).sqrt();
+            self.context.problem.chi2_unit(self.descent.loss.squares.min(self.context.problem.flat_squares)).sqrt();
         effect.max(REACH_OVER_NOISE * (self.descent.variance / each as f64).sqrt())
     }
 
@@ -173,7 +174,7 @@ impl Refiner<'_> {
         let place = measured.map(|at| Place {
             centre: self.descent.centre.clone(),
             pooled: Pooled::of(at),
-            squares: [at.level.squares, (2.0 * at.cost * at.cost_se).hypot(at.level.noise)],
+            squares: [at.loss.squares, (2.0 * at.cost * at.cost_se).hypot(at.loss.noise)],
         });
         let is_worse = |new: &Place, old: &Place| {
             let margin = 3.0 * new.squares[1].hypot(old.squares[1]) + self.context.problem.chi2_unit(old.squares[0]);
@@ -239,8 +240,8 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
             || !refiner.survey.covers(&refiner.descent.centre)
         {
             if pass > 0 {
-                let effect = effect_of_a_unit(refiner.descent.level, (reach / REACH_OVER_NOISE).powi(2));
-                reshape(&mut refiner.descent, refiner.survey.mean(), effect);
+                let effect = effect_of_a_unit(refiner.descent.loss, (reach / REACH_OVER_NOISE).powi(2));
+                reshape(problem, &mut refiner.descent, refiner.survey.mean(), effect);
             }
             refiner.survey = Survey::new(&refiner.descent, reach, WIDEST);
         }
@@ -253,12 +254,12 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         let Some((Place { pooled, .. }, _)) = &refiner.last else { return Ok(None) };
         if let Some(at) = measured.filter(|_| stands) {
             let variance = if at.variance() > 0.0 { at.variance() } else { cloud.variance() };
-            (refiner.descent.level, refiner.descent.variance, price) = (at.level, variance, at.price);
+            (refiner.descent.loss, refiner.descent.variance, price) = (at.loss, variance, at.price);
         }
         refiner.survey.add(cloud, &pooled.residuals);
         let jacobian = refiner.survey.jacobian(problem.rounding());
         let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
-        let (unit, had) = (problem.chi2_unit(refiner.descent.level.squares), pooled.repetitions);
+        let (unit, had) = (problem.chi2_unit(refiner.descent.loss.squares), pooled.repetitions);
         needed = had * remainder.noise_ratio(problem) / SMALL;
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };

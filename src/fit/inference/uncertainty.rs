@@ -7,6 +7,7 @@ use super::minima::{Best, Minimum, Rival};
 use super::noise::autocorrelation;
 use super::others::GoodSet;
 use super::refine::TELLING;
+use crate::fit::objective::LossEstimate;
 use crate::fit::problem::{Problem, Target};
 
 /// The simulation's noise sets the limit where its variance exceeds this share of the data's. It then widens an interval
@@ -14,6 +15,8 @@ use crate::fit::problem::{Problem, Target};
 const LIMITING: f64 = 0.56;
 /// A good set shows that a value is open if it lies this many units from the best.
 const FAR_APART: f64 = 0.1;
+/// A fit that leaves this share of the data's variance is no better than a constant.
+const NO_BETTER: f64 = 0.98;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +61,8 @@ pub struct Uncertainty {
     /// The simulation's variance over the data's, where that is worst. It is infinite if the data show no noise at all.
     pub(super) noise_ratio: f64,
     pub(super) is_on_a_bound: bool,
+    pub(super) has_steps: bool,
+    pub(super) explains_nothing: bool,
 }
 
 /// For each experiment, the strongest correlation of a residual with the next, and whether chance cannot explain it.
@@ -106,7 +111,7 @@ impl Best<'_> {
         // A good set that lies far outside the interval shows a valley that the Jacobian did not.
         let lies_beyond = |distance: f64| {
             others.iter().any(|other| {
-                let fits = other.level.squares + other.level.error()
+                let fits = other.loss.squares + other.loss.error()
                     < self.estimate.least_squares().max(0.0) + interval.spread.rise;
                 fits && (descent.layout.coordinates(&other.values)[at] - descent.centre[at]).abs() > distance
             })
@@ -170,6 +175,11 @@ impl Uncertainty {
         let minimum =
             |rival: &Rival| Minimum { values: rival.estimate.measured.x.clone(), cost: rival.estimate.measured.cost };
         let ratios = intervals.iter().filter(|one| one.is_confined).map(|one| one.spread.noise_ratio);
+        // The simulation's own noise may have inflated the residuals, so a Sigma is the better measure of the data's.
+        let loss = LossEstimate { squares: estimate.least_squares(), noise: estimate.remainder.after.noise() };
+        let inflation =
+            problem.noise_variance(loss.squares) / problem.noise_variance(loss.squares - 3.0 * loss.error());
+        let ratios = ratios.chain(problem.has_sigma().then(|| inflation * estimate.remainder.noise_ratio(problem)));
         Self {
             identifiability,
             intervals: ends,
@@ -182,6 +192,8 @@ impl Uncertainty {
             goodness,
             is_correlated: in_time.iter().any(|(_, is_clear)| *is_clear),
             noise_ratio: ratios.fold(best.overall_noise_ratio(problem), f64::max),
+            has_steps: intervals.iter().any(|one| one.is_stepped),
+            explains_nothing: problem.flat_squares > 0.0 && estimate.least_squares() > NO_BETTER * problem.flat_squares,
             is_on_a_bound: intervals.iter().any(|one| one.is_on_bound),
         }
     }

@@ -24,6 +24,8 @@ const NOISE_SHARES: [f64; 2] = [0.01, 0.1];
 const FIRST_TRY: f64 = 0.4;
 const CARRIED: f64 = 0.5;
 const CORRECTION: f64 = 0.1;
+/// A height below this is no rise.
+const LEVEL: f64 = 0.01;
 /// A ratio is followed up to this logarithm from its best value.
 const FURTHEST_RATIO: f64 = 25.0;
 
@@ -114,6 +116,13 @@ struct Try {
     coordinates: Vec<f64>,
 }
 
+impl Try {
+    /// Whether the loss has not risen at all so far out, as before a step.
+    fn is_level(&self) -> bool {
+        self.distance > 0.0 && self.height < LEVEL
+    }
+}
+
 impl Walk<'_> {
     /// The estimate's Jacobian, by the units of a descent that has one quantity held.
     fn slopes_for(&self, held: &Descent) -> DMatrix<f64> {
@@ -143,10 +152,7 @@ impl Walk<'_> {
         let step = slope.step(&residuals, CORRECTION, &limits);
         held.centre = held.moved(&held.centre, &step);
         held.next = held.centre.clone();
-        Ok([
-            trial.level.squares,
-            trial.level.squares + slope.squares_after(&residuals, &step) - residuals.norm_squared(),
-        ])
+        Ok([trial.loss.squares, trial.loss.squares + slope.squares_after(&residuals, &step) - residuals.norm_squared()])
     }
 
     /// `None` where the allowance cannot measure a point precisely enough.
@@ -185,8 +191,8 @@ impl Walk<'_> {
         let mut descents =
             if before.is_finite() && starts[0] == starts[1] { vec![uncorrected] } else { vec![uncorrected, fallback] };
         converge(self.context, &mut descents, self.allowance, 0).await?;
-        let best = descents.into_iter().min_by(|a, b| a.level.squares.total_cmp(&b.level.squares)).expect("a descent");
-        Ok((best.level.squares, best))
+        let best = descents.into_iter().min_by(|a, b| a.loss.squares.total_cmp(&b.loss.squares)).expect("a descent");
+        Ok((best.loss.squares, best))
     }
 
     /// `known` is a distance on this side at which the rise has been measured, and that rise. `None` if the allowance
@@ -245,7 +251,7 @@ impl Walk<'_> {
             };
         }
         Ok(Some(End {
-            distance: outside.map_or(room, |far| between(&inside, far)),
+            distance: outside.map_or(room, |far| if inside.is_level() { far[0] } else { between(&inside, far) }),
             is_open: outside.is_none(),
             better,
         }))
@@ -254,8 +260,11 @@ impl Walk<'_> {
 
 /// Where the height passes 1, kept away from both tries. Across decades it is judged on a logarithmic scale.
 fn between(inside: &Try, [distance, height]: [f64; 2]) -> f64 {
-    let share =
-        if height.is_finite() { ((1.0 - inside.height) / (height - inside.height)).clamp(0.1, 0.9) } else { 0.5 };
+    let share = if height.is_finite() && !inside.is_level() {
+        ((1.0 - inside.height) / (height - inside.height)).clamp(0.1, 0.9)
+    } else {
+        0.5
+    };
     match inside.distance > 0.0 && distance > 4.0 * inside.distance {
         true => inside.distance * (distance / inside.distance).powf(share),
         false => inside.distance + (distance - inside.distance) * share,

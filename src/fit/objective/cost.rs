@@ -17,6 +17,10 @@ impl Objective for UserCost {
         false
     }
 
+    fn is_least_squares(&self) -> bool {
+        false
+    }
+
     fn trial(&self, targets: &[Target], simulations: &[Simulation], set: usize) -> Option<Trial> {
         LeastSquares.trial(targets, simulations, set)
     }
@@ -30,8 +34,8 @@ impl Objective for UserCost {
             let costs = self.0.ask(predictions).await;
             for (trial, costs) in trials.iter_mut().filter(|trial| trial.is_some()).zip(costs.chunks(experiments)) {
                 let cost: f64 = costs.iter().sum();
-                let level = LossEstimate { squares: cost, noise: 0.0 };
-                *trial = trial.take().filter(|_| cost.is_finite()).map(|trial| Trial { cost, level, ..trial });
+                let loss = LossEstimate { squares: cost, noise: 0.0 };
+                *trial = trial.take().filter(|_| cost.is_finite()).map(|trial| Trial { cost, loss, ..trial });
             }
         })
     }

@@ -15,6 +15,10 @@ impl Objective for LeastSquares {
         true
     }
 
+    fn is_least_squares(&self) -> bool {
+        true
+    }
+
     fn trial(&self, targets: &[Target], simulations: &[Simulation], set: usize) -> Option<Trial> {
         let outputs: Vec<&[f64]> = simulations.iter().map(|simulation| simulation.mean_of(set)).collect();
         let has_failed = simulations.iter().any(|simulation| simulation.failures[set] != Failure::None);
@@ -38,12 +42,12 @@ impl Objective for LeastSquares {
         let varies =
             |one: &Simulation| one.variance[set * one.outputs..][..one.outputs].iter().any(|&variance| variance > 0.0);
         let is_random = noise > 0.0 || simulations.iter().any(|one| one.repetitions > 1 && varies(one));
-        let level = LossEstimate { squares: (squares - bias) / count, noise: noise / count };
+        let loss = LossEstimate { squares: (squares - bias) / count, noise: noise / count };
         (squares + noise).is_finite().then(|| Trial {
             curves,
             residuals,
             cost: (squares / count).sqrt(),
-            level,
+            loss,
             price: 1.0,
             is_random,
         })

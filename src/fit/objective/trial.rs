@@ -43,7 +43,7 @@ pub struct Trial {
     pub residuals: Vec<f64>,
     /// The RMS of the residuals, or the custom cost.
     pub cost: f64,
-    pub level: LossEstimate,
+    pub loss: LossEstimate,
     /// What one repetition of it takes from the budget.
     pub price: f64,
     /// Whether its repetitions differed.

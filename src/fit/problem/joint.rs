@@ -50,7 +50,7 @@ pub struct Problem {
     pub(in crate::fit) targets: Vec<Target>,
     /// The mean square of the weighted data about a constant for each experiment, and about 0.
     pub(in crate::fit) flat_squares: f64,
-    pub(in crate::fit) data_squares: f64,
+    data_squares: f64,
 }
 
 /// Each name once. Its default and its bounds are those of the first model that has it.
@@ -220,11 +220,17 @@ impl Problem {
         relative * self.data_squares.sqrt()
     }
 
+    /// The RMS spread of the data, which a baseline does not change. Data without any spread give their own size.
+    pub(in crate::fit) fn signal_size(&self) -> f64 {
+        let spread = self.flat_squares.sqrt();
+        if spread > 100.0 * self.rounding() { spread } else { self.data_squares.sqrt() }
+    }
+
     /// The variance of a residual, at a point with this mean square. It is at least 1 with Sigma, and at least a floor
     /// for data without any noise.
     pub(in crate::fit) fn noise_variance(&self, squares: f64) -> f64 {
         const EXACT: f64 = 1e-6;
-        let floor = EXACT * EXACT * self.flat_squares.max(EXACT * self.data_squares) + (4.0 * self.rounding()).powi(2);
+        let floor = (EXACT * self.signal_size()).powi(2) + (4.0 * self.rounding()).powi(2);
         squares.max(if self.has_sigma() { 1.0 } else { floor }).max(1e-200)
     }
 

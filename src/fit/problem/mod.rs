@@ -3,6 +3,7 @@
 mod alignment;
 mod experiment;
 mod extent;
+mod interpolation;
 mod joint;
 mod layout;
 mod nuisance;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::experiment::{Experiment, Realizations};
+use super::interpolation::interpolate;
 use super::nuisance::{MAX_MAGNITUDE, Nuisance, Nuisances, Range};
 use super::reweighting::Reweighting;
 use super::weights::Weights;
@@ -148,19 +149,4 @@ impl Target {
         let all = (0..self.data.len() / self.times.len()).map(move |channel| end_of(channel)..end_of(channel + 1));
         all.filter(|part| !part.is_empty())
     }
-}
-
-/// Linear between the samples, and constant beyond the ends.
-fn interpolate(times: &[f64], values: &[f64], time: f64) -> f64 {
-    let last = times.len() - 1;
-    if time <= times[0] || time >= times[last] {
-        return if time <= times[0] { values[0] } else { values[last] };
-    }
-    // Samples are usually evenly spaced, and then this guess is right.
-    let mut before = (((time - times[0]) / (times[last] - times[0]) * last as f64) as usize).min(last - 1);
-    if !(times[before]..=times[before + 1]).contains(&time) {
-        before = times.partition_point(|&sample| sample <= time) - 1;
-    }
-    values[before]
-        + (values[before + 1] - values[before]) * (time - times[before]) / (times[before + 1] - times[before])
 }

@@ -71,6 +71,11 @@ impl Context {
         self.evaluator.objective.has_residuals() && is_small
     }
 
+    /// Whether points are to be judged before they are simulated.
+    pub fn screens(&self) -> bool {
+        self.options.screens() && self.evaluator.objective.is_least_squares() && self.problem.can_be_screened()
+    }
+
     pub fn iterations(&self) -> u64 {
         self.history().iterations()
     }

@@ -14,6 +14,10 @@ use crate::fit::problem::{Extent, Layout, Problem};
 /// The most that a unit can be: for a logarithm, and as a multiple of a linear value.
 const LOGARITHMIC_UNIT: f64 = 7.0;
 const LINEAR_UNIT: f64 = 4.0;
+/// A value far from 0, such as a date, may have a much finer scale. A unit changes the residuals by at most this many
+/// times the signal, but is at least the second share of the value.
+const STEEPEST: f64 = 300.0;
+const FINEST: f64 = 1e-9;
 /// A unit grows by at most this factor in an iteration.
 const GROWTH: f64 = 4.0;
 const FIRST_RADIUS: f64 = 0.15;
@@ -28,7 +32,7 @@ pub struct Descent {
     pub resample: Option<usize>,
     /// The last point that stood its test, and its loss.
     pub centre: Vec<f64>,
-    pub level: LossEstimate,
+    pub loss: LossEstimate,
     /// The noise of one repetition there, and what that takes from the budget.
     pub variance: f64,
     pub price: f64,
@@ -52,7 +56,7 @@ pub struct Descent {
 
 /// The best first.
 pub fn by_loss(descents: &mut [Descent]) {
-    descents.sort_by(|a, b| a.level.rank().total_cmp(&b.level.rank()));
+    descents.sort_by(|a, b| a.loss.rank().total_cmp(&b.loss.rank()));
 }
 
 fn unit_of(extent: Extent, coordinate: f64, least: f64) -> f64 {
@@ -71,7 +75,7 @@ impl Descent {
             resample: None,
             next: centre.clone(),
             centre,
-            level: LossEstimate::UNKNOWN,
+            loss: LossEstimate::UNKNOWN,
             variance: 0.0,
             price: 0.0,
             radius: FIRST_RADIUS,
@@ -100,7 +104,9 @@ impl Descent {
                 } else {
                     other.units[new]
                 };
-                other.units[new] = unit_of(other.layout.extents[new], other.centre[new], least);
+                let usual = unit_of(other.layout.extents[new], other.centre[new], least);
+                let is_fine = self.units[own] < unit_of(self.layout.extents[own], self.centre[own], 0.0) / GROWTH;
+                other.units[new] = if is_fine { usual.min(self.units[own]) } else { usual };
             }
         }
         if other.layout == self.layout && other.units == self.units {
@@ -114,7 +120,7 @@ impl Descent {
     }
 
     pub fn has_failed(&self) -> bool {
-        !self.level.squares.is_finite()
+        !self.loss.squares.is_finite()
     }
 
     pub fn point_at(&self, problem: &Problem, coordinates: &[f64]) -> Point {
@@ -160,29 +166,31 @@ impl Descent {
     /// Takes `trial` as the centre's.
     pub fn accept(&mut self, centre: Vec<f64>, trial: &Trial, repetitions: u64) {
         (self.next, self.centre) = (centre.clone(), centre);
-        (self.level, self.variance, self.price) = (trial.level, trial.level.noise * repetitions as f64, trial.price);
+        (self.loss, self.variance, self.price) = (trial.loss, trial.loss.noise * repetitions as f64, trial.price);
     }
 
     /// Fits the units to a new Jacobian, which is then given in them. Near 0, a unit is to change the residuals by
-    /// `effect`. Returns each new unit over the old.
-    pub fn adapt_units(&mut self, jacobian: &mut DMatrix<f64>, effect: f64) -> Vec<f64> {
-        let adapt = |at: usize| {
-            let (old, mut column) = (self.units[at], jacobian.column_mut(at));
-            self.units[at] =
-                unit_of(self.layout.extents[at], self.centre[at], old * (effect / column.norm()).min(GROWTH));
-            column *= self.units[at] / old;
-            self.units[at] / old
-        };
-        let factors = (0..self.centre.len()).map(adapt).collect();
+    /// `effect`.
+    pub fn adapt_units(&mut self, problem: &Problem, jacobian: &mut DMatrix<f64>, effect: f64) {
+        let most_effect = STEEPEST * problem.signal_size().max(effect);
+        for (at, mut column) in jacobian.column_iter_mut().enumerate() {
+            let (extent, old) = (self.layout.extents[at], self.units[at]);
+            let mut new = unit_of(extent, self.centre[at], old * (effect / column.norm()).min(GROWTH));
+            if !extent.is_logarithm && most_effect > 0.0 {
+                let finest = FINEST * self.centre[at].abs();
+                new = new.min((old * most_effect / column.norm()).max(finest)).max(f64::MIN_POSITIVE);
+            }
+            column *= new / old;
+            self.units[at] = new;
+        }
         self.sensitivities = jacobian.column_iter().map(|column| column.norm()).collect();
-        factors
     }
 
     /// Whether the two, of one layout, lie at the same minimum.
     pub fn is_near(&self, other: &Self, problem: &Problem) -> bool {
         let gaps = self.step_between(&self.centre, &other.centre);
         let effect: f64 = gaps.iter().zip(&self.sensitivities).map(|(gap, slope)| (gap * slope).powi(2)).sum();
-        let allowed = (SAME_CURVE * SAME_CURVE * problem.flat_squares).max(self.level.squares + self.level.noise);
+        let allowed = (SAME_CURVE * SAME_CURVE * problem.flat_squares).max(self.loss.squares + self.loss.noise);
         gaps.iter().all(|gap| gap.abs() < SAME_PLACE) && effect <= allowed
     }
 
@@ -191,7 +199,7 @@ impl Descent {
         if self.has_failed() && self.variance == 0.0 {
             return 1e12;
         }
-        let squares = if self.has_failed() { 0.0 } else { self.level.squares };
+        let squares = if self.has_failed() { 0.0 } else { self.loss.squares };
         (self.variance / (chi_square * problem.chi2_unit(squares))).clamp(32.0, 1e12)
     }
 }

@@ -88,13 +88,13 @@ pub struct Halving {
 /// Whether the first is clearly better than the second.
 fn is_better(problem: &Problem, a: &Descent, b: &Descent) -> bool {
     let margin =
-        2.0 * a.level.error().hypot(b.level.error()) + 2.0 * problem.chi2_unit(a.level.squares.min(b.level.squares));
-    !a.is_near(b, problem) && b.level.squares - a.level.squares > margin
+        2.0 * a.loss.error().hypot(b.loss.error()) + 2.0 * problem.chi2_unit(a.loss.squares.min(b.loss.squares));
+    !a.is_near(b, problem) && b.loss.squares - a.loss.squares > margin
 }
 
 /// Whether the two have found the same minimum, or minima that fit alike. Under much noise, any two would seem to.
 fn agree(problem: &Problem, a: &Descent, b: &Descent) -> bool {
-    let is_sharp = |one: &Descent| one.level.noise < SHARP * problem.chi2_unit(one.level.squares);
+    let is_sharp = |one: &Descent| one.loss.noise < SHARP * problem.chi2_unit(one.loss.squares);
     a.is_near(b, problem) || (is_sharp(a) && is_sharp(b) && !is_better(problem, a, b) && !is_better(problem, b, a))
 }
 
@@ -283,7 +283,7 @@ impl Halving {
         }
         self.round += 1;
         let is_plateau =
-            self.incumbents.first().is_none_or(|best| best.level.squares > 0.5 * context.problem.flat_squares);
+            self.incumbents.first().is_none_or(|best| best.loss.squares > 0.5 * context.problem.flat_squares);
         self.has_converged = self.agreeing >= if is_plateau { ROUNDS_ON_A_PLATEAU } else { 2 };
         // An easy problem leaves enough of even a small budget for a second opinion.
         let least = (self.usual_rounds(context, layout)[0] / 2.0).min(context.effort.search / 5.0);

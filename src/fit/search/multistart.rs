@@ -70,7 +70,7 @@ fn look_like_noise(problem: &Problem, trial: &Trial) -> bool {
     const LAGS: usize = 4;
     /// Chi-square with that many degrees of freedom exceeds it once in a hundred.
     const CRITICAL: f64 = 13.3;
-    let (residuals, squares, count) = (&trial.residuals, trial.level.squares, trial.residuals.len() as f64);
+    let (residuals, squares, count) = (&trial.residuals, trial.loss.squares, trial.residuals.len() as f64);
     let correlation =
         |lag: usize| residuals.iter().zip(&residuals[lag..]).map(|(a, b)| a * b).sum::<f64>() / (count * squares);
     let terms = (1..=LAGS.min(residuals.len() - 1)).map(|lag| correlation(lag).powi(2) / (count - lag as f64));
@@ -98,7 +98,7 @@ impl Multistart {
             return self.descend(context).await;
         }
         let (problem, best) =
-            (&context.problem, self.leader.as_ref().map_or(f64::INFINITY, |leader| leader.level.squares));
+            (&context.problem, self.leader.as_ref().map_or(f64::INFINITY, |leader| leader.loss.squares));
         let mut random = Philox::new(
             context.evaluator.seed_for(Purpose::Proposals, self.outcomes.len() as u64),
             self.launches.into(),
@@ -162,7 +162,7 @@ impl Multistart {
         let mut starts = best_of(context, dips, MOST_OF_A_KIND, 1).await?;
         starts.extend(best_of(context, mirror_images(context, leader), MOST_IMAGES, 1).await?);
         // A parameter on a bound, or without effect, often belongs to a term that has switched itself off.
-        let ([low, high], rms) = (leader.limits(&leader.centre), leader.level.squares.sqrt());
+        let ([low, high], rms) = (leader.limits(&leader.centre), leader.loss.squares.sqrt());
         let is_stuck = |at: usize| low[at] == 0.0 || high[at] == 0.0 || leader.sensitivities[at] < rms;
         for index in 0..(size + 2).min(MOST_OF_A_KIND) {
             let (mut coordinates, first) = (leader.centre.clone(), random.bits() as usize % size);
@@ -182,17 +182,17 @@ impl Multistart {
         let (problem, at_once) = (&context.problem, most_at_once(context, self.running[0].dimensions()));
         smooth::iterate(context, self.running.iter_mut().take(at_once).collect(), Precision::Statistical).await?;
         let waiting = self.running.split_off(at_once.min(self.running.len()));
-        let best = self.running.iter().chain(&self.leader).map(|one| one.level.squares).fold(f64::INFINITY, f64::min);
+        let best = self.running.iter().chain(&self.leader).map(|one| one.loss.squares).fold(f64::INFINITY, f64::min);
         let cutoff = best + ALTERNATIVE * problem.chi2_unit(best);
         let is_spent = context.left_to_search()
             < self.running.len() as f64 * smooth::iteration_price(self.running[0].dimensions());
         let goes_on = |descent: &Descent| {
-            let is_hopeless = descent.iterations >= GRACE && descent.level.squares - OUTLOOK * descent.trend > cutoff;
+            let is_hopeless = descent.iterations >= GRACE && descent.loss.squares - OUTLOOK * descent.trend > cutoff;
             // One that has joined the leader has nothing more to show.
             let has_joined = self.leader.as_ref().is_some_and(|leader| {
                 leader.is_near(descent, problem)
                     && (0.0..AGREEMENT)
-                        .contains(&((descent.level.squares - leader.level.squares) / problem.chi2_unit(best)))
+                        .contains(&((descent.loss.squares - leader.loss.squares) / problem.chi2_unit(best)))
             });
             !(is_spent
                 || descent.has_failed()
@@ -204,7 +204,7 @@ impl Multistart {
         let (running, mut ended): (Vec<_>, Vec<_>) = std::mem::take(&mut self.running).into_iter().partition(goes_on);
         self.running = if is_spent { Vec::new() } else { [running, waiting].concat() };
         if self.launches == 1 {
-            self.first_losses.extend(ended.iter().map(|descent| descent.level.squares));
+            self.first_losses.extend(ended.iter().map(|descent| descent.loss.squares));
         }
         if !ended.is_empty() {
             ended.extend(self.leader.take());
@@ -218,12 +218,12 @@ impl Multistart {
 
     async fn end_round(&mut self, context: &Context, layout: &Layout) -> Result<()> {
         let (problem, first_losses) = (&context.problem, std::mem::take(&mut self.first_losses));
-        self.outcomes.push(self.leader.take().map_or(f64::INFINITY, |leader| leader.level.squares));
+        self.outcomes.push(self.leader.take().map_or(f64::INFINITY, |leader| leader.loss.squares));
         self.launches = 0;
         if let Some(best) = self.minima.first() {
             let point = best.point_at(problem, &best.centre);
             self.met_randomness = is_random_at(context, point.clone()).await?;
-            let agrees = |loss: &&f64| **loss < best.level.squares + AGREEMENT * problem.chi2_unit(best.level.squares);
+            let agrees = |loss: &&f64| **loss < best.loss.squares + AGREEMENT * problem.chi2_unit(best.loss.squares);
             let trial = context.evaluator.evaluate(&[point], 1, 1).await?.remove(0);
             let needed = match trial.is_some_and(|trial| look_like_noise(problem, &trial)) {
                 true if first_losses.iter().filter(agrees).count() as f64 >= MANY * first_losses.len() as f64 => {

@@ -46,24 +46,24 @@ pub fn price_of(context: &Context, descent: &Descent) -> f64 {
 }
 
 /// What a unit near 0 is to change the residuals by. It is far enough above the noise for a cloud to show it.
-pub fn effect_of_a_unit(level: LossEstimate, noise_of_a_point: f64) -> f64 {
-    (3.0 * level.squares.max(0.0).sqrt()).max(30.0 * noise_of_a_point.sqrt())
+pub fn effect_of_a_unit(loss: LossEstimate, noise_of_a_point: f64) -> f64 {
+    (3.0 * loss.squares.max(0.0).sqrt()).max(30.0 * noise_of_a_point.sqrt())
 }
 
 /// Moves to the tested point unless it is clearly worse, and says whether it did.
 fn judge(descent: &mut Descent, trial: &Option<Trial>, repetitions: u64) -> bool {
     let is_again = descent.next == descent.centre;
-    let error = if descent.has_failed() { 0.0 } else { descent.level.error() };
-    let gain = trial.as_ref().map_or(f64::NEG_INFINITY, |trial| descent.level.rank() - trial.level.rank());
+    let error = if descent.has_failed() { 0.0 } else { descent.loss.error() };
+    let gain = trial.as_ref().map_or(f64::NEG_INFINITY, |trial| descent.loss.rank() - trial.loss.rank());
     descent.idle =
-        if gain > GAINED * error + 1e-7 * descent.level.squares.abs().min(f64::MAX) { 0 } else { descent.idle + 1 };
+        if gain > GAINED * error + 1e-7 * descent.loss.squares.abs().min(f64::MAX) { 0 } else { descent.idle + 1 };
     match trial {
         Some(trial) if is_again || gain >= -REJECTED * error => {
             descent.accept(descent.next.clone(), trial, repetitions);
             true
         }
         _ => {
-            descent.level = if is_again { LossEstimate::UNKNOWN } else { descent.level };
+            descent.loss = if is_again { LossEstimate::UNKNOWN } else { descent.loss };
             (descent.next, descent.radius) = (descent.centre.clone(), descent.radius / 2.0);
             false
         }
@@ -94,15 +94,15 @@ async fn survey<'a>(
         (0..descents.len()).filter(|&at| centres[at].is_none() && !descents[at].has_failed()).collect();
     let points: Vec<Point> = returned.iter().map(|&at| descents[at].point_at(problem, &descents[at].centre)).collect();
     for (&at, trial) in returned.iter().zip(evaluator.evaluate(&points, 1, many).await?) {
-        descents[at].level = trial.as_ref().map_or(LossEstimate::UNKNOWN, |trial| trial.level);
+        descents[at].loss = trial.as_ref().map_or(LossEstimate::UNKNOWN, |trial| trial.loss);
         centres[at] = trial;
     }
     let standing = descents.into_iter().zip(centres).filter_map(|(descent, centre)| Some((descent, centre?)));
     let standing = standing.filter(|(descent, _)| descent.dimensions() > 0).collect();
-    let noise_of = |centre: &Trial| centre.level.noise * many as f64 / few as f64;
+    let noise_of = |centre: &Trial| centre.loss.noise * many as f64 / few as f64;
     let clouded = evaluator.for_all(standing, true, |(descent, centre): (&mut Descent, Trial)| {
         let reach =
-            (REACH_OVER_NOISE * noise_of(&centre).sqrt()).max(REACH_OVER_COST * centre.level.squares.max(0.0).sqrt());
+            (REACH_OVER_NOISE * noise_of(&centre).sqrt()).max(REACH_OVER_COST * centre.loss.squares.max(0.0).sqrt());
         let cloud = Cloud::new(problem, descent, reach, WIDEST);
         (descent, centre, cloud)
     })?;
@@ -110,7 +110,7 @@ async fn survey<'a>(
     evaluator.for_all(clouded.into_iter().zip(trials).collect(), true, |((descent, centre, cloud), trials)| {
         let residuals = scaled_residuals(&centre);
         let mut jacobian = cloud.jacobian(&residuals, &trials);
-        descent.adapt_units(&mut jacobian, effect_of_a_unit(centre.level, noise_of(&centre)));
+        descent.adapt_units(problem, &mut jacobian, effect_of_a_unit(centre.loss, noise_of(&centre)));
         let slope = Slope::new(jacobian, &residuals, &descent.limits(&descent.centre));
         descent.curvature = slope.curvature.as_slice().into();
         descent.iterations += 1;
@@ -125,11 +125,11 @@ fn choose(descent: &mut Descent, slope: &Slope, steps: &[Vec<f64>], trials: &[Op
         let (residuals, from) = (scaled_residuals(trial), &steps[index]);
         let correction = slope.step(&residuals, CORRECTION * STEPS[index] * descent.radius, &descent.limits(from));
         let squares =
-            trial.level.squares + TRUST * (slope.squares_after(&residuals, &correction) - residuals.norm_squared());
-        Some((LossEstimate { squares, ..trial.level }.rank(), index, descent.moved(from, &correction)))
+            trial.loss.squares + TRUST * (slope.squares_after(&residuals, &correction) - residuals.norm_squared());
+        Some((LossEstimate { squares, ..trial.loss }.rank(), index, descent.moved(from, &correction)))
     };
     let best = (0..STEPS.len()).filter_map(corrected).min_by(|a, b| a.0.total_cmp(&b.0));
-    match best.filter(|(rank, ..)| *rank < descent.level.rank() + WORTH_A_TEST * descent.level.error()) {
+    match best.filter(|(rank, ..)| *rank < descent.loss.rank() + WORTH_A_TEST * descent.loss.error()) {
         Some((_, index, point)) => (descent.next, descent.radius) = (point, descent.radius * STEPS[index].powf(TRUST)),
         None => descent.radius *= STEPS[0],
     }

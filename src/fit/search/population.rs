@@ -49,7 +49,7 @@ impl Population {
             }
         };
         let mut sets: Vec<Vec<f64>> = from.iter().take(size as usize).cloned().collect();
-        if context.options.screens() && problem.can_be_screened() {
+        if context.screens() {
             sets.extend(promising_points(context, map, size as usize - sets.len(), round)?);
         }
         let place =
@@ -81,7 +81,7 @@ impl Population {
         let (fresh, mut costs, mut limit) =
             (self.search.fresh_count(), vec![f64::NEG_INFINITY; asked.len()], f64::INFINITY);
         members.sort_by(f64::total_cmp);
-        if context.options.screens() && problem.can_be_screened() {
+        if context.screens() {
             limit = screen_limit(context.history().seen.lowest(), &members);
             let floors = evaluator
                 .for_all(asked[..fresh].iter().collect(), true, |point| problem.outlook(&point.values).floor)?;
@@ -91,7 +91,7 @@ impl Population {
         let points: Vec<Point> = passed.iter().map(|&index| asked[index].clone()).collect();
         let trials = evaluator.evaluate(&points, points.len(), repetitions).await?;
         for (&index, trial) in passed.iter().zip(&trials) {
-            costs[index] = trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.rank());
+            costs[index] = trial.as_ref().map_or(f64::INFINITY, |trial| trial.loss.rank());
         }
         evaluator.counters().screened += (asked.len() - passed.len()) as u64;
         let new = passed.partition_point(|&index| index < fresh);
@@ -101,7 +101,7 @@ impl Population {
         let sound: Vec<_> = trials.iter().flatten().collect();
         let price =
             (!sound.is_empty()).then(|| sound.iter().map(|trial| trial.price).sum::<f64>() / sound.len() as f64);
-        let best = sound.iter().map(|trial| trial.level).min_by(|a, b| a.rank().total_cmp(&b.rank()));
+        let best = sound.iter().map(|trial| trial.loss).min_by(|a, b| a.rank().total_cmp(&b.rank()));
         let spread = members.get(3 * members.len() / 4).map_or(f64::INFINITY, |poor| poor - members[0]);
         Ok((price, best.is_some_and(|best| spread < best.error() && best.squares < 0.5 * problem.flat_squares)))
     }

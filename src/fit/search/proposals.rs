@@ -16,7 +16,7 @@ const LONGEST_TERM: usize = 3;
 const LOCAL_DECADES: f64 = 3.0;
 
 pub fn ranks_of(trials: &[Option<Trial>]) -> Vec<f64> {
-    trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.level.rank())).collect()
+    trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.loss.rank())).collect()
 }
 
 /// What the centre becomes under the symmetries that models often have: two parameters or terms change places, or

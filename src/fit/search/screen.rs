@@ -12,7 +12,7 @@ use crate::optimize::dot;
 const SAMPLES: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Outlook {
+pub struct Screening {
     /// The point's true mean square is at least this.
     pub floor: f64,
     /// How poor a start it is for other reasons: 0 for a good one, and about 1 for a useless one.
@@ -24,21 +24,21 @@ impl Problem {
         self.setups.iter().any(|setup| setup.model.is_exact() || setup.model.has_outlook())
     }
 
-    pub(super) fn outlook(&self, values: &[f64]) -> Outlook {
-        let mut all = Outlook::default();
+    pub(super) fn outlook(&self, values: &[f64]) -> Screening {
+        let mut all = Screening::default();
         for (setup, target) in self.setups.iter().zip(&self.targets) {
             let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
             let own = match setup.model.outlook(&point) {
                 _ if setup.model.is_exact() => {
-                    Outlook { floor: exact_squares(&setup.model, &point, target), doubt: 0.0 }
+                    Screening { floor: exact_squares(&setup.model, &point, target), doubt: 0.0 }
                 }
                 Some(known) => {
                     let band = known.band.filter(|_| !target.weights.are_correlated());
-                    Outlook { floor: band.map_or(0.0, |band| squares_outside(target, band)), doubt: known.doubt }
+                    Screening { floor: band.map_or(0.0, |band| squares_outside(target, band)), doubt: known.doubt }
                 }
-                None => Outlook::default(),
+                None => Screening::default(),
             };
-            all = Outlook { floor: all.floor + own.floor / self.count() as f64, doubt: all.doubt.max(own.doubt) };
+            all = Screening { floor: all.floor + own.floor / self.count() as f64, doubt: all.doubt.max(own.doubt) };
         }
         all
     }

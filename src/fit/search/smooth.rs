@@ -91,14 +91,14 @@ fn slope_of(
     trials: &[Option<Trial>],
 ) -> Option<(DVector<f64>, Slope)> {
     let Some(centre) = &trials[0] else {
-        descent.level = LossEstimate::UNKNOWN;
+        descent.loss = LossEstimate::UNKNOWN;
         return None;
     };
     descent.accept(places[0].clone(), centre, 1);
     let (residuals, size) = (scaled_residuals(centre), descent.dimensions());
     let (each, coarseness) = ((places.len() - 1) / size.max(1), descent.coarseness.max(FINE));
-    // The geometric mean of the rounding and the data's size balances the two errors of a difference.
-    let wanted = (coarseness * residuals.norm()).max((problem.rounding() * problem.data_squares.sqrt()).sqrt());
+    // The geometric mean of the rounding and the signal's size balances the two errors of a difference.
+    let wanted = (coarseness * residuals.norm()).max((problem.rounding() * problem.signal_size()).sqrt());
     let mut jacobian = DMatrix::zeros(residuals.len(), size);
     for at in 0..size {
         let end = |index: usize| trials[index].as_ref().map_or((&places[0], centre), |trial| (&places[index], trial));
@@ -116,7 +116,7 @@ fn slope_of(
         let new = if span == 0.0 { old / 100.0 } else { (descent.units[at] * wanted / slope).min(100.0 * old) };
         descent.differences[at] = new.min(longest).max(f64::MIN_POSITIVE);
     }
-    descent.adapt_units(&mut jacobian, 3.0 * residuals.norm());
+    descent.adapt_units(problem, &mut jacobian, 3.0 * residuals.norm());
     let slope = Slope::new(jacobian, &residuals, &descent.limits(&descent.centre));
     Some((residuals, slope))
 }
@@ -162,8 +162,8 @@ impl<'a> Attempt<'a> {
     }
 
     fn offer(&mut self, place: &[f64], trial: Option<Trial>, length: f64) {
-        let lowest = self.best.as_ref().map_or(self.descent.level.squares, |(_, best, _)| best.level.squares);
-        if let Some(trial) = trial.filter(|trial| trial.level.squares < lowest) {
+        let lowest = self.best.as_ref().map_or(self.descent.loss.squares, |(_, best, _)| best.loss.squares);
+        if let Some(trial) = trial.filter(|trial| trial.loss.squares < lowest) {
             self.best = Some((place.into(), trial, length));
         }
     }
@@ -187,8 +187,8 @@ impl<'a> Attempt<'a> {
             self.offer(&place, trial, step.norm());
             self.descent.radius = self.descent.radius.min(step.norm());
         }
-        let lowest = self.best.as_ref().map_or(self.descent.level.squares, |(_, best, _)| best.level.squares);
-        let worth_trying = lowest - 0.01 * (self.descent.level.squares - lowest);
+        let lowest = self.best.as_ref().map_or(self.descent.loss.squares, |(_, best, _)| best.loss.squares);
+        let worth_trying = lowest - 0.01 * (self.descent.loss.squares - lowest);
         self.steps =
             correction.filter(|(promise, _)| *promise < worth_trying).map(|(_, step)| step).into_iter().collect();
         self.points = self.steps.iter().map(|step| self.descent.point_at(problem, &step.place)).collect();
@@ -197,14 +197,14 @@ impl<'a> Attempt<'a> {
     /// Moves the descent, and gives its new point.
     fn finish(self, problem: &Problem, tolerance: f64) -> Option<(Point, Option<Trial>)> {
         let Self { descent, promised, best, .. } = self;
-        let gain = best.as_ref().map_or(0.0, |(_, trial, _)| descent.level.squares - trial.level.squares);
+        let gain = best.as_ref().map_or(0.0, |(_, trial, _)| descent.loss.squares - trial.loss.squares);
         descent.trend = if descent.iterations == 0 {
             gain.max(0.1 * promised)
         } else {
             descent.trend + TREND_WEIGHT * (gain - descent.trend)
         };
         descent.iterations += 1;
-        let can_be_coarser = descent.coarseness < COARSEST && promised > problem.chi2_unit(descent.level.squares);
+        let can_be_coarser = descent.coarseness < COARSEST && promised > problem.chi2_unit(descent.loss.squares);
         let is_stuck = best.is_none() && descent.radius < descent.coarseness.max(FINE).powi(2);
         if is_stuck && can_be_coarser {
             descent.coarseness = COARSER * descent.coarseness.max(FINE);
@@ -245,7 +245,7 @@ pub async fn iterate(context: &Context, mut descents: Vec<&mut Descent>, precisi
         is_heavy,
         |((descent, places), trials)| {
             let slope = slope_of(problem, descent, &places, &trials)?;
-            let tolerance = precision.tolerance(problem, descent.level.squares);
+            let tolerance = precision.tolerance(problem, descent.loss.squares);
             Some(Attempt::new(problem, descent, slope, tolerance))
         },
     )?;
@@ -260,7 +260,7 @@ pub async fn iterate(context: &Context, mut descents: Vec<&mut Descent>, precisi
         for (Step { step, place, .. }, trial) in std::mem::take(&mut one.steps).into_iter().zip(trials) {
             one.offer(&place, trial, step.norm());
         }
-        let tolerance = precision.tolerance(problem, one.descent.level.squares);
+        let tolerance = precision.tolerance(problem, one.descent.loss.squares);
         if let Some((moved, record)) = one.finish(problem, tolerance).zip(moves.get_mut(at)) {
             *record = moved;
         }

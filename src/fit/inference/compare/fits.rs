@@ -89,7 +89,7 @@ impl Hypotheses {
             for known in self
                 .0
                 .iter_mut()
-                .filter(|known| known.layout == descent.layout && descent.level.rank() < known.level.rank())
+                .filter(|known| known.layout == descent.layout && descent.loss.rank() < known.loss.rank())
             {
                 *known = descent.clone();
             }
@@ -103,7 +103,7 @@ impl Hypotheses {
     /// The candidates' places, the best first.
     fn ranking(&self) -> Vec<usize> {
         let mut places: Vec<usize> = (1..self.last()).collect();
-        places.sort_by(|&a, &b| self.0[a].level.rank().total_cmp(&self.0[b].level.rank()));
+        places.sort_by(|&a, &b| self.0[a].loss.rank().total_cmp(&self.0[b].loss.rank()));
         places
     }
 
@@ -125,11 +125,11 @@ impl Hypotheses {
         }
         starts.extend(continued.iter().map(|&at| self.0[at].clone()).filter(|descent| !descent.has_failed()));
         converge(context, &mut starts, share * context.left(), ITERATIONS).await?;
-        // An old level may have been lucky.
+        // An old loss may have been lucky.
         let is_replaced = |at: usize| starts.iter().any(|new| new.layout == self.0[at].layout && !new.has_failed());
         let stale: Vec<usize> =
             continued.iter().copied().filter(|&at| is_replaced(at) && !context.is_deterministic()).collect();
-        stale.into_iter().for_each(|at| self.0[at].level.squares = f64::INFINITY);
+        stale.into_iter().for_each(|at| self.0[at].loss.squares = f64::INFINITY);
         self.take_in(starts);
         Ok(())
     }

@@ -305,6 +305,7 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
         judge.verdict(&ranked, misfit.is_some_and(|misfit| misfit.chi_square > GROSS_MISFIT * misfit.dof));
     let mut notes = Notes::default();
     notes.on_models(context, &fullest.measured)?;
+    notes.on_delays(problem, fullest);
     notes.on_candidates(problem, &ranked);
     notes.on_search(context, fits.exit);
     notes.on_goodness(misfit, STRICT);

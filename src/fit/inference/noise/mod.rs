@@ -14,6 +14,7 @@ mod cosines;
 mod model;
 mod runs;
 mod shape;
+mod shares;
 mod spectrum;
 mod trace;
 

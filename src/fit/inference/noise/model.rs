@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::runs::Runs;
 use super::shape::Samples;
+use super::shares::shares_for;
 use super::trace::Trace;
 use crate::error::Result;
 use crate::fit::inference::absorbed::{Absorbed, strong_directions};
@@ -21,15 +22,11 @@ const STRIDE: usize = 317;
 const SHORT: usize = 12;
 /// A trace has absorbed a direction if the fit can follow it with at least this length.
 const ABSORBED: f64 = 0.45;
-/// The candidates for the number of runs in the data rise by this factor, up to the last.
-const RUN_STEP: f64 = 1.5;
-const MOST_RUNS: f64 = 1e7;
-/// The prior chances of one run, of up to `FEW_RUNS`, and of more: without Sigma, and with it.
-const CHANCES_OF_RUNS: [[f64; 3]; 2] = [[0.25, 0.2, 0.08], [0.02, 0.02, 0.03]];
-const FEW_RUNS: f64 = 30.0;
-/// Runs with a smaller chance are left out. The fit absorbs most of a run's scatter, so the residuals can seldom exclude
-/// it, and a small chance of it would widen the intervals of plain noise severalfold.
-const LIKELY_ENOUGH: f64 = 0.42;
+/// Runs with a smaller chance are left out: where the residuals have fewer than `MANY_DOF` degrees of freedom, and where
+/// they have more. The fit absorbs most of a run's scatter, so the residuals can seldom exclude it, and a small chance
+/// of it would widen the intervals of plain noise severalfold. A few residuals can hardly show it either.
+const LIKELY_ENOUGH: [f64; 2] = [0.12, 0.35];
+const MANY_DOF: usize = 16;
 
 /// Experiments that have one w: a single one, or several short ones.
 struct Block {
@@ -64,26 +61,6 @@ pub struct RunFinding {
     pub are_of_two_kinds: bool,
 }
 
-/// The candidates for w, with their prior chances.
-fn shares_for(realizations: Realizations, has_runs: bool, has_sigma: bool) -> Vec<(f64, f64)> {
-    match realizations {
-        _ if !has_runs => vec![(0.0, 1.0)],
-        Realizations::Given(count) => vec![(count.recip(), 1.0)],
-        Realizations::Inferred => {
-            let [one, few, many] = CHANCES_OF_RUNS[usize::from(has_sigma)];
-            let counts = (0..).map(|power| 2.0 * RUN_STEP.powi(power)).take_while(|&count| count < MOST_RUNS);
-            let prior = |count: f64| {
-                RUN_STEP.ln()
-                    * if count < FEW_RUNS { few / (FEW_RUNS / 2.0).ln() } else { many / (MOST_RUNS / FEW_RUNS).ln() }
-            };
-            [(0.0, 1.0 - one - few - many), (1.0, one)]
-                .into_iter()
-                .chain(counts.map(|count| (count.recip(), prior(count))))
-                .collect()
-        }
-    }
-}
-
 /// The quantile that draw `draw` takes in the order numbered `order`.
 fn quantile(order: usize, draw: usize) -> f64 {
     let stride = (0..order % (DRAWS / 4)).fold(1, |stride, _| stride * STRIDE % DRAWS);
@@ -115,6 +92,7 @@ struct Source<'a> {
     residuals: DVector<f64>,
     signal: DVector<f64>,
     weights: DVector<f64>,
+    has_open_directions: bool,
 }
 
 impl Source<'_> {
@@ -207,7 +185,7 @@ impl Block {
                 .copy_from(&runs.0[at]);
         }
         let (first, target) = (&problem.experiments[experiments[0]], &problem.targets[experiments[0]]);
-        let shares = shares_for(first.realizations, count > 0, target.weights.are_known);
+        let shares = if count > 0 { shares_for(first, source.has_open_directions) } else { vec![(0.0, 1.0)] };
         let weighed = context.evaluator.for_all(traces.iter().collect(), true, |channels| {
             let (own, samples) = source.samples(channels);
             let places: Vec<usize> = own.iter().map(|row| rows.partition_point(|other| other < row)).collect();
@@ -219,8 +197,8 @@ impl Block {
             |at: usize| weighed.iter().map(|(_, posteriors)| posteriors[at].evidence.max(-1e100)).sum::<f64>();
         let mut chances: Vec<f64> = (0..shares.len()).map(|at| shares[at].1.ln() + temper * evidence(at)).collect();
         normalize_logarithms(&mut chances);
-        let chance_of_runs = 1.0 - chances[0];
-        if chance_of_runs < LIKELY_ENOUGH {
+        let (chance_of_runs, dof) = (1.0 - chances[0], weighed.iter().map(|(trace, _)| trace.dof).sum::<usize>());
+        if chance_of_runs < LIKELY_ENOUGH[usize::from(dof >= MANY_DOF)] {
             chances = vec![1.0];
         }
         let choose = |draw: usize| {
@@ -318,6 +296,7 @@ impl NoiseModel {
         let source = Source {
             problem,
             absorbed,
+            has_open_directions: !estimate.jacobian.flat.is_empty(),
             residuals: without_reweighting(problem, residuals, false).column(0).into(),
             signal: DVector::from_iterator(
                 count,

@@ -1,0 +1,42 @@
+//! A model's output between the times at which it ran.
+
+/// With fewer times than this, straight lines between a model's outputs would cut off its peaks.
+const FINE_GRID: usize = 200;
+/// The samples through which a polynomial is then laid.
+const STENCIL: usize = 6;
+
+/// Lagrange's polynomial through the samples around the gap that starts at `before`. `None` where they are too uneven
+/// for that, or where the output rests on one side, as it does before an onset.
+fn polynomial(times: &[f64], values: &[f64], before: usize, time: f64) -> Option<f64> {
+    let first = (before + 1).saturating_sub(STENCIL / 2).min(times.len().checked_sub(STENCIL)?);
+    let (gap, is_level) = (times[before + 1] - times[before], values[before] == values[before + 1]);
+    let (times, values) = (&times[first..first + STENCIL], &values[first..first + STENCIL]);
+    let is_even = times.windows(2).all(|pair| (0.4..2.5).contains(&((pair[1] - pair[0]) / gap)));
+    let is_at_rest = is_level && values.windows(2).filter(|pair| pair[0] == pair[1]).count() > 1;
+    let weight = |own: usize| {
+        let others = (0..STENCIL).filter(|&other| other != own);
+        let fraction = |[above, below]: [f64; 2], other: usize| {
+            [above * (time - times[other]), below * (times[own] - times[other])]
+        };
+        let [above, below] = others.fold([1.0; 2], fraction);
+        above / below
+    };
+    let sum = || (1..STENCIL).fold(values[0], |sum, own| sum + weight(own) * (values[own] - values[0]));
+    (is_even && !is_at_rest).then(sum).filter(|value| value.is_finite())
+}
+
+/// Constant beyond the ends.
+pub fn interpolate(times: &[f64], values: &[f64], time: f64) -> f64 {
+    let last = times.len() - 1;
+    if time <= times[0] || time >= times[last] {
+        return if time <= times[0] { values[0] } else { values[last] };
+    }
+    // Samples are usually evenly spaced, and then this guess is right.
+    let mut before = (((time - times[0]) / (times[last] - times[0]) * last as f64) as usize).min(last - 1);
+    if !(times[before]..=times[before + 1]).contains(&time) {
+        before = times.partition_point(|&sample| sample <= time) - 1;
+    }
+    let share = (time - times[before]) / (times[before + 1] - times[before]);
+    let curved = (times.len() < FINE_GRID).then(|| polynomial(times, values, before, time)).flatten();
+    curved.unwrap_or(values[before] + (values[before + 1] - values[before]) * share)
+}
