@@ -4,15 +4,21 @@
 const FINE_GRID: usize = 200;
 /// The samples through which a polynomial is then laid.
 const STENCIL: usize = 6;
+/// Two slopes are one within this share of the steepest nearby.
+const STRAIGHT: f64 = 1e-5;
 
 /// Lagrange's polynomial through the samples around the gap that starts at `before`. `None` where they are too uneven
-/// for that, or where the output rests on one side, as it does before an onset.
+/// for that, or where the gap continues a straight piece, as before an onset or at an input's corner.
 fn polynomial(times: &[f64], values: &[f64], before: usize, time: f64) -> Option<f64> {
     let first = (before + 1).saturating_sub(STENCIL / 2).min(times.len().checked_sub(STENCIL)?);
-    let (gap, is_level) = (times[before + 1] - times[before], values[before] == values[before + 1]);
+    let (gap, own) = (times[before + 1] - times[before], before - first);
     let (times, values) = (&times[first..first + STENCIL], &values[first..first + STENCIL]);
     let is_even = times.windows(2).all(|pair| (0.4..2.5).contains(&((pair[1] - pair[0]) / gap)));
-    let is_at_rest = is_level && values.windows(2).filter(|pair| pair[0] == pair[1]).count() > 1;
+    let slopes: [f64; STENCIL - 1] =
+        std::array::from_fn(|at| (values[at + 1] - values[at]) / (times[at + 1] - times[at]));
+    let rounding = STRAIGHT * slopes.iter().fold(0.0, |most: f64, slope| most.max(slope.abs()));
+    let mut beside = [own.wrapping_sub(1), own + 1].into_iter().filter_map(|at| slopes.get(at));
+    let is_straight = beside.any(|slope| (slope - slopes[own]).abs() <= rounding);
     let weight = |own: usize| {
         let others = (0..STENCIL).filter(|&other| other != own);
         let fraction = |[above, below]: [f64; 2], other: usize| {
@@ -22,7 +28,7 @@ fn polynomial(times: &[f64], values: &[f64], before: usize, time: f64) -> Option
         above / below
     };
     let sum = || (1..STENCIL).fold(values[0], |sum, own| sum + weight(own) * (values[own] - values[0]));
-    (is_even && !is_at_rest).then(sum).filter(|value| value.is_finite())
+    (is_even && !is_straight).then(sum).filter(|value| value.is_finite())
 }
 
 /// Constant beyond the ends.

@@ -23,8 +23,8 @@ const WORK_ON_GPU: f64 = 1.2e10;
 /// However dear a model is, the cap allows this many repetitions, times the square of the dimensions: for a few
 /// parameters, and for `MANY_DIMENSIONS` or more. Fewer could not find a minimum. A GPU waits for its slowest
 /// repetition, so further ones beside it cost little.
-const FEWEST_ON_CPU: [f64; 2] = [500.0, 12_000.0];
-const FEWEST_ON_GPU: [f64; 2] = [20_000.0, 150_000.0];
+const FEWEST_ON_CPU: [f64; 2] = [500.0, 14_000.0];
+const FEWEST_ON_GPU: [f64; 2] = [20_000.0, 180_000.0];
 pub const MANY_DIMENSIONS: f64 = 12.0;
 /// The least and the most runs of a model without randomness, for each free parameter. Its arithmetic does not count
 /// as work, so it may be far dearer than it seems.

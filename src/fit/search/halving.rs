@@ -23,7 +23,7 @@ use crate::rng::Philox;
 
 /// A round's repetitions over the square of the dimensions. With this many, for a few parameters and for many, a further
 /// round is worth more than a longer one.
-const LEAN: [f64; 2] = [3e3, 6e4];
+const LEAN: [f64; 2] = [3e3, 1e5];
 /// The first round takes at most twice that, or this many: on the CPU, and on a GPU, which they hardly slow.
 const AMPLE: [f64; 2] = [8e3, 8e4];
 /// A cheap model's round takes at least this share of the search's budget.
@@ -43,8 +43,11 @@ const RUNGS: u32 = 4;
 const RUNG_ITERATIONS: u32 = 8;
 /// A descent rests for the remainder of a rung after this many iterations without a gain.
 const PATIENCE: u32 = 5;
-/// A point of a cloud needs no more repetitions than make its noise add this much to chi-square.
-const ENOUGH: f64 = 1.0;
+/// A point of a cloud needs no more repetitions than make its noise add this much to chi-square. Past the second number of
+/// dimensions it needs more, since their errors add up.
+const ENOUGH: (f64, f64) = (1.0, 4.0);
+/// Good points are often this many times as dear as random ones.
+const DEARER: f64 = 8.0;
 /// The ends of this many descents are kept, as other parameter sets that fit.
 const MOST_RETIRED: usize = 48;
 /// A descent from far afield starts from the best of this many random points.
@@ -157,7 +160,9 @@ impl Halving {
     }
 
     fn begin_round(&mut self, context: &Context, layout: &Layout, population: &mut Option<Population>) -> Result<()> {
-        self.price = self.incumbents.first().map_or(context.effort.probe.price, |best| best.price);
+        let usual = context.effort.probe.price;
+        let likely = context.effort.highest_price.filter(|&highest| highest < DEARER * usual).unwrap_or(usual);
+        self.price = self.incumbents.first().map_or(likely, |best| best.price);
         let ([lean, ample], left, used) =
             (self.usual_rounds(context, layout), context.left_to_search(), context.evaluator.used());
         let rounds = (left / lean).floor().clamp(1.0, 3u64.saturating_sub(self.round).max(1) as f64);
@@ -225,8 +230,9 @@ impl Halving {
 
     async fn rung(&mut self, context: &Context, layout: &Layout, rung: u32, done: u32) -> Result<()> {
         let problem = &context.problem;
+        let blur = ENOUGH.0 / (1.0 + (layout.dimensions() as f64 - ENOUGH.1).max(0.0) / 2.0);
         let enough = |descents: &mut dyn Iterator<Item = &Descent>| {
-            descents.map(|one| one.repetitions_for(problem, ENOUGH)).fold(0.0, f64::max)
+            descents.map(|one| one.repetitions_for(problem, blur)).fold(0.0, f64::max)
         };
         let is_moving =
             |descent: &&mut Descent| descent.idle < PATIENCE && (!descent.has_failed() || descent.idle == 0);
