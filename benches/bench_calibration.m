@@ -14,7 +14,8 @@ function bench_calibration(kinds, sets, parts, varargin)
     for kind = kinds
         for set = sets
             is_random = ~any(strcmp(kind{1}, added));
-            models = calibration_models(@(random, held_out) random == is_random && held_out == strcmp(set{1}, 'held out'));
+            models = calibration_models(@(random, held_out) random == is_random && held_out == strcmp(set{1}, ...
+                                                                                                      'held out'));
             label = sprintf('  %-24s %-9s', kind{1}, set{1});
             if any(strcmp(parts, 'fits'))
                 report_fits(label, models, kind{1}, varargin);

@@ -43,8 +43,9 @@ function regressions(fit)
                 sum(rise(:, k) < 0.1), median(seconds(:, k)), median(width(:, k)), strjoin(unique(result.status), ', '));
     end
     [solved, misled] = deal(sum(rise(:) < 0.1), sum(~(rise(:) < 4) & reliable(:)));
-    fprintf('  Solved %d of %d, misled %d, in a median of %.2f s %s\n', solved, numel(rise), misled, median(seconds(:)), ...
-            verdict(solved >= 0.95 * numel(rise) && misled == 0 && median(seconds(:)) < 1, '95%, none, 1 s'));
+    fprintf('  Solved %d of %d, misled %d, in a median of %.2f s %s\n', solved, numel(rise), misled, ...
+            median(seconds(:)), verdict(solved >= 0.95 * numel(rise) && misled == 0 && median(seconds(:)) < 1, ...
+                                    '95%, none, 1 s'));
 end
 
 function recoveries(fit, options, target)

@@ -22,7 +22,8 @@ function data = calibration_data(one, kind, seed)
         otherwise
             % 'one run' or 'mean of ten', and then perhaps ', measured'.
             runs = 1 + 9 * strncmp(kind, 'mean of ten', 11);
-            data = reshape(swarmfit.simulate(one.model, one.truth, 'Repetitions', runs, 'Seed', 1e6 + seed), size(curve));
+            data = reshape(swarmfit.simulate(one.model, one.truth, 'Repetitions', runs, 'Seed', 1e6 + seed), ...
+                           size(curve));
             data = data + any(kind == ',') * deviation .* normal * 2 / 3;
     end
 end

@@ -56,6 +56,7 @@ function [curve, slopes] = curve_and_slopes(model, truth, is_random)
         [repetitions, step] = deal([4e5, 2e4], 0.1);
     end
     curve = reshape(swarmfit.simulate(model, truth, 'Repetitions', repetitions(1), 'Seed', 1), numel(model.time), []);
-    beside = @(sign) swarmfit.simulate(model, truth + sign * step * full(diag(truth)), 'Repetitions', repetitions(2), 'Seed', 2);
+    beside = @(sign) swarmfit.simulate(model, truth + sign * step * full(diag(truth)), 'Repetitions', ...
+                                       repetitions(2), 'Seed', 2);
     slopes = reshape(beside(1) - beside(-1), numel(truth), [])' ./ (2 * step * truth);
 end

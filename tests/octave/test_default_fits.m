@@ -20,7 +20,8 @@ end
 
 function the_best_minimum_is_found_among_corners_plateaus_and_ripples()
     [early, late] = deal(linspace(0.2, 12, 80)', (0:999)');
-    problems = {'p[0] * exp(-t / p[1]) + p[2] * exp(-t / p[3])', early, [0, 0.1, -20, 0.1], [20, 50, 0, 50], [2, 1.5, -4, 9], 0.15
+    problems = {'p[0] * exp(-t / p[1]) + p[2] * exp(-t / p[3])', early, [0, 0.1, -20, 0.1], [20, 50, 0, 50], ...
+                [2, 1.5, -4, 9], 0.15
                 'p[0] * exp(-p[1] * t)', (0:2:100)', [0, 0], [1e4, 1e4], [2, 0.05], 0.02
                 'p[0] * sin(p[1] * t)', late, [0, 0], [10, 3], [2, 1.3], 0.1};
     for k = 1:size(problems, 1)
@@ -57,7 +58,8 @@ end
 function a_delay_does_not_bias_a_model_with_few_times()
     t = linspace(0, 10, 30)';
     peak = curve_model('exp(-0.5 * pow((t - 5) / p[0], 2))', t, 0.1, 10);
-    fit = @(width) silent_fit(peak, 3 * exp(-0.5 * ((t - 5.52) / width).^2), 'Scale', 'fit', 'Delay', 'fit', 'Sigma', 0.01);
+    fit = @(width) silent_fit(peak, 3 * exp(-0.5 * ((t - 5.52) / width).^2), 'Scale', 'fit', 'Delay', 'fit', ...
+                              'Sigma', 0.01);
     result = fit(0.8);
     assert_near([result.x, result.delay], [0.8, 0.52], 0.001);
     assert(result.reliable && has_note(fit(0.35), 'too far apart'));
@@ -165,7 +167,8 @@ function pacing_that_has_not_settled_is_not_reliable()
     data = swarmfit.simulate(paced(12), truth, 'Repetitions', 4000, 'Seed', 9)' + 0.002 * noise(21, 1);
     truth(6) = NaN;
     warning('off', 'swarmfit:simulate:notSettled', 'local');
-    result = silent_fit(paced(2), data, 'Sigma', 0.003, 'Scale', 'fit', 'Offset', 'fit', 'Fixed', truth, 'Budget', 40000);
+    result = silent_fit(paced(2), data, 'Sigma', 0.003, 'Scale', 'fit', 'Offset', 'fit', 'Fixed', truth, 'Budget', ...
+                        40000);
     assert(~result.reliable && has_note(result, 'has not settled'), result.summary);
 end
 
@@ -173,9 +176,11 @@ function a_summary_can_be_recomputed_and_speaks_of_its_own_model()
     gene = example_model('gene_expression', 'Time', 0:6:60, 'Lower', [0.2, 0.02, 1, 0.05], 'Upper', [20, 2, 1, 0.05]);
     data = squeeze(swarmfit.simulate(gene, [2, 0.2, 1, 0.05], 'Repetitions', 20000, 'Seed', 5));
     result = silent_fit(gene, data + [0.5, 5] .* reshape(noise(22, 1), 11, 2), 'Sigma', [0.5, 5], 'Budget', 40000);
-    printed = str2double(regexp(result.summary, 'Chi-square (\S+) for (\d+) degrees of freedom, p = (\d\.\d+)', 'tokens', 'once'));
+    printed = str2double(regexp(result.summary, 'Chi-square (\S+) for (\d+) degrees of freedom, p = (\d\.\d+)', ...
+                                'tokens', 'once'));
     assert_near(printed(3), gammainc(printed(1) / 2, printed(2) / 2, 'upper'), 1e-3);
-    assert_near(printed(1), sum(sum(((result.data - result.prediction).^2 - result.predictionSE.^2) ./ result.sigma.^2)), 0.01);
+    assert_near(printed(1), ...
+                sum(sum(((result.data - result.prediction).^2 - result.predictionSE.^2) ./ result.sigma.^2)), 0.01);
     assert(printed(2) == 20 && isempty(regexp(result.summary, 'pCa|preparation|\(ms\)', 'once')), result.summary);
 end
 
@@ -204,7 +209,8 @@ function a_ratio_agrees_with_its_gain_and_each_fit_is_returned()
     t = (0:2:60)';
     model = curve_model('p[0] * exp(-p[1] * t) + p[2]', t, [0, 0, 0.01], [100, 10, 10]);
     data = {2 * exp(-0.1 * t) + 1 + 0.03 * noise(31, 1), 2 * exp(-0.075 * t) + 1 + 0.03 * noise(31, 2)};
-    compare = @(varargin) swarmfit.compare(model, data, 'Group', {'a', 'b'}, 'Sigma', 0.03, 'Seed', 1, 'Display', 'off', varargin{:});
+    compare = @(varargin) swarmfit.compare(model, data, 'Group', {'a', 'b'}, 'Sigma', 0.03, 'Seed', 1, 'Display', ...
+                                           'off', varargin{:});
     table = compare();
     assert(strcmp(table.verdict, 'p2') && table.ci(1, 1) < 0.75 && 0.75 < table.ci(1, 2), table.summary);
     assert(isequal(table.ci(:, 1) > 1 | table.ci(:, 2) < 1, table.gain > 3.84), table.summary);
@@ -253,6 +259,7 @@ function [model, exact] = two_steps(device)
     t = (0:2:100)';
     body = ['real end = rng.exponential(p[0]) + rng.exponential(p[1]);' ...
             'for (int k = 0; k < out.size(); k++) out.record(k, out.time(k) > end);'];
-    model = model_from_text(body, 'Time', t, 'Lower', [0.09, 1e-3], 'Upper', [1, 0.09], 'Log10', true, 'Device', device);
+    model = model_from_text(body, 'Time', t, 'Lower', [0.09, 1e-3], 'Upper', [1, 0.09], 'Log10', true, 'Device', ...
+                            device);
     exact = @(k) 1 - (k(2) * exp(-k(1) * t) - k(1) * exp(-k(2) * t)) / (k(2) - k(1));
 end

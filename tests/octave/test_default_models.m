@@ -36,7 +36,8 @@ function unseeded_rows_are_independent_and_their_seeds_repeat_them(device)
 end
 
 function a_parameter_that_was_not_named_is_an_error()
-    assert_error(@() model_from_text('out.record(0, rng.uniform() < p[2]);', 'Outputs', 1), 'input:count', 'at least 3');
+    assert_error(@() model_from_text('out.record(0, rng.uniform() < p[2]);', 'Outputs', 1), 'input:count', ...
+                 'at least 3');
 end
 
 function a_loop_that_is_one_short_is_noticed_under_a_fitted_offset()

@@ -63,13 +63,14 @@ end
 function numbered_animals_in_rows_are_not_taken_for_times()
     text = 'Mouse,Day 0,Day 7,Day 14\n1,20,21,23\n2,21,22,22\n3,22,23,25\n';
     assert(isequal(read_text(text), [864e5 * [0; 7; 14], [20, 21, 22; 21, 22, 23; 23, 22, 25]]));
-    assert_error(@() read_text('Cell,Genotype,0 min,30 min,1 h,2 h\n1,wt,1,2,3,4\n2,ko,2,3,4,5\n', 'TimeUnit', 'min'), ...
-                 'trace:format', 'mix the units');
+    assert_error(@() read_text('Cell,Genotype,0 min,30 min,1 h,2 h\n1,wt,1,2,3,4\n2,ko,2,3,4,5\n', 'TimeUnit', ...
+                               'min'), 'trace:format', 'mix the units');
     assert_error(@() read_text('Date,y\n24.03.05,1\n24.03.06,2\n'), 'trace:format', 'DateOrder');
 end
 
 function calcium_and_its_error_bar_keep_one_unit()
-    assert_near(read_text('t (ms),CaT (nM),n,SD (nM)\n0,100,5,10\n1,900,5,50\n'), [0, 0.1, 5, 0.01; 1, 0.9, 5, 0.05], 1e-15);
+    assert_near(read_text('t (ms),CaT (nM),n,SD (nM)\n0,100,5,10\n1,900,5,50\n'), ...
+                [0, 0.1, 5, 0.01; 1, 0.9, 5, 0.05], 1e-15);
     assert_warning(@() read_text('t (ms),Ca (10^-7 M)\n0,1\n1,9\n'), 'trace:calciumLevel', 'left as written');
 end
 

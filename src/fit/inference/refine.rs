@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::fit::problem::Problem;
 use crate::fit::search::budget::{FINAL_PARTS, whole_warps};
 use crate::fit::search::converge::polish;
-use crate::fit::search::noisy::{effect_of_a_unit, price_of};
+use crate::fit::search::noisy::{crowding, effect_of_a_unit, price_of};
 use crate::fit::search::slope::Slope;
 use crate::fit::search::{Context, Descent};
 
@@ -32,8 +32,11 @@ const FEWEST_PASSES: usize = 3;
 /// Shares of the allowance: the most for the first pass, and what is kept for the final measurement.
 const FIRST_SHARE: f64 = 0.06;
 const FINAL_SHARE: f64 = 0.2;
-/// The noise of the first pass adds at least this much to chi-square.
+/// The noise of the first pass adds this much to chi-square, in a few dimensions.
 const FIRST_NOISE: f64 = 10.0;
+/// A point is worse than another by so many standard errors: as a rule, and where directions are open. There the steps
+/// follow noise and curvature, and are seldom right.
+const CLEARLY: [f64; 2] = [3.0, 1.0];
 /// The least and the most that a pass grows by.
 const GROWTH: [f64; 2] = [1.0, 4.0];
 /// A point of a cloud changes the residuals by this many times its noise, and lies within so many units.
@@ -145,6 +148,7 @@ async fn refine_exactly(context: &Context, mut descent: Descent, how: Refinement
 }
 
 /// A point that has been measured, and all that is known of its residuals.
+#[derive(Clone)]
 struct Place {
     centre: Vec<f64>,
     pooled: Pooled,
@@ -158,7 +162,10 @@ struct Refiner<'a> {
     survey: Survey,
     /// The last point that stood its test, and its residuals as carried to the centre.
     last: Option<(Place, Pooled)>,
+    /// The point that is surest to be good, and its measurement.
+    best: Option<(Place, Measured)>,
     radius: f64,
+    is_open: bool,
 }
 
 impl Refiner<'_> {
@@ -169,18 +176,31 @@ impl Refiner<'_> {
         effect.max(REACH_OVER_NOISE * (self.descent.variance / each as f64).sqrt())
     }
 
+    fn place(&self, at: &Measured) -> Place {
+        let squares = [at.loss.squares, (2.0 * at.cost * at.cost_se).hypot(at.loss.noise)];
+        Place { centre: self.descent.centre.clone(), pooled: Pooled::of(at), squares }
+    }
+
+    fn is_worse(&self, new: &Place, old: &Place) -> bool {
+        let error = CLEARLY[usize::from(self.is_open)] * new.squares[1].hypot(old.squares[1]);
+        let slack = if self.is_open { 0.0 } else { self.context.problem.chi2_unit(old.squares[0]) };
+        new.centre != old.centre && new.squares[0] > old.squares[0] + error + slack
+    }
+
     /// Takes in a measurement at the centre. If that failed or is clearly worse, it goes back and says so.
     fn stands(&mut self, measured: Option<&Measured>) -> bool {
-        let place = measured.map(|at| Place {
-            centre: self.descent.centre.clone(),
-            pooled: Pooled::of(at),
-            squares: [at.loss.squares, (2.0 * at.cost * at.cost_se).hypot(at.loss.noise)],
+        let place = measured.map(|at| self.place(at));
+        let earlier = || self.last.iter().map(|(old, _)| old).chain(self.best.iter().map(|(old, _)| old));
+        let stands = place.as_ref().is_some_and(|new| match &self.last {
+            Some((old, _)) if old.centre == new.centre => true,
+            _ => !earlier().any(|old| self.is_worse(new, old)),
         });
-        let is_worse = |new: &Place, old: &Place| {
-            let margin = 3.0 * new.squares[1].hypot(old.squares[1]) + self.context.problem.chi2_unit(old.squares[0]);
-            new.centre != old.centre && new.squares[0] > old.squares[0] + margin
-        };
-        let stands = place.as_ref().is_some_and(|new| !self.last.as_ref().is_some_and(|(old, _)| is_worse(new, old)));
+        let at_most = |one: &Place| one.squares[0] + 2.0 * one.squares[1];
+        if let Some((new, at)) = place.as_ref().zip(measured).filter(|_| stands)
+            && self.best.as_ref().is_none_or(|(old, _)| old.centre == new.centre || at_most(new) < at_most(old))
+        {
+            self.best = Some((new.clone(), at.clone()));
+        }
         let last = match (place.filter(|_| stands), self.last.take()) {
             (Some(new), Some((_, carried))) => Some(Place { pooled: new.pooled.joined(&carried), ..new }),
             (Some(new), None) => Some(new),
@@ -226,11 +246,18 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
     let (points, cloud_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
     let mut left = how.allowance * if context.effort.final_repetitions.is_some() { 1.0 } else { 1.0 - FINAL_SHARE };
     let mut repetitions = descent
-        .repetitions_for(problem, FIRST_NOISE)
+        .repetitions_for(problem, FIRST_NOISE / crowding(size).powi(2))
         .max(1024.0)
         .min(FIRST_SHARE * how.allowance / (price * (1.0 + cloud_share)));
-    let mut refiner =
-        Refiner { context, survey: Survey::new(&descent, 0.0, WIDEST), descent, last: None, radius: RADII[0] };
+    let mut refiner = Refiner {
+        context,
+        survey: Survey::new(&descent, 0.0, WIDEST),
+        descent,
+        last: None,
+        best: None,
+        radius: RADII[0],
+        is_open: false,
+    };
     let mut needed = f64::INFINITY;
     for pass in 0..MOST_PASSES {
         let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
@@ -258,6 +285,7 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         }
         refiner.survey.add(cloud, &pooled.residuals);
         let jacobian = refiner.survey.jacobian(problem.rounding());
+        refiner.is_open = crowding(size) > 1.0 && !jacobian.flat.is_empty();
         let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
         let (unit, had) = (problem.chi2_unit(refiner.descent.loss.squares), pooled.repetitions);
         needed = had * remainder.noise_ratio(problem) / SMALL;
@@ -286,7 +314,23 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
     let repetitions = ((left.max(0.0) + FINAL_SHARE * how.allowance) / price).min((needed / 2.0).max(1024.0));
     for _ in 0..2 {
         let measured = measure_finally(context, &refiner.descent, how.seeds, repetitions).await?;
-        // A point that is only worse is still the best guess, and a second measurement would pass the allowance.
+        // The last step was not tested. If it went wrong, a second measurement would pass the allowance.
+        let is_outdone =
+            |(old, _): &&(Place, Measured)| measured.iter().any(|at| refiner.is_worse(&refiner.place(at), old));
+        if let Some((place, at)) = refiner.best.as_ref().filter(is_outdone).cloned() {
+            refiner.descent.centre = place.centre;
+            let at = match context.effort.final_repetitions {
+                Some(_) => measure_finally(context, &refiner.descent, how.seeds, repetitions).await?.unwrap_or(at),
+                None => at,
+            };
+            return Ok(Some(estimate_of(
+                context,
+                refiner.descent,
+                at.clone(),
+                &Pooled::of(&at),
+                Some(&refiner.survey),
+            )));
+        }
         let carried = refiner.last.as_ref().map(|(_, carried)| carried);
         if let Some((measured, carried)) = measured.zip(carried) {
             let pooled = Pooled::of(&measured).joined(carried);

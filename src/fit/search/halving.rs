@@ -43,9 +43,8 @@ const RUNGS: u32 = 4;
 const RUNG_ITERATIONS: u32 = 8;
 /// A descent rests for the remainder of a rung after this many iterations without a gain.
 const PATIENCE: u32 = 5;
-/// A point of a cloud needs no more repetitions than make its noise add this much to chi-square. Past the second number of
-/// dimensions it needs more, since their errors add up.
-const ENOUGH: (f64, f64) = (1.0, 4.0);
+/// A point of a cloud needs no more repetitions than make its noise add this much to chi-square.
+const ENOUGH: f64 = 1.0;
 /// Good points are often this many times as dear as random ones.
 const DEARER: f64 = 8.0;
 /// The ends of this many descents are kept, as other parameter sets that fit.
@@ -230,7 +229,7 @@ impl Halving {
 
     async fn rung(&mut self, context: &Context, layout: &Layout, rung: u32, done: u32) -> Result<()> {
         let problem = &context.problem;
-        let blur = ENOUGH.0 / (1.0 + (layout.dimensions() as f64 - ENOUGH.1).max(0.0) / 2.0);
+        let blur = ENOUGH / noisy::crowding(layout.dimensions());
         let enough = |descents: &mut dyn Iterator<Item = &Descent>| {
             descents.map(|one| one.repetitions_for(problem, blur)).fold(0.0, f64::max)
         };

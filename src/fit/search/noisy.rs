@@ -34,6 +34,11 @@ fn boost(dimensions: usize) -> u64 {
     (dimensions as u64 / 4).max(2)
 }
 
+/// In many dimensions the errors of a Jacobian's columns add up, so it needs this many times the repetitions.
+pub fn crowding(dimensions: usize) -> f64 {
+    (dimensions as f64 / 2.0 - 1.0).max(1.0)
+}
+
 /// What an iteration takes from the budget, for each repetition of a point of its cloud.
 pub fn iteration_price(context: &Context, descent: &Descent) -> f64 {
     let dimensions = descent.dimensions();
