@@ -1,7 +1,7 @@
 function bench_calibration(kinds, sets, parts, varargin)
     % BENCH_CALIBRATION How often default intervals hold the truth, and default comparisons find equal groups equal.
     %   bench_calibration(KINDS, SETS, PARTS, ...) makes only some rows, so that several Octaves can share the work.
-    %   SETS holds 'tuning' or 'held out', and PARTS 'fits' or 'comparisons'. Further arguments are options of each call.
+    %   SETS holds 'tuning' or 'held out', and PARTS 'fits' or 'comparisons'. Further arguments are options.
 
     addpath(fullfile(fileparts(mfilename('fullpath')), 'calibration'));
     warning('off', 'all');
@@ -14,8 +14,8 @@ function bench_calibration(kinds, sets, parts, varargin)
     for kind = kinds
         for set = sets
             is_random = ~any(strcmp(kind{1}, added));
-            models = calibration_models(@(random, held_out) random == is_random && held_out == strcmp(set{1}, ...
-                                                                                                      'held out'));
+            is_held_out = strcmp(set{1}, 'held out');
+            models = calibration_models(@(random, held_out) random == is_random && held_out == is_held_out);
             label = sprintf('  %-24s %-9s', kind{1}, set{1});
             if any(strcmp(parts, 'fits'))
                 report_fits(label, models, kind{1}, varargin);

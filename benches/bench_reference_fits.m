@@ -40,12 +40,12 @@ function regressions(fit)
             width(seed, k) = median(diff(result.ci, 1, 2) ./ (2 * 1.96 * problem.deviations));
         end
         fprintf('  %-13s solved %d, %.2f s, intervals %.1f times the certified ones, %s\n', files(k).name, ...
-                sum(rise(:, k) < 0.1), median(seconds(:, k)), median(width(:, k)), strjoin(unique(result.status), ', '));
+                sum(rise(:, k) < 0.1), median(seconds(:, k)), median(width(:, k)), ...
+                strjoin(unique(result.status), ', '));
     end
-    [solved, misled] = deal(sum(rise(:) < 0.1), sum(~(rise(:) < 4) & reliable(:)));
-    fprintf('  Solved %d of %d, misled %d, in a median of %.2f s %s\n', solved, numel(rise), misled, ...
-            median(seconds(:)), verdict(solved >= 0.95 * numel(rise) && misled == 0 && median(seconds(:)) < 1, ...
-                                    '95%, none, 1 s'));
+    [solved, misled, usual] = deal(sum(rise(:) < 0.1), sum(~(rise(:) < 4) & reliable(:)), median(seconds(:)));
+    fprintf('  Solved %d of %d, misled %d, in a median of %.2f s %s\n', solved, numel(rise), misled, usual, ...
+            verdict(solved >= 0.95 * numel(rise) && misled == 0 && usual < 1, '95%, none, 1 s'));
 end
 
 function recoveries(fit, options, target)

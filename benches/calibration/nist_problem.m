@@ -5,7 +5,8 @@ function problem = nist_problem(file)
     text = fileread(file);
     part = @(pattern) char(regexp(text, pattern, 'tokens', 'once'));
     formula = regexprep(part('\n\s*(?:y|log\[y\])\s*=(.*?)\+\s*e\s*\n'), ...
-                        {'\s+', '\[', '\]', 'arctan', 'pi', 'b(\d)'}, {'', '(', ')', 'atan', '3.141592653589793', 'p[$1-1]'});
+                        {'\s+', '\[', '\]', 'arctan', 'pi', 'b(\d)'}, ...
+                        {'', '(', ')', 'atan', '3.141592653589793', 'p[$1-1]'});
     base = '((?:\((?:[^()]|\([^()]*\))*\))|x|p\[\d-1\])';
     formula = regexprep(formula, [base '\*\*(\((?:[^()]*)\)|\d|p\[\d-1\])'], 'pow($1,$2)');
     rows = regexp(text, '\n\s*b\d+ *=([^\n]*)', 'tokens');

@@ -20,8 +20,11 @@ use crate::model::{Model, Simulation};
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Fit(Box<FitResult>),
-    Comparison(Comparison),
+    Comparison(Box<Comparison>),
 }
+
+/// Each with the number of its experiment.
+type Predictions = Vec<(usize, Vec<f64>)>;
 
 pub struct Fit {
     work: Pin<Box<dyn Future<Output = Result<Outcome>> + Send>>,
@@ -32,7 +35,7 @@ pub struct Fit {
     cost_queue: CostQueue,
     /// What the work waits for. It goes on once all of it has been answered.
     requests: VecDeque<MergedRequest>,
-    unscored: VecDeque<(Ticket, Vec<(usize, Vec<f64>)>)>,
+    unscored: VecDeque<(Ticket, Predictions)>,
     outcome: Option<Result<Outcome>>,
 }
 
@@ -47,7 +50,7 @@ impl Fit {
     pub fn comparing(experiments: Vec<Experiment>, options: FitOptions, candidates: Option<Vec<bool>>) -> Result<Self> {
         let (problem, candidates) = compare::problem(experiments, &options, candidates)?;
         Self::start(problem, options, |context| async {
-            compare::compare(context, candidates).await.map(Outcome::Comparison)
+            compare::compare(context, candidates).await.map(Box::new).map(Outcome::Comparison)
         })
     }
 

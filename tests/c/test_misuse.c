@@ -73,12 +73,12 @@ static int models_and_studies(void) {
   FREE(swarmfit_model_free, model);
 
   swarmfit_model_options m;
-  const char *names[2], *defines[1];
+  const char *names[3] = {NULL, NULL, "noise"}, *defines[1];
   const double *data[1];
   uint64_t length;
   FILL(swarmfit_model_options_init, m);
   m.compile = SWARMFIT_COMPILE_GENERIC;
-  SPOIL(names[0] = "gain", names[1] = P("noise"), m.names = P(names), m.parameters = N(2), m.outputs = N(3),
+  SPOIL(names[0] = "rate", names[1] = P("gain"), m.names = P(names), m.parameters = N(3), m.outputs = N(3),
         m.channels = N(1), m.input_samples = N(6), m.input_channels = N(1), m.input_times = P(RISING),
         m.input_values = P(FALLING), data[0] = P(RISING), length = N(6), m.data = P(data), m.data_lengths = P(&length),
         m.arrays = N(1), defines[0] = P("A=1"), m.defines = P(defines), m.define_count = N(1),
@@ -142,6 +142,10 @@ static int fits_and_comparisons(void) {
   SPOIL(swarmfit_comparison_new(P(e), N(2), NULL, &o, P(&fit)));
   SUCCEEDS(swarmfit_fit_run(fit));
   VIEW(swarmfit_comparison_result, fit, swarmfit_comparison_view);
+  swarmfit_hypothesis_view hypothesis;
+  SPOIL(swarmfit_comparison_hypothesis(P(fit), 0, 0, P(&hypothesis), N(sizeof hypothesis)));
+  CHECK(swarmfit_comparison_hypothesis(fit, 99, 0, &hypothesis, sizeof hypothesis) == SWARMFIT_STATUS_BAD_VALUE);
+  CHECK(swarmfit_comparison_hypothesis(fit, 0, 2, &hypothesis, sizeof hypothesis) == SWARMFIT_STATUS_BAD_VALUE);
   FREE(swarmfit_fit_free, fit);
   FREE(swarmfit_model_free, model);
   return 0;

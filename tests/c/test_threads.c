@@ -75,7 +75,7 @@ static int one_round(uint64_t seed, double *found) {
   FAILS(swarmfit_trace_new(file, NULL, &trace), FILE_ACCESS, file);
 
   swarmfit_model_view facts;
-  const double point[] = {0.5, 1};
+  const double point[] = {0.05, 0.5, 1};
   SUCCEEDS(swarmfit_model_describe(filament, &facts, sizeof facts));
   CHECK(!simulate(filament, facts.defaults, &seed, found) && !simulate(own, point, &seed, found + 1));
   if (seed == 0) SUCCEEDS(swarmfit_release());
@@ -100,9 +100,9 @@ static int make_models(void) {
   small.times = TIMES, small.time_count = SAMPLES, small.units = 4;
   SUCCEEDS(swarmfit_filament_new(&small, &filament));
   swarmfit_model_options options;
-  const char *names[] = {"gain", "noise"};
+  const char *names[] = {"rate", "gain", "noise"};
   SUCCEEDS(swarmfit_model_options_init(&options, sizeof options));
-  options.parameters = 2, options.names = names, options.outputs = SAMPLES, options.compile = SWARMFIT_COMPILE_GENERIC;
+  options.parameters = 3, options.names = names, options.outputs = SAMPLES, options.compile = SWARMFIT_COMPILE_GENERIC;
   options.input_samples = SAMPLES, options.input_channels = 1, options.input_times = TIMES, options.input_values = DATA;
   SUCCEEDS(swarmfit_model_new("matlab/examples/models/relax.cu", &options, &own));
   return 0;

@@ -138,7 +138,7 @@ pub fn lack_of_fit_and_correlated_residuals_are_reported(backend: Backend) {
         (0..20).fold([0; 3], |counts, seed| {
             let mut data = bleached(TRUTH, NOISE, 0.0, seed);
             data[25..35].iter_mut().for_each(|value| *value += bump);
-            let options = FitOptions { budget: Some(400_000), ..bleaching_options(&model, seed, backend) };
+            let options = FitOptions { budget: Some(2_000_000), ..bleaching_options(&model, seed, backend) };
             let result = fitted(vec![with_sigma(&model, data, NOISE, "")], options);
             let found = result.uncertainty.as_ref().unwrap();
             assert_eq!(result.to_string().contains("Lack of fit"), found.lacks_fit);

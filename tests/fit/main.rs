@@ -86,7 +86,7 @@ fn fitted(experiments: Vec<Experiment>, options: FitOptions) -> FitResult {
 
 fn compared(experiments: Vec<Experiment>, options: FitOptions, candidates: Option<Vec<bool>>) -> Comparison {
     match finished(Fit::comparing(experiments, options, candidates).unwrap()).outcome().unwrap() {
-        Outcome::Comparison(found) => found.clone(),
+        Outcome::Comparison(found) => (**found).clone(),
         Outcome::Fit(_) => panic!("a fit"),
     }
 }

@@ -193,7 +193,7 @@ function fit_and_compare_refuse_bad_experiments_and_groups()
 end
 
 function planned_options_are_refused_and_not_ignored()
-    assert_error(@() swarmfit.compare(small_filament(), ones(31, 1), 'MaxTime', 1), 'option:unsupported', 'MaxTime');
+    assert_error(@() swarmfit.compare(small_filament(), ones(31, 1), 'Profile', 1), 'option:unsupported', 'Profile');
 end
 
 function a_gpu_that_cannot_be_used_is_an_error_with_the_reason()

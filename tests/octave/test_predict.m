@@ -78,7 +78,7 @@ function bad_arguments_are_refused()
              {quick_fit(ones(31, 1), 'Cost', @(y, d) NaN)}, 'result:failed', 'No point'
              {result, 5}, 'input:class', 'model'
              {result, {}}, 'input:count', 'model'
-             {result, rmfield(model, 'names')}, 'model:invalid', 'model'
+             {result, rmfield(model, 'version')}, 'model:invalid', 'model'
              {result, model}, 'input:count', 'since g differs'
              {result, model, 'Group', 'other'}, 'input:value', '''wt'', ''mutant''; got ''other'''
              {result, model, 'Group', 1}, 'input:class', 'Group'

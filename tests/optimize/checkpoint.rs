@@ -105,9 +105,9 @@ fn any_damage_is_refused_and_left_untouched() {
         }
     }
     let mut later = whole[..whole.len() - 32].to_vec();
-    later["swarmfit checkpoint\n".len()] = 2;
+    later["swarmfit checkpoint\n".len()] = 3;
     fs::write(&file, [&later[..], &Sha256::digest(&later)].concat()).unwrap();
-    assert!(refusal(&setup, rastrigin).1.contains("version 2"));
+    assert!(refusal(&setup, rastrigin).1.contains("version 3"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Separate minima that fit as well as the best.
 
 use super::distributions::{SIGNIFICANCE, chi2_critical};
-use super::estimate::Estimate;
+use super::estimate::{Estimate, Remainder};
 use super::intervals::{Interval, linear_intervals};
 use super::linear::Inference;
 use super::refine::{Refinement, Seeds, refine};
@@ -151,13 +151,17 @@ impl Best<'_> {
             sets.clear();
             for estimate in try_join_all(tasks).await?.into_iter().flatten() {
                 let [lead, error] = self.estimate.lead_over(&estimate);
-                if lead - 2.0 * error <= rise && self.is_new(&rivals, &estimate.descent.centre) {
+                // One that has not come to rest may be on its way to a known minimum.
+                let (centre, Remainder { step, gain, .. }) = (&estimate.descent.centre, &estimate.remainder);
+                let (goal, is_moving) = (estimate.descent.moved(centre, step), *gain > rise);
+                if lead - 2.0 * error <= rise && self.is_new(&rivals, centre) && self.is_new(&rivals, &goal) {
                     sets.extend(mirror_images(context, &estimate.descent));
                     let intervals = linear_intervals(
                         &estimate,
                         &Inference::with_noise(problem, &estimate, self.inference.noise.clone()),
                     );
-                    let (is_in_doubt, is_better) = (lead + error > 2.0 * rise, lead + 3.0 * error < -0.05 * rise);
+                    let (is_in_doubt, is_better) =
+                        (is_moving || lead + error > 2.0 * rise, lead + 3.0 * error < -0.05 * rise);
                     rivals.push(Rival { estimate, intervals, is_in_doubt, is_better });
                 }
             }

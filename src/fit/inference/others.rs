@@ -42,7 +42,14 @@ pub fn good_sets(context: &Context, best: &Measured, points: Vec<(Vec<f64>, Loss
             true => [loss.squares; 2],
             false => [squares + best.loss.noise, loss.squares - loss.error()].map(|mean| mean.max(0.0).sqrt()),
         };
-        (clear <= best.cost + GOOD_ENOUGH * best.cost.abs()).then_some(GoodSet { values, cost, loss })
+        // Where the best fit is perfect, a share of its cost would be nothing.
+        let is_within_noise = context.evaluator.objective.has_residuals()
+            && clear * clear <= best.cost * best.cost + context.problem.chi2_unit(best.loss.squares);
+        (is_within_noise || clear <= best.cost + GOOD_ENOUGH * best.cost.abs()).then_some(GoodSet {
+            values,
+            cost,
+            loss,
+        })
     };
     let mut sets: Vec<GoodSet> = points.into_iter().filter_map(judge).collect();
     sets.sort_by(|a, b| a.cost.total_cmp(&b.cost));

@@ -215,6 +215,25 @@ impl Refiner<'_> {
         stands
     }
 
+    /// The last step was not tested. If it ends at a worse point than an earlier one, this goes back there and gives that
+    /// measurement. The earlier one may have been lucky, so it is made again with these seeds and repetitions, if any.
+    async fn go_back_from(&mut self, at: &Measured, again: Option<(&Seeds, f64)>) -> Result<Option<Measured>> {
+        let last = self.place(at);
+        let Some((place, earlier)) = self.best.take().filter(|(old, _)| self.is_worse(&last, old)) else {
+            return Ok(None);
+        };
+        self.descent.centre = place.centre;
+        let measured = match again {
+            Some((seeds, repetitions)) => measure_finally(self.context, &self.descent, seeds, repetitions).await?,
+            None => Some(earlier),
+        };
+        let better = measured.filter(|earlier| self.is_worse(&last, &self.place(earlier)));
+        if better.is_none() {
+            self.descent.centre = last.centre;
+        }
+        Ok(better)
+    }
+
     /// Moves the centre, and gives the mean square of the change that this makes.
     fn step(&mut self, slopes: DMatrix<f64>, is_far: bool) -> f64 {
         let Some((_, carried)) = &mut self.last else { return 0.0 };
@@ -314,22 +333,12 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
     let repetitions = ((left.max(0.0) + FINAL_SHARE * how.allowance) / price).min((needed / 2.0).max(1024.0));
     for _ in 0..2 {
         let measured = measure_finally(context, &refiner.descent, how.seeds, repetitions).await?;
-        // The last step was not tested. If it went wrong, a second measurement would pass the allowance.
-        let is_outdone =
-            |(old, _): &&(Place, Measured)| measured.iter().any(|at| refiner.is_worse(&refiner.place(at), old));
-        if let Some((place, at)) = refiner.best.as_ref().filter(is_outdone).cloned() {
-            refiner.descent.centre = place.centre;
-            let at = match context.effort.final_repetitions {
-                Some(_) => measure_finally(context, &refiner.descent, how.seeds, repetitions).await?.unwrap_or(at),
-                None => at,
-            };
-            return Ok(Some(estimate_of(
-                context,
-                refiner.descent,
-                at.clone(),
-                &Pooled::of(&at),
-                Some(&refiner.survey),
-            )));
+        let may_repeat = context.effort.final_repetitions.is_some() || context.left() > repetitions * price;
+        if let Some(at) = &measured
+            && let Some(better) = refiner.go_back_from(at, may_repeat.then_some((how.seeds, repetitions))).await?
+        {
+            let pooled = Pooled::of(&better);
+            return Ok(Some(estimate_of(context, refiner.descent, better, &pooled, Some(&refiner.survey))));
         }
         let carried = refiner.last.as_ref().map(|(_, carried)| carried);
         if let Some((measured, carried)) = measured.zip(carried) {

@@ -45,13 +45,13 @@ impl Magnitudes {
             return low + (high - low) * share;
         }
         let decades =
-            if low > 0.0 { (knee / low).log10() } else { self.depth * LEAST_DECADES.max((knee / SMALL).log10()) };
+            if low > 0.0 { (knee / low).log10() } else { self.depth * LEAST_DECADES.max(knee.log10() - SMALL.log10()) };
         let (part, scale) =
             (self.weight * (1.0 - 2.0 / decades).max(0.5), (knee * 0.1f64.powf(decades)).max(f64::MIN_POSITIVE));
         if share >= part {
             return knee + (high - knee) * (share - part) / (1.0 - part);
         }
-        let [from, to] = [low, knee].map(|end| (end / scale).min(f64::MAX).asinh());
+        let [from, to] = [low, knee].map(|end| (end / scale).min(1e300).asinh());
         scale * (from + (to - from) * share / part).sinh()
     }
 

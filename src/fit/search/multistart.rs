@@ -166,10 +166,10 @@ impl Multistart {
         let is_stuck = |at: usize| low[at] == 0.0 || high[at] == 0.0 || leader.sensitivities[at] < rms;
         for index in 0..(size + 2).min(MOST_OF_A_KIND) {
             let (mut coordinates, first) = (leader.centre.clone(), random.bits() as usize % size);
-            for at in 0..size {
+            for (at, coordinate) in coordinates.iter_mut().enumerate() {
                 let is_chosen = (first..first + 1 + index % 3).contains(&at) || (index % 2 == 0 && is_stuck(at));
                 if is_chosen {
-                    coordinates[at] = redrawn(context, leader, at, random);
+                    *coordinate = redrawn(context, leader, at, random);
                 }
             }
             starts.push(leader.layout.values(&context.problem, &coordinates));

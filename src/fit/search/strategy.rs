@@ -59,7 +59,7 @@ struct State {
 
 #[derive(Serialize, Deserialize)]
 enum Plan {
-    Multistart(Multistart),
+    Multistart(Box<Multistart>),
     Halving(Halving),
     /// Which of the legs it is, and its population.
     Population(usize, Box<SearchState>),
@@ -154,8 +154,7 @@ impl Searcher<'_> {
                 .by_halving(if let Some(Plan::Halving(halving)) = plan { halving } else { Halving::default() })
                 .await;
         }
-        let mut multistart =
-            if let Some(Plan::Multistart(multistart)) = plan { multistart } else { Multistart::default() };
+        let mut multistart = if let Some(Plan::Multistart(multistart)) = plan { multistart } else { Box::default() };
         while !multistart.is_done() && self.context.may_search() {
             multistart.step(self.context, &self.layout).await?;
             self.keep(|| Plan::Multistart(multistart.clone()), multistart.is_done());

@@ -114,11 +114,8 @@ fn read_dates(cells: &[String], order: Option<DateOrder>, place: &dyn Fn(usize) 
         cell.split([' ', 'T']).next()?.rsplit_once('.')
     }
     let has_points = split_year(&cells[0]).is_some_and(|(day, year)| {
-        !cells
-            .iter()
-            .filter_map(|cell| split_year(cell))
-            .find(|own| *own != (day, year))
-            .is_some_and(|own| own.0 == day)
+        let mut others = cells.iter().filter_map(|cell| split_year(cell)).filter(|own| *own != (day, year));
+        others.next().is_none_or(|own| own.0 != day)
     });
     let orders = match order {
         Some(order) => vec![order],

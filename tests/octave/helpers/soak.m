@@ -6,7 +6,7 @@ function soak(count, cycles, device)
     % Octave's graphics keep memory of their own, and a release would hide what calls leave on the GPU.
     calls(ismember({calls.name}, {'plot', 'release'})) = [];
     own = calls(strcmp({calls.name}, 'model')).given;
-    own = {swarmfit.model(own{:}), [0.1, 0.1], 'Repetitions', 8, 'Device', device};
+    own = {swarmfit.model(own{:}), [0.1, 0.1, 0.1], 'Repetitions', 8, 'Device', device};
     calls(end + 1) = struct('name', 'simulate', 'given', {own}, 'share', 1, 'repeats', false, 'long', []);
     order = [find([calls.share] * count >= 10), ...
              1 + lookup(cumsum([calls.share]) / sum([calls.share]), mod((1:count) * (sqrt(5) - 1) / 2, 1))];

@@ -110,7 +110,8 @@ impl Reduced {
         let (fast, slow) = split(&residuals);
         let evened_runs = DMatrix::from_fn(length, runs.ncols(), |row, run| runs[(row, run)] / shape.sizes[row]);
         let (fast_of_runs, slow_of_runs) = split(&without_basis(evened_runs));
-        let memory = if samples.is_ordered { autocorrelation(residuals.as_slice()).max(0.0).min(0.999) } else { 0.0 };
+        let memory = autocorrelation(residuals.as_slice());
+        let memory = if samples.is_ordered && memory > 0.0 { memory.min(0.999) } else { 0.0 };
         Self {
             slow: slow.column(0).into(),
             runs: (!runs.is_empty()).then(|| &slow_of_runs * slow_of_runs.transpose()),
