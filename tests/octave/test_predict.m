@@ -80,7 +80,7 @@ function bad_arguments_are_refused()
              {result, {}}, 'input:count', 'model'
              {result, rmfield(model, 'version')}, 'model:invalid', 'model'
              {result, model}, 'input:count', 'since g differs'
-             {result, model, 'Group', 'other'}, 'input:value', '''wt'', ''mutant''; got ''other'''
+             {result, model, 'Group', 'other'}, 'input:value', '''wt'' or ''mutant''; got ''other'''
              {result, model, 'Group', 1}, 'input:class', 'Group'
              {result, 'Group', {'wt', 'wt', 'wt'}}, 'input:count', 'Group'
              {steady_fit(result.data{1}, {'g'}), 'Group', 'wt'}, 'input:value', 'without groups'
