@@ -127,9 +127,14 @@ pub fn usual_spacing(times: &[f64]) -> Option<f64> {
     Some(mean(&steps(times).filter(|step| (step / middle - 1.0).abs() < 0.6).collect::<Vec<_>>()))
 }
 
+/// The second differences.
+pub fn bends(values: &[f64]) -> impl Iterator<Item = f64> {
+    values.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2])
+}
+
 /// The standard deviation of white noise on a smooth signal, from its second differences.
 pub fn noise(values: &[f64]) -> f64 {
-    robust_deviation(values.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2])) / 6f64.sqrt()
+    robust_deviation(bends(values)) / 6f64.sqrt()
 }
 
 /// Each value's mean with `reach` neighbours on either side, or with as many as there are.

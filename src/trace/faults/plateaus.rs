@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use std::ops::Range;
 
 use crate::error::Warning;
-use crate::trace::signal::{extremes, median, resolution, robust_deviation, steps};
+use crate::trace::signal::{bends, extremes, median, resolution, robust_deviation, steps};
 
 /// Two equal samples are common: a symmetric peak has them, and so has a repeated video frame.
 const LEAST_RUN: usize = 3;
@@ -105,7 +105,7 @@ pub fn smooth_runs(values: &[f64]) -> Vec<Range<usize>> {
     /// Noise has a second difference below this share of its deviation once in 60 times. A run has so many in a row.
     const QUIET: f64 = 0.02;
     const LEAST_BENDS: usize = 6;
-    let bends: Vec<f64> = values.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2]).collect();
+    let bends: Vec<f64> = bends(values).collect();
     if bends.len() < LEAST_BENDS + 2 * NEIGHBOURS {
         return Vec::new();
     }
@@ -184,7 +184,7 @@ pub fn doubt_floor(values: &[f64], identifier: &'static CStr) -> Option<Warning>
         return None;
     }
     let is_low = |three: &&[f64]| three.iter().all(|&value| value > low && value < low + 5.0 * band);
-    let bends: Vec<f64> = values.windows(3).filter(is_low).map(|three| three[0] - 2.0 * three[1] + three[2]).collect();
+    let bends: Vec<f64> = values.windows(3).filter(is_low).flat_map(bends).collect();
     // Noise bends a signal to and fro, where a twitch bends it one way.
     let reversals = bends.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
     let is_noisy = reversals > NEIGHBOURS.max(bends.len() / 2)

@@ -72,7 +72,7 @@ impl Scale {
 
 /// From the lower quartile of the second differences, which holds even if tracking is lost for half of the record.
 fn step_noise(values: &[f64]) -> f64 {
-    let bends = values.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
+    let bends = crate::trace::signal::bends(values).map(f64::abs);
     let deviation = quantile(bends, 0.25).unwrap_or(0.0) / (NORMAL_QUARTILE * 3f64.sqrt());
     // Rounding by the instrument, or in arithmetic, is noise too.
     let (low, high) = extremes(values);

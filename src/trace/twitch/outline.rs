@@ -124,7 +124,7 @@ impl<'a> Outline<'a> {
         let mut bends = Vec::new();
         for rest in self.rests() {
             let means: Vec<f64> = rest.chunks_exact(block).map(mean).collect();
-            bends.extend(means.windows(3).map(|three| three[0] - 2.0 * three[1] + three[2]));
+            bends.extend(crate::trace::signal::bends(&means));
         }
         // Slow noise bends less than white noise of its size would: by about twice its deviation, and not sqrt(6)
         // times.
