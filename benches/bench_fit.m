@@ -1,68 +1,98 @@
-function bench_fit(varargin)
-    % BENCH_FIT The default search against the classic swarm on the GPU, as true RMS residuals over seven seeds.
-    %   Arguments choose among the parts 'simulated', 'tissue', 'skinned' and 'others'.
+function bench_fit(parts, counts)
+    % BENCH_FIT Default fits of the filament, as true RMS residuals, beside the first release and the classic swarm.
+    %   PARTS names those to run. COUNTS has the numbers of seeds: ours on the GPU, and those of all that is slower.
 
     machine = swarmfit.info();
     if isempty(machine.gpu) || isempty(getenv('SWARMFIT_DATA'))
         fprintf('\nFits: not run. They need a GPU, and the measured files under SWARMFIT_DATA.\n');
         return
     end
-    warning('off', 'swarmfit:fit:nearWorkLimit');
-    small = {'Budget', 2e6};
-    classic = {'Method', 'pso', 'SwarmSize', 6, 'MaxIterations', 300, 'Repetitions', 1024, 'Rescore', 0, ...
-               'Intervals', false};
-    % A name, a problem, the unit of its scores, the two targets for them, and that for the seconds.
-    cases = {'simulated', simulated_problem(0), 0.01, 1.0, 0.5, 5
-             'tissue', tissue_problem(), 0.01, 5.5, 3.8, 10
-             'skinned', skinned_problem(), 1, 2.5, 1.1, 30};
-    fprintf('\nFits: true RMS residuals, from 131072 fresh repetitions\n');
-    is_wanted = @(name) isempty(varargin) || any(strcmp(name, varargin));
-    for k = find(cellfun(is_wanted, cases(:, 1)))'
-        [name, problem, unit, within_budget, by_default, limit] = cases{k, :};
-        scores = report([name ', 2M'], repmat({problem}, 1, 7), unit, small);
-        fprintf('%s\n', verdict(median(scores) <= within_budget, sprintf('median %g', within_budget)));
-        peer = report([name ', classic'], repmat({problem}, 1, 3), unit, classic);
-        fprintf('%.1f times that of the default search\n', median(peer) / median(scores));
-        [scores, seconds] = report([name ', default'], repmat({problem}, 1, 7), unit, {});
-        fprintf('%s\n', verdict(sum(scores <= by_default & seconds <= limit) >= 6, ...
-                                sprintf('%g within %d s, six times', by_default, limit)));
+    if nargin < 1
+        parts = {'simulated', 'tissue', 'skinned', 'other twitches', 'second tissue', 'classic', 'groups', 'cpu'};
     end
-    if ~is_wanted('others')
+    if nargin < 2
+        counts = [10, 3];
+    end
+    % These seeds played no part in tuning.
+    [seeds, few] = deal(100 + (1:counts(1)), 100 + (1:counts(2)));
+    is_wanted = @(name) any(strcmp(name, parts));
+    fprintf('\nFits: true RMS residuals, from 131072 fresh repetitions\n');
+    % A name, and the score and the seconds that nine seeds of ten are to reach.
+    cases = {'simulated', 0.35, 1; 'tissue', 3.8, 2.5; 'skinned', 1, 5
+             'other twitches', [], []; 'second tissue', [], []};
+    for k = find(cellfun(is_wanted, cases(:, 1)))'
+        [name, score, seconds] = cases{k, :};
+        runs = timed_fits(name, seeds, 'Device', 'gpu');
+        report(name, runs);
+        if ~isempty(score)
+            [is_good, is_quick] = deal(runs(:, 1) <= score, runs(:, 2) <= seconds);
+            fprintf('    %d reach the score, %d the time, and %d both %s\n', ...
+                    sum([is_good, is_quick, is_good & is_quick]), ...
+                    verdict(mean(is_good & is_quick) >= 0.9, sprintf('%g in %g s, nine times of ten', score, seconds)));
+        end
+        beside_release(runs, name, few, 'Device', 'gpu');
+    end
+    if is_wanted('classic')
+        for name = cases(1:3, 1)'
+            report([name{1}, ', classic swarm'], ...
+                   timed_fits(name{1}, few, 'Device', 'gpu', 'Method', 'pso', 'SwarmSize', 6, 'MaxIterations', 300, ...
+                              'Repetitions', 1024, 'Rescore', 0, 'Intervals', false));
+        end
+    end
+    if is_wanted('groups')
+        model = swarmfit.filament('Time', 0:10:500);
+        groups(model, {'f', 'g'});
+        groups(model, model.names);
+    end
+    if is_wanted('cpu')
+        cellfun(@(name) on_the_cpu(name, few), cases(1:2, 1));
+    end
+end
+
+function report(name, runs)
+    fprintf('  %-26s %smedian %.2f; %.2f s, at most %.2f; cost within %.1f SE of a rerun\n', name, ...
+            sprintf('%.2f ', runs(:, 1)), median(runs(:, 1:2), 1), max(runs(:, 2)), max(abs(runs(:, 3))));
+end
+
+function ratios = beside_release(runs, name, varargin)
+    % Our median score and time, over the release's.
+    peer = in_release('timed_fits', name, varargin{:});
+    if isempty(peer)
+        fprintf('    The release was not run, since build/release does not hold it.\n');
+        ratios = [];
         return
     end
-    scores = report('other twitches', arrayfun(@simulated_problem, 1:7, 'UniformOutput', false), 0.01, {});
-    fprintf('%s\n', verdict(sum(scores <= 0.5) >= 6, '0.5, six times'));
-    [problem, error_of_mean] = second_tissue();
-    report('second tissue', {problem, problem}, 0.01, {});
-    fprintf('The mean beat has a standard error of %.2f\n', 100 * error_of_mean);
+    report('  the release', peer);
+    ratios = median(runs(:, 1:2), 1) ./ median(peer(:, 1:2), 1);
+    fprintf('    %.2f of its score, in %.2f of its time\n', ratios);
 end
 
-function [scores, seconds] = report(name, problems, unit, options)
-    % Each problem gets the next seed.
-    [scores, seconds, gaps] = deal(zeros(size(problems)));
-    for seed = 1:numel(problems)
-        problem = problems{seed};
-        started = tic();
-        result = swarmfit.fit(problem.model, problem.data, problem.options{:}, options{:}, 'Seed', seed, ...
-                              'Device', 'gpu', 'Display', 'off', 'Plot', false);
-        seconds(seed) = toc(started);
-        scores(seed) = true_rms(problem, result, 131072) / unit;
-        % Noise adds to a cost, so this rerun has as many repetitions as the reported one, and as large an error.
-        if ~any(strcmp(problem.options, 'Sigma'))
-            problem.sigma = 1;
-        end
-        gaps(seed) = (result.cost - true_rms(problem, result, result.finalRepetitions)) / result.costSE / sqrt(2);
+function on_the_cpu(name, seeds)
+    runs = timed_fits(name, seeds, 'Device', 'cpu');
+    report([name, ' on the CPU'], runs);
+    ratios = beside_release(runs, name, seeds, 'Device', 'cpu');
+    if ~isempty(ratios)
+        fprintf('    %s\n', verdict(all(ratios <= [1, 1 / 3]), 'its score in a third of its time'));
     end
-    fprintf('  %-18s %s median %.2f; %.1f s, at most %.1f; cost within %.1f SE of a rerun. ', name, ...
-            sprintf('%.2f ', scores), median(scores), median(seconds), max(seconds), max(abs(gaps)));
 end
 
-function [problem, error_of_mean] = second_tissue()
-    problem = tissue_problem();
-    train = swarmfit.readtrace(fullfile(getenv('SWARMFIT_DATA'), 'twitch', 'new_A6_tsv.tsv'), 'TimeUnit', 0.01);
-    [beat, se] = swarmfit.beats(train);
-    range = max(beat(:, 2)) - min(beat(:, 2));
-    problem.data = (beat(:, 2) - min(beat(:, 2))) / range;
-    problem.model = swarmfit.filament('Calcium', problem.model.calcium, 'Time', beat(:, 1) - beat(1, 1));
-    error_of_mean = sqrt(mean(se.^2)) / range;
+function groups(model, free)
+    % Simulated twitches with 2% of noise, whose g spans a factor of 4. The first fit is a warm-up.
+    randn('state', 1);
+    seconds = [];
+    for count = [3, 3, 30]
+        truths = repmat(model.defaults, count, 1);
+        truths(:, 6) = truths(:, 6) .* 2.^linspace(-1, 1, count)';
+        exact = swarmfit.simulate(model, truths, 'Repetitions', 2^17, 'Seed', 2)';
+        sigma = 0.02 * max(exact(:));
+        labels = arrayfun(@(k) sprintf('cell%d', k), 1:count, 'UniformOutput', false);
+        started = tic();
+        result = swarmfit.fit(repmat({model}, 1, count), num2cell(exact + sigma * randn(size(exact)), 1), ...
+                              'Sigma', sigma, 'Group', labels, 'Separate', 'g', 'Free', free, 'Seed', 1, ...
+                              'Display', 'off', 'Plot', false);
+        seconds(end + 1) = toc(started); %#ok<AGROW>
+        assert(result.cost < 1.2, 'The fit of %d groups has a cost of %g.', count, result.cost);
+    end
+    fprintf('  %2d free parameters: 3 groups %.2f s, 30 groups %.2f s, %.1f times as long %s\n', numel(free), ...
+            seconds(2:3), seconds(3) / seconds(2), verdict(seconds(3) <= 15 * seconds(2), '15'));
 end

@@ -32,7 +32,7 @@ function pace = uniform_batch(model, points, name, printed)
     plain = best_launch(printed, 'event-driven', particles);
     pace = 1024 * sum(info.events) / seconds;
     fprintf('  set %s %3d x 1024 %6.2f ms, plain kernel %6.2f ms %5.2f x %s; %.3g changes a second\n', name, ...
-            particles, 1e3 * seconds, 1e3 * plain, plain / seconds, verdict(plain / seconds >= 2.5, '2.5'), pace);
+            particles, 1e3 * seconds, 1e3 * plain, plain / seconds, verdict(plain / seconds >= 3, '3'), pace);
     fprintf('    with errors %6.2f ms; with ten outputs %6.2f ms; by pso_mex, a stream each %6.2f ms\n', ...
             1e3 * [with_errors, ten_outputs, on_streams]);
 end

@@ -5,8 +5,8 @@
 // so their sums do not depend on any of this. A tally holds how much a sum changed since the previous output;
 // average.cu adds those up.
 #pragma once
-#include "clock.cuh"
 #include "steering.cuh"
+#include "time_slice.cuh"
 
 namespace swarmfit {
 
@@ -14,11 +14,6 @@ namespace swarmfit {
 struct Progress {
   u64 work;     // by the kernel's own measure
   u64 claimed;  // repetitions, including the claims that found none left
-};
-
-// Both are 0 when a launch begins.
-struct TimeSlice {
-  u64 start, is_unfinished;
 };
 
 // Mirrors backend::gpu::arguments::KernelBatch.
@@ -77,23 +72,17 @@ class Worker {
     return keys;
   }
 
-  // Whether this block has work, and time for it. Called by the whole block before it begins. The first block with
-  // work starts the clock, so every time slice gets something done.
+  // Whether this block has work, and time for it. Called by the whole block before it begins.
   __device__ bool should_run() const {
     bool has_work = batch_.marks[slot(threadIdx.x)] || (threadIdx.x == 0 && progress().claimed < claims());
     if (!__syncthreads_or(has_work)) return false;
     if (__syncthreads_or(threadIdx.x == 0 && progress().work > batch_.work_limit)) return false;
-    bool is_late = threadIdx.x == 0 && atomicCAS(&batch_.time_slice->start, 0ull, nanoseconds()) && time_is_up();
+    bool is_late = threadIdx.x == 0 && batch_.time_slice->is_too_late_to_begin(batch_.slice_nanoseconds);
     if (is_late) leave_unfinished();
     return !__syncthreads_or(is_late);
   }
 
-  // A timer that is set back ends the time slice too.
-  __device__ bool time_is_up() const {
-    u64 start = *(volatile u64*)&batch_.time_slice->start;
-    return nanoseconds() - start > batch_.slice_nanoseconds;
-  }
-
+  __device__ bool time_is_up() const { return batch_.time_slice->has_lasted(batch_.slice_nanoseconds); }
   __device__ void leave_unfinished() const { batch_.time_slice->is_unfinished = 1; }
 
   // Each repetition is claimed once. In a staggered batch they are then all claimed again, for their second halves.

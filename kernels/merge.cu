@@ -1,5 +1,6 @@
 // Merges the summaries of parts of each parameter set's repetitions into those of larger wholes, in index order.
 #include "summary.cuh"
+#include "time_slice.cuh"
 
 using namespace swarmfit;
 
@@ -7,8 +8,7 @@ using namespace swarmfit;
 struct Merge {
   const Summary* parts;
   Summary* wholes;
-  const u64* faults;
-  u64* reported_faults;  // gets a copy, so that all results lie together
+  const TimeSlice* time_slice;
   u32 sets, values;
   u32 repetitions, part_size, whole_size;
   u32 before;  // repetitions that each whole holds already
@@ -19,8 +19,7 @@ extern "C" __global__ void merge(const Merge job) {
   u32 parts = (job.repetitions - 1) / job.part_size + 1, wholes = (job.repetitions - 1) / job.whole_size + 1;
   u32 index = blockIdx.x * blockDim.x + threadIdx.x;
   u32 value = index % job.values, set = index / job.values / wholes;
-  if (set >= job.sets) return;
-  if (index % (job.values * wholes) == 0) job.reported_faults[set] = job.faults[set];
+  if (set >= job.sets || job.time_slice->is_unfinished) return;
   u32 first = index / job.values % wholes * job.whole_size;
   u32 left = min(job.whole_size, job.repetitions - first), count = job.before;
   const Summary* part = job.parts + ((u64)set * parts + first / job.part_size) * job.values + value;

@@ -21,7 +21,7 @@ struct alignas(16) Summary {
 
 // Of the first `count` values of a group, in a fixed tree. Sums about the first value leave nothing large to
 // cancel, and double precision keeps the squares of any float in range.
-template <class Real>
+template <bool IS_ALIGNED = true, class Real>
 __device__ __forceinline__ Summary summarize(const Real* values, u32 count) {
   struct alignas(16) Four {
     Real of[4];
@@ -31,7 +31,8 @@ __device__ __forceinline__ Summary summarize(const Real* values, u32 count) {
   for (u32 first = 0; first < GROUP; first += 4) {
     if (first >= count) break;
     Four four;
-    memcpy(&four, __builtin_assume_aligned(values + first, 16), sizeof four);
+    if constexpr (IS_ALIGNED) memcpy(&four, __builtin_assume_aligned(values + first, 16), sizeof four);
+    else for (u32 i = 0; i < 4; i++) four.of[i] = values[first + i < count ? first + i : 0];
 #pragma unroll
     for (u32 i = 0; i < 4; i++) {
       double distance = first + i < count ? four.of[i] - pivot : 0;

@@ -10,6 +10,7 @@ pub fn try_filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
         let megabytes = length.saturating_mul(size_of::<T>()) >> 20;
         Status::HostMemory.error(format!("There is no memory for {megabytes} MiB of results. Ask for fewer at a time."))
     })?;
+    prefer_huge_pages(vector.spare_capacity_mut());
     // Fresh pages are slow to touch.
     while vector.len() < length {
         let more = (length - vector.len()).min(1 << 20);
@@ -18,6 +19,22 @@ pub fn try_filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
     }
     Ok(vector)
 }
+
+/// In a virtual machine, touching small pages can take longer than the work that fills them.
+#[cfg(target_os = "linux")]
+pub fn prefer_huge_pages<T>(values: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = values.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let length = size_of_val(values).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range lies within our own array, and the advice changes no value.
+        unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn prefer_huge_pages<T>(_: &mut [T]) {}
 
 #[cfg(test)]
 mod tests {

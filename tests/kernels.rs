@@ -28,7 +28,8 @@ fn the_built_in_kernels_compile_and_the_usual_ones_do_not_spill() -> Result<(), 
         [1, 24, 128]
             .map(|units| Model::of_filament(Settings { method, units, ..Settings::default() }).unwrap().program())
     });
-    let programs = filaments.chain([Program::AVERAGE, Program::MERGE, Program::PHILOX_SAMPLE]).collect();
+    let programs =
+        filaments.chain([Program::AVERAGE, Program::MERGE, Program::FINISH, Program::PHILOX_SAMPLE]).collect();
     let spilling = compile_all(programs, &[(7, 5), (9, 0)])?;
     assert!(spilling.iter().all(|program| program.sizes == [("UNITS", 128)]), "{spilling:?}");
     Ok(())

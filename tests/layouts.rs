@@ -15,8 +15,10 @@ use swarmfit::array::{Points, Real, gru};
 use swarmfit::backend::Summary;
 use swarmfit::backend::compile::{MAIN_FILE, Precision, Program};
 use swarmfit::backend::cpu::protocol::{Header, Record, Request};
-use swarmfit::backend::gpu::arguments::{Averaging, KernelBatch, LatticeJob, Merge, Operand, Progress, TimeSlice};
-use swarmfit::backend::job::{Cancel, Job, Needs};
+use swarmfit::backend::gpu::arguments::{
+    Averaging, Finish, KernelBatch, LatticeJob, Merge, Operand, Progress, TimeSlice,
+};
+use swarmfit::backend::job::{Cancel, Job, Needs, Slicing};
 use swarmfit::model::base::schedule::{Epoch, Schedule, Span};
 use swarmfit::model::simulator::filament::chain::SetConstants;
 
@@ -87,9 +89,10 @@ fn user_program(text: &str) -> Program {
 fn job() -> String {
     [
         mirror!(Job as "Job": times, input, data, data_starts, schedule, parameters, seeds, tables, values, summaries,
-            faults, cancel, first_repetition, work_limit, unrecorded, repetitions_before, repetitions, first_set, sets,
+            faults, cancel, slicing, first_repetition, work_limit, unrecorded, repetitions_before, repetitions, first_set, sets,
             parameter_stride, outputs, channels, input_samples, input_channels, arrays, input_density, repetition_step),
         mirror!(Cancel as "Cancel": flag, last_look),
+        mirror!(Slicing as "Slicing": clock, is_pending, nanoseconds, is_resumed),
         mirror!(Needs as "Needs": table_bytes, sites),
         mirror!(Summary as "Summary": mean, spread),
     ]
@@ -138,9 +141,12 @@ fn a_lattices_structs_agree() -> Result<(), String> {
 }
 
 fn a_users_jobs_structs_agree() -> Result<(), String> {
-    let merge = mirror!(Merge as "Merge": parts, wholes, faults, reported_faults, sets, values, repetitions,
+    let merge = mirror!(Merge as "Merge": parts, wholes, time_slice, sets, values, repetitions,
         part_size, whole_size, before);
     check_on_gpu(&Program::MERGE, &[merge])?;
+    let finish = mirror!(Finish as "Finish": totals, faults, time_slice, is_unfinished, reported_faults, work, means,
+        variances, per_degree, outputs, channels);
+    check_on_gpu(&Program::FINISH, &[finish])?;
     check_on_gpu(&user_program(&with_body("")), &[job()])
 }
 
@@ -168,7 +174,9 @@ fn the_distances_structs_agree() -> Result<(), String> {
             found, all_wanted, first_row, first_visit, end_visit, tile_step);
         // The host only reserves memory for these.
         let sizes = format!("static_assert(sizeof(Query) <= {QUERY_BYTES} && sizeof(Entry) == 2 * sizeof(real));");
-        check_on_gpu(&nearest, &[search, sizes])
+        check_on_gpu(&nearest, &[search, sizes])?;
+        let halves = mirror!(Halves as "Halves": frame, points, targets, point_bounds, target_bounds, columns);
+        check_on_gpu(&distance::screen_program::<T>(16), &[halves, mirror!(Screen as "Screen": search, halves)])
     }
     in_precision::<f32>().and_then(|()| in_precision::<f64>())
 }
@@ -192,9 +200,8 @@ fn the_structs_of_kmeans_agree() -> Result<(), String> {
             coordinates = (1.coordinates), weights = (1.weights), chunk_sums = (1.chunk_sums)),
     ];
     check_on_gpu(&lloyd, &of_lloyd)?;
-    let screening = mirror!(With<Screening> as "Screen": state = (0), centre = (1.centre), scale = (1.scale),
-        point_halves = (1.point_halves), target_halves = (1.target_halves), point_bounds = (1.point_bounds),
-        target_bounds = (1.target_bounds), list = (1.list), listed = (1.listed), gathered = (1.gathered));
+    let screening = mirror!(With<Screening> as "Screen": state = (0), halves = (1.halves), nearest = (1.nearest),
+        list = (1.list), listed = (1.listed), widest = (1.widest));
     check_on_gpu(&screen, &[screening])
 }
 

@@ -1,9 +1,10 @@
-"""Distances, neighbours and k-means on the GPU against PyTorch, in single precision with TF32 off."""
+"""Distances, neighbours and k-means on the GPU against PyTorch and flashlib, in single precision with TF32 off."""
 
 import importlib.util
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def distances(name: str, columns: int, target: float) -> None:
         x, y = turned(a.to(dtype)), turned(b.to(dtype))
         times.append(timed(pdist2(x, y, out, name)))
         assert ((out[::97] / directly(b[::97], a, power) - 1).abs() < 20 * torch.finfo(dtype).eps).all()
-    x, y, on_host = turned(a).cpu().numpy(), turned(b).cpu().numpy(), np.zeros((rows, rows), np.float32)
+    x, y, on_host = (turned(a).cpu().numpy(), turned(b).cpu().numpy(), np.zeros((rows, rows), np.float32))
     copying = timed(pdist2(x, y, on_host, name, "gpu"), 3)
     assert np.allclose(on_host[::97], out[::97].cpu(), rtol=3e-6, atol=0)
     print(
@@ -83,7 +84,7 @@ def lloyd(rows: int, columns: int, k: int, target: float) -> None:
     """Our time is the mean of the first iterations, including the first, in which every point moves."""
     points = torch.rand(rows, columns, device="cuda")
     first, runs = points[:k].clone(), 7 if k == 16 else 1
-    peer, x, start = timed(lambda: lloyd_step(points, first), 7), turned(points), first.T.cpu().numpy()
+    peer, x, start = (timed(lambda: lloyd_step(points, first), 7), turned(points), first.T.cpu().numpy())
     single = typical(lambda: kmeans(x, k, start, ITERATIONS), runs)
     before = torch.from_numpy(kmeans(x, k, start, single.iterations - 1).centroids.T).cuda().double()
     centroids, labels = lloyd_step(points.double(), before)
@@ -98,6 +99,32 @@ def lloyd(rows: int, columns: int, k: int, target: float) -> None:
         f"double {1e3 * double.iteration_seconds:.4f} ms; the call of {single.iterations} iterations "
         f"{1e3 * single.seconds:.2f} ms, with transfers {1e3 * copying.seconds:.2f} ms"
     )
+
+
+def against_flashlib() -> None:
+    """Whole calls. Ours bring their results to the host, and those of flashlib leave them on the device."""
+    flashlib = importlib.import_module("flashlib")
+    for rows, columns, k in ((1 << 22, 32, 256), (1 << 20, 128, 1024), (1 << 20, 128, 16384)):
+        points = torch.rand(rows, columns, device="cuda")
+        first, x = points[:k].clone(), turned(points)
+        start = np.ascontiguousarray(first.T.cpu().numpy(), np.float64)
+        theirs = partial(flashlib.flash_kmeans, points, k, max_iters=ITERATIONS, init_centroids=first)
+        found, peer = (typical(partial(kmeans, x, k, start, ITERATIONS), 5), timed(theirs))
+        labels, centroids, _ = theirs()
+        assert found.iterations == ITERATIONS
+        assert abs(found.total / float((points - centroids[labels]).double().square().sum()) - 1) < 1e-3
+        own = 1e3 * found.seconds
+        print(f"k-means, n={rows} d={columns} k={k}: {own:.1f} ms, flashlib {peer:.1f} ms, {verdict(peer / own, 1)}")
+    for columns in 16, 128:
+        a, b = (torch.rand(1 << 20, columns, device="cuda"), torch.rand(16384, columns, device="cuda"))
+        ours, theirs = (partial(nearest, turned(a), turned(b), 10, "gpu"), partial(flashlib.flash_knn, b, a, 10))
+        own, peer, rows_found = timed(ours), timed(theirs), ours()[0]
+        assert (rows_found[::512] == directly(b[::512], a, 2).topk(10, largest=False).indices.cpu().numpy()).all()
+        alike = (rows_found == theirs()[1].cpu().numpy()).all(1).mean()
+        print(
+            f"10 nearest of 1M, d={columns}: {own:.1f} ms, flashlib {peer:.1f} ms, {verdict(peer / own, 1)}; "
+            f"{alike:.0%} of its queries have the exact answer"
+        )
 
 
 def designs(rows: int, columns: int) -> None:
@@ -145,6 +172,7 @@ for size in SMALL:
     lloyd(*size, 16, 10)
 lloyd(1 << 22, 32, 256, 3)
 lloyd(1 << 20, 128, 1024, 3)
+against_flashlib()
 print(f"k-means in double, k=16, {ITERATIONS} iterations")
 for size in SMALL:
     designs(*size)

@@ -2,39 +2,11 @@
 //
 // `sift` adds to a query's list the pairs that may beat the last one kept, and `rank` sorts the list and cuts it.
 // Each round sifts several times as many points as all before it, so few pairs pass.
-#include "distance/tile.cuh"
+#include "distance/search.cuh"
 
 using namespace swarmfit;
 
 constexpr bool FARTHEST = SWARMFIT_FARTHEST;
-constexpr u32 NO_ROW = ~0u;
-
-struct Entry {
-  real total;
-  u32 row;
-};
-
-// At most QUERY_BYTES of distance::gpu::arguments.
-struct Query {
-  Entry last;   // of a full list
-  Entry floor;  // the last that an earlier pass took
-  real limit;   // no signed total above it can enter
-  u32 kept, listed;
-};
-
-// Mirrors distance::gpu::arguments.
-struct Search {
-  Pairs pairs;
-  Query* queries;
-  Entry* lists;
-  u32* overflowed;
-  real* distances;
-  u32* rows;
-  u64 capacity, wanted;
-  u64 found, all_wanted;  // by earlier passes, and by all
-  u64 first_row;          // of the slab in X
-  u64 first_visit, end_visit, tile_step;
-};
 
 inline real with_sign(real total) { return FARTHEST ? -total : total; }
 
@@ -59,16 +31,9 @@ extern "C" __global__ void begin_pass(const Search search) {
 }
 
 __forceinline__ void offer(const Search& search, u64 index, real total, u32 row) {
-  Query& query = search.queries[index];
-  const Entry last = query.last;
+  const Entry last = search.queries[index].last;
   const bool ties = total == last.total || (total != total && last.total != last.total);
-  if (ties && row > last.row) return;
-  const u32 slot = atomicAdd(&query.listed, 1);
-  if (slot < search.capacity) {
-    search.lists[index * search.capacity + slot] = {total, row};
-  } else {
-    *search.overflowed = 1;
-  }
+  if (!ties || row <= last.row) search.list(index, {total, row});
 }
 
 __forceinline__ void sift_tile(const Search& search, u32 first_x, u32 first_y, const real* limits, int& turn) {
@@ -91,20 +56,12 @@ __forceinline__ void sift_tile(const Search& search, u32 first_x, u32 first_y, c
   }
 }
 
-// Tiles of X come in a scattered order, so that sorted data are no worse than shuffled ones.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) sift(const Search search) {
   __shared__ __align__(16) real limits[TILE];
-  const u32 tiles = (search.pairs.x.rows + TILE - 1) / TILE, first_y = blockIdx.x * TILE;
-  const u32 query = lesser(first_y + threadIdx.x, search.pairs.y.rows - 1);
+  const u32 first_y = blockIdx.x * TILE, query = lesser(first_y + threadIdx.x, search.pairs.y.rows - 1);
   if (threadIdx.x < TILE) limits[threadIdx.x] = search.queries[query].limit;
-  const u32 visits = (search.end_visit - search.first_visit + gridDim.y - 1) / gridDim.y;
-  const u64 first = search.first_visit + blockIdx.y * visits;
-  u32 tile = first * search.tile_step % tiles;
-  for (int left = min(i64(visits), i64(search.end_visit - first)), turn = 0; left > 0; left--) {
-    sift_tile(search, tile * TILE, first_y, limits, turn);
-    tile += search.tile_step;
-    if (tile >= tiles) tile -= tiles;
-  }
+  int turn = 0;
+  search.visit_tiles([&](u32 first_x) { sift_tile(search, first_x, first_y, limits, turn); });
 }
 
 // A block for each query. After an overflow it forgets the round, which the host repeats in smaller parts.

@@ -3,10 +3,34 @@
 #include "cancel.cuh"
 #include "sizes.cuh"
 #include "summary.cuh"
+#ifdef __CUDA_ARCH__
+#include "time_slice.cuh"
+#endif
 
 typedef SWARMFIT_REAL real;
 
 namespace swarmfit {
+
+// Mirrors backend::job::Slicing. On the GPU, a warp that finds the launch's time up leaves its work to the next one.
+struct Slicing {
+  struct TimeSlice* clock;
+  bool* is_pending;  // for each warp
+  u64 nanoseconds;
+  u64 is_resumed;  // if not, all are pending
+
+#ifdef __CUDA_ARCH__
+  // Called by the whole warp.
+  __device__ __forceinline__ bool admits(u32 warp) const {
+    bool runs = false;
+    if (threadIdx.x % 32 == 0 && (!is_resumed || is_pending[warp])) {
+      runs = !clock->is_too_late_to_begin(nanoseconds);
+      is_pending[warp] = !runs;
+      if (!runs) clock->is_unfinished = 1;
+    }
+    return __any_sync(~0u, runs);
+  }
+#endif
+};
 
 // Mirrors backend::job::Job. Parameter sets are counted from the start of the pass.
 struct Job {
@@ -22,6 +46,7 @@ struct Job {
   Summary* summaries;  // for each group, one for each such value
   u64* faults;
   Cancel cancel;
+  Slicing slicing;
   u64 first_repetition, work_limit;
   double unrecorded;       // the value of an output that a repetition does not record
   u32 repetitions_before;  // of each parameter set, in earlier passes

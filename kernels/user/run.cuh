@@ -78,6 +78,25 @@ struct Runner {
     if (set < job.sets) set_up(Watch{job, job.faults + set, SETUP_RANK}, set);
   }
 
+#ifdef SWARMFIT_PACKS_SETS
+  // A thread runs a repetition, and a warp has as many whole parameter sets as fit. They share one group's values.
+  __device__ __forceinline__ static void run_on_gpu(const Job& job) {
+    u32 warp = (blockIdx.x * blockDim.x + threadIdx.x) / GROUP, lane = threadIdx.x % GROUP;
+    u32 sets_a_warp = GROUP / job.repetitions, place = lane / job.repetitions, repetition = lane % job.repetitions;
+    u32 set = warp * sets_a_warp + place;
+    if (set - place >= job.sets || !job.slicing.admits(warp) || place >= sets_a_warp || set >= job.sets) return;
+    Watch watch{job, job.faults + set, FIRST_REPETITION_RANK - repetition};
+    watch.check(0);
+    real* values = job.values + (u64)warp * values_of(job) * GROUP + (lane - repetition);
+    repeat(watch, set, repetition, table_for(job, set), values + repetition);
+    // A lane that was stopped has left, so each summarises only for its own parameter set.
+    __syncwarp();
+#pragma unroll 1
+    for (u32 value = repetition; value < values_of(job); value += job.repetitions) {
+      job.summaries[(u64)set * values_of(job) + value] = summarize<false>(values + value * GROUP, job.repetitions);
+    }
+  }
+#else
   // A thread runs a repetition, a warp is a group, and blockIdx.y picks the parameter set.
   __device__ __forceinline__ static void run_on_gpu(const Job& job) {
     u32 set = job.first_set + blockIdx.y, repetition = blockIdx.x * blockDim.x + threadIdx.x;
@@ -89,16 +108,17 @@ struct Runner {
       table = (const Table*)copy;
     }
     Watch watch{job, job.faults + set, FIRST_REPETITION_RANK - job.repetitions_before - repetition};
-    u32 lane = repetition % GROUP;
-    if (repetition - lane >= job.repetitions) return;
+    u32 lane = repetition % GROUP, group = set * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP;
+    if (repetition - lane >= job.repetitions || !job.slicing.admits(group)) return;
     watch.check(0);
-    u64 first_value = ((u64)set * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP) * values_of(job);
+    u64 first_value = (u64)group * values_of(job);
     real* values = job.values + first_value * GROUP;
     if (repetition < job.repetitions) repeat(watch, set, repetition, table, values + lane);
     // A lane that was stopped has left. Its parameter set has failed, so the summaries do not matter then.
     __syncwarp();
     summarize_group(job, repetition - lane, values, job.summaries + first_value, lane, GROUP);
   }
+#endif
 #else
   // On the CPU a job has one parameter set, and its values and summaries are those of one group.
   static void set_up_on_cpu(const Job& job, u32) { set_up(Watch{job}, 0); }

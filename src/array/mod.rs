@@ -16,5 +16,5 @@ use placement::{Demand, resolve_on_device, seconds_a_term};
 pub use placement::{Execution, Facts};
 pub use points::{DeviceOutput, Matrix, Output, Points, check_columns, check_shape};
 pub use real::Real;
-pub use transpose::{transpose, transposed};
+pub use transpose::{transpose, transpose_on, transposed};
 use vector::{Aligned, Vector, vectorize};

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::backend::cpu::try_zeroed;
+use crate::backend::cpu::{Executor, try_zeroed};
 use crate::error::Result;
 
 /// Writes the transpose of a matrix whose columns have the length `rows`.
@@ -35,6 +35,34 @@ fn transpose_band<T: Copy, const WIDTH: usize>(values: &[T], rows: usize, first:
     WIDTH
 }
 
+/// The same on threads, where that is worth waking them.
+pub fn transpose_on<T: Copy + Send + Sync>(
+    executor: &Executor,
+    values: &[T],
+    rows: usize,
+    result: &mut [T],
+) -> Result<()> {
+    const SECONDS_A_VALUE: f64 = 1e-9;
+    /// A task has at least so many values, and so many columns.
+    const LEAST: [usize; 2] = [1 << 18, 256];
+    let (columns, width) = (values.len() / rows.max(1), (LEAST[0] / rows.max(1)).max(LEAST[1]));
+    if columns < 4 * width {
+        transpose(values, rows, result);
+        return Ok(());
+    }
+    let mut tasks: Vec<(&[T], Vec<&mut [T]>)> = values.chunks(width * rows).map(|band| (band, Vec::new())).collect();
+    for line in result.chunks_mut(columns) {
+        tasks.iter_mut().zip(line.chunks_mut(width)).for_each(|((_, lines), part)| lines.push(part));
+    }
+    executor.each(SECONDS_A_VALUE * values.len() as f64, tasks.into_iter(), |(band, mut lines)| {
+        for (first, some) in (0..).step_by(32).zip(band.chunks(32 * rows)) {
+            for (row, line) in lines.iter_mut().enumerate() {
+                line[first..].iter_mut().zip(some[row..].iter().step_by(rows)).for_each(|(slot, &value)| *slot = value);
+            }
+        }
+    })
+}
+
 /// The same into new memory.
 pub fn transposed<T: Pod>(values: &[T], rows: usize) -> Result<Vec<T>> {
     let mut result = try_zeroed("The result", values.len())?;
@@ -52,6 +80,16 @@ mod tests {
             let values: Vec<usize> = (0..rows * columns).collect();
             let expected = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
             assert_eq!(transposed(&values, rows).unwrap(), expected.collect::<Vec<_>>(), "{rows}x{columns}");
+        }
+    }
+
+    #[test]
+    fn threads_give_the_same() {
+        let executor = Executor::new(&Default::default(), crate::backend::NEVER).unwrap();
+        for (rows, columns) in [(1, 1_100_001), (62, 17_003), (1500, 1030)] {
+            let (values, mut result) = (Vec::from_iter(0..rows * columns), vec![0; rows * columns]);
+            transpose_on(&executor, &values, rows, &mut result).unwrap();
+            assert!(result == transposed(&values, rows).unwrap(), "{rows}x{columns}");
         }
     }
 }

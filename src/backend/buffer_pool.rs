@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::cpu::try_zeroed;
 use crate::error::Result;
-use crate::memory::try_filled;
 
 const MAX_KEPT: usize = 2;
 /// From 128 KiB, below which the allocator keeps its pages, to 16 MiB.
@@ -17,7 +17,7 @@ impl BufferPool {
     pub fn take(&mut self, length: usize) -> Result<Vec<f64>> {
         match self.0.iter().position(|buffer| buffer.len() == length) {
             Some(index) => Ok(self.0.remove(index)),
-            None => try_filled(f64::NAN, length),
+            None => try_zeroed("The results", length),
         }
     }
 

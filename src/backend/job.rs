@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::compile::{Compile, Program};
 use super::summary::{GROUP, RUN, Summary};
+use crate::error::Result;
 
 /// The kernels' argument. Mirrors kernels/user/job.cuh; the first eleven are addresses.
 #[repr(C)]
@@ -24,6 +25,7 @@ pub struct Job {
     pub summaries: u64,
     pub faults: u64,
     pub cancel: Cancel,
+    pub slicing: Slicing,
     pub first_repetition: u64,
     pub work_limit: u64,
     pub unrecorded: f64,
@@ -43,6 +45,11 @@ pub struct Job {
 }
 
 impl Job {
+    /// The factor from a spread to a variance.
+    pub(super) fn per_degree(&self) -> f64 {
+        1.0 / f64::from(self.repetitions - 1)
+    }
+
     /// The same for the parameter sets from this one on.
     pub(super) fn starting_at(self, set: usize) -> Self {
         Self { first_repetition: self.first_repetition + set as u64 * u64::from(self.repetition_step), ..self }
@@ -56,6 +63,16 @@ pub struct Cancel {
     pub flag: u64,
     /// Of a word that starts as 0.
     pub last_look: u64,
+}
+
+/// How the GPU keeps its launches short. Mirrors kernels/user/job.cuh; the first two are addresses.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Slicing {
+    pub clock: u64,
+    pub is_pending: u64,
+    pub nanoseconds: u64,
+    pub is_resumed: u64,
 }
 
 /// What a compiled model asks of its host. Mirrors kernels/user/job.cuh.
@@ -87,6 +104,8 @@ pub enum Fault {
     /// The worker process died.
     Crash,
     Cancel,
+    /// A mean is NaN or infinite.
+    NotFinite,
 }
 
 impl Fault {
@@ -105,6 +124,7 @@ impl Fault {
             9 => Self::DataIndex(index),
             10 => Self::ArrayIndex,
             11 => Self::NoSteadyState,
+            13 => Self::NotFinite,
             _ => Self::Cancel,
         })
     }
@@ -162,8 +182,42 @@ pub struct Workload<'a> {
     pub seeds: &'a [u64],
 }
 
-/// Called for each parameter set in turn, with its fault or its summaries: outputs x channels, and then its work.
-pub type Deliver<'a> = &'a mut dyn FnMut(usize, Result<&[Summary], Fault>) -> crate::error::Result<()>;
+/// Where a back end puts a batch's results, parameter set after parameter set.
+pub struct Results<'a> {
+    /// A channel's outputs lie together. Without variances, the second is empty.
+    pub mean: &'a mut [f64],
+    pub variance: &'a mut [f64],
+    /// Of a repetition, on average.
+    pub work: &'a mut [f64],
+    /// Called in turn for each parameter set that has no results.
+    pub report: &'a mut dyn FnMut(usize, Fault) -> Result<()>,
+}
+
+impl Results<'_> {
+    pub(super) fn fail(&mut self, set: usize, fault: Fault) -> Result<()> {
+        self.work[set] = f64::NAN;
+        (self.report)(set, fault)
+    }
+
+    /// The totals have an output's channels together, and then the work. kernels/finish.cu does the same.
+    pub(super) fn store(&mut self, job: &Job, set: usize, totals: &[Summary]) -> Result<()> {
+        // One NaN or infinity among the repetitions reaches the mean.
+        if !totals.iter().fold(true, |finite, total| finite & total.mean.is_finite()) {
+            return self.fail(set, Fault::NotFinite);
+        }
+        let (outputs, channels, values) = (job.outputs as usize, job.channels as usize, totals.len() - 1);
+        let per_degree = job.per_degree();
+        for channel in 0..channels {
+            let (start, own) = (set * values + channel * outputs, || totals[channel..values].iter().step_by(channels));
+            self.mean[start..].iter_mut().zip(own()).for_each(|(mean, total)| *mean = total.mean);
+            // Squares that overflow leave a NaN, which `min` makes infinite.
+            let variances = self.variance.iter_mut().skip(start).zip(own());
+            variances.for_each(|(variance, total)| *variance = total.spread.min(f64::INFINITY) * per_degree);
+        }
+        self.work[set] = totals[values].mean;
+        Ok(())
+    }
+}
 
 impl Workload<'_> {
     /// The number of summaries of a parameter set.

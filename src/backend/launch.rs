@@ -58,7 +58,9 @@ pub struct Launch {
     pub block_size: Option<u64>,
     /// Parameter sets in flight on the GPU, on a stream each. `None` fuses a batch into one launch.
     pub streams: Option<u64>,
-    /// How long one launch of a lattice may run on the GPU.
+    /// The batch runs on a stream of its own, beside those of other threads.
+    pub overlaps: bool,
+    /// How long one launch may run on the GPU.
     pub time_slice: Option<Duration>,
     /// CPU threads.
     pub threads: Option<u64>,
@@ -74,10 +76,17 @@ impl Launch {
     pub const MAX_BLOCK_SIZE: u64 = 1024;
     pub const MAX_STREAMS: u64 = 1024;
     pub const MAX_THREADS: u64 = 1024;
+    /// The batches that may overlap. The driver has so many hardware queues.
+    pub const MAX_OVERLAPPING: usize = 8;
 
     /// The threads that a run on the CPU gets.
     pub fn cpu_threads(&self) -> usize {
         self.threads.map_or_else(cores, |threads| threads as usize)
+    }
+
+    /// By default it is far below a display's watchdog, and short enough for Ctrl-C.
+    pub fn time_slice(&self) -> Duration {
+        self.time_slice.unwrap_or(Duration::from_millis(200))
     }
 
     /// Both back ends check all the sizes, so that a script fails alike on every machine.

@@ -56,13 +56,29 @@ impl Runtime {
     }
 
     /// Runs `work` with that CUDA context current. Calls from several threads take turns at a context slot.
-    pub fn with_gpu_at<T>(&self, slot: ContextSlot, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
+    fn with_gpu_at<T>(&self, slot: ContextSlot, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
         let state = self.gpu_at(slot);
         let mut state = lock(&state);
         let gpu = state.get_or_insert_with(|| Gpu::open(slot.device)).as_mut().map_err(|error| error.clone())?;
         let outcome = gpu.enter(work);
         match &outcome {
             Err(error) if gpu.is_lost() => *state = Some(Err(error.clone())),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// On the launch's first GPU. Batches that overlap need not take turns.
+    pub fn with_gpu_for<T>(&self, launch: &Launch, work: impl FnOnce(&mut Gpu) -> Result<T>) -> Result<T> {
+        let slot = launch.gpus.first();
+        if !launch.overlaps {
+            return self.with_gpu_at(slot, work);
+        }
+        let mut sibling = self.with_gpu_at(slot, Gpu::lend_sibling)?;
+        let (outcome, state) = (sibling.enter(work), self.gpu_at(slot));
+        match (&outcome, &mut *lock(&state)) {
+            (Err(error), state) if sibling.is_lost() => *state = Some(Err(error.clone())),
+            (_, Some(Ok(gpu))) => gpu.take_back(sibling),
             _ => {}
         }
         outcome

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 
-use super::evaluate::{Evaluator, History, MergedRequest, Progress, Request, SimulationQueue};
+use super::evaluate::{Evaluator, History, MergedRequest, Progress, Request, SimulationQueue, simulate_round};
 use super::inference::{Comparison, FitResult, bootstrap, compare, pipeline};
 use super::objective::{CostQueue, LeastSquares, Objective, UserCost};
 use super::options::FitOptions;
@@ -160,11 +160,15 @@ impl Fit {
         self.resume()
     }
 
-    /// Asks, simulates and tells once.
+    /// Simulates all that the fit now waits for, and tells it.
     pub fn step(&mut self, interrupt: Interrupt) -> Result<()> {
-        let Request { experiment, points, sampling } = self.pending_request()?;
-        let simulation = self.model(*experiment).simulate(points, sampling, &self.evaluator.launch, interrupt)?;
-        self.tell(simulation)
+        self.pending_request()?;
+        let requests: Vec<&Request> = self.requests.iter().map(|merged| &merged.request).collect();
+        let simulations = simulate_round(self.problem(), &requests, &self.evaluator.launch, interrupt)?;
+        for (merged, simulation) in self.requests.drain(..).zip(simulations) {
+            merged.answer(&self.simulation_queue, simulation);
+        }
+        self.resume()
     }
 
     pub fn progress(&self) -> Progress {

@@ -5,9 +5,9 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr::null_mut;
 
 use super::host::{Array, Host};
-use crate::array::transpose;
-use crate::backend::Runtime;
-use crate::backend::cpu::installed_memory;
+use crate::array::{transpose, transpose_on};
+use crate::backend::cpu::{Executor, installed_memory};
+use crate::backend::{Launch, NEVER, Runtime};
 use crate::error::{Result, Status};
 use crate::memory::try_filled;
 use crate::script::keeps_classes;
@@ -317,7 +317,11 @@ pub fn to_host(host: &Host, value: Value) -> *mut Array {
                 let array = new_doubles(host, &shape[..2 + usize::from(shape[2] != 1)]);
                 if !values.is_empty() {
                     let elements = std::slice::from_raw_parts_mut((api.data)(array).cast(), values.len());
-                    transpose(&values, shape[1] * shape[2], elements);
+                    let (executor, rows) = (Executor::new(&Launch::default(), NEVER), shape[1] * shape[2]);
+                    // Nothing may fail here, even if no thread can start.
+                    if executor.and_then(|executor| transpose_on(&executor, &values, rows, elements)).is_err() {
+                        transpose(&values, rows, elements);
+                    }
                 }
                 Runtime::get().buffer_pool().keep(values);
                 array

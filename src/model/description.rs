@@ -95,6 +95,11 @@ impl Model {
         self.protocol.work(&*self.simulator, events, simulation.mean_of(set)).max(1.0)
     }
 
+    /// The same without simulating, roughly, where that can be done. The parameter set must have been checked.
+    pub fn forecast_work(&self, point: &[f64]) -> Option<f64> {
+        self.protocol.forecast_work(&*self.simulator, point)
+    }
+
     /// A user's model may have any unit of time.
     pub fn has_times_in_ms(&self) -> bool {
         !self.is_of_user()

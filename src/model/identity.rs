@@ -1,9 +1,13 @@
 //! All that decides what a model computes, for a checkpoint to be tied to.
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::description::{Definition, Model};
 use super::filament;
+use crate::backend::cluster::encode;
 use crate::backend::compile::Compile;
 use crate::checkpoint::Identity;
+use crate::error::Result;
 
 impl Model {
     /// The name under which a checkpoint keeps the digest of the models' files.
@@ -11,6 +15,11 @@ impl Model {
 
     pub fn is_of_user(&self) -> bool {
         matches!(self.definition, Definition::User(_))
+    }
+
+    /// Equal for models that give the same results.
+    pub fn digest(&self) -> Result<u128> {
+        encode(&self.definition).map(|bytes| xxh3_128(&bytes))
     }
 
     /// The times of the outputs count as the data's. The names of files, and `Compile`, change no result.

@@ -16,9 +16,11 @@ mod raw;
 mod recording;
 mod sharing;
 pub mod simulator;
+mod together;
 
 pub use base::{Failure, MAX_REPETITIONS, Parameters, Sampling, Series, Simulation, check_output_times};
 pub use description::{Definition, Model};
 pub use outlook::Outlook;
 pub use ranks::join_ranks;
 pub use simulator::user;
+pub use together::{Order, simulate_together};

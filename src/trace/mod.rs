@@ -6,7 +6,7 @@ pub mod faults;
 pub mod hill;
 mod noise;
 mod read;
-mod signal;
+pub(crate) mod signal;
 mod time_unit;
 mod title;
 pub mod twitch;

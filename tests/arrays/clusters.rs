@@ -16,7 +16,7 @@ use swarmfit::error::Status;
 use swarmfit::named::Named;
 
 use crate::common::{Suite, assert_near, gpu, sized};
-use crate::plain::{self, Table};
+use crate::plain::{self, Table, blobs};
 use crate::{assert_close, assert_interruptible, assert_refused, assert_same, for_all, named, on, pdist2, wide};
 
 fn run<T: Real>(x: &Table, options: &Options, backend: Backend) -> Clusters<T> {
@@ -32,15 +32,6 @@ fn from(start: &[f64], columns: usize) -> Options<'_> {
 fn data_for(distance: ClusterDistance, seed: u64, rows: usize, columns: usize) -> Table {
     let is_binary = distance == ClusterDistance::Hamming;
     Table::random(seed, rows, columns).map(|value| if is_binary { f64::from(value > 0.0) } else { value })
-}
-
-/// Tight groups, far apart.
-fn blobs(rows: usize, columns: usize, count: usize, spread: f64) -> Table {
-    let (centres, mut x) = (Table::random(1, count, columns), Table::random(2, rows, columns));
-    for (row, centre) in x.all.iter_mut().zip(centres.all.iter().cycle()) {
-        row.iter_mut().zip(centre).for_each(|(value, centre)| *value = f64::from((centre + spread * *value) as f32));
-    }
-    x
 }
 
 #[track_caller]

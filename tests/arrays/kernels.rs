@@ -19,14 +19,16 @@ fn each_kind_of_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), 
     let nvrtc = nvrtc()?;
     let [matrix, nearest, _] = of_metric::<f32>(Metric::Euclidean);
     let [lloyd, screen] = kmeans::programs::<f32>(ClusterDistance::Sqeuclidean, 128);
-    let usual = [matrix, nearest, lloyd, screen].map(|program| (program, capability(9, 0), true));
+    let usual = [matrix, nearest, lloyd, screen, distance::screen_program::<f32>(128)]
+        .map(|program| (program, capability(9, 0), true));
 
     let others = [Metric::Seuclidean, Metric::Minkowski, Metric::Chebychev, Metric::Jaccard];
     let others = others.into_iter().map(|metric| of_metric::<f32>(metric)[0].clone());
     let [.., farthest] = of_metric::<f64>(Metric::Cityblock);
     let [medians, wide_screen] = kmeans::programs::<f64>(ClusterDistance::Cityblock, 300);
     let others = others.chain([farthest, medians]).map(|program| (program, capability(7, 5), false));
-    let all: Vec<_> = usual.into_iter().chain(others).chain([(wide_screen, capability(8, 0), false)]).collect();
+    let wide_screens = [wide_screen, distance::screen_program::<f64>(300)].map(|one| (one, capability(8, 0), false));
+    let all: Vec<_> = usual.into_iter().chain(others).chain(wide_screens).collect();
     all.into_par_iter().for_each(|(program, device, is_usual)| {
         let log = nvrtc.compile(&program, device).unwrap_or_else(|error| panic!("{error}")).log;
         let spills = log.lines().any(|line| line.contains("spill stores") && !line.contains(" 0 bytes spill stores"));

@@ -7,7 +7,7 @@ use swarmfit::backend::{Backend, Device, Launch};
 use swarmfit::error::Status;
 
 use crate::common::Suite;
-use crate::plain::{self, Table};
+use crate::plain::{self, Table, blobs};
 use crate::{all_distances, assert_interruptible, assert_refused, assert_same, for_all, named, on, pdist2, wide};
 
 fn exhaustive(count: u64) -> Wanted {
@@ -63,6 +63,39 @@ fn many_neighbours_sorted_data_and_duplicates_work(backend: Backend) {
         check::<f32>(x, &y, Metric::Cityblock.into(), Wanted { include_ties: true, ..exhaustive(3) }, &on(backend));
     }
     check::<f64>(&y, &random, Distance::default(), exhaustive(9), &Execution { slab_bytes: Some(1 << 24), ..streamed });
+}
+
+/// Sizes at which the GPU screens with tensor cores, and data that half precision cannot tell apart.
+fn screening_leaves_the_neighbours_of_direct_differences(gpu: Backend) {
+    fn check<T: Real>(x: &Table, queries: usize, count: u64, execution: &Execution, what: &str) {
+        let (x, y) = (x.part(queries / 2..x.rows()).points::<T>(), x.part(0..queries).points::<T>());
+        let [found, truth] = [execution, &on(Backend::Cpu)]
+            .map(|execution| nearest(&x, &y, Distance::default(), exhaustive(count), execution).unwrap());
+        assert_same(&wide(&found.distances), &wide(&truth.distances), what);
+        assert!(found.rows == truth.rows, "the rows of {what}, in {} columns", x.columns());
+    }
+    for (columns, rows, count) in [(9, 150_001, 1), (40, 80_000, 70), (128, 40_003, 10), (150, 30_000, 3)] {
+        let (queries, random) = ((1 << 32) / (columns * rows) * 11 / 10, Table::random(1, rows, columns));
+        let (mut with_outliers, mut sorted) = (random.clone(), random.clone());
+        for (row, value) in [(3, 1e4), (7000, 1e9), (7001, f64::NAN), (9000, f64::INFINITY), (9900, -1e30)] {
+            with_outliers.all[row][1] = value;
+        }
+        sorted.all[queries..].sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let mut with_a_blind_query = random.clone();
+        with_a_blind_query.all[5][0] = f64::NAN;
+        let cases = [
+            ("outliers", with_outliers),
+            ("a query with a NaN", with_a_blind_query),
+            ("sorted points", sorted),
+            ("an offset", random.clone().map(|value| 1e4 + value)),
+            ("squares that underflow", random.clone().map(|value| 1e-22 * value)),
+            ("ties", random.clone().coarse_if(true)),
+            ("tight blobs", blobs(rows, columns, 20, 1e-4)),
+        ];
+        cases.iter().for_each(|(what, x)| check::<f32>(x, queries, count, &on(gpu), what));
+        check::<f32>(&random, queries, count, &Execution { slab_bytes: Some(3 << 20), ..on(gpu) }, "slabs");
+        check::<f64>(&random.map(|value| 1e-60 * value), queries, count, &on(gpu), "tiny doubles");
+    }
 }
 
 /// Two sums a rounding apart can have one root, and then the lower row must win.
@@ -142,5 +175,6 @@ pub fn add(suite: Suite) -> Suite {
             more_than_2_to_the_31_pairs_need_no_matrix,
             an_interrupt_stops_a_search,
         ])
+        .on(&[Backend::Gpu], named![screening_leaves_the_neighbours_of_direct_differences])
         .on(&[Backend::Cpu], named![the_tree_finds_the_same, the_tree_is_chosen_for_many_queries_in_few_columns])
 }

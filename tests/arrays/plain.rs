@@ -223,3 +223,12 @@ pub fn lloyd(distance: ClusterDistance, x: &Table, start: &Table, iterations: u6
     }
     labels
 }
+
+/// Tight groups, far apart.
+pub fn blobs(rows: usize, columns: usize, count: usize, spread: f64) -> Table {
+    let (centres, mut x) = (Table::random(1, count, columns), Table::random(2, rows, columns));
+    for (row, centre) in x.all.iter_mut().zip(centres.all.iter().cycle()) {
+        row.iter_mut().zip(centre).for_each(|(value, centre)| *value = f64::from((centre + spread * *value) as f32));
+    }
+    x
+}

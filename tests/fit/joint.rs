@@ -1,11 +1,13 @@
 //! Several experiments in one fit.
 
-use swarmfit::backend::Backend;
-use swarmfit::fit::{Experiment, FitOptions, Identifiability, Nuisance, Verdict};
+use swarmfit::backend::{Backend, NEVER};
+use swarmfit::fit::{Experiment, Fit, FitOptions, Identifiability, Nuisance, Realizations, Verdict};
 use swarmfit::rng::Philox;
 
-use crate::common::{SET_E, assert_near, simulate};
-use crate::{G, TRUTH, bleached, bleaching, bleaching_options, compared, fitted, only, steady, with_sigma};
+use crate::common::{SET_E, assert_near, on, simulate};
+use crate::{
+    F, G, SAMPLES, TRUTH, bleached, bleaching, bleaching_options, compared, fitted, only, steady, twitch, with_sigma,
+};
 
 const FASTER: [f64; 3] = [2.0, 0.16, 0.5];
 
@@ -29,6 +31,53 @@ pub fn groups_share_all_but_the_separate_parameters(backend: Backend) {
         assert_near((low + high) / 2.0, truth, high - low, &result);
     }
     assert!(result.warnings().is_empty());
+}
+
+/// Each group's rate is found for the repetitions that three groups would get, though they span a factor of 30.
+pub fn many_groups_need_no_more_repetitions_than_a_few(backend: Backend) {
+    let model = bleaching(1);
+    let rates: Vec<f64> = (0..16).map(|group| 0.02 * 30f64.powf(f64::from(group * 7 % 16) / 15.0)).collect();
+    let experiments = (1..).zip(&rates).map(|(group, &rate)| Experiment {
+        realizations: Realizations::Given(f64::INFINITY),
+        ..with_sigma(&model, bleached([2.0, rate, 0.5], 0.05, 0.0, group), 0.05, &format!("cell{group}"))
+    });
+    let options = FitOptions {
+        separate: vec![false, true, false],
+        budget: Some(400_000),
+        ..bleaching_options(&model, 1, backend)
+    };
+    let result = fitted(experiments.collect(), options);
+    // The exact standard error of each rate, were the other two known. Fitting those adds a little.
+    let error = |rate: f64| {
+        0.05 / (0..SAMPLES).map(|k| (2.0 * k as f64 * (-rate * k as f64).exp()).powi(2)).sum::<f64>().sqrt()
+    };
+    let mut widths = Vec::new();
+    for ((&found, &rate), (_, [low, high])) in result.best.x[1..].iter().zip(&rates).zip(&result.identifiability()[1..])
+    {
+        assert_near(found, rate, 5.5 * error(rate), &result);
+        widths.push((high - low) / (3.92 * error(rate)));
+    }
+    widths.sort_by(f64::total_cmp);
+    assert_near(widths[rates.len() / 2], 1.2, 0.25, &result);
+}
+
+/// A step merges the groups' batches and overlaps the rest, and must give what each request does alone.
+pub fn stepping_gives_the_bits_of_asking_and_telling(backend: Backend) {
+    let models = [twitch(), steady(5), twitch(), steady(5)];
+    let experiments = models
+        .iter()
+        .zip(["wt", "wt", "mutant", "mutant"])
+        .map(|(model, group)| with_sigma(model, simulate(model, &SET_E, 1, 500, backend).mean.clone(), 0.01, group));
+    let separate = (0..12).map(|index| index == G).collect();
+    let options = FitOptions { separate, budget: Some(30_000), ..only(&[F, G], &models[0], 1, backend) };
+    let mut fit = Fit::new(experiments.clone().collect(), options.clone()).unwrap();
+    while let Some(request) = fit.ask() {
+        let simulation =
+            fit.model(request.experiment).simulate(&request.points, &request.sampling, &on(backend), NEVER);
+        fit.tell(simulation.unwrap()).unwrap();
+    }
+    let (told, stepped) = (fit.result().unwrap(), fitted(experiments.collect(), options));
+    assert_eq!((&told.best.x, told.best.cost, &told.history), (&stepped.best.x, stepped.best.cost, &stepped.history));
 }
 
 pub fn a_shared_scale_is_recovered_and_own_ones_warn(backend: Backend) {

@@ -121,6 +121,8 @@ fn main() {
             joint::replicates_allow_for_errors_that_the_fit_absorbs,
             compare::a_candidate_is_not_blamed_for_another_parameters_change,
             joint::groups_share_all_but_the_separate_parameters,
+            joint::many_groups_need_no_more_repetitions_than_a_few,
+            joint::stepping_gives_the_bits_of_asking_and_telling,
             joint::a_shared_scale_is_recovered_and_own_ones_warn,
             compare::the_changed_parameter_is_named_with_its_ratio,
             compare::like_groups_show_no_difference,

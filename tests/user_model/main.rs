@@ -6,6 +6,7 @@ mod common;
 mod examples;
 mod failures;
 mod language;
+mod launches;
 mod samplers;
 mod workers;
 
@@ -30,6 +31,8 @@ fn main() {
             language::record_until_follows_its_plain_rule,
             language::cudas_functions_are_there_and_right,
             language::mistakes_are_shown_with_file_line_and_advice,
+            launches::large_data_stay_with_their_own_model,
+            launches::batches_that_run_together_give_what_each_does_alone,
             samplers::each_sampler_has_its_distribution,
             samplers::both_precisions_draw_the_same_normals,
             samplers::curands_calls_give_philoxs_numbers,
@@ -49,6 +52,8 @@ fn main() {
             &[Backend::Gpu],
             named![
                 averaging::plain_arithmetic_gives_the_bits_of_the_cpu,
+                launches::many_sets_of_few_repetitions_give_the_bits_of_the_cpu,
+                launches::short_launches_change_no_bit,
                 failures::a_faulted_gpu_is_explained_and_the_cpu_goes_on
             ],
         )

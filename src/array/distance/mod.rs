@@ -17,7 +17,8 @@ mod whiten;
 
 #[cfg(target_arch = "x86_64")]
 pub use cpu::roots_with_avx512;
-pub use gpu::{arguments, programs};
+pub(crate) use gpu::halves;
+pub use gpu::{arguments, programs, screen_program};
 pub(crate) use matrix::by_rule;
 pub use matrix::{between, within};
 pub use metric::{Distance, Metric};

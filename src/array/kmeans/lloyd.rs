@@ -164,12 +164,24 @@ impl<T: Real> Lloyd<'_, T> {
             }
         }
 
-        let (labels, mut sums) = (self.engine.labels()?, vec![0.0; self.options.clusters as usize]);
-        for (&label, total) in labels.iter().zip(self.engine.totals()?) {
-            sums[label as usize] += self.rule.finished(total).wide();
-        }
+        let labels = self.engine.labels()?;
+        let sums = self.sums_of_distances(&labels)?;
         let (centroids, targets, total) = (self.engine.centroids()?, self.engine.targets()?, sums.iter().sum());
         Ok(Partition { labels, centroids, targets, sums, total, iterations, has_converged })
+    }
+
+    /// For each cluster. The parts do not depend on the threads, so neither do the bits.
+    fn sums_of_distances(&mut self, labels: &[u32]) -> Result<Vec<f64>> {
+        const LEAST_ROWS_A_PART: usize = 1 << 16;
+        const SECONDS_A_ROW: f64 = 2e-9;
+        let (clusters, totals, rule) = (self.options.clusters as usize, self.engine.totals()?, self.rule);
+        let rows = LEAST_ROWS_A_PART.max(8 * clusters);
+        let mut parts = vec![0.0; labels.len().div_ceil(rows) * clusters];
+        let tasks = labels.chunks(rows).zip(totals.chunks(rows)).zip(parts.chunks_mut(clusters));
+        self.executor.each(SECONDS_A_ROW * labels.len() as f64, tasks, |((labels, totals), sums)| {
+            labels.iter().zip(totals).for_each(|(&label, &total)| sums[label as usize] += rule.finished(total).wide());
+        })?;
+        Ok((0..clusters).map(|cluster| parts[cluster..].iter().step_by(clusters).sum()).collect())
     }
 
     fn mend_empty_clusters(&mut self, iteration: u64) -> Result<()> {

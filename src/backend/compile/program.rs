@@ -22,21 +22,31 @@ pub struct Program {
     pub user: Option<Arc<UserCode>>,
     /// The number of channels of a user's model that calls `record_until`, which even a generic build must know.
     pub record_cursors: Option<u32>,
+    /// Whether a warp of a user's model runs several parameter sets.
+    pub packs_sets: bool,
 }
 
 impl Program {
     pub const AVERAGE: Self = Self::built_in("average.cu", c"average", Vec::new());
+    pub const FINISH: Self = Self::built_in("finish.cu", c"finish", Vec::new());
     pub const MERGE: Self = Self::built_in("merge.cu", c"merge", Vec::new());
     pub const PHILOX_SAMPLE: Self = Self::built_in("philox_sample.cu", c"philox_sample", Vec::new());
     pub const WORKER: Self = Self::built_in("user/worker.cpp", c"main", Vec::new());
 
     pub const fn built_in(file: &'static str, entry: &'static CStr, sizes: Vec<(&'static str, u32)>) -> Self {
-        Self { file, entry, sizes, user: None, record_cursors: None }
+        Self { file, entry, sizes, user: None, record_cursors: None, packs_sets: false }
     }
 
     pub fn of_user(code: Arc<UserCode>, sizes: Vec<(&'static str, u32)>, channels: u32) -> Self {
         let record_cursors = code.mentions("record_until").then_some(channels);
-        Self { file: "user/model.cu", entry: c"swarmfit_run", sizes, user: Some(code), record_cursors }
+        Self {
+            file: "user/model.cu",
+            entry: c"swarmfit_run",
+            sizes,
+            user: Some(code),
+            record_cursors,
+            packs_sets: false,
+        }
     }
 
     pub fn generic(&self) -> Self {
@@ -51,6 +61,9 @@ impl Program {
             main += "#define SWARMFIT_SPECIALIZED\n";
         }
         main.extend(self.record_cursors.map(|count| format!("#define SWARMFIT_RECORD_CURSORS {count}\n")));
+        if self.packs_sets {
+            main += "#define SWARMFIT_PACKS_SETS\n";
+        }
         let mut texts: Vec<_> = SOURCES.iter().map(|&(name, text)| (name.into(), text.into())).collect();
         if let Some(user) = &self.user {
             main += &format!("#define SWARMFIT_REAL {}\n", user.precision().c_type());

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Pool;
 use super::worker::{Launcher, Pass};
-use crate::backend::job::{Deliver, Workload};
+use crate::backend::job::{Results, Workload};
 use crate::backend::summary::{GROUP, Summary, merge_groups};
 use crate::backend::{Interrupt, Launch, RunFacts, Runtime, lock};
 use crate::error::Result;
@@ -20,7 +20,7 @@ fn fresh_set_ids(count: usize) -> u64 {
     NEXT.fetch_add(count as u64, Ordering::Relaxed)
 }
 
-pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliver: Deliver) -> Result<RunFacts> {
+pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, results: &mut Results) -> Result<RunFacts> {
     let runtime = Runtime::get();
     let build = runtime.host_builds().get(workload.program, workload.compile)?;
     let (values, threads, started) = (workload.values(), launch.cpu_threads(), Instant::now());
@@ -43,15 +43,15 @@ pub fn run_job(workload: &Workload, launch: &Launch, interrupt: Interrupt, deliv
             let is_last = job.repetitions_before + job.repetitions == workload.job.repetitions;
             for ((set, groups), &fault) in sets.clone().zip(groups.chunks(each)).zip(&faults) {
                 match fault {
-                    Some(fault) => deliver(set, Err(fault))?,
-                    None if workload.job.repetitions <= GROUP => deliver(set, Ok(groups))?,
+                    Some(fault) => results.fail(set, fault)?,
+                    None if workload.job.repetitions <= GROUP => results.store(&workload.job, set, groups)?,
                     None => {
                         if job.repetitions_before == 0 {
                             totals.fill(Summary::default());
                         }
                         merge_groups(&mut totals, job.repetitions_before, groups, job.repetitions);
                         if is_last {
-                            deliver(set, Ok(&totals))?;
+                            results.store(&workload.job, set, &totals)?;
                         }
                     }
                 }

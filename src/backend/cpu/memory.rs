@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::error::{Error, Result, Status};
+use crate::memory::prefer_huge_pages;
 
 /// Asking reads several files, so smaller arrays are left to the allocator.
 const LEAST_CHECKED: u128 = 256 << 20;
@@ -48,5 +49,8 @@ pub fn check_free_memory(what: &str, bytes: u128) -> Result<()> {
 pub fn try_zeroed<T: Zeroable>(what: &str, length: usize) -> Result<Vec<T>> {
     let bytes = length as u128 * size_of::<T>() as u128;
     check_free_memory(what, bytes)?;
-    bytemuck::try_zeroed_vec(length).map_err(|()| refusal(what, bytes, "there is no memory for it"))
+    let mut values =
+        bytemuck::try_zeroed_vec(length).map_err(|()| refusal(what, bytes, "there is no memory for it"))?;
+    prefer_huge_pages(&mut values);
+    Ok(values)
 }

@@ -31,7 +31,7 @@ pub struct KernelBatch {
     pub padding: u32,
 }
 
-/// Mirrors kernels/batch.cuh.
+/// Mirrors kernels/time_slice.cuh.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct TimeSlice {
@@ -69,14 +69,30 @@ pub struct Averaging {
 pub struct Merge {
     pub parts: u64,
     pub wholes: u64,
-    pub faults: u64,
-    pub reported_faults: u64,
+    pub time_slice: u64,
     pub sets: u32,
     pub values: u32,
     pub repetitions: u32,
     pub part_size: u32,
     pub whole_size: u32,
     pub before: u32,
+}
+
+/// Mirrors kernels/finish.cu.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Finish {
+    pub totals: u64,
+    pub faults: u64,
+    pub time_slice: u64,
+    pub is_unfinished: u64,
+    pub reported_faults: u64,
+    pub work: u64,
+    pub means: u64,
+    pub variances: u64,
+    pub per_degree: f64,
+    pub outputs: u32,
+    pub channels: u32,
 }
 
 /// Mirrors kernels/lattice.cuh.

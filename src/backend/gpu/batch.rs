@@ -32,7 +32,7 @@ impl Gpu {
         interrupt: Interrupt,
         moments: Moments,
     ) -> Result<RunFacts> {
-        let (build, started) = (self.builds.get(&self.compiler, &kernel.program, kernel.compile)?, Instant::now());
+        let (build, started) = (self.build(&kernel.program, kernel.compile)?, Instant::now());
         let Ensemble { seeds, first_repetition, repetitions, outputs, full_count: sites, work_limit, .. } = *ensemble;
         let degrees = (!launch.means_only).then_some(repetitions - 1);
         let counts =
@@ -60,7 +60,7 @@ impl Gpu {
             moments.variance[first * outputs..][..outcome.spreads.len()].copy_from_slice(outcome.spreads);
             moments.work[first..].iter_mut().zip(outcome.progress).for_each(|(work, progress)| *work = progress.work);
         }
-        self.builds.note_run(&kernel.program, build.variant, started.elapsed());
+        self.builds().note_run(&kernel.program, build.variant, started.elapsed());
         self.describe_run(&plan.shape, RunFacts::of(&build))
     }
 }

@@ -34,19 +34,12 @@ impl Context {
         unsafe { sys::cuCtxPushCurrent_v2(self.0) }.during("entering the context")?;
         Ok(Current(()))
     }
-
-    /// Leaves it to the end of the process. It must not be entered again.
-    pub fn leak(&mut self) {
-        self.0 = null_mut();
-    }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        if !self.0.is_null() {
-            // SAFETY: nothing uses the context after this. A failure means that it is already gone.
-            let _ = unsafe { sys::cuCtxDestroy_v2(self.0) };
-        }
+        // SAFETY: nothing uses the context after this. A failure means that it is already gone.
+        let _ = unsafe { sys::cuCtxDestroy_v2(self.0) };
     }
 }
 
@@ -55,11 +48,6 @@ impl Drop for Current {
         // SAFETY: this undoes our own push, and the pointer is to a local.
         let _ = unsafe { sys::cuCtxPopCurrent_v2(&mut null_mut()) };
     }
-}
-
-/// Waits for all the current context's work.
-pub fn synchronize() -> Result<()> {
-    result::ctx::synchronize().during("waiting for the GPU")
 }
 
 pub struct Stream {
@@ -119,6 +107,8 @@ impl Stream {
                 }
                 std::thread::sleep(NAP);
             }
+            // More threads may be waiting than there are cores.
+            std::thread::yield_now();
         }
     }
 }

@@ -1,14 +1,16 @@
 //! A GPU that has been opened: its context, its compiler, and what it keeps between calls.
 
-use super::context::{self, Context, Stream};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::context::{Context, Stream};
 use super::cublas::Cublas;
 use super::kernel::Kernel;
 use super::memory::{Buffers, CancelFlag, SCRATCH_KEPT};
 use super::nvrtc::DeviceCompiler;
 use super::staging::Staging;
 use super::{Function, Nvrtc, Version, driver};
-use crate::backend::NEVER;
-use crate::backend::compile::{Builds, Program};
+use crate::backend::compile::{Build, Builds, Compile, Program};
+use crate::backend::{NEVER, lock};
 use crate::error::{Result, Status};
 use crate::rng::Draws;
 
@@ -39,11 +41,22 @@ impl GpuDescription {
     }
 }
 
-/// A context with all that it keeps between calls. Dropping the context frees the rest.
+/// What a GPU and its siblings have in common. Dropping the context frees all that they keep on the device.
+struct Shared {
+    builds: Mutex<Builds<Kernel>>,
+    context: Context,
+}
+
+// SAFETY: the driver's handles may be used from any thread, and `enter` makes the context current.
+unsafe impl Send for Shared {}
+// SAFETY: as above.
+unsafe impl Sync for Shared {}
+
+/// A context, with a stream and buffers for one batch at a time. Its siblings have their own in the same context, so
+/// that batches can overlap.
 pub struct Gpu {
     pub(super) description: GpuDescription,
     pub(super) compiler: DeviceCompiler,
-    pub(super) builds: Builds<Kernel>,
     /// Copies, fused launches and averaging.
     pub(super) main: Stream,
     pub(super) set_streams: Vec<Stream>,
@@ -55,7 +68,9 @@ pub struct Gpu {
     lost: bool,
     /// Whether an interrupted kernel had not ended when we last looked.
     pub(super) is_stuck: bool,
-    context: Context,
+    /// Those that are not lent.
+    siblings: Vec<Gpu>,
+    shared: Arc<Shared>,
 }
 
 // SAFETY: the driver's handles may move between threads, and `enter` makes the context current.
@@ -66,10 +81,10 @@ impl Drop for Gpu {
         // Closing cuBLAS or the context would wait for the kernel, perhaps for ever.
         if self.check_idle().is_err() {
             std::mem::forget(self.cublas.take());
-            self.context.leak();
+            std::mem::forget(self.shared.clone());
         }
         if let Some(cublas) = self.cublas.take().flatten() {
-            match self.context.enter() {
+            match self.shared.context.enter() {
                 Ok(_current) => drop(cublas),
                 Err(_) => std::mem::forget(cublas),
             }
@@ -94,21 +109,53 @@ impl Gpu {
             nvrtc: nvrtc.version(),
             nvrtc_path: nvrtc.path().display().to_string(),
         };
-        let (main, cancel) = (Stream::new()?, CancelFlag::new()?);
+        let compiler = DeviceCompiler { nvrtc, capability: device.capability };
+        Self::new(description, compiler, Arc::new(Shared { builds: Mutex::default(), context }))
+    }
+
+    /// The context must be current.
+    fn new(description: GpuDescription, compiler: DeviceCompiler, shared: Arc<Shared>) -> Result<Self> {
         Ok(Self {
             description,
-            compiler: DeviceCompiler { nvrtc, capability: device.capability },
-            builds: Builds::default(),
-            main,
+            compiler,
+            main: Stream::new()?,
             set_streams: Vec::new(),
             buffers: Buffers::default(),
             staging: Staging::default(),
-            cancel,
+            cancel: CancelFlag::new()?,
             cublas: None,
             lost: false,
             is_stuck: false,
-            context,
+            siblings: Vec::new(),
+            shared,
         })
+    }
+
+    /// For one batch, after which it goes to `take_back`.
+    pub(in crate::backend) fn lend_sibling(&mut self) -> Result<Self> {
+        if Arc::strong_count(&self.shared) == 1 + self.siblings.len() {
+            self.siblings.iter_mut().try_for_each(|sibling| sibling.buffers.free_outgrown())?;
+        }
+        let mut sibling = match self.siblings.pop() {
+            Some(sibling) => sibling,
+            None => Self::new(self.description.clone(), self.compiler.clone(), self.shared.clone())?,
+        };
+        sibling.buffers.puts_off_freeing = true;
+        Ok(sibling)
+    }
+
+    pub(in crate::backend) fn take_back(&mut self, sibling: Self) {
+        if Arc::ptr_eq(&self.shared, &sibling.shared) {
+            self.siblings.push(sibling);
+        }
+    }
+
+    pub(super) fn builds(&self) -> MutexGuard<'_, Builds<Kernel>> {
+        lock(&self.shared.builds)
+    }
+
+    pub(super) fn build(&self, program: &Program, mode: Compile) -> Result<Build<Kernel>> {
+        self.builds().get(&self.compiler, program, mode)
     }
 
     pub fn description(&self) -> &GpuDescription {
@@ -119,7 +166,7 @@ impl Gpu {
     pub(in crate::backend) fn enter<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.check_idle()?;
         self.lost = true;
-        let _current = self.context.enter()?;
+        let _current = self.shared.context.enter()?;
         self.lost = false;
         self.cancel.set(false);
         crate::error::catch_panic(|| work(self)).map_err(|error| {
@@ -127,7 +174,7 @@ impl Gpu {
                 return error;
             }
             self.cancel.set(true);
-            self.lost = context::synchronize().is_err();
+            self.lost = self.set_streams.iter().chain([&self.main]).any(|stream| stream.wait(NEVER).is_err());
             if !self.lost {
                 // The failure to report is the first.
                 let _ = self.buffers.trim_scratch(SCRATCH_KEPT);
@@ -147,8 +194,9 @@ impl Gpu {
 
     /// An error while an interrupted kernel still runs. Nothing can end one that does not look at the cancel flag.
     pub(in crate::backend) fn check_idle(&mut self) -> Result<()> {
+        self.siblings.iter_mut().try_for_each(Self::check_idle)?;
         if self.is_stuck {
-            let _current = self.context.enter()?;
+            let _current = self.shared.context.enter()?;
             self.is_stuck = self.main.is_busy();
         }
         if !self.is_stuck {
@@ -161,8 +209,8 @@ impl Gpu {
     }
 
     /// A kernel that has no sizes.
-    pub(super) fn function(&mut self, program: &Program) -> Result<Function> {
-        Ok(self.builds.exactly(&self.compiler, program)?.code.run)
+    pub(super) fn function(&self, program: &Program) -> Result<Function> {
+        Ok(self.builds().exactly(&self.compiler, program)?.code.run)
     }
 
     /// The GPU's answer to `Draws::new`.

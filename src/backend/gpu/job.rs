@@ -1,14 +1,15 @@
-//! Runs a user's model: one upload, its setup, its repetitions, and the merging of their groups.
+//! Runs a user's model: one upload, its setup, and its repetitions in short launches.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::Gpu;
-use super::arguments::Merge;
-use super::kernel::{Function, Kernel};
+use super::arguments::TimeSlice;
+use super::kernel::Kernel;
 use super::shape::{MAX_SETS_A_LAUNCH, Shape, WARP};
 use crate::backend::compile::{Compile, Program};
-use crate::backend::job::{Cancel, Deliver, Fault, Job, Needs, Workload};
+use crate::backend::cpu::Executor;
+use crate::backend::job::{Cancel, Job, Needs, Results, Slicing, Workload};
 use crate::backend::summary::{GROUP, RUN, Summary};
 use crate::backend::{Interrupt, Launch, RunFacts, interrupted};
 use crate::error::{Result, Status};
@@ -18,19 +19,19 @@ const MAX_SCRATCH_BYTES: u64 = 4 << 30;
 /// 64 MiB of them.
 const MAX_TOTALS_A_PASS: usize = 4 << 20;
 const MAX_TABLE_BYTES: usize = 256 << 20;
-const MAX_WORDS_WITHOUT_A_COPY: usize = 4096;
+/// With so many parameter sets for each multiprocessor, a warp for each would not all run at once.
+const SETS_TO_PACK: usize = 64;
 /// A model that has not stopped this long after an interrupt is in a loop that neither draws nor records.
 const TIME_TO_STOP: Duration = Duration::from_millis(200);
-const MERGE_BLOCK_SIZE: u32 = 64;
 
 impl Gpu {
     /// Compiles and loads now what `run_job` would.
     pub fn prepare(&mut self, program: &Program, mode: Compile) -> Result<RunFacts> {
-        Ok(RunFacts::of(&self.builds.get(&self.compiler, program, mode)?))
+        Ok(RunFacts::of(&self.build(program, mode)?))
     }
 
     pub fn needs_of(&mut self, program: &Program, mode: Compile) -> Result<Needs> {
-        Ok(self.builds.get(&self.compiler, program, mode)?.code.needs)
+        Ok(self.build(program, mode)?.code.needs)
     }
 
     pub fn run_job(
@@ -38,12 +39,19 @@ impl Gpu {
         workload: &Workload,
         launch: &Launch,
         interrupt: Interrupt,
-        deliver: Deliver,
+        results: &mut Results,
     ) -> Result<RunFacts> {
-        let build = self.builds.get(&self.compiler, workload.program, workload.compile)?;
+        let mut build = self.build(workload.program, workload.compile)?;
+        let has_many_sets = workload.seeds.len() >= SETS_TO_PACK * self.description.multiprocessors as usize;
+        let has_room = 2 * workload.job.repetitions <= WARP && build.code.needs.sites == 0 && launch.streams.is_none();
+        let program = &Program { packs_sets: has_many_sets && has_room, ..workload.program.clone() };
+        let workload = &Workload { program, ..*workload };
+        if program.packs_sets {
+            build = self.build(program, workload.compile)?;
+        }
         let started = Instant::now();
         let run = if build.code.needs.sites > 0 { Self::run_lattice } else { Self::run_model };
-        let shape = run(self, &build.code, workload, launch, interrupt, deliver).inspect_err(|error| {
+        let shape = run(self, &build.code, workload, launch, interrupt, results).inspect_err(|error| {
             if error.status == Status::Interrupted {
                 self.cancel.set(true);
                 let since = Instant::now();
@@ -52,21 +60,23 @@ impl Gpu {
                 self.is_stuck = self.main.is_busy();
             }
         })?;
-        self.builds.note_run(workload.program, build.variant, started.elapsed());
+        self.builds().note_run(program, build.variant, started.elapsed());
         self.describe_run(&shape, RunFacts::of(&build))
     }
 
     /// Queues the upload for these parameter sets. The job's faults are cleared, and it lacks its scratch.
     pub(super) fn upload_job(&mut self, workload: &Workload, sets: &Range<usize>) -> Result<Job> {
         let no_faults = vec![0; sets.len()];
+        let resident = self.buffers.resident(&self.main, workload.constants.digest, workload.constants.bytes())?;
         let arrays = [
-            bytemuck::cast_slice(workload.constants.bytes()),
+            if resident.is_some() { &[] } else { bytemuck::cast_slice(workload.constants.bytes()) },
             workload.parameters_of(sets),
             &workload.seeds[sets.clone()],
             &no_faults,
             &[0],
+            &[0; TimeSlice::WORDS],
         ];
-        let [constants, parameters, seeds, faults, last_look] =
+        let [constants, parameters, seeds, faults, last_look, clock] =
             self.buffers.upload(&self.main, arrays.map(bytemuck::cast_slice))?;
         let cancel = Cancel { flag: self.cancel.address, last_look };
         Ok(Job {
@@ -74,8 +84,9 @@ impl Gpu {
             seeds,
             faults,
             cancel,
+            slicing: Slicing { clock, ..Slicing::default() },
             sets: sets.len() as u32,
-            ..workload.job_at(constants).starting_at(sets.start)
+            ..workload.job_at(resident.unwrap_or(constants)).starting_at(sets.start)
         })
     }
 
@@ -93,79 +104,60 @@ impl Gpu {
         workload: &Workload,
         launch: &Launch,
         interrupt: Interrupt,
-        deliver: Deliver,
+        results: &mut Results,
     ) -> Result<Shape> {
-        let (values, merge) = (workload.values(), self.function(&Program::MERGE)?);
-        let row_bytes = values * size_of::<Summary>();
-        let group_bytes = values * GROUP as usize * workload.real_bytes;
-        let capacity = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize;
+        let (values, packs_sets) = (workload.values(), workload.program.packs_sets);
+        let sets_a_warp = if packs_sets { (WARP / workload.job.repetitions) as usize } else { 1 };
+        let (row_bytes, warp_bytes) = (values * size_of::<Summary>(), values * GROUP as usize * workload.real_bytes);
+        let sharers = if launch.overlaps { Launch::MAX_OVERLAPPING } else { 1 };
+        let capacity = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize / sharers;
         let most_tables = MAX_TABLE_BYTES / kernel.needs.table_bytes.max(1) as usize;
-        let most_sets = MAX_SETS_A_LAUNCH.min(MAX_TOTALS_A_PASS / values).min(most_tables);
-        let plan = workload.plan(capacity / (group_bytes + 2 * row_bytes), most_sets);
-        let mut shape = self.shape(kernel.run, 0, launch, plan.sets, plan.repetitions)?;
-        let [values_at, summaries, runs, tables] = self.buffers.reserve_scratch([
-            plan.groups() * group_bytes,
+        let most_sets = (MAX_SETS_A_LAUNCH * sets_a_warp).min(MAX_TOTALS_A_PASS / values).min(most_tables);
+        let plan = workload.plan(capacity / (warp_bytes / sets_a_warp + 3 * row_bytes), most_sets);
+        let warps = plan.groups().div_ceil(sets_a_warp);
+        let mut shape = match packs_sets {
+            true => self.shape(kernel.run, 0, launch, 1, WARP * warps as u32)?,
+            false => self.shape(kernel.run, 0, launch, plan.sets, plan.repetitions)?,
+        };
+        let block_size = shape.block_size;
+        let merged_bytes = if workload.job.repetitions > GROUP { plan.sets * row_bytes } else { 0 };
+        let [values_at, summaries, runs, totals, tables, is_pending] = self.buffers.reserve_scratch([
+            warps * warp_bytes,
             plan.groups() * row_bytes,
-            plan.sets * plan.repetitions.div_ceil(RUN) as usize * row_bytes,
+            plan.repetitions.div_ceil(RUN) as usize * merged_bytes,
+            merged_bytes,
             plan.sets * kernel.needs.table_bytes as usize,
+            warps,
         ])?;
 
         for sets in plan.set_ranges() {
-            // The results are the faults, padded to 16 bytes, and then the totals.
-            let (count, fault_words) = (sets.len(), sets.len().next_multiple_of(2));
-            let result_words = fault_words + count * row_bytes / 8;
-            let job = Job { tables, values: values_at, summaries, ..self.upload_job(workload, &sets)? };
-            let on_device = self.buffers.reserve_results(result_words)?;
-            let needs_a_copy = result_words > MAX_WORDS_WITHOUT_A_COPY;
-            let results = if needs_a_copy { on_device } else { self.buffers.mapped_results() };
+            let mut job = Job { tables, values: values_at, summaries, ..self.upload_job(workload, &sets)? };
+            job.slicing = Slicing { is_pending, nanoseconds: launch.time_slice().as_nanos() as u64, ..job.slicing };
+            let outcome = self.reserve_outcome(workload, sets.len(), !results.variance.is_empty())?;
             // SAFETY: the buffers stay until the results have come, or `Gpu::enter` has waited after an error.
             unsafe { self.set_up(kernel, job)? };
-            for job in plan.passes(job) {
-                if job.repetitions_before > 0 || sets.start > 0 {
-                    self.main.wait(interrupt)?;
+            for mut job in plan.passes(job) {
+                loop {
+                    let grid = |count: u32| match packs_sets {
+                        true => [(WARP * count.div_ceil(sets_a_warp as u32)).div_ceil(block_size), 1],
+                        false => [job.repetitions.div_ceil(block_size), count],
+                    };
+                    // SAFETY: as for the setup.
+                    let is_finished = unsafe {
+                        self.launch_sets(&mut shape, sets.len(), grid, |first_set| Job { first_set, ..job })?;
+                        let totals = self.merge_groups(workload, &job, [runs, totals])?;
+                        self.finish(&outcome, &job, totals, interrupt)?
+                    };
                     if interrupt() {
                         return Err(interrupted());
+                    } else if is_finished {
+                        break;
                     }
+                    job.slicing.is_resumed = 1;
                 }
-                // SAFETY: as for the setup.
-                unsafe {
-                    let blocks = job.repetitions.div_ceil(shape.block_size);
-                    let starting_at = |first_set| Job { first_set, ..job };
-                    self.launch_sets(&mut shape, count, |count| [blocks, count], starting_at)?
-                };
-                let mut step = Merge {
-                    parts: summaries,
-                    wholes: results + 8 * fault_words as u64,
-                    faults: job.faults,
-                    reported_faults: results,
-                    sets: job.sets,
-                    values: values as u32,
-                    repetitions: job.repetitions,
-                    part_size: GROUP,
-                    whole_size: job.repetitions,
-                    before: job.repetitions_before,
-                };
-                if workload.job.repetitions > RUN {
-                    self.merge(merge, Merge { wholes: runs, whole_size: RUN, before: 0, ..step })?;
-                    (step.parts, step.part_size) = (runs, RUN);
-                }
-                self.merge(merge, step)?;
             }
-            let words = match needs_a_copy {
-                true => self.buffers.download(&self.main, result_words, interrupt)?,
-                false => self.buffers.wait_for_results(&self.main, result_words, interrupt)?,
-            };
-            let (faults, totals) = words.split_at(fault_words);
-            for ((set, &fault), totals) in sets.zip(faults).zip(bytemuck::cast_slice(totals).chunks(values)) {
-                deliver(set, Fault::from_word(fault).map_or(Ok(totals), Err))?;
-            }
+            self.hand_over(&outcome, sets.start, &Executor::new(launch, interrupt)?, results)?;
         }
         Ok(shape)
-    }
-
-    fn merge(&self, kernel: Function, step: Merge) -> Result<()> {
-        let threads = step.sets * step.repetitions.div_ceil(step.whole_size) * step.values;
-        // SAFETY: the kernel takes one `Merge`, and both its arrays were reserved for the largest pass.
-        unsafe { kernel.launch(&self.main, [threads.div_ceil(MERGE_BLOCK_SIZE), 1], MERGE_BLOCK_SIZE, 0, &[step]) }
     }
 }

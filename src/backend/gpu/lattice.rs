@@ -5,7 +5,7 @@ use super::kernel::Kernel;
 use super::shape::Shape;
 use super::slice_plan::{Counts, Sharing, Tables};
 use super::{Gpu, KernelBatch};
-use crate::backend::job::{Deliver, Fault, Job, Workload};
+use crate::backend::job::{Fault, Job, Results, Workload};
 use crate::backend::{Interrupt, Launch, Summary};
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ impl Gpu {
         workload: &Workload,
         launch: &Launch,
         interrupt: Interrupt,
-        deliver: Deliver,
+        results: &mut Results,
     ) -> Result<Shape> {
         let (Job { repetitions, outputs, channels, .. }, all) = (workload.job, workload.seeds.len());
         // A fault ends its thread, which must leave no earlier repetition undone.
@@ -52,7 +52,10 @@ impl Gpu {
                 totals.extend(means.iter().zip(spreads).map(|(&mean, &spread)| Summary { mean, spread }));
                 totals
                     .push(Summary { mean: outcome.progress[index].work as f64 / f64::from(repetitions), spread: 0.0 });
-                deliver(first + index, Fault::from_word(outcome.faults[index]).map_or(Ok(&totals), Err))?;
+                match Fault::from_word(outcome.faults[index]) {
+                    Some(fault) => results.fail(first + index, fault)?,
+                    None => results.store(&workload.job, first + index, &totals)?,
+                }
             }
         }
         Ok(plan.shape)

@@ -13,6 +13,22 @@ use crate::error::Result;
 /// More scratch than this is given back when a call ends.
 pub(super) const SCRATCH_KEPT: usize = 2 << 30;
 
+/// A model's constants stay on the device from this size on, and the second is the most that stays in all.
+const RESIDENT_BYTES: [usize; 2] = [32 << 10, 256 << 20];
+const MAX_RESIDENTS: usize = 64;
+
+/// Memory that is no longer used. Freeing it waits for all the device's work.
+enum Outgrown {
+    Device(sys::CUdeviceptr),
+    Host(*mut u64),
+}
+
+struct Resident {
+    digest: u128,
+    address: sys::CUdeviceptr,
+    bytes: usize,
+}
+
 /// The same number of 64-bit words on the device and in pinned host memory.
 #[derive(Default)]
 struct Mirrored {
@@ -25,19 +41,17 @@ struct Mirrored {
 
 impl Mirrored {
     /// Growing drops the contents. No copy or kernel may be under way.
-    fn reserve(&mut self, words: usize) -> Result<()> {
+    fn reserve(&mut self, words: usize, outgrown: &mut Vec<Outgrown>) -> Result<()> {
         if words <= self.words {
             return Ok(());
         }
         let (words, doing) = (words.next_power_of_two(), "allocating memory");
         let old = std::mem::take(self);
-        // SAFETY: each pointer is freed once, by the call that matches its allocation, and the new
-        // host memory is zeroed within its size so that it can be viewed as a slice.
+        if old.words > 0 {
+            outgrown.extend([Outgrown::Device(old.device), Outgrown::Host(old.host)]);
+        }
+        // SAFETY: the host memory is zeroed within its size, so that it can be viewed as a slice.
         unsafe {
-            if old.words > 0 {
-                result::free_sync(old.device).during(doing)?;
-                result::free_host(old.host.cast()).during(doing)?;
-            }
             let device = result::malloc_sync(8 * words).during(doing)?;
             let host = result::malloc_host(8 * words, sys::CU_MEMHOSTALLOC_DEVICEMAP)
                 .inspect_err(|_| _ = result::free_sync(device))
@@ -67,6 +81,11 @@ pub struct Buffers {
     scratch_bytes: usize,
     /// Whose values the scratch holds from an earlier call, if anyone's.
     pub scratch_holder: Option<Ticket>,
+    /// The one that was used last comes last.
+    residents: Vec<Resident>,
+    outgrown: Vec<Outgrown>,
+    /// Whether other streams may be at work, for which freeing would wait.
+    pub puts_off_freeing: bool,
 }
 
 /// Lets its holder find out whether what it left on the device is still there.
@@ -92,9 +111,50 @@ fn lay_out<const N: usize>(sizes: [usize; N], alignment: usize) -> ([usize; N], 
 }
 
 impl Buffers {
+    /// No copy or kernel may be under way.
+    pub fn free_outgrown(&mut self) -> Result<()> {
+        // SAFETY: each pointer is freed once, by the call that matches its allocation.
+        let free = |memory| unsafe {
+            match memory {
+                Outgrown::Device(address) => result::free_sync(address),
+                Outgrown::Host(pointer) => result::free_host(pointer.cast()),
+            }
+        };
+        self.outgrown.drain(..).try_for_each(free).during("freeing memory")
+    }
+
+    fn free_if_alone(&mut self) -> Result<()> {
+        if self.puts_off_freeing { Ok(()) } else { self.free_outgrown() }
+    }
+
+    /// The address of constants that are worth keeping between calls. It queues their copy if they are not there.
+    pub fn resident(&mut self, stream: &Stream, digest: u128, constants: &[u8]) -> Result<Option<u64>> {
+        let bytes = constants.len();
+        if bytes < RESIDENT_BYTES[0] {
+            return Ok(None);
+        } else if let Some(at) = self.residents.iter().position(|resident| resident.digest == digest) {
+            self.residents[at..].rotate_left(1);
+            return Ok(self.residents.last().map(|resident| resident.address));
+        }
+        let held = |residents: &[Resident]| residents.iter().map(|resident| resident.bytes).sum::<usize>();
+        while self.residents.len() >= MAX_RESIDENTS || held(&self.residents) > RESIDENT_BYTES[1].saturating_sub(bytes) {
+            self.outgrown.push(Outgrown::Device(self.residents.remove(0).address));
+        }
+        self.free_if_alone()?;
+        // SAFETY: the memory has the size of the constants, and the driver has read pageable memory when it returns.
+        let address = unsafe {
+            let address = result::malloc_sync(bytes).during(&format!("allocating {} MiB", bytes >> 20))?;
+            let copied = result::memcpy_htod_async(address, constants, stream.raw).during("copying to the GPU");
+            copied.inspect_err(|_| self.outgrown.push(Outgrown::Device(address))).map(|()| address)?
+        };
+        self.residents.push(Resident { digest, address, bytes });
+        Ok(Some(address))
+    }
+
     /// Returns their address on the device.
     pub fn reserve_results(&mut self, words: usize) -> Result<u64> {
-        self.results.reserve(words)?;
+        self.results.reserve(words, &mut self.outgrown)?;
+        self.free_if_alone()?;
         Ok(self.results.device)
     }
 
@@ -110,13 +170,9 @@ impl Buffers {
         self.scratch_holder = None;
         if bytes > self.scratch_bytes {
             let bytes = bytes.next_multiple_of(2 << 20);
-            // SAFETY: the old memory is freed once, since its size is cleared first.
-            unsafe {
-                if std::mem::take(&mut self.scratch_bytes) > 0 {
-                    result::free_sync(self.scratch).during("allocating memory")?;
-                }
-                self.scratch = result::malloc_sync(bytes).during(&format!("allocating {} MiB", bytes >> 20))?;
-            }
+            self.trim_scratch(0)?;
+            // SAFETY: the memory is only given to kernels and copies.
+            self.scratch = unsafe { result::malloc_sync(bytes) }.during(&format!("allocating {} MiB", bytes >> 20))?;
             self.scratch_bytes = bytes;
         }
         Ok(offsets.map(|offset| self.scratch + offset as u64))
@@ -130,16 +186,16 @@ impl Buffers {
     pub fn trim_scratch(&mut self, bytes: usize) -> Result<()> {
         if self.scratch_bytes > bytes {
             self.scratch_bytes = 0;
-            // SAFETY: it is freed once, since its size was cleared first.
-            unsafe { result::free_sync(self.scratch) }.during("freeing memory")?;
+            self.outgrown.push(Outgrown::Device(self.scratch));
         }
-        Ok(())
+        self.free_if_alone()
     }
 
     /// Queues one copy of these arrays, and returns their addresses on the device, each on a 16-byte boundary.
     pub fn upload<const N: usize>(&mut self, stream: &Stream, arrays: [&[u8]; N]) -> Result<[u64; N]> {
         let (offsets, bytes) = lay_out(arrays.map(<[u8]>::len), 16);
-        self.input.reserve(bytes / 8)?;
+        self.input.reserve(bytes / 8, &mut self.outgrown)?;
+        self.free_if_alone()?;
         let device = self.input.device;
         let host: &mut [u8] = bytemuck::cast_slice_mut(self.input.host(bytes / 8));
         offsets.iter().zip(arrays).for_each(|(&offset, array)| host[offset..][..array.len()].copy_from_slice(array));

@@ -16,6 +16,7 @@ mod shape;
 mod slice_plan;
 mod staging;
 mod time_slices;
+mod totals;
 mod workspace;
 
 pub use arguments::{KernelBatch, Operand};

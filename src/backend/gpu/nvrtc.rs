@@ -204,6 +204,7 @@ impl Nvrtc {
 }
 
 /// NVRTC, for one kind of device.
+#[derive(Clone)]
 pub struct DeviceCompiler {
     pub nvrtc: Nvrtc,
     pub capability: Version,

@@ -9,8 +9,6 @@ use super::shape::{Shape, WARP};
 use crate::backend::Launch;
 use crate::error::Result;
 
-/// How long a launch runs: far below a display's watchdog, and short enough for Ctrl-C.
-const TIME_SLICE: Duration = Duration::from_millis(200);
 /// A larger batch goes in several passes, so that memory stays bounded.
 const MAX_WORDS_A_PASS: usize = 8 << 20;
 /// Each thread of a pass has a slot for a suspended repetition. Together the slots have at most this many words.
@@ -157,7 +155,7 @@ impl Gpu {
         let made_bytes = if matches!(tables, Tables::Made(_)) { sets * table_bytes } else { 0 };
         let [marks, saved, tables] =
             self.buffers.reserve_scratch([4 * slots, 4 * slots * saved_words as usize, made_bytes])?;
-        let length = launch.time_slice.unwrap_or(TIME_SLICE);
+        let length = launch.time_slice();
         Ok(SlicePlan { shape, sets, tables, counts, blocks_each, lanes, slots_each, marks, saved, saved_words, length })
     }
 }

@@ -44,6 +44,11 @@ fn copy_all(executor: &Executor, mut copies: Vec<(&[u8], &mut [u8])>) -> Result<
     })
 }
 
+pub fn copy_on_threads(executor: &Executor, from: &[u8], to: &mut [u8]) -> Result<()> {
+    // A thread that first touches a huge page has all of it to itself.
+    copy_all(executor, from.chunks(8 * SHARE).zip(to.chunks_mut(8 * SHARE)).collect())
+}
+
 impl Staging {
     fn buffers(&mut self) -> Result<[&mut [u8]; 2]> {
         // SAFETY: the memory is zeroed within its size before it is viewed, and lives as long as the context.

@@ -85,7 +85,7 @@ impl Workspace<'_> {
     }
 
     pub fn functions<const N: usize>(&mut self, program: &Program, names: [&CStr; N]) -> Result<[Function; N]> {
-        let kernel = self.gpu.builds.exactly(&self.gpu.compiler, program)?.code;
+        let kernel = self.gpu.builds().exactly(&self.gpu.compiler, program)?.code;
         let mut functions = [kernel.run; N];
         for (function, name) in functions.iter_mut().zip(names) {
             *function = kernel.entry(name)?;

@@ -12,13 +12,13 @@ use crate::fit::options::FitOptions;
 use crate::fit::problem::{Problem, Target};
 use crate::fit::queue::RequestQueue;
 use crate::interrupt::is_pending;
-use crate::model::{Failure, Sampling, Simulation};
+use crate::model::{Failure, Model, Sampling, Simulation};
 use crate::optimize::Score;
 use crate::rng::derive_seed;
 
 /// The most numbers that one batch's simulations return, and the most points in it.
-pub const BATCH_VALUES: usize = 1 << 24;
-pub const BATCH_POINTS: usize = 1 << 16;
+const BATCH_VALUES: usize = 1 << 24;
+const BATCH_POINTS: usize = 1 << 16;
 /// Fewer values than this are scored sooner than other threads can be woken.
 const VALUES_WORTH_THREADS: usize = 20_000;
 const FINGERPRINT_POINTS: usize = 8;
@@ -72,6 +72,11 @@ pub struct Request {
     pub experiment: usize,
     pub points: Vec<f64>,
     pub sampling: Sampling,
+}
+
+/// In one batch of this model.
+pub fn most_sets(model: &Model) -> usize {
+    (BATCH_VALUES / model.values().max(model.parameters.len())).min(BATCH_POINTS)
 }
 
 pub type SimulationQueue = RequestQueue<Request, Simulation>;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::evaluator::{BATCH_POINTS, BATCH_VALUES, Request, SimulationQueue};
+use super::evaluator::{Request, SimulationQueue, most_sets};
 use crate::fit::problem::Problem;
 use crate::fit::queue::Ticket;
 use crate::model::Simulation;
@@ -24,11 +24,10 @@ impl MergedRequest {
         for (ticket, request) in queue.take_questions() {
             let model = &problem.setups[request.experiment].model;
             let sets = request.points.len() / model.parameters.len();
-            let most = (BATCH_VALUES / model.values().max(model.parameters.len())).min(BATCH_POINTS);
             let can_join = |merged: &&mut Self| {
                 let other = &merged.request;
                 (other.experiment, other.sampling.repetitions) == (request.experiment, request.sampling.repetitions)
-                    && merged.sets() + sets <= most
+                    && merged.sets() + sets <= most_sets(model)
             };
             let Some(merged) = all.iter_mut().rfind(can_join) else {
                 all.push(Self { request, parts: vec![(ticket, 0..sets)] });
@@ -46,7 +45,11 @@ impl MergedRequest {
     pub fn answer(self, queue: &SimulationQueue, simulation: Simulation) {
         match &self.parts[..] {
             [(ticket, _)] => queue.answer(*ticket, simulation),
-            parts => parts.iter().for_each(|(ticket, sets)| queue.answer(*ticket, simulation.part(sets.clone()))),
+            parts => {
+                for (ticket, sets) in parts {
+                    queue.answer(*ticket, simulation.select(&Vec::from_iter(sets.clone())));
+                }
+            }
         }
     }
 }

@@ -6,9 +6,11 @@ mod history;
 mod log;
 mod merged;
 mod progress;
+mod round;
 
 pub use checkpoint::{FitCheckpoint, Resumed};
 pub use evaluator::{Counters, Evaluator, Point, Purpose, Request, SimulationQueue};
 pub use history::History;
 pub use merged::MergedRequest;
 pub use progress::{Progress, duration};
+pub use round::simulate_round;

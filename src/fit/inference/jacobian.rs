@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::Trial;
-use crate::fit::search::cloud::Cloud;
+use crate::fit::search::cloud::{Cloud, inverse_of_axes};
 use crate::fit::search::{Context, Descent};
 
 /// A direction counts only where its squared slope is this many times its noise's. Noise that passed for slope would
@@ -79,9 +79,9 @@ impl Survey {
     }
 
     pub async fn simulate(&self, context: &Context, centre: &[f64], repetitions: u64) -> Result<Pass> {
-        let around = Descent { centre: centre.into(), ..self.shape.clone() };
         let widths = if context.is_deterministic() { WIDTHS } else { [1.0; COPIES] };
-        let clouds = widths.map(|width| Cloud::new(&context.problem, &around, width * self.reach, width * self.widest));
+        let clouds = widths
+            .map(|width| Cloud::new(&context.problem, &self.shape, centre, width * self.reach, width * self.widest));
         let lists: Vec<&[Point]> = clouds.iter().map(|cloud| &cloud.points[..]).collect();
         let trials = context.evaluator.evaluate_each(lists, 2, repetitions).await?;
         Ok(Pass(clouds.into_iter().zip(trials).collect(), repetitions))
@@ -92,8 +92,8 @@ impl Survey {
         self.repetitions += repetitions as f64;
         let fresh = clouds.iter().map(|(cloud, trials)| cloud.jacobian(residuals, trials));
         if self.copies.is_empty() {
-            (self.copies, self.axes, self.inverse_axes) =
-                (fresh.collect(), clouds[0].0.axes.clone(), clouds[0].0.inverse_axes());
+            (self.copies, self.axes) = (fresh.collect(), clouds[0].0.axes());
+            self.inverse_axes = inverse_of_axes(&self.axes);
         } else {
             let share = repetitions as f64 / self.repetitions;
             self.copies.iter_mut().zip(fresh).for_each(|(old, new)| *old += (new - &*old) * share);

@@ -25,7 +25,7 @@ use crate::optimize::SearchMethod;
 /// Each stage may use this share of what is then left of the budget.
 const FOR_SHORTLIST: f64 = 0.06;
 const FOR_SHORTLIST_UNRANKED: f64 = 0.35;
-const FOR_REFINING: f64 = 0.72;
+const FOR_REFINING: f64 = 0.8;
 const FOR_RUNS: f64 = 0.3;
 const FOR_WALKS: f64 = 0.35;
 const FOR_RIVALS: f64 = 0.8;

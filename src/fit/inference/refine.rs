@@ -31,12 +31,16 @@ const SHAPING_PASSES: usize = 2;
 const FEWEST_PASSES: usize = 3;
 /// Shares of the allowance: the most for the first pass, and what is kept for the final measurement.
 const FIRST_SHARE: f64 = 0.06;
-const FINAL_SHARE: f64 = 0.2;
+const FINAL_SHARE: f64 = 0.13;
 /// The noise of the first pass adds this much to chi-square, in a few dimensions.
 const FIRST_NOISE: f64 = 10.0;
 /// A point is worse than another by so many standard errors: as a rule, and where directions are open. There the steps
 /// follow noise and curvature, and are seldom right.
 const CLEARLY: [f64; 2] = [3.0, 1.0];
+/// Once the Jacobian's errors add less than this share to the point's variance, a cloud gets the second share of its
+/// usual repetitions.
+const HARDLY_ADDS: f64 = 0.1;
+const LEAN_SHARE: f64 = 0.3;
 /// The least and the most that a pass grows by.
 const GROWTH: [f64; 2] = [1.0, 4.0];
 /// A point of a cloud changes the residuals by this many times its noise, and lies within so many units.
@@ -104,7 +108,7 @@ fn estimate_of(
     let remainder =
         Remainder::new(problem, &descent, pooled, &jacobian.slopes, &survey.map_or(Vec::new(), Survey::errors));
     (descent.loss, descent.variance, descent.price) = (measured.loss, measured.variance(), measured.price);
-    descent.next = descent.centre.clone();
+    descent.stay();
     Estimate { descent, measured, jacobian, remainder }
 }
 
@@ -255,14 +259,15 @@ impl Refiner<'_> {
 }
 
 async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
-    let (problem, size) = (&context.problem, descent.dimensions());
+    let (problem, size) = (&context.problem, descent.layout.local_dimensions(&context.problem));
     let mut price = price_of(context, &descent);
     if size == 0 {
         let measured = measure_finally(context, &descent, how.seeds, how.allowance / price).await?;
         return Ok(measured.map(|at| estimate_of(context, descent, at.clone(), &Pooled::of(&at), None)));
     }
     // A cloud has as many repetitions in all as its centre, and more where it has many points.
-    let (points, cloud_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
+    let (points, usual_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
+    let mut cloud_share = usual_share;
     let mut left = how.allowance * if context.effort.final_repetitions.is_some() { 1.0 } else { 1.0 - FINAL_SHARE };
     let mut repetitions = descent
         .repetitions_for(problem, FIRST_NOISE / crowding(size).powi(2))
@@ -311,6 +316,12 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
 
+        let from_the_centre = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &[]).noise.diagonal();
+        let is_sure_of_slopes = pass + 1 >= SHAPING_PASSES
+            && jacobian.flat.is_empty()
+            && remainder.noise.diagonal() <= (1.0 + HARDLY_ADDS) * from_the_centre;
+        cloud_share = if is_sure_of_slopes { LEAN_SHARE * usual_share } else { usual_share };
+
         let is_far = how.may_move && remainder.gain > FAR * (pooled.noise() + unit);
         let affordable = left / (price * (1.0 + cloud_share));
         let is_last = pass + 1 >= FEWEST_PASSES
@@ -318,7 +329,8 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         let is_precise = pass + 1 >= FEWEST_PASSES && had >= wanted;
         // Noise in a slope would lead along a flat valley and up its side, so the last step keeps clear of it.
         let slopes = if is_last || is_precise { jacobian.slopes } else { refiner.survey.mean() };
-        let change = if how.may_move { refiner.step(slopes, is_far) } else { 0.0 };
+        // The point that beat a rejected one may have been lucky, so the next pass measures it again.
+        let change = if how.may_move && (stands || is_last) { refiner.step(slopes, is_far) } else { 0.0 };
         if is_last || (is_precise && stands && change < unit) {
             break;
         }

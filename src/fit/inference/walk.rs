@@ -151,7 +151,7 @@ impl Walk<'_> {
         let slope = Slope::new(self.slopes_for(held), &residuals, &limits);
         let step = slope.step(&residuals, CORRECTION, &limits);
         held.centre = held.moved(&held.centre, &step);
-        held.next = held.centre.clone();
+        held.stay();
         Ok([trial.loss.squares, trial.loss.squares + slope.squares_after(&residuals, &step) - residuals.norm_squared()])
     }
 

@@ -36,6 +36,8 @@ pub struct Setup {
     /// Its place within its group. Experiments in the same place share random numbers, so that the difference between
     /// groups is as free of noise as can be.
     pub place: u64,
+    /// Experiments with the same one have the same model, so they can share a batch.
+    pub digest: u128,
 }
 
 #[derive(Clone, Debug)]
@@ -145,6 +147,11 @@ impl Problem {
         self.slots.iter().map(value_of).collect()
     }
 
+    /// The same, where every group has the values of the first.
+    pub(in crate::fit) fn tied(&self, values: &[f64]) -> Vec<f64> {
+        self.slots.iter().enumerate().map(|(at, slot)| values[at - slot.group.unwrap_or(0)]).collect()
+    }
+
     fn add_slots(&mut self, parameter: usize, axis: Axis, is_separate: bool) -> Result<()> {
         let (name, extent) = (&self.parameters.names[parameter], Extent::of(&axis));
         if !is_separate {
@@ -181,7 +188,7 @@ impl Problem {
         }
         let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
         let place = self.experiments[..index].iter().filter(|other| other.group == *group).count() as u64;
-        self.setups.push(Setup { model, slots, place });
+        self.setups.push(Setup { digest: model.digest()?, model, slots, place });
         self.targets.push(target);
         Ok(())
     }

@@ -17,22 +17,23 @@ pub const FINAL_PARTS: u64 = 32;
 /// Past this many free parameters there are no Jacobians, and so no least-squares steps and no intervals.
 pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
 
-/// The default cap on work, for each free parameter. That is a few seconds on two cores, or a tenth of one on a GPU.
+/// The default cap on work, for each free parameter. That is a few seconds on two cores, or a twentieth of one on a GPU.
 const WORK_ON_CPU: f64 = 5e8;
-const WORK_ON_GPU: f64 = 1.2e10;
+const WORK_ON_GPU: f64 = 6e9;
 /// However dear a model is, the cap allows this many repetitions, times the square of the dimensions: for a few
 /// parameters, and for `MANY_DIMENSIONS` or more. Fewer could not find a minimum. A GPU waits for its slowest
 /// repetition, so further ones beside it cost little.
-const FEWEST_ON_CPU: [f64; 2] = [500.0, 14_000.0];
-const FEWEST_ON_GPU: [f64; 2] = [20_000.0, 180_000.0];
+const FEWEST_ON_CPU: [f64; 2] = [500.0, 7_000.0];
+const FEWEST_ON_GPU: f64 = 100_000.0;
 pub const MANY_DIMENSIONS: f64 = 12.0;
 /// The least and the most runs of a model without randomness, for each free parameter. Its arithmetic does not count
 /// as work, so it may be far dearer than it seems.
 const DETERMINISTIC_RUNS: [f64; 2] = [5e3, 1e5];
 /// Scoring a run takes this much work, and so much more for each output.
 const SCORING: [f64; 2] = [500.0, 3.0];
-/// The share of the budget for the search. The rest refines its best point and finds the intervals.
-const SEARCH_SHARE: f64 = 0.7;
+/// The share of the budget for the search, with a few parameters and with many, whose intervals are seldom narrow. The
+/// rest refines its best point and finds the intervals.
+const SEARCH_SHARE: [f64; 2] = [0.7, 0.8];
 
 /// What a first, small batch showed of the models.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -47,6 +48,7 @@ pub struct Effort {
     /// The budget in all, and that of the search.
     pub total: f64,
     pub search: f64,
+    search_share: f64,
     /// Where it counts work: the most that one repetition takes from it.
     pub highest_price: Option<f64>,
     pub probe: Probe,
@@ -78,9 +80,11 @@ impl Effort {
         let boosted = |factor: u64| (factor * repetitions).min(MAX_REPETITIONS);
         let (for_shortlist, for_final) =
             (boosted(2 * boost), options.final_repetitions.unwrap_or(boosted(FINAL_PARTS * boost)));
+        let has_many = Layout::free(problem).local_dimensions(problem) as f64 >= MANY_DIMENSIONS;
         let plain = Self {
             total: 1.25 * search + (shortlist as u64 * for_shortlist + for_final) as f64,
             search,
+            search_share: if options.custom_cost { 0.93 } else { SEARCH_SHARE[usize::from(has_many)] },
             highest_price: None,
             probe: Probe { is_deterministic: false, price: 1.0 },
             size,
@@ -97,12 +101,13 @@ impl Effort {
         let total = options.budget.map(|budget| budget as f64).or(is_sized.then_some(search));
         let (d, runs) = (d.clamp(2, 16) as f64, problem.runs() as f64);
         let (work, [for_few, for_many]) = match backend {
-            Backend::Gpu => (WORK_ON_GPU, FEWEST_ON_GPU),
+            Backend::Gpu => (WORK_ON_GPU, [FEWEST_ON_GPU; 2]),
             Backend::Cpu => (WORK_ON_CPU, [FEWEST_ON_CPU[0], FEWEST_ON_CPU[1] / runs.sqrt()]),
         };
         // The user's own function scores each point, so a cheap simulation is no reason for more of them.
         let total = total.or(options.custom_cost.then_some(for_many * d * d));
         let cap = work * d * runs.min(16.0).sqrt();
+        let d = Layout::free(problem).search_dimensions(problem).clamp(2, 16) as f64;
         let fewest = d * d * for_few.max(for_many * (d / MANY_DIMENSIONS).min(1.0).powi(2));
         Self {
             highest_price: total.is_none().then_some(cap / fewest),
@@ -112,16 +117,15 @@ impl Effort {
             final_repetitions: options.final_repetitions.map(|all| all.div_ceil(FINAL_PARTS)),
             ..plain
         }
-        .with_total(total.unwrap_or(cap), options)
+        .with_total(total.unwrap_or(cap))
     }
 
-    pub fn with_total(self, total: f64, options: &FitOptions) -> Self {
-        let share = if options.custom_cost { 0.93 } else { SEARCH_SHARE };
-        Self { total, search: share * total, ..self }
+    pub fn with_total(self, total: f64) -> Self {
+        Self { total, search: self.search_share * total, ..self }
     }
 
     /// The default search's, once the probe has been made.
-    pub fn after(self, probe: Probe, options: &FitOptions, problem: &Problem) -> Self {
+    pub fn after(self, probe: Probe, problem: &Problem) -> Self {
         let d = Layout::free(problem).dimensions() as f64;
         let (total, price) = match (self.highest_price.is_some(), probe.is_deterministic) {
             (false, _) => (self.total, 1.0),
@@ -133,7 +137,7 @@ impl Effort {
             }
         };
         let highest_price = self.highest_price.filter(|_| !probe.is_deterministic);
-        Self { highest_price, probe: Probe { price, ..probe }, ..self }.with_total(total, options)
+        Self { highest_price, probe: Probe { price, ..probe }, ..self }.with_total(total)
     }
 }
 

@@ -10,7 +10,7 @@ use super::descent::Descent;
 use super::slope::scaled_residuals;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::Trial;
-use crate::fit::problem::Problem;
+use crate::fit::problem::{Block, Problem};
 use crate::optimize::quadratic::Program;
 
 /// Half-widths, in units: before anything is known of the curvature, and the least that is not lost in rounding.
@@ -19,30 +19,54 @@ const NARROWEST: f64 = 1e-10;
 /// Bounds and failures shorten pairs. A direction whose squared span, in half-widths, is below this gets no slope.
 const LEAST_SPAN: f64 = 0.02;
 
-/// Opposite pairs of points, along the axes of an ellipsoid around a descent's centre.
+/// Opposite pairs of points, along the axes of an ellipsoid. Each pair moves the coordinates of all blocks alike.
 pub struct Cloud {
-    /// A column for each axis, as long as its half-width, in units.
-    pub axes: DMatrix<f64>,
+    blocks: Vec<Block>,
+    /// In a block's coordinates: a column for each axis, as long as its half-width, in units.
+    local_axes: DMatrix<f64>,
     /// Of the points from the centre, in units.
     offsets: Vec<DVector<f64>>,
     pub points: Vec<Point>,
 }
 
+/// The axes of the ellipsoid x' M x = 1.
+fn axes_of(metric: DMatrix<f64>, widest: f64) -> Option<DMatrix<f64>> {
+    let most_steps = 100 * metric.nrows();
+    let found = SymmetricEigen::try_new(metric, f64::EPSILON, most_steps)?;
+    let widths = found.eigenvalues.map(|value| value.sqrt().recip().min(widest).max(NARROWEST));
+    Some(found.eigenvectors * DMatrix::from_diagonal(&widths))
+}
+
+/// Of a matrix whose columns are orthogonal.
+pub fn inverse_of_axes(axes: &DMatrix<f64>) -> DMatrix<f64> {
+    let mut inverse = axes.transpose();
+    inverse.row_iter_mut().for_each(|mut row| row /= row.norm_squared());
+    inverse
+}
+
 impl Cloud {
     /// Each point changes the RMS of the residuals by about `reach`, and lies at most `widest` units from the centre.
-    pub fn new(problem: &Problem, descent: &Descent, reach: f64, widest: f64) -> Self {
-        let (size, centre) = (descent.dimensions(), &descent.centre);
-        let metric = (descent.curvature.len() == size * size && reach > 0.0 && size > 0).then(|| {
-            let stiffness = DMatrix::from_column_slice(size, size, &descent.curvature) / reach.powi(2);
-            stiffness + DMatrix::from_diagonal_element(size, size, widest.powi(-2))
+    pub fn new(problem: &Problem, descent: &Descent, centre: &[f64], reach: f64, widest: f64) -> Self {
+        let (size, blocks) = (descent.dimensions(), descent.layout.blocks(problem));
+        let local_size = blocks[0].coordinates.len();
+        // From a block's coordinates to those of all.
+        let spread = DMatrix::from_fn(size, local_size, |at, own| {
+            f64::from(blocks.iter().any(|block| block.coordinates[own] == at))
         });
-        let shape = metric.filter(|metric| metric.iter().all(|entry| entry.is_finite())).and_then(|metric| {
-            let found = SymmetricEigen::try_new(metric.clone(), f64::EPSILON, 100 * size)?;
-            let widths = found.eigenvalues.map(|value| value.sqrt().recip().min(widest).max(NARROWEST));
-            Some((found.eigenvectors * DMatrix::from_diagonal(&widths), metric.cholesky().map(|found| found.unpack())))
-        });
-        let (axes, factor) =
-            shape.unwrap_or((DMatrix::from_diagonal_element(size, size, widest.min(FIRST_WIDTH)), None));
+        let stiffness = (descent.curvature.len() == size * size && reach > 0.0 && size > 0)
+            .then(|| DMatrix::from_column_slice(size, size, &descent.curvature) / reach.powi(2))
+            .filter(|stiffness| stiffness.iter().all(|entry| entry.is_finite()));
+        let metric = |stiffness: DMatrix<f64>| {
+            DMatrix::from_diagonal_element(stiffness.nrows(), stiffness.nrows(), widest.powi(-2)) + stiffness
+        };
+        let local_axes =
+            stiffness.as_ref().and_then(|stiffness| axes_of(metric(spread.tr_mul(stiffness) * &spread), widest));
+        let factor = stiffness
+            .filter(|_| local_axes.is_some())
+            .and_then(|stiffness| metric(stiffness).cholesky())
+            .map(|found| found.unpack());
+        let local_axes =
+            local_axes.unwrap_or(DMatrix::from_diagonal_element(local_size, local_size, widest.min(FIRST_WIDTH)));
         // Clipping one coordinate would change the stiff directions, so a point comes back inside along the soft ones.
         let limits = descent.limits(centre);
         let inside = |offset: DVector<f64>| {
@@ -54,34 +78,86 @@ impl Cloud {
             let back = is_outside.then(|| program.solve()).flatten();
             descent.moved(centre, &back.map_or(offset.clone(), |solution| &offset + solution.step))
         };
+        let axes = spread * &local_axes;
         let places: Vec<Vec<f64>> = axes.column_iter().flat_map(|axis| [inside(axis.into()), inside(-axis)]).collect();
         let offsets = places.iter().map(|place| descent.step_between(centre, place)).collect();
-        Self { axes, offsets, points: places.iter().map(|place| descent.point_at(problem, place)).collect() }
+        Self {
+            blocks,
+            local_axes,
+            offsets,
+            points: places.iter().map(|place| descent.point_at(problem, place)).collect(),
+        }
+    }
+
+    /// In all coordinates: orthogonal columns, along each of which the Jacobian has as much noise.
+    pub fn axes(&self) -> DMatrix<f64> {
+        if self.blocks.len() == 1 {
+            return self.local_axes.clone();
+        }
+        let (size, count, inverse) =
+            (self.offsets[0].len(), self.blocks.len() as f64, inverse_of_axes(&self.local_axes));
+        let (local, mut metric) = (inverse.tr_mul(&inverse) / count, DMatrix::zeros(size, size));
+        for Block { coordinates, .. } in &self.blocks {
+            for (at, entry) in local.iter().enumerate() {
+                metric[(coordinates[at % coordinates.len()], coordinates[at / coordinates.len()])] += entry;
+            }
+        }
+        let widest = self.local_axes.column_iter().map(|axis| axis.norm()).fold(0.0, f64::max) * count.sqrt();
+        axes_of(metric, widest).unwrap_or(DMatrix::from_diagonal_element(size, size, widest))
+    }
+
+    /// For each block, the matrix that turns the pairs' differences into slopes. It is a regression, since bounds and
+    /// failures bend the pairs.
+    fn regressions(&self, trials: &[Option<Trial>]) -> impl Iterator<Item = (&Block, DMatrix<f64>)> {
+        let (size, inverse) = (self.local_axes.ncols(), inverse_of_axes(&self.local_axes));
+        self.blocks.iter().map(move |block| {
+            let end = |at: usize, own: usize| {
+                if trials[at].is_some() { self.offsets[at][block.coordinates[own]] } else { 0.0 }
+            };
+            let spans =
+                &inverse * DMatrix::from_fn(size, size, |own, pair| end(2 * pair, own) - end(2 * pair + 1, own));
+            let mut shape = SymmetricEigen::new(&spans * spans.transpose());
+            shape.eigenvalues.apply(|square| *square = if *square > LEAST_SPAN { square.recip() } else { 0.0 });
+            (block, spans.transpose() * shape.recompose() * &inverse)
+        })
     }
 
     /// Of the scaled residuals, by units. Where a point failed, the centre stands in for it.
     pub fn jacobian(&self, centre: &DVector<f64>, trials: &[Option<Trial>]) -> DMatrix<f64> {
-        let size = self.axes.ncols();
-        let end = |at: usize| match &trials[at] {
-            Some(trial) => (self.offsets[at].clone(), scaled_residuals(trial)),
-            None => (DVector::zeros(size), centre.clone()),
-        };
-        let (mut spans, mut differences) = (DMatrix::zeros(size, size), DMatrix::zeros(centre.len(), size));
-        let inverse = self.inverse_axes();
-        for pair in 0..size {
-            let ((a, at_a), (b, at_b)) = (end(2 * pair), end(2 * pair + 1));
-            spans.set_column(pair, &(&inverse * (a - b)));
-            differences.set_column(pair, &(at_a - at_b));
-        }
-        // A regression, since bounds and failures bend the pairs.
-        let mut shape = SymmetricEigen::new(&spans * spans.transpose());
-        shape.eigenvalues.apply(|square| *square = if *square > LEAST_SPAN { square.recip() } else { 0.0 });
-        differences * (spans.transpose() * shape.recompose() * inverse)
+        self.slopes(centre, trials, 0.0, |_| 0.0).0
     }
 
-    pub fn inverse_axes(&self) -> DMatrix<f64> {
-        let mut inverse = self.axes.transpose();
-        inverse.row_iter_mut().for_each(|mut row| row /= row.norm_squared());
-        inverse
+    /// The same, and the gradient of another value of the trials. Each block is taken to have an equal part in that.
+    pub fn slopes(
+        &self,
+        centre: &DVector<f64>,
+        trials: &[Option<Trial>],
+        value_at_centre: f64,
+        value: impl Fn(&Trial) -> f64,
+    ) -> (DMatrix<f64>, DVector<f64>) {
+        let (pairs, size) = (self.local_axes.ncols(), self.offsets.first().map_or(0, DVector::len));
+        if pairs == 0 {
+            return (DMatrix::zeros(centre.len(), 0), DVector::zeros(0));
+        }
+        let end = |at: usize| trials[at].as_ref().map_or_else(|| centre.clone(), scaled_residuals);
+        let differences =
+            DMatrix::from_columns(&Vec::from_iter((0..pairs).map(|pair| end(2 * pair) - end(2 * pair + 1))));
+        let value_at = |at: usize| trials[at].as_ref().map_or(value_at_centre, &value) / self.blocks.len() as f64;
+        let rises = DVector::from_fn(pairs, |pair, _| value_at(2 * pair) - value_at(2 * pair + 1));
+        let (mut jacobian, mut gradient) = (DMatrix::zeros(centre.len(), size), DVector::zeros(size));
+        for (block, regression) in self.regressions(trials) {
+            for (&at, weights) in block.coordinates.iter().zip(regression.column_iter()) {
+                gradient[at] += rises.dot(&weights);
+                for rows in &block.rows {
+                    jacobian.view_range_mut(rows.clone(), at).gemv(
+                        1.0,
+                        &differences.rows_range(rows.clone()),
+                        &weights,
+                        0.0,
+                    );
+                }
+            }
+        }
+        (jacobian, gradient)
     }
 }

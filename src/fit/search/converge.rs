@@ -70,7 +70,7 @@ pub async fn converge(context: &Context, descents: &mut [Descent], allowance: f6
             noisy::iterate(context, moving, repetitions).await?;
         }
         let mut all: Vec<&mut Descent> = some.iter_mut().filter(|descent| !descent.has_failed()).collect();
-        let repetitions = noisy::boosted(&all, repetitions);
+        let repetitions = noisy::boosted(context, &all, repetitions);
         noisy::test(context, &mut all, repetitions).await?;
     }
     Ok(())

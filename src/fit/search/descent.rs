@@ -47,6 +47,9 @@ pub struct Descent {
     /// Under noise: the point that is to be tested next, and the last J'J, in units.
     pub next: Vec<f64>,
     pub curvature: Vec<f64>,
+    /// Under noise: the steps that are to be tried beside `next`, the shortest first.
+    #[serde(default)]
+    pub steps: Vec<Vec<f64>>,
     /// Without noise: the steps of the finite differences, their effect as a share of the residuals, and a running
     /// mean of the gains.
     pub differences: Vec<f64>,
@@ -83,6 +86,7 @@ impl Descent {
             idle: 0,
             iterations: 0,
             curvature: Vec::new(),
+            steps: Vec::new(),
             differences: Vec::new(),
             coarseness: 0.0,
             trend: f64::INFINITY,
@@ -161,6 +165,16 @@ impl Descent {
     /// In units.
     pub fn step_between(&self, from: &[f64], to: &[f64]) -> DVector<f64> {
         DVector::from_fn(from.len(), |at, _| (to[at] - from[at]) / self.units[at])
+    }
+
+    /// What is to be tried next, under noise.
+    pub fn proposals(&self) -> impl Iterator<Item = &Vec<f64>> {
+        std::iter::once(&self.next).chain(&self.steps)
+    }
+
+    /// Proposes only the centre.
+    pub fn stay(&mut self) {
+        (self.next, self.steps) = (self.centre.clone(), Vec::new());
     }
 
     /// Takes `trial` as the centre's.

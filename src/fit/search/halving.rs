@@ -13,11 +13,12 @@ use super::descent::{Descent, by_loss, keep_distinct};
 use super::magnitudes::Magnitudes;
 use super::noisy;
 use super::population::{Population, shape_for};
-use super::proposals::best_of;
+use super::proposals::{best_for_each_group, best_of};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::fit::evaluate::Purpose;
 use crate::fit::problem::{Layout, Problem};
+use crate::fit::queue::try_join_all;
 use crate::optimize::{SearchMethod, SearchState};
 use crate::rng::Philox;
 
@@ -35,10 +36,15 @@ const NEEDED: f64 = 20.0;
 /// Rounds that disagree are followed by ones that are larger by this factor.
 const GROWTH: f64 = 2.0;
 /// The share of a round for its population.
-const EXPLORING: f64 = 0.45;
-/// A population needs about this many generations to gather, within the second pair.
-const GENERATIONS_A_DIMENSION: u64 = 15;
+const EXPLORING: f64 = 0.3;
+/// A population needs about this many generations to find a basin, within the second pair. Descents do the rest sooner.
+const GENERATIONS_A_DIMENSION: u64 = 4;
 const GENERATIONS: [u64; 2] = [30, 200];
+/// From so many dimensions on, CMA-ES has the first round. It gathers sooner than differential evolution, which is more
+/// thorough in few.
+const DIMENSIONS_FOR_CMAES: usize = 9;
+/// As many descents start as can give a point of a cloud this many times the repetitions of a member of the population.
+const RICHER: f64 = 2.0;
 const RUNGS: u32 = 4;
 const RUNG_ITERATIONS: u32 = 8;
 /// A descent rests for the remainder of a rung after this many iterations without a gain.
@@ -139,8 +145,11 @@ impl Halving {
 
     /// No one method wins everywhere, so the rounds take turns.
     fn new_population(&self, context: &Context) -> Result<Population> {
-        let method = [SearchMethod::De, SearchMethod::Cmaes][self.round as usize % 2];
-        Population::new(context, method, [self.shape[0].max(4), 2 * self.shape[2]], self.round, &[])
+        let layout = Layout::free(&context.problem);
+        let has_many = layout.search_dimensions(&context.problem) >= DIMENSIONS_FOR_CMAES;
+        let method = [SearchMethod::De, SearchMethod::Cmaes][(self.round as usize + usize::from(has_many)) % 2];
+        let ties_groups = layout.has_many_groups(&context.problem);
+        Population::new(context, method, [self.shape[0].max(4), 2 * self.shape[2]], self.round, &[], ties_groups)
     }
 
     fn population<'a>(&self, context: &Context, population: &'a mut Option<Population>) -> Result<&'a mut Population> {
@@ -153,7 +162,7 @@ impl Halving {
     /// The budget of a round that is lean, and of one that is ample.
     fn usual_rounds(&self, context: &Context, layout: &Layout) -> [f64; 2] {
         let on_gpu = usize::from(context.evaluator.backend == Backend::Gpu && context.effort.highest_price.is_some());
-        let dimensions = layout.dimensions().max(2) as f64;
+        let dimensions = layout.search_dimensions(&context.problem).max(2) as f64;
         let lean = LEAN[0].max(LEAN[1] * (dimensions / MANY_DIMENSIONS).min(1.0).powi(3));
         [lean, AMPLE[on_gpu].max(2.0 * lean)].map(|each| each * dimensions * dimensions * self.price)
     }
@@ -173,11 +182,12 @@ impl Halving {
         let allowance = (left / rounds).min(ample * GROWTH.powi(self.round.saturating_sub(1).min(64) as i32));
         let exploring = EXPLORING * allowance;
         (self.round_ends, self.deadline) = (used + allowance, used + exploring);
+        let dimensions = layout.search_dimensions(&context.problem);
         // A limit on the iterations leaves most of them to the descents.
-        let generations = (GENERATIONS_A_DIMENSION * layout.dimensions() as u64)
+        let generations = (GENERATIONS_A_DIMENSION * dimensions as u64)
             .clamp(GENERATIONS[0], GENERATIONS[1])
             .min(context.effort.iterations.div_ceil(3));
-        let [size, repetitions] = shape_for(context, layout.dimensions(), exploring / self.price / generations as f64);
+        let [size, repetitions] = shape_for(context, dimensions, exploring / self.price / generations as f64);
         self.shape = [size, repetitions, generations];
         self.stage = Stage::Explore(Box::new(population.insert(self.new_population(context)?).search.state().clone()));
         Ok(())
@@ -200,10 +210,11 @@ impl Halving {
         }
 
         let start = |values: &Vec<f64>| Descent { price: self.price, ..Descent::new(layout.clone(), values) };
-        let (dimensions, mut candidates) = (layout.dimensions(), population.candidates(&context.problem));
+        let (dimensions, mut candidates) =
+            (layout.search_dimensions(&context.problem), population.candidates(&context.problem));
         let iteration = candidates.first().map_or(1.0, |values| noisy::iteration_price(context, &start(values)));
-        let each = f64::from(RUNGS * RUNG_ITERATIONS) * iteration * first as f64;
-        let most = (16 + 2 * dimensions * dimensions).min(most_at_once(context, dimensions));
+        let each = f64::from(RUNGS * RUNG_ITERATIONS) * iteration * first as f64 * RICHER;
+        let most = (16 + 2 * dimensions * dimensions).min(most_at_once(context, layout.dimensions()));
         let count = (((self.round_ends - context.evaluator.used()) / each) as usize).min(most).max(1);
         // A population gathers at one minimum. Where the budget allows, descents from far afield look for others.
         let is_affordable = context.effort.search >= 2.0 * self.usual_rounds(context, layout)[0];
@@ -213,6 +224,17 @@ impl Halving {
         let sample = (0..SAMPLES_A_START * afield)
             .map(|_| Magnitudes::new(&context.problem).draw(&context.problem, &mut random));
         candidates.extend(best_of(context, sample.collect(), afield, first).await?);
+        if layout.has_many_groups(&context.problem) {
+            let regroup = |(turn, values): (u64, Vec<f64>)| {
+                best_for_each_group(
+                    context,
+                    values,
+                    first,
+                    Philox::new(context.evaluator.seed_for(Purpose::Proposals, self.round), turn, 0),
+                )
+            };
+            candidates = try_join_all((1..).zip(candidates).map(regroup).collect::<Vec<_>>()).await?;
+        }
         candidates.extend(context.starts.iter().filter(|_| self.round == 0).take(most).cloned());
         self.running = candidates.iter().map(start).collect();
         self.reserves = rest.into_iter().take(context.effort.shortlist).collect();
@@ -229,7 +251,7 @@ impl Halving {
 
     async fn rung(&mut self, context: &Context, layout: &Layout, rung: u32, done: u32) -> Result<()> {
         let problem = &context.problem;
-        let blur = ENOUGH / noisy::crowding(layout.dimensions());
+        let blur = ENOUGH / noisy::crowding(layout.local_dimensions(problem));
         let enough = |descents: &mut dyn Iterator<Item = &Descent>| {
             descents.map(|one| one.repetitions_for(problem, blur)).fold(0.0, f64::max)
         };

@@ -1,6 +1,10 @@
 //! Levenberg-Marquardt descents under the simulation's noise, with Jacobians from clouds of points.
 //!
-//! Many descents advance together, so that a batch fills a GPU.
+//! Many descents advance together, and an iteration is one round of simulations, so that it fills a GPU. It tries the
+//! points that the last iteration proposed, and at the same time measures the slope around the first of them.
+
+use futures_lite::future::zip;
+use nalgebra::DVector;
 
 use super::budget::whole_warps;
 use super::cloud::Cloud;
@@ -10,28 +14,31 @@ use super::slope::{Slope, scaled_residuals};
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::{LossEstimate, Trial};
+use crate::fit::problem::Problem;
 use crate::model::MAX_REPETITIONS;
 
 /// The steps that an iteration tries, as multiples of the trusted radius.
 const STEPS: [f64; 3] = [0.35, 1.0, 2.2];
 /// In units: the most half-width of a cloud, and the range of the radius. Shorter steps would be lost in the noise.
-const WIDEST: f64 = 0.1;
+const WIDEST: f64 = 0.2;
 const RADII: [f64; 2] = [0.02, 0.6];
+/// The radius shrinks by this factor when no step helps.
+const SHRINKING: f64 = 0.55;
 /// A point of a cloud is to change the residuals by this many times their noise, and by this share of their size.
 const REACH_OVER_NOISE: f64 = 2.0;
 const REACH_OVER_COST: f64 = 0.01;
-/// The length of a step's correction as a share of the step, and the share of its promised gain that counts.
-const CORRECTION: f64 = 0.3;
+/// The length of a point's correction as a share of the radius, and the share of its promised gain that counts.
+const CORRECTION: f64 = 0.5;
 const TRUST: f64 = 0.7;
-/// In standard errors of the loss: a rise that rejects a tested point, a gain that counts, and the promised rise at
-/// which a step is still tested.
-const REJECTED: f64 = 1.4;
+/// In standard errors of the loss: the rise that rejects a lone point, and the best of an iteration's.
+const REJECTED: [f64; 2] = [1.4, 4.0];
+/// The same: a gain that counts, and the rise at which a step is still preferred to standing still.
 const GAINED: f64 = 0.42;
-const WORTH_A_TEST: f64 = 0.5;
+const WORTH_A_STEP: f64 = 0.8;
 
-/// The centre and each step get this many times the repetitions of a point of the cloud.
+/// The points that are tried get this many times the repetitions of a point of the cloud.
 fn boost(dimensions: usize) -> u64 {
-    (dimensions as u64 / 4).max(2)
+    (dimensions as u64 / 3).max(2)
 }
 
 /// In many dimensions the errors of a Jacobian's columns add up, so it needs this many times the repetitions.
@@ -41,7 +48,7 @@ pub fn crowding(dimensions: usize) -> f64 {
 
 /// What an iteration takes from the budget, for each repetition of a point of its cloud.
 pub fn iteration_price(context: &Context, descent: &Descent) -> f64 {
-    let dimensions = descent.dimensions();
+    let dimensions = descent.layout.local_dimensions(&context.problem);
     price_of(context, descent) * (2 * dimensions as u64 + boost(dimensions) * (1 + STEPS.len() as u64)) as f64
 }
 
@@ -55,116 +62,148 @@ pub fn effect_of_a_unit(loss: LossEstimate, noise_of_a_point: f64) -> f64 {
     (3.0 * loss.squares.max(0.0).sqrt()).max(30.0 * noise_of_a_point.sqrt())
 }
 
-/// Moves to the tested point unless it is clearly worse, and says whether it did.
-fn judge(descent: &mut Descent, trial: &Option<Trial>, repetitions: u64) -> bool {
-    let is_again = descent.next == descent.centre;
-    let error = if descent.has_failed() { 0.0 } else { descent.loss.error() };
-    let gain = trial.as_ref().map_or(f64::NEG_INFINITY, |trial| descent.loss.rank() - trial.loss.rank());
-    descent.idle =
-        if gain > GAINED * error + 1e-7 * descent.loss.squares.abs().min(f64::MAX) { 0 } else { descent.idle + 1 };
-    match trial {
-        Some(trial) if is_again || gain >= -REJECTED * error => {
-            descent.accept(descent.next.clone(), trial, repetitions);
-            true
-        }
-        _ => {
-            descent.loss = if is_again { LossEstimate::UNKNOWN } else { descent.loss };
-            (descent.next, descent.radius) = (descent.centre.clone(), descent.radius / 2.0);
-            false
-        }
-    }
+fn most_dimensions<'a>(problem: &Problem, descents: impl Iterator<Item = &'a Descent>) -> usize {
+    descents.map(|descent| descent.layout.local_dimensions(problem)).max().unwrap_or(0)
 }
 
-/// Tests each descent's next point. Where that did not stand, the trial is `None`.
+pub fn boosted(context: &Context, descents: &[&mut Descent], repetitions: u64) -> u64 {
+    (repetitions * boost(most_dimensions(&context.problem, descents.iter().map(|one| &**one)))).min(MAX_REPETITIONS)
+}
+
+/// Counts a gain, and says whether a point whose rank is likely to be this one may become the centre. If not, the
+/// descent turns back.
+fn admits(descent: &mut Descent, trial: Option<&Trial>, likely_rank: f64, rejected: f64) -> bool {
+    let (is_again, error) =
+        (descent.next == descent.centre, if descent.has_failed() { 0.0 } else { descent.loss.error() });
+    let gain = trial.map_or(f64::NEG_INFINITY, |trial| descent.loss.rank() - trial.loss.rank());
+    descent.idle =
+        if gain > GAINED * error + 1e-7 * descent.loss.squares.abs().min(f64::MAX) { 0 } else { descent.idle + 1 };
+    if trial.is_some() && (is_again || likely_rank <= descent.loss.rank() + rejected * error) {
+        return true;
+    }
+    descent.loss = if is_again { LossEstimate::UNKNOWN } else { descent.loss };
+    descent.radius /= 2.0;
+    descent.stay();
+    false
+}
+
+/// Moves each descent to its next point, unless that is clearly worse. Its trial is then `None`.
 pub async fn test(context: &Context, descents: &mut [&mut Descent], repetitions: u64) -> Result<Vec<Option<Trial>>> {
     let points: Vec<Point> = descents.iter().map(|descent| descent.point_at(&context.problem, &descent.next)).collect();
     let trials = context.evaluator.evaluate(&points, 1, repetitions).await?;
     context.end_iteration(&points, &trials);
-    let judged = descents.iter_mut().zip(trials);
-    Ok(judged.map(|(descent, trial)| judge(descent, &trial, repetitions).then_some(trial).flatten()).collect())
+    let judge = |(descent, trial): (&mut &mut Descent, Option<Trial>)| {
+        let rank = trial.as_ref().map_or(f64::INFINITY, |trial| trial.loss.rank());
+        let stands = admits(descent, trial.as_ref(), rank, REJECTED[0]);
+        trial.filter(|_| stands).inspect(|trial| descent.accept(descent.next.clone(), trial, repetitions))
+    };
+    Ok(descents.iter_mut().zip(trials).map(judge).collect())
 }
 
-/// A descent that has measured its slope, and its centre's trial.
-type Surveyed<'a> = (&'a mut Descent, Trial, Slope);
+/// What one round has shown of a descent.
+struct Survey<'a> {
+    descent: &'a mut Descent,
+    /// Those of its next point and its steps that did not fail, each with its number among them. The next point is 0.
+    tried: Vec<(usize, Vec<f64>, Trial)>,
+    slope: Slope,
+    /// Of the loss's standard error, by units.
+    error_gradient: DVector<f64>,
+}
 
-/// Tests each descent's next point, and measures the slope wherever that leaves it.
+/// The points that are tried have `many` repetitions, and those of a cloud `few`. A descent whose points all fail turns
+/// back, and is left out.
 async fn survey<'a>(
     context: &Context,
-    mut descents: Vec<&'a mut Descent>,
+    descents: Vec<&'a mut Descent>,
     [few, many]: [u64; 2],
-) -> Result<Vec<Surveyed<'a>>> {
+) -> Result<Vec<Survey<'a>>> {
     let (problem, evaluator) = (&*context.problem, &context.evaluator);
-    let mut centres = test(context, &mut descents, many).await?;
-    let returned: Vec<usize> =
-        (0..descents.len()).filter(|&at| centres[at].is_none() && !descents[at].has_failed()).collect();
-    let points: Vec<Point> = returned.iter().map(|&at| descents[at].point_at(problem, &descents[at].centre)).collect();
-    for (&at, trial) in returned.iter().zip(evaluator.evaluate(&points, 1, many).await?) {
-        descents[at].loss = trial.as_ref().map_or(LossEstimate::UNKNOWN, |trial| trial.loss);
-        centres[at] = trial;
-    }
-    let standing = descents.into_iter().zip(centres).filter_map(|(descent, centre)| Some((descent, centre?)));
-    let standing = standing.filter(|(descent, _)| descent.dimensions() > 0).collect();
-    let noise_of = |centre: &Trial| centre.loss.noise * many as f64 / few as f64;
-    let clouded = evaluator.for_all(standing, true, |(descent, centre): (&mut Descent, Trial)| {
-        let reach =
-            (REACH_OVER_NOISE * noise_of(&centre).sqrt()).max(REACH_OVER_COST * centre.loss.squares.max(0.0).sqrt());
-        let cloud = Cloud::new(problem, descent, reach, WIDEST);
-        (descent, centre, cloud)
+    let plans = evaluator.for_all(descents, true, |descent| {
+        let noise = (descent.variance / few as f64).sqrt();
+        let reach = (REACH_OVER_NOISE * noise).max(REACH_OVER_COST * descent.loss.squares.max(0.0).sqrt());
+        let cloud = Cloud::new(problem, descent, &descent.next, reach, WIDEST);
+        let points: Vec<Point> = descent.proposals().map(|place| descent.point_at(problem, place)).collect();
+        (descent, points, cloud)
     })?;
-    let trials = evaluator.evaluate_each(clouded.iter().map(|(.., cloud)| &cloud.points[..]).collect(), 2, few).await?;
-    evaluator.for_all(clouded.into_iter().zip(trials).collect(), true, |((descent, centre, cloud), trials)| {
-        let residuals = scaled_residuals(&centre);
-        let mut jacobian = cloud.jacobian(&residuals, &trials);
-        descent.adapt_units(problem, &mut jacobian, effect_of_a_unit(centre.loss, noise_of(&centre)));
-        let slope = Slope::new(jacobian, &residuals, &descent.limits(&descent.centre));
+    let tried = evaluator.evaluate_each(plans.iter().map(|(_, points, _)| &points[..]).collect(), usize::MAX, many);
+    let clouds = evaluator.evaluate_each(plans.iter().map(|(.., cloud)| &cloud.points[..]).collect(), 2, few);
+    let (tried, clouds) = zip(tried, clouds).await;
+    let (tried, clouds) = (tried?, clouds?);
+    if evaluator.is_searching {
+        context.end_iteration(&Vec::from_iter(plans.iter().flat_map(|(_, points, _)| points.clone())), &tried.concat());
+    }
+
+    let all = plans.into_iter().zip(tried).zip(clouds).collect();
+    let surveys = evaluator.for_all(all, true, |(((descent, _, cloud), tried), trials)| {
+        let sound = descent.proposals().zip(tried).enumerate();
+        let tried: Vec<_> =
+            sound.filter_map(|(number, (place, trial))| Some((number, place.clone(), trial?))).collect();
+        let Some((_, place, centre)) = tried.first() else {
+            admits(descent, None, f64::INFINITY, 0.0);
+            return None;
+        };
+        let (residuals, noise) = (scaled_residuals(centre), centre.loss.noise * many as f64 / few as f64);
+        let error = centre.loss.error();
+        let error_at = |trial: &Trial| if noise > 0.0 { error * (trial.loss.noise / noise).sqrt() } else { 0.0 };
+        let (mut jacobian, mut error_gradient) = cloud.slopes(&residuals, &trials, error, error_at);
+        let old_units = descent.units.clone();
+        descent.adapt_units(problem, &mut jacobian, effect_of_a_unit(centre.loss, noise));
+        (0..old_units.len()).for_each(|at| error_gradient[at] *= descent.units[at] / old_units[at]);
+        let slope = Slope::new(jacobian, &residuals, &descent.limits(place));
         descent.curvature = slope.curvature.as_slice().into();
         descent.iterations += 1;
-        (descent, centre, slope)
-    })
+        Some(Survey { descent, tried, slope, error_gradient })
+    })?;
+    Ok(surveys.into_iter().flatten().collect())
 }
 
-/// A step along a curved valley climbs its side, so each is judged, and taken, with a correction back down.
-fn choose(descent: &mut Descent, slope: &Slope, steps: &[Vec<f64>], trials: &[Option<Trial>]) {
-    let corrected = |index: usize| {
-        let trial = trials[index].as_ref()?;
-        let (residuals, from) = (scaled_residuals(trial), &steps[index]);
-        let correction = slope.step(&residuals, CORRECTION * STEPS[index] * descent.radius, &descent.limits(from));
-        let squares =
-            trial.loss.squares + TRUST * (slope.squares_after(&residuals, &correction) - residuals.norm_squared());
-        Some((LossEstimate { squares, ..trial.loss }.rank(), index, descent.moved(from, &correction)))
-    };
-    let best = (0..STEPS.len()).filter_map(corrected).min_by(|a, b| a.0.total_cmp(&b.0));
-    match best.filter(|(rank, ..)| *rank < descent.loss.rank() + WORTH_A_TEST * descent.loss.error()) {
-        Some((_, index, point)) => (descent.next, descent.radius) = (point, descent.radius * STEPS[index].powf(TRUST)),
-        None => descent.radius *= STEPS[0],
+impl Survey<'_> {
+    /// Moves to the best of the points, and proposes the next ones. A step along a curved valley climbs its side, so
+    /// each point is judged with a correction back down, and that of the best is tried next.
+    fn advance(self, repetitions: u64, seeks_quiet: bool) {
+        let Self { descent, tried, slope, error_gradient } = self;
+        let handicap = WORTH_A_STEP * tried[0].2.loss.error();
+        let corrected = tried.into_iter().map(|(number, place, trial)| {
+            let residuals = scaled_residuals(&trial);
+            let correction = slope.step(&residuals, CORRECTION * descent.radius, &descent.limits(&place));
+            let gain = residuals.norm_squared() - slope.squares_after(&residuals, &correction);
+            let rank = LossEstimate { squares: trial.loss.squares - TRUST * gain, ..trial.loss }.rank();
+            (
+                rank + if number == 0 { handicap } else { 0.0 },
+                rank,
+                number,
+                descent.moved(&place, &correction),
+                place,
+                trial,
+            )
+        });
+        let (_, rank, number, next, place, trial) =
+            corrected.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a sound point");
+        if !admits(descent, Some(&trial), rank, REJECTED[1]) {
+            return;
+        }
+        let factor = match number {
+            _ if descent.steps.is_empty() => 1.0,
+            0 => SHRINKING,
+            _ => STEPS[number - 1].powf(TRUST),
+        };
+        descent.radius = (descent.radius * factor).clamp(RADII[0], RADII[1]);
+        descent.accept(place, &trial, repetitions);
+
+        // Points are ranked with their doubt, and where the noise is lower every later round tells more.
+        let (residuals, limits) = (scaled_residuals(&trial), descent.limits(&descent.centre));
+        let slope = Slope::with_penalty(error_gradient * f64::from(seeks_quiet), slope.jacobian, &residuals, &limits);
+        let step =
+            |share: f64| descent.moved(&descent.centre, &slope.step(&residuals, share * descent.radius, &limits));
+        (descent.steps, descent.next) = (STEPS.map(step).into(), next);
     }
-    descent.radius = descent.radius.clamp(RADII[0], RADII[1]);
-}
-
-pub fn boosted(descents: &[&mut Descent], repetitions: u64) -> u64 {
-    (repetitions * boost(descents.iter().map(|descent| descent.dimensions()).max().unwrap_or(0))).min(MAX_REPETITIONS)
 }
 
 /// One iteration of each descent, with this many repetitions for a point of its cloud.
 pub async fn iterate(context: &Context, descents: Vec<&mut Descent>, repetitions: u64) -> Result<()> {
-    let (problem, evaluator, many) = (&*context.problem, &context.evaluator, boosted(&descents, repetitions));
-    let stepped = evaluator.for_all(
-        survey(context, descents, [repetitions, many]).await?,
-        true,
-        |(descent, centre, slope)| {
-            let (residuals, limits) = (scaled_residuals(&centre), descent.limits(&descent.centre));
-            let steps = STEPS
-                .map(|share| descent.moved(&descent.centre, &slope.step(&residuals, share * descent.radius, &limits)));
-            let points = steps.each_ref().map(|step| descent.point_at(problem, step));
-            (descent, slope, steps, points)
-        },
-    )?;
-    let trials =
-        evaluator.evaluate_each(stepped.iter().map(|(.., points)| &points[..]).collect(), STEPS.len(), many).await?;
-    let chosen = stepped.into_iter().zip(trials).collect();
-    evaluator
-        .for_all(chosen, true, |((descent, slope, steps, _), trials)| choose(descent, &slope, &steps, &trials))
-        .map(drop)
+    let (evaluator, many) = (&context.evaluator, boosted(context, &descents, repetitions));
+    let surveys = survey(context, descents, [repetitions, many]).await?;
+    evaluator.for_all(surveys, true, |survey| survey.advance(many, evaluator.is_searching)).map(drop)
 }
 
 /// Spends this many repetitions on each descent to remove the noise that its last steps followed. One slope is used
@@ -173,9 +212,15 @@ pub async fn correct(context: &Context, descents: &mut [Descent], repetitions: f
     /// The shares for the cloud and its centre. Each correction then has a radius, and a share for its test.
     const SURVEY: [f64; 2] = [0.3, 0.08];
     const CORRECTIONS: [(f64, f64); 3] = [(0.04, 0.16), (0.02, 0.38), (0.01, 0.0)];
-    let dimensions = descents.iter().map(Descent::dimensions).max().unwrap_or(0).max(1);
+    let dimensions = most_dimensions(&context.problem, descents.iter()).max(1);
     let counts = [SURVEY[0] / (2 * dimensions) as f64, SURVEY[1]].map(|share| whole_warps(share * repetitions));
-    let mut surveyed = survey(context, descents.iter_mut().collect(), counts).await?;
+    descents.iter_mut().for_each(Descent::stay);
+    let mut surveyed = Vec::new();
+    for Survey { descent, mut tried, slope, .. } in survey(context, descents.iter_mut().collect(), counts).await? {
+        let (_, place, centre) = tried.remove(0);
+        descent.accept(place, &centre, counts[1]);
+        surveyed.extend((descent.dimensions() > 0).then_some((descent, centre, slope)));
+    }
     for (radius, share) in CORRECTIONS {
         for (descent, centre, slope) in &mut surveyed {
             let step = slope.step(&scaled_residuals(centre), radius, &descent.limits(&descent.centre));

@@ -5,26 +5,32 @@ use super::context::Context;
 use super::magnitudes::Magnitudes;
 use crate::error::Result;
 use crate::fit::evaluate::{Point, Purpose};
-use crate::fit::problem::Problem;
+use crate::fit::problem::{Problem, Slot};
 use crate::optimize::{Axis, Search, SearchMethod, SearchSpace};
 use crate::rng::Philox;
+use crate::trace::signal::median;
 
 /// A screened start is the best of this many draws for each member, and of no more than the second in all.
 const DRAWS: [usize; 2] = [100, 20_000];
 /// The weight of a point's doubt in that choice, against a floor that is as high as the data's variance.
 const DOUBT: f64 = 0.1;
+/// A batch waits for its slowest point. So the default search skips one whose work is foreseen to be this many times the
+/// median of its generation. The population can still move to dear ground, a step at a time.
+const TOO_DEAR: f64 = 3.5;
 
 pub struct Population {
     pub search: Search,
     /// The default search works in the unit cube. A method that the user chose works on the parameters themselves.
     map: Option<Magnitudes>,
+    /// Whether every group takes the values of the first.
+    ties_groups: bool,
 }
 
 /// The default search's size and repetitions, for an iteration that may spend this many repetitions.
 pub fn shape_for(context: &Context, dimensions: usize, repetitions: f64) -> [u64; 2] {
     // More goes in equal measure to more members and to more repetitions.
     let (each, usual_size) = (repetitions / (1.0 + context.options.rescore), 8.0 * dimensions.clamp(3, 40) as f64);
-    let repetitions = context.options.repetitions.unwrap_or(whole_warps(1.1 * (32.0 * each / usual_size).sqrt()));
+    let repetitions = context.options.repetitions.unwrap_or(whole_warps(2.5 * (32.0 * each / usual_size).sqrt()));
     [context.options.swarm_size.unwrap_or((each as u64 / repetitions).clamp(12, 2000)), repetitions]
 }
 
@@ -37,33 +43,40 @@ impl Population {
         [size, iterations]: [u64; 2],
         round: u64,
         from: &[Vec<f64>],
+        ties_groups: bool,
     ) -> Result<Self> {
         let problem = &context.problem;
         let map = (context.options.method == SearchMethod::Auto).then(|| Magnitudes::new(problem).for_turn(round / 2));
         let space = match map {
             None => problem.space()?,
             Some(_) => {
+                let is_free =
+                    |slot: &Slot| !(slot.axis.is_fixed() || ties_groups && slot.group.is_some_and(|group| group > 0));
                 let axes: Vec<Axis> =
-                    problem.slots.iter().map(|slot| Axis::new(0.0, f64::from(!slot.axis.is_fixed()))).collect();
+                    problem.slots.iter().map(|slot| Axis::new(0.0, f64::from(is_free(slot)))).collect();
                 SearchSpace::new(&axes, |index| problem.slots[index].name.clone())?
             }
         };
         let mut sets: Vec<Vec<f64>> = from.iter().take(size as usize).cloned().collect();
         if context.screens() {
-            sets.extend(promising_points(context, map, size as usize - sets.len(), round)?);
+            sets.extend(promising_points(context, map, size as usize - sets.len(), round, ties_groups)?);
         }
-        let place =
-            |(slot, &value): (usize, &f64)| map.map_or(value, |map| map.share(&problem.slots[slot].axis, value));
+        let place = |(slot, &value): (usize, &f64)| match space.axes()[slot] {
+            axis if ties_groups && axis.is_fixed() => axis.lower,
+            _ => map.map_or(value, |map| map.share(&problem.slots[slot].axis, value)),
+        };
         let mut settings = context.options.search_settings(method, size, iterations);
         settings.initial_points = sets.iter().flat_map(|values| values.iter().enumerate().map(place)).collect();
         Ok(Self {
             search: Search::new(space, settings, context.evaluator.seed_for(Purpose::Search, round), "SwarmSize")?,
             map,
+            ties_groups,
         })
     }
 
     fn values(&self, problem: &Problem, point: &[f64]) -> Vec<f64> {
-        self.map.map_or_else(|| point.into(), |map| map.values(problem, point))
+        let values = self.map.map_or_else(|| point.into(), |map| map.values(problem, point));
+        if self.ties_groups { problem.tied(&values) } else { values }
     }
 
     /// The parameter sets that are worth a second look, the likeliest first.
@@ -87,7 +100,15 @@ impl Population {
                 .for_all(asked[..fresh].iter().collect(), true, |point| problem.outlook(&point.values).floor)?;
             costs[..fresh].copy_from_slice(&floors);
         }
-        let passed: Vec<usize> = (0..asked.len()).filter(|&index| costs[index] <= limit).collect();
+        let mut passed: Vec<usize> = (0..asked.len()).filter(|&index| costs[index] <= limit).collect();
+        if context.screens() && self.map.is_some() {
+            let works = evaluator.for_all(passed.clone(), true, |index| problem.forecast_work(&asked[index].values))?;
+            let most =
+                TOO_DEAR * median(works.iter().copied().filter(|work| work.is_finite())).unwrap_or(f64::INFINITY);
+            passed.iter().for_each(|&index| costs[index] = f64::INFINITY);
+            let is_affordable = |&(index, work): &(usize, f64)| index >= fresh || work <= most;
+            passed = passed.into_iter().zip(works).filter(is_affordable).map(|(index, _)| index).collect();
+        }
         let points: Vec<Point> = passed.iter().map(|&index| asked[index].clone()).collect();
         let trials = evaluator.evaluate(&points, points.len(), repetitions).await?;
         for (&index, trial) in passed.iter().zip(&trials) {
@@ -108,13 +129,20 @@ impl Population {
 }
 
 /// The screen's choice among random parameter sets.
-pub fn promising_points(context: &Context, map: Option<Magnitudes>, count: usize, round: u64) -> Result<Vec<Vec<f64>>> {
+pub fn promising_points(
+    context: &Context,
+    map: Option<Magnitudes>,
+    count: usize,
+    round: u64,
+    ties_groups: bool,
+) -> Result<Vec<Vec<f64>>> {
     let (problem, seed) = (&*context.problem, context.evaluator.seed_for(Purpose::Draws, round));
     let draws = (DRAWS[0] * count).min(DRAWS[1]).max(count);
     let mut drawn = context.evaluator.for_all((0..draws as u64).collect(), true, |index| {
         let shares = Magnitudes::draw_shares(problem, &mut Philox::new(seed, index, 0));
         let plain = || problem.slots.iter().zip(&shares).map(|(slot, &share)| slot.axis.at(share)).collect();
         let values: Vec<f64> = map.map_or_else(plain, |map| map.values(problem, &shares));
+        let values = if ties_groups { problem.tied(&values) } else { values };
         let outlook = problem.outlook(&values);
         (outlook.floor / problem.flat_squares.max(f64::MIN_POSITIVE) + DOUBT * outlook.doubt, values)
     })?;

@@ -6,12 +6,14 @@ use super::magnitudes::Magnitudes;
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::Trial;
+use crate::fit::problem::Layout;
 use crate::rng::Philox;
 
 /// Of a model with many parameters, only this many exchanges are tried.
 const MOST_IMAGES: usize = 400;
 /// Terms of a model, such as an amplitude with its rate, have up to this many parameters in a row.
 const LONGEST_TERM: usize = 3;
+const DRAWS_FOR_GROUPS: usize = 24;
 /// A local draw lies between one unit and this many decades less from the centre.
 const LOCAL_DECADES: f64 = 3.0;
 
@@ -63,6 +65,33 @@ pub async fn best_of(context: &Context, sets: Vec<Vec<f64>>, count: usize, repet
     let mut ranked: Vec<(f64, Point)> = ranks.into_iter().zip(points).filter(|(rank, _)| rank.is_finite()).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(ranked.into_iter().take(count).map(|(_, point)| point.values).collect())
+}
+
+/// Draws the groups' own values anew several times, and gives each group those that fit it best.
+pub async fn best_for_each_group(
+    context: &Context,
+    mut values: Vec<f64>,
+    repetitions: u64,
+    mut random: Philox,
+) -> Result<Vec<f64>> {
+    let (problem, magnitudes) = (&*context.problem, Magnitudes::new(&context.problem));
+    let redraw = |_| {
+        let each = problem.slots.iter().zip(&values).zip(magnitudes.draw(problem, &mut random));
+        each.map(|((slot, &old), new)| if slot.group.is_some() { new } else { old }).collect::<Vec<_>>().into()
+    };
+    let points: Vec<Point> = [values.clone().into()].into_iter().chain((0..DRAWS_FOR_GROUPS).map(redraw)).collect();
+    let trials = context.evaluator.evaluate(&points, points.len(), repetitions).await?;
+    for (group, block) in Layout::free(problem).blocks(problem).iter().enumerate() {
+        let squares = |trial: &Trial| {
+            block.rows.iter().flat_map(|rows| &trial.residuals[rows.clone()]).map(|r| r * r).sum::<f64>()
+        };
+        let scored = points.iter().zip(&trials).filter_map(|(point, trial)| Some((squares(trial.as_ref()?), point)));
+        let Some((_, best)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        (0..values.len())
+            .filter(|&slot| problem.slots[slot].group == Some(group))
+            .for_each(|slot| values[slot] = best.values[slot]);
+    }
+    Ok(values)
 }
 
 /// A random value for a coordinate, from anywhere within its bounds.

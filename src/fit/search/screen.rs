@@ -4,7 +4,7 @@
 //! distance from that band is then a floor under the cost.
 
 use crate::backend::{Device, Launch, NEVER};
-use crate::fit::problem::{Problem, Target, align, lowest_between};
+use crate::fit::problem::{Problem, Setup, Target, align, lowest_between};
 use crate::model::{Model, Sampling};
 use crate::optimize::dot;
 
@@ -24,21 +24,26 @@ impl Problem {
         self.setups.iter().any(|setup| setup.model.is_exact() || setup.model.has_outlook())
     }
 
+    /// That of a repetition, as far as it can be foreseen.
+    pub(super) fn forecast_work(&self, values: &[f64]) -> f64 {
+        let own =
+            |setup: &Setup| setup.model.forecast_work(&Vec::from_iter(setup.slots.iter().map(|&slot| values[slot])));
+        self.setups.iter().filter_map(own).sum()
+    }
+
     pub(super) fn outlook(&self, values: &[f64]) -> Screening {
         let mut all = Screening::default();
         for (setup, target) in self.setups.iter().zip(&self.targets) {
             let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
-            let own = match setup.model.outlook(&point) {
-                _ if setup.model.is_exact() => {
-                    Screening { floor: exact_squares(&setup.model, &point, target), doubt: 0.0 }
-                }
+            let (floor, doubt) = match setup.model.outlook(&point) {
+                _ if setup.model.is_exact() => (exact_squares(&setup.model, &point, target), 0.0),
                 Some(known) => {
                     let band = known.band.filter(|_| !target.weights.are_correlated());
-                    Screening { floor: band.map_or(0.0, |band| squares_outside(target, band)), doubt: known.doubt }
+                    (band.map_or(0.0, |band| squares_outside(target, band)), known.doubt)
                 }
-                None => Screening::default(),
+                None => (0.0, 0.0),
             };
-            all = Screening { floor: all.floor + own.floor / self.count() as f64, doubt: all.doubt.max(own.doubt) };
+            all = Screening { floor: all.floor + floor / self.count() as f64, doubt: all.doubt.max(doubt) };
         }
         all
     }

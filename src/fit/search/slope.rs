@@ -23,6 +23,8 @@ pub fn scaled_residuals(trial: &Trial) -> DVector<f64> {
 pub struct Slope {
     pub jacobian: DMatrix<f64>,
     pub curvature: DMatrix<f64>,
+    /// Half the gradient of a penalty that is added to the mean square.
+    pull: DVector<f64>,
     /// The coordinates that are not pressed against a bound, and the curvature among those.
     free: Vec<usize>,
     shape: Option<SymmetricEigen<f64, Dyn>>,
@@ -30,23 +32,38 @@ pub struct Slope {
 
 impl Slope {
     /// `limits` are the steps to the bounds, from the point that has these residuals.
-    pub fn new(mut jacobian: DMatrix<f64>, residuals: &DVector<f64>, [low, high]: &[Vec<f64>; 2]) -> Self {
+    pub fn new(jacobian: DMatrix<f64>, residuals: &DVector<f64>, limits: &[Vec<f64>; 2]) -> Self {
+        Self::with_penalty(DVector::zeros(jacobian.ncols()), jacobian, residuals, limits)
+    }
+
+    /// The steps also lower a penalty with this gradient.
+    pub fn with_penalty(
+        penalty: DVector<f64>,
+        mut jacobian: DMatrix<f64>,
+        residuals: &DVector<f64>,
+        [low, high]: &[Vec<f64>; 2],
+    ) -> Self {
         for mut column in jacobian.column_iter_mut().filter(|column| !column.norm_squared().is_finite()) {
             column.fill(0.0);
         }
-        let (curvature, gradient) = (jacobian.tr_mul(&jacobian), jacobian.tr_mul(residuals));
+        let pull = penalty / 2.0;
+        let (curvature, gradient) = (jacobian.tr_mul(&jacobian), jacobian.tr_mul(residuals) + &pull);
         let is_free = |&at: &usize| if gradient[at] > 0.0 { low[at] < 0.0 } else { high[at] > 0.0 };
         let free: Vec<usize> = (0..gradient.len()).filter(is_free).collect();
         let among = curvature.select_rows(&free).select_columns(&free);
         let shape =
             (among.trace() > 0.0).then(|| SymmetricEigen::try_new(among, f64::EPSILON, 100 * free.len())).flatten();
-        Self { jacobian, curvature, free, shape }
+        Self { jacobian, curvature, pull, free, shape }
+    }
+
+    fn gradient(&self, residuals: &DVector<f64>) -> DVector<f64> {
+        self.jacobian.tr_mul(residuals) + &self.pull
     }
 
     /// The least damping at which the step is no longer than `radius`, by Newton's method on 1 / length.
     pub fn damping_for(&self, residuals: &DVector<f64>, radius: f64) -> f64 {
         let Some(shape) = &self.shape else { return f64::INFINITY };
-        let parts = shape.eigenvectors.tr_mul(&self.jacobian.tr_mul(residuals).select_rows(&self.free));
+        let parts = shape.eigenvectors.tr_mul(&self.gradient(residuals).select_rows(&self.free));
         let mut damping = LEAST_DAMPING * self.curvature.trace();
         for _ in 0..20 {
             let (mut squares, mut slope) = (0.0, 0.0);
@@ -64,7 +81,7 @@ impl Slope {
     }
 
     pub fn damped_step(&self, residuals: &DVector<f64>, damping: f64, limits: &[Vec<f64>; 2]) -> DVector<f64> {
-        let (gradient, size) = (self.jacobian.tr_mul(residuals), self.curvature.nrows());
+        let (gradient, size) = (self.gradient(residuals), self.curvature.nrows());
         let mut step = DVector::zeros(size);
         let Some(shape) = self.shape.as_ref().filter(|_| damping.is_finite()) else { return step };
         let parts = shape.eigenvectors.tr_mul(&gradient.select_rows(&self.free));

@@ -139,8 +139,7 @@ impl Searcher<'_> {
     async fn run(&mut self, plan: Option<Plan>, share: f64) -> Result<Found> {
         let first_effort = self.context.effort;
         let adopt = |context: &mut Context, probe: Option<Probe>| {
-            let effort =
-                probe.map_or(first_effort, |probe| first_effort.after(probe, &context.options, &context.problem));
+            let effort = probe.map_or(first_effort, |probe| first_effort.after(probe, &context.problem));
             context.set_effort(effort);
             context.effort.search *= share;
         };
@@ -235,8 +234,14 @@ impl Searcher<'_> {
         let (mut sets, mut repetitions) = (self.context.starts.clone(), self.context.effort.repetitions as f64);
         for (index, Leg { method, iterations, rise }) in legs.into_iter().enumerate() {
             if stored.as_ref().map_or(self.context.may_search(), |(leg, _)| *leg == index) {
-                let mut population =
-                    Population::new(self.context, method, [self.context.effort.size, iterations], index as u64, &sets)?;
+                let mut population = Population::new(
+                    self.context,
+                    method,
+                    [self.context.effort.size, iterations],
+                    index as u64,
+                    &sets,
+                    false,
+                )?;
                 stored.take().into_iter().for_each(|(_, state)| population.search.restore(state));
                 while population.search.iterations() < iterations && self.context.may_search() {
                     let risen = repetitions * rise.powf(population.search.iterations() as f64 / iterations as f64);

@@ -1,7 +1,7 @@
 //! What a simulation is asked for, and what it returns.
 
+use std::collections::HashMap;
 use std::ffi::CStr;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -209,19 +209,32 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Some of its parameter sets.
-    pub fn part(&self, sets: Range<usize>) -> Self {
-        let values = sets.start * self.outputs..sets.end * self.outputs;
-        let unsettled = self.unsettled.iter().filter(|(set, _)| sets.contains(set));
+    /// Some of its parameter sets, in this order.
+    pub fn select(&self, sets: &[usize]) -> Self {
+        let rows_of = |values: &[f64]| {
+            sets.iter().map(|set| &values[set * self.outputs..][..self.outputs]).collect::<Vec<_>>().concat()
+        };
+        let changes: HashMap<usize, f64> = self.unsettled.iter().copied().collect();
         Self {
-            mean: self.mean[values.clone()].into(),
-            variance: self.variance[values].into(),
-            failures: self.failures[sets.clone()].into(),
-            events: self.events[sets.clone()].into(),
-            unsettled: unsettled.map(|&(set, change)| (set - sets.start, change)).collect(),
+            mean: rows_of(&self.mean),
+            variance: rows_of(&self.variance),
+            failures: sets.iter().map(|&set| self.failures[set]).collect(),
+            events: sets.iter().map(|&set| self.events[set]).collect(),
+            unsettled: sets.iter().enumerate().filter_map(|(row, set)| Some((row, *changes.get(set)?))).collect(),
             facts: RunFacts::default(),
             ..*self
         }
+    }
+
+    /// Adds the parameter sets of a like simulation at the end.
+    pub fn append(&mut self, later: &Self) {
+        let before = self.sets();
+        self.mean.extend(&later.mean);
+        self.variance.extend(&later.variance);
+        self.failures.extend(&later.failures);
+        self.events.extend(&later.events);
+        self.unsettled.extend(later.unsettled.iter().map(|&(set, change)| (before + set, change)));
+        self.facts.take_in(later.facts.clone());
     }
 
     /// Fills in these parameter sets, which `part` has simulated in this order.

@@ -17,6 +17,18 @@ const LEAST_STEEPNESS: f64 = 0.05;
 pub struct Curve<'a>(pub &'a [f64]);
 
 impl Curve<'_> {
+    /// When the curve will reach a level that is half its end, if it goes on as the exponential through its second half.
+    /// One that is not seen to rise is taken to need twice as long as a straight line from the start.
+    pub fn crossing_ahead(self, level: f64) -> f64 {
+        let (length, last) = (self.0.len() as f64, self.0[self.0.len() - 1]);
+        let [gap_before, gap] = [self.0[self.0.len() / 2 - 1], last].map(|value| 2.0 * level - value);
+        match (gap / level).ln() / (gap_before / gap).ln() {
+            _ if last >= level => length,
+            halves if halves > 0.0 => length * (1.0 + halves / 2.0),
+            _ => 2.0 * length * level / last,
+        }
+    }
+
     /// `None` if the curve ends before the window does. Samples after the window play no part.
     pub fn time_below(self, level: f64) -> Option<f64> {
         let (mut below, mut area, mut before) = (0.0, 0.0, 0.0f64);
@@ -61,6 +73,14 @@ impl Curve<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_crossing_of_a_slow_exponential_is_foreseen() {
+        let samples: Vec<f64> = (1..=32).map(|time| 1.0 - 0.8 * (-f64::from(time) / 200.0).exp()).collect();
+        assert!((Curve(&samples).crossing_ahead(0.5) - 200.0 * 1.6f64.ln()).abs() < 1e-9);
+        assert_eq!(Curve(&[0.125; 32]).crossing_ahead(0.5), 256.0);
+        assert_eq!(Curve(&[0.0; 32]).crossing_ahead(0.5), f64::INFINITY);
+    }
 
     #[test]
     fn a_rising_curve_is_below_until_it_crosses() {

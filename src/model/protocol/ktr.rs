@@ -11,14 +11,16 @@ use crate::backend::Moments;
 use crate::error::Result;
 use crate::memory::try_filled;
 use crate::model::base::{Batch, Failure, Run, Simulation};
-use crate::model::simulator::{Muscle, Recovery};
+use crate::model::simulator::{Muscle, Recovery, RecoveryForecast};
 
 /// In ms, as are all horizons.
 const LATEST_HALF_RECOVERY: f64 = 2000.0;
 pub const LONGEST_HORIZON: f64 = WINDOW * LATEST_HALF_RECOVERY;
 const SHORTEST_HORIZON: f64 = 1e-9;
-/// The first, over the time that recovery would take at its starting speed.
-const FIRST_HORIZON: f64 = 2.0;
+/// The first, over the time that recovery would take at its starting speed. A single exponential needs 1.04.
+const FIRST_HORIZON: f64 = 1.4;
+/// The next is longer by a power of two, since the repetitions then retrace their paths, and by at most this much.
+const MOST_GROWTH: f64 = 16.0;
 /// A half recovery within this share of the horizon has too few samples before it.
 const EARLIEST_SHARE: f64 = 0.125;
 /// A larger batch goes in parts, so that memory stays bounded.
@@ -45,6 +47,15 @@ struct Rounds<'a> {
 pub fn seconds_for(rate: f64) -> f64 {
     const TYPICAL_RATE: f64 = 10.0;
     2.0 * LN_2 / if rate > 0.0 { rate } else { TYPICAL_RATE }
+}
+
+/// The work of one repetition's first round. Infinite for a parameter set that cannot run.
+pub fn forecast_work(muscle: &dyn Muscle, point: &[f64], pca: &[f64]) -> f64 {
+    let levels: Vec<f64> = pca.iter().copied().map(calcium_at).collect();
+    let work = |one: &RecoveryForecast| {
+        muscle.work_of_changes(one.events * (FIRST_HORIZON * one.recovery_time).min(LONGEST_HORIZON) / 1000.0)
+    };
+    muscle.forecast_recoveries(point, &levels).map_or(f64::INFINITY, |forecasts| forecasts.iter().map(work).sum())
 }
 
 pub fn fill_rates(
@@ -146,8 +157,8 @@ impl Rounds<'_> {
 
         let half_force = recovery.forecast.steady_force / 2.0;
         let Some(sample) = force.time_below(half_force) else {
-            let has_crossed = force.0[self.samples - 1] >= half_force;
-            let longer = self.horizon_near(recovery.horizon * if has_crossed { 2.0 } else { 4.0 });
+            let needed = (WINDOW * force.crossing_ahead(half_force) / self.samples as f64).clamp(2.0, MOST_GROWTH);
+            let longer = self.horizon_near(recovery.horizon * needed.log2().ceil().exp2());
             return match (row.is_refining, longer > recovery.horizon) {
                 (true, _) => Ok(None),
                 (false, true) => Ok(Some(longer)),

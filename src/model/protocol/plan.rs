@@ -59,6 +59,15 @@ impl Plan {
         }
     }
 
+    /// About what `work` will be, where that can be foreseen.
+    pub fn forecast_work(&self, simulator: &dyn Simulator, point: &[f64]) -> Option<f64> {
+        match (&self.steps, simulator.as_muscle()) {
+            (Steps::SteadyForce(_), _) => None,
+            (Steps::Ktr(values), Some(muscle)) => Some(ktr::forecast_work(muscle, point, values)),
+            _ => simulator.forecast_work(point).map(|events| simulator.work(events[0].into())),
+        }
+    }
+
     /// Fills a blank `simulation`.
     pub fn run(&self, simulator: &dyn Simulator, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
         let muscle = || simulator.as_muscle().expect("only a muscle is given this protocol");

@@ -47,3 +47,21 @@ pub struct Search {
     pub end_visit: u64,
     pub tile_step: u64,
 }
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Halves {
+    pub frame: u64,
+    pub points: u64,
+    pub targets: u64,
+    pub point_bounds: u64,
+    pub target_bounds: u64,
+    pub columns: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Screen {
+    pub search: Search,
+    pub halves: Halves,
+}

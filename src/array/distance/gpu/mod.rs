@@ -1,12 +1,15 @@
 //! Distances on the GPU. Points that do not fit on the device pass through it in slabs.
 
 pub mod arguments;
+pub mod halves;
 mod matrix;
 mod nearest;
+mod screen;
 mod slab;
 
 pub use matrix::fill_matrix;
 pub use nearest::search;
+pub use screen::screen_program;
 
 use super::Distance;
 use crate::array::{Execution, Points, Real};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::arguments::{Pairs, Slab};
+use super::arguments::{Pairs, Search, Slab};
 use crate::array::distance::rule::Rule;
 use crate::array::{Points, Real};
 use crate::backend::gpu::Workspace;
@@ -18,6 +18,13 @@ impl Pairs {
     pub fn work(&self, rule: Rule) -> f64 {
         (TILE * TILE) as f64 * (self.columns as f64 * rule.effort() + 8.0)
     }
+}
+
+/// The blocks for a round of a search. Each visits several tiles, once there are enough to keep the device evenly busy.
+pub fn visiting_grid(workspace: &Workspace, query_blocks: usize, search: &Search) -> [usize; 2] {
+    let tiles = (search.end_visit - search.first_visit) as usize;
+    let each = (query_blocks * tiles / (64 * workspace.device().multiprocessors as usize)).clamp(1, 16);
+    [query_blocks, tiles.div_ceil(each)]
 }
 
 /// Brings rows of a matrix to the device as they are wanted.

@@ -1,6 +1,7 @@
 //! The arguments of the kernels in kernels/kmeans, which has the same structs and says what their fields mean.
 //! Addresses are those of the device.
 
+use crate::array::distance::arguments::Halves;
 pub use crate::array::kmeans::engine::Step;
 pub use crate::array::kmeans::sums::Column;
 
@@ -53,13 +54,9 @@ pub struct Seeding {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Screening {
-    pub centre: u64,
-    pub scale: f64,
-    pub point_halves: u64,
-    pub target_halves: u64,
-    pub point_bounds: u64,
-    pub target_bounds: u64,
+    pub halves: Halves,
+    pub nearest: u64,
     pub list: u64,
     pub listed: u64,
-    pub gathered: u64,
+    pub widest: u64,
 }

@@ -9,12 +9,13 @@ mod plan;
 use std::marker::PhantomData;
 
 use arguments::{State, With};
-use plan::{CHUNK, GROUP, MAX_QUEUED, Plan, SCREEN_THREADS, THREADS, lloyd_program, screen_program};
+use plan::{CHUNK, GROUP, MAX_QUEUED, Plan, THREADS, lloyd_program, screen_program};
 
 use super::engine::{Engine, READING_EFFORT, Step};
 use super::options::{Centre, ClusterDistance, Options};
 use super::sums::{LIMBS, Scaling, scale_for};
-use crate::array::{Points, Real, ranges};
+use crate::array::distance::halves::{SCREEN_THREADS, screening_work};
+use crate::array::{Points, Real, ranges, transpose};
 use crate::backend::compile::Program;
 use crate::backend::cpu::try_zeroed;
 use crate::backend::gpu::{Function, Grid, Workspace};
@@ -50,7 +51,8 @@ kernels!(Kernels {
     place_members c"place_members", list_members c"list_members", find_medians c"find_medians"
 });
 kernels!(ScreenKernels {
-    pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck"
+    pack_points c"pack_points", pack_targets c"pack_targets", screen c"screen", recheck c"recheck",
+    move_points c"move_points"
 });
 
 pub struct GpuEngine<'a, 'w, T> {
@@ -102,22 +104,29 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
 
     /// Rounds the points to halves, about the mean of these centroids, at a scale that fits those too.
     fn pack_points(&mut self, centroids: &[T]) -> Result<()> {
-        let (Some(kernels), Some(mut screening)) = (self.screen, self.plan.screening) else { return Ok(()) };
+        let (Some(kernels), Some(screening)) = (self.screen, self.plan.screening) else { return Ok(()) };
         let [rows, columns, clusters] = self.sizes;
-        let column = |column: usize| centroids[column..].iter().step_by(columns).map(|value| value.wide());
-        let centre: Vec<f64> = (0..columns).map(|at| column(at).map(|value| value / clusters as f64).sum()).collect();
-        let reach =
-            |at: usize| column(at).chain(self.ends[at]).map(|value| (value - centre[at]).abs()).fold(0.0, f64::max);
-        screening.scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), HALF_BITS);
-        self.plan.screening = Some(screening);
-        self.workspace.upload(screening.centre, &centre)?;
+        let (mut centre, mut ends) = (vec![0.0; columns], self.ends.clone());
+        for centroid in centroids.chunks(columns) {
+            for ((mean, [low, high]), value) in
+                centre.iter_mut().zip(&mut ends).zip(centroid.iter().map(|value| value.wide()))
+            {
+                (*mean, *low, *high) = (*mean + value / clusters as f64, low.min(value), high.max(value));
+            }
+        }
+        let reach = |at: usize| (centre[at] - ends[at][0]).max(ends[at][1] - centre[at]);
+        let scale = scale_for((0..columns).map(reach).fold(0.0, f64::max), HALF_BITS);
+        self.workspace.upload(screening.halves.frame, &[&centre[..], &[scale]].concat())?;
+        self.workspace.fill(screening.widest, 0, 8)?;
         self.launch(kernels.pack_points, Grid::covering(rows, SCREEN_THREADS), With(self.plan.state, screening))
     }
 
     /// In launches short enough for an interrupt.
     fn queue_assignment(&mut self, state: State) -> Result<()> {
         let [rows, columns, clusters] = self.sizes;
-        let (row_work, screen) = ((columns * (clusters + READING_EFFORT)) as f64, self.screen.zip(self.plan.screening));
+        let screen = self.screen.zip(self.plan.screening);
+        let pair_work = if screen.is_some() { screening_work(columns) } else { columns as f64 };
+        let row_work = pair_work * clusters as f64 + (columns * READING_EFFORT) as f64;
         let most = (self.workspace.work_at_once::<T>() / row_work) as usize;
         if let Some((kernels, screening)) = screen {
             self.launch(kernels.pack_targets, Grid::covering(clusters, 32), With(state, screening))?;
@@ -125,17 +134,19 @@ impl<'a, 'w, T: Real> GpuEngine<'a, 'w, T> {
         for part in ranges(0..rows, most.max(1 << 14).next_multiple_of(SCREEN_THREADS as usize)) {
             let state = State { first_row: part.start as u64, end_row: part.end as u64, ..state };
             let (work, blocks, window) = (row_work * part.len() as f64, self.plan.blocks, self.plan.window);
-            let grid = |each: usize| Grid::of_blocks(part.len().div_ceil(each).min(blocks), THREADS).with_work(work);
+            let grid =
+                |each: u32| Grid::of_blocks(part.len().div_ceil(each as usize).min(blocks), each).with_work(work);
             if let Some((kernels, screening)) = screen {
                 self.workspace.fill(screening.listed, 0, 4)?;
                 self.launch(kernels.screen, Grid::covering(part.len(), SCREEN_THREADS), With(state, screening))?;
-                self.launch(kernels.recheck, grid(GROUP), With(state, screening))?;
+                self.launch(kernels.recheck, grid(SCREEN_THREADS), With(state, screening))?;
             } else {
-                let grid = Grid { shared_bytes: window * size_of::<T>(), ..grid(THREADS as usize) };
+                let grid = Grid { shared_bytes: window * size_of::<T>(), ..grid(THREADS) };
                 self.launch(self.kernels.assign, grid, With(state, window as u64))?;
             }
         }
-        Ok(())
+        let Some((kernels, screening)) = screen else { return Ok(()) };
+        self.launch(kernels.move_points, Grid::covering(rows, SCREEN_THREADS), With(state, screening))
     }
 
     fn queue_update(&mut self, state: State) -> Result<()> {
@@ -236,9 +247,12 @@ impl<T: Real> Engine<T> for GpuEngine<'_, '_, T> {
     fn targets(&mut self) -> Result<Vec<T>> {
         let [_, columns, clusters] = self.sizes;
         let grouped: Vec<T> = self.download(self.plan.state.targets, clusters.next_multiple_of(GROUP) * columns)?;
-        let target =
-            |cluster: usize| grouped[cluster / GROUP * GROUP * columns + cluster % GROUP..].iter().step_by(GROUP);
-        Ok((0..clusters).flat_map(|cluster| target(cluster).take(columns).copied()).collect())
+        let mut targets = try_zeroed("The clustering", grouped.len())?;
+        for (group, targets) in grouped.chunks(GROUP * columns).zip(targets.chunks_mut(GROUP * columns)) {
+            transpose(group, GROUP, targets);
+        }
+        targets.truncate(clusters * columns);
+        Ok(targets)
     }
 
     fn labels(&mut self) -> Result<Vec<u32>> {

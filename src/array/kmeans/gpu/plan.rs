@@ -1,27 +1,25 @@
 //! The kernels and the memory that a clustering takes on the device.
 
 use super::arguments::{Medians, Screening, Seeding, State};
-use crate::array::distance::rule::Term;
+use crate::array::distance::arguments::Halves;
+use crate::array::distance::halves::{can_screen, held_steps};
 use crate::array::kmeans::engine::{Step, trials_for};
 use crate::array::kmeans::options::{Centre, ClusterDistance, ClusterStart, Options};
 use crate::array::kmeans::sums::{Column, LIMBS};
 use crate::array::{Points, Real};
 use crate::backend::compile::Program;
 use crate::backend::environment;
-use crate::backend::gpu::{Version, Workspace};
+use crate::backend::gpu::Workspace;
 use crate::error::Result;
 
 /// These are the kernels' own.
 pub const GROUP: usize = 16;
 pub const THREADS: u32 = 128;
-pub const SCREEN_THREADS: u32 = 192;
 pub const CHUNK: u32 = 256;
 
 /// The iterations that are queued before the host looks.
 pub const MAX_QUEUED: usize = 24;
 const WINDOW_BYTES: usize = 32 << 10;
-/// The most steps of 16 columns for which a warp's points stay in registers.
-const MAX_HELD_STEPS: usize = 8;
 /// The screen has kernels of its own to compile and launch, which only this many terms an iteration repay.
 const LEAST_SCREENED_TERMS: usize = 1 << 28;
 
@@ -31,8 +29,7 @@ pub fn lloyd_program<T: Real>(distance: ClusterDistance, is_shared: bool) -> Pro
 }
 
 pub fn screen_program<T: Real>(columns: usize) -> Program {
-    let steps = Some(columns.div_ceil(16)).filter(|&steps| steps <= MAX_HELD_STEPS).unwrap_or(0);
-    let own = vec![("CENTRE", Centre::Mean as u32), ("STEPS", steps as u32)];
+    let own = vec![("CENTRE", Centre::Mean as u32), held_steps(columns)];
     Program::built_in("kmeans/screen.cu", c"screen", [ClusterDistance::Sqeuclidean.rule(1).sizes::<T>(), own].concat())
 }
 
@@ -60,15 +57,12 @@ impl Plan {
         let is_shared = environment::choice("SWARMFIT_CENTROIDS", &places, "'shared' or 'global'")?.unwrap_or(true);
         let has_medians = options.distance.centre() == Centre::Median;
         let has_seeding = options.given_start.is_none() && options.start == ClusterStart::Plus;
-        // In few columns or for few clusters, keeping track of the two best scores costs as much as measuring.
-        let has_screen = options.distance.rule(1).term == Term::Square
-            && device.capability >= (Version { major: 8, minor: 0 })
-            && (8..=4096).contains(&columns)
+        // For few clusters, keeping track of the two best scores costs as much as measuring.
+        let has_screen = can_screen(device, options.distance.rule(1), columns)
             && clusters >= 64
             && rows * columns * clusters >= LEAST_SCREENED_TERMS;
         let blocks = device.multiprocessors as usize * 32;
         let survey_parts = rows.div_ceil(512).min(16384usize.div_ceil(columns));
-        let (all_rows, halves) = (rows.next_multiple_of(SCREEN_THREADS as usize), 2 * columns.next_multiple_of(16));
 
         let always = [
             if x.is_on_device() { 0 } else { x.bytes() },
@@ -92,28 +86,21 @@ impl Plan {
             2 * trials * rows * real,
             8 * trials * chunks,
         ];
-        let for_screen = [
-            8 * columns,
-            all_rows * halves,
-            clusters.next_multiple_of(32) * halves,
-            8 * all_rows,
-            16 * clusters.next_multiple_of(32),
-            4 * rows,
-            4,
-            if columns > 16 * MAX_HELD_STEPS { blocks * GROUP * columns * real } else { 0 },
-        ];
+        let for_halves = Halves::sizes(rows, clusters.next_multiple_of(32), columns);
         let sizes = [
             &always[..],
             &for_medians.map(|bytes| bytes * usize::from(has_medians)),
             &for_seeding.map(|bytes| bytes * usize::from(has_seeding)),
-            &for_screen.map(|bytes| bytes * usize::from(has_screen)),
+            &[4 * rows, 8 * rows, 4, 8].map(|bytes| bytes * usize::from(has_screen)),
+            &for_halves.map(|bytes| bytes * usize::from(has_screen)),
         ];
-        let addresses = workspace.reserve::<27>(sizes.concat().try_into().expect("there are 27 arrays"))?;
+        let addresses = workspace.reserve::<28>(sizes.concat().try_into().expect("there are 28 arrays"))?;
 
         let [x, labels, centroids, targets, sums, column_facts, step, ends, totals, chosen, rest @ ..] = addresses;
         let [member_ends, members, medians, rest @ ..] = rest;
         let [uniforms, candidates, best_trial, coordinates, weights, chunk_sums, rest @ ..] = rest;
-        let [centre, point_halves, target_halves, point_bounds, target_bounds, list, listed, gathered] = rest;
+        let [nearest, list, listed, widest, halves @ ..] = rest;
+        let screening = Screening { halves: Halves::at(halves, columns), nearest, list, listed, widest };
         let window = if is_shared { (padded * columns).min(WINDOW_BYTES / real) } else { 0 };
         let [rows, columns, clusters, trials] = [rows, columns, clusters, trials].map(|count| count as u64);
         let state = State {
@@ -131,17 +118,6 @@ impl Plan {
         };
         let seeding =
             Seeding { round: 0, trials, uniforms, candidates, chosen, best_trial, coordinates, weights, chunk_sums };
-        let screening = Screening {
-            centre,
-            scale: 0.0,
-            point_halves,
-            target_halves,
-            point_bounds,
-            target_bounds,
-            list,
-            listed,
-            gathered,
-        };
         Ok(Self {
             state,
             window,

@@ -6,38 +6,38 @@
 
 use std::sync::Arc;
 
+use super::hypotheses::{Hypotheses, refine_all};
+use super::repairs::repair;
+use crate::backend::Backend;
 use crate::error::{Error, Result, Status};
 use crate::fit::evaluate::Purpose;
 use crate::fit::inference::estimate::Estimate;
 use crate::fit::inference::pipeline::after_search;
-use crate::fit::inference::refine::{Refinement, Seeds, refine};
+use crate::fit::inference::refine::{Refinement, Seeds};
 use crate::fit::inference::reweight::reweigh;
 use crate::fit::options::FitOptions;
 use crate::fit::problem::{Experiment, Layout, Problem, Slot, shared_parameters};
 use crate::fit::queue::try_join_all;
 use crate::fit::search::budget::whole_warps;
-use crate::fit::search::converge::converge;
 use crate::fit::search::proposals::{best_of, scan};
 use crate::fit::search::{Context, Descent, Exit, by_loss, search, search_again};
 use crate::rng::Philox;
 
 /// The share of the search's budget for the fit in which the groups are alike.
 const SHARED_SEARCH: f64 = 0.3;
-/// Without randomness a default budget is for one search, and a comparison may take this many.
-const SEARCHES: f64 = 4.0;
+/// A default budget is for one search. A comparison may take this many: without randomness, and on a GPU.
+const SEARCHES: [f64; 2] = [4.0, 2.2];
 const FOR_THE_FULLEST_SEARCH: f64 = 0.3;
 /// A candidate starts from the optima on both sides of it. Its search takes this share of what the shared fit took, but
 /// at least so many runs.
 const FOR_A_CANDIDATE: (f64, f64) = (0.25, 5000.0);
 /// Under noise, each stage may use this share of what is then left.
 const FOR_SCANS: f64 = 0.03;
-const FOR_FIRST_DESCENTS: f64 = 0.14;
-const FOR_SECOND_DESCENTS: f64 = 0.17;
-const FOR_THE_FULLEST: f64 = 0.14;
-const FOR_CONTENDERS: f64 = 0.22;
-const FOR_REFINING: f64 = 0.68;
-const FOR_REPAIRS: f64 = 0.6;
-const ITERATIONS: u32 = 9;
+const FOR_FIRST_DESCENTS: f64 = 0.12;
+const FOR_SECOND_DESCENTS: f64 = 0.11;
+const FOR_THE_FULLEST: f64 = 0.11;
+const FOR_CONTENDERS: f64 = 0.25;
+const FOR_REFINING: f64 = 0.55;
 const SCAN_POINTS: u64 = 12;
 /// The candidates that get the most work. Each other one is refined with this share of theirs.
 const CONTENDERS: usize = 3;
@@ -78,61 +78,6 @@ pub struct Fits {
     pub full: Option<Estimate>,
     /// Of the least finished search.
     pub exit: Exit,
-}
-
-/// The best descent so far under each hypothesis: that no candidate differs, that each does, and that all do.
-struct Hypotheses(Vec<Descent>);
-
-impl Hypotheses {
-    fn take_in(&mut self, descents: impl IntoIterator<Item = Descent>) {
-        for descent in descents {
-            for known in self
-                .0
-                .iter_mut()
-                .filter(|known| known.layout == descent.layout && descent.loss.rank() < known.loss.rank())
-            {
-                *known = descent.clone();
-            }
-        }
-    }
-
-    fn last(&self) -> usize {
-        self.0.len() - 1
-    }
-
-    /// The candidates' places, the best first.
-    fn ranking(&self) -> Vec<usize> {
-        let mut places: Vec<usize> = (1..self.last()).collect();
-        places.sort_by(|&a, &b| self.0[a].loss.rank().total_cmp(&self.0[b].loss.rank()));
-        places
-    }
-
-    /// A start for hypothesis `at` from another's optimum. Values that it ties take their mean.
-    fn start(&self, problem: &Problem, at: usize, from: &Descent) -> Descent {
-        from.offshoot(self.0[at].layout.clone(), &from.values(problem))
-    }
-
-    /// Descends from these starts, and onwards from where those at `continued` are.
-    async fn improve(
-        &mut self,
-        context: &Context,
-        mut starts: Vec<Descent>,
-        continued: &[usize],
-        share: f64,
-    ) -> Result<()> {
-        if context.is_out_of_time() && !self.0[0].has_failed() {
-            return Ok(());
-        }
-        starts.extend(continued.iter().map(|&at| self.0[at].clone()).filter(|descent| !descent.has_failed()));
-        converge(context, &mut starts, share * context.left(), ITERATIONS).await?;
-        // An old loss may have been lucky.
-        let is_replaced = |at: usize| starts.iter().any(|new| new.layout == self.0[at].layout && !new.has_failed());
-        let stale: Vec<usize> =
-            continued.iter().copied().filter(|&at| is_replaced(at) && !context.is_deterministic()).collect();
-        stale.into_iter().for_each(|at| self.0[at].loss.squares = f64::INFINITY);
-        self.take_in(starts);
-        Ok(())
-    }
 }
 
 /// The best parameter sets that all groups share, as values of the full problem's slots.
@@ -256,24 +201,15 @@ async fn descend(
     Ok(all)
 }
 
-/// Refines these together. Each has a weight, by which it shares the allowance.
-async fn refine_all(
-    context: &Context,
-    descents: Vec<(Descent, f64)>,
-    how: Refinement<'_>,
-) -> Result<Vec<Option<Estimate>>> {
-    let total: f64 = descents.iter().map(|(_, weight)| weight).sum();
-    let task = |(descent, weight): (Descent, f64)| {
-        refine(context, descent, Refinement { allowance: how.allowance * weight / total, ..how })
-    };
-    try_join_all(descents.into_iter().map(task).collect::<Vec<_>>()).await
-}
-
 pub async fn fit_hypotheses(context: &mut Context, parameters: &[usize]) -> Result<Fits> {
     let (shared, mut exit) = search_shared(context).await?;
-    if context.is_deterministic() && context.options.budget.is_none() {
-        context.set_effort(context.effort.with_total(SEARCHES * context.effort.total, &context.options));
-    }
+    let searches = match context.evaluator.backend {
+        _ if context.options.budget.is_some() => 1.0,
+        _ if context.is_deterministic() => SEARCHES[0],
+        Backend::Gpu if context.effort.highest_price.is_some() => SEARCHES[1],
+        _ => 1.0,
+    };
+    context.set_effort(context.effort.with_total(searches * context.effort.total));
     after_search(context, exit);
     let mut all = descend(context, parameters, shared, &mut exit).await?;
     all.0.rotate_right(1);
@@ -284,34 +220,16 @@ pub async fn fit_hypotheses(context: &mut Context, parameters: &[usize]) -> Resu
         after_search(context, exit);
     }
 
-    let (problem, seeds, full, ranking) = (&*context.problem, Seeds::fresh(context), all.last(), all.ranking());
-    let how = |share: f64| Refinement { seeds: &seeds, allowance: share * context.left(), may_move: true };
+    let (seeds, full, ranking) = (Seeds::fresh(context), all.last(), all.ranking());
+    let how = Refinement { seeds: &seeds, allowance: FOR_REFINING * context.left(), may_move: true };
     // With one free parameter, the fullest hypothesis is the candidate's.
     let distinct = if all.0[full].layout == all.0[full - 1].layout { full } else { full + 1 };
     let weight =
         |at: usize| if ranking[CONTENDERS.min(ranking.len())..].contains(&at) { SHARE_OF_AN_OUTSIDER } else { 1.0 };
     let mut estimates =
-        refine_all(context, (0..distinct).map(|at| (all.0[at].clone(), weight(at))).collect(), how(FOR_REFINING))
-            .await?;
+        refine_all(context, (0..distinct).map(|at| (all.0[at].clone(), weight(at))).collect(), how).await?;
 
-    // A leader may only have found better shared values, and the fullest fit may lag behind it.
-    let squares = |estimate: &Option<Estimate>| estimate.as_ref().map_or(f64::INFINITY, Estimate::least_squares);
-    let leader =
-        (1..full).min_by(|&a, &b| squares(&estimates[a]).total_cmp(&squares(&estimates[b]))).expect("a candidate");
-    let mut repairs = Vec::new();
-    if let Some(best) = estimates[leader].as_ref().filter(|_| !context.is_out_of_time()) {
-        repairs.push((0, all.start(problem, 0, &best.descent)));
-        if distinct > full && squares(&estimates[full]) > best.least_squares() {
-            repairs.push((full, all.start(problem, full, &best.descent)));
-        }
-    }
-    let again =
-        refine_all(context, repairs.iter().map(|(_, start)| (start.clone(), 1.0)).collect(), how(FOR_REPAIRS)).await?;
-    for ((at, _), estimate) in repairs.into_iter().zip(again) {
-        if squares(&estimate) < squares(&estimates[at]) {
-            estimates[at] = estimate;
-        }
-    }
+    repair(context, &all, &mut estimates, &seeds).await?;
     let full = if distinct > full { estimates.pop().flatten() } else { estimates[full - 1].clone() };
     let shared = estimates.remove(0).ok_or_else(no_finite_cost)?;
     Ok(Fits { shared, candidates: estimates, full, exit: if context.is_out_of_time() { Exit::MaxTime } else { exit } })

@@ -1,7 +1,9 @@
 //! Which single parameter best explains how groups differ.
 
 mod fits;
+mod hypotheses;
 mod ratios;
+mod repairs;
 mod table;
 mod verdict;
 

@@ -197,8 +197,7 @@ impl Filament {
             compile: self.options.compile,
             sharing: if self.options.method == Method::Exact { Sharing::Halves } else { Sharing::Blocks },
         };
-        Runtime::get()
-            .with_gpu_at(run.launch.gpus.first(), |gpu| gpu.run(&kernel, ensemble, run.launch, run.interrupt, moments))
+        Runtime::get().with_gpu_for(run.launch, |gpu| gpu.run(&kernel, ensemble, run.launch, run.interrupt, moments))
     }
 }
 

@@ -1,30 +1,10 @@
-//! Turns what a back end reports of a parameter set into its results, or its failure.
+//! Turns what a back end reports of a parameter set into its failure.
 
 use super::settings::Settings;
+use crate::backend::interrupted;
 use crate::backend::job::{Fault, Job};
-use crate::backend::{Summary, interrupted};
 use crate::error::{Error, Result, Status};
-use crate::model::base::{Failure, Simulation};
-
-/// The summaries have an output's channels together, and a simulation a channel's outputs.
-pub fn store(settings: &Settings, summaries: &[Summary], set: usize, simulation: &mut Simulation) -> Failure {
-    // One NaN or infinity among the repetitions reaches the mean.
-    if !summaries.iter().fold(true, |finite, summary| finite & summary.mean.is_finite()) {
-        return Failure::NotFinite;
-    }
-    let (outputs, channels, values) = (settings.times.len(), settings.channels, simulation.outputs);
-    let per_degree = 1.0 / (simulation.repetitions - 1) as f64;
-    for channel in 0..channels {
-        let own = set * values + channel * outputs..set * values + (channel + 1) * outputs;
-        let slots = simulation.mean[own.clone()].iter_mut().zip(&mut simulation.variance[own]);
-        for ((mean, variance), summaries) in slots.zip(summaries.chunks_exact(channels)) {
-            // Squares that overflow leave a NaN, which `min` makes infinite.
-            (*mean, *variance) = (summaries[channel].mean, summaries[channel].spread.min(f64::INFINITY) * per_degree);
-        }
-    }
-    simulation.events[set] = summaries[values].mean;
-    Failure::None
-}
+use crate::model::base::Failure;
 
 /// An index out of range is a mistake in the model and not in the parameter set, so it ends the call.
 pub fn failure_of(settings: &Settings, job: &Job, fault: Fault, set: usize) -> Result<Failure> {
@@ -44,6 +24,7 @@ pub fn failure_of(settings: &Settings, job: &Job, fault: Fault, set: usize) -> R
         Fault::ArrayIndex => return Ok(Failure::ArrayIndex),
         Fault::NoSteadyState => return Ok(Failure::NoSteadyState),
         Fault::Crash => return Ok(Failure::Crash),
+        Fault::NotFinite => return Ok(Failure::NotFinite),
         Fault::Cancel => interrupted(),
         Fault::OutputIndex(index) => out_of_range("output", index, format!("Time or Outputs gives it {outputs}")),
         Fault::OutputChannel(index) => out_of_range("output channel", index, format!("Channels is {channels}")),

@@ -3,12 +3,15 @@
 use std::fmt::Arguments;
 use std::sync::Arc;
 
-use super::outcome::{failure_of, store};
+use bytemuck::Pod;
+
+use super::outcome::failure_of;
 use super::settings::Settings;
 use crate::backend::compile::{Precision, Program};
-use crate::backend::job::{Blob, Constants, Fault, Job, Workload};
-use crate::backend::{Backend, Device, RunFacts, Runtime, Summary, cpu};
+use crate::backend::job::{Blob, Constants, Job, Results, Workload};
+use crate::backend::{Backend, Device, RunFacts, Runtime, cpu};
 use crate::error::{Error, Result, Status, exact};
+use crate::memory::try_filled;
 use crate::model::base::schedule::Schedule;
 use crate::model::base::{Batch, Run, Series, Simulation};
 use crate::model::simulator::Simulator;
@@ -106,11 +109,10 @@ impl Simulator for UserModel {
         let Batch { places, points, sampling } = batch;
         let (sets, precision) = (simulation.sets(), self.settings.code.precision());
         let stride = self.job.parameter_stride as usize;
-        let padded = points
-            .chunks(points.len() / sets)
-            .flat_map(|point| point.iter().copied().chain(std::iter::repeat(f64::NAN)).take(stride));
-        let mut parameters = Blob::default();
-        push_reals(&mut parameters, precision, padded);
+        let parameters = match precision {
+            Precision::Single => padded(points, self.parameters, stride, |value| value as f32)?,
+            Precision::Double => padded(points, self.parameters, stride, |value| value)?,
+        };
         let workload = Workload {
             program: &self.program,
             compile: self.settings.compile,
@@ -122,20 +124,23 @@ impl Simulator for UserModel {
                 ..self.job
             },
             real_bytes: precision.bytes(),
-            parameters: parameters.words(),
+            parameters: &parameters,
             seeds: &(0..sets).map(|set| sampling.seed_of(set)).collect::<Vec<_>>(),
         };
-        let mut deliver = |set: usize, outcome: std::result::Result<&[Summary], Fault>| {
-            simulation.failures[set] = match outcome {
-                Ok(summaries) => store(&self.settings, summaries, set, simulation),
-                Err(fault) => failure_of(&self.settings, &self.job, fault, places[set])?,
-            };
-            Ok(())
+        let Simulation { mean, variance, events, failures, facts, .. } = simulation;
+        let results = &mut Results {
+            mean,
+            variance: if launch.means_only { &mut [] } else { variance },
+            work: events,
+            report: &mut |set, fault| {
+                failure_of(&self.settings, &self.job, fault, places[set]).map(|failure| failures[set] = failure)
+            },
         };
-        simulation.facts = match backend {
-            Backend::Cpu => cpu::run_job(&workload, launch, interrupt, &mut deliver)?,
-            Backend::Gpu => Runtime::get()
-                .with_gpu_at(launch.gpus.first(), |gpu| gpu.run_job(&workload, launch, interrupt, &mut deliver))?,
+        *facts = match backend {
+            Backend::Cpu => cpu::run_job(&workload, launch, interrupt, results)?,
+            Backend::Gpu => {
+                Runtime::get().with_gpu_for(launch, |gpu| gpu.run_job(&workload, launch, interrupt, results))?
+            }
         };
         Ok(())
     }
@@ -168,6 +173,16 @@ impl Simulator for UserModel {
             Backend::Gpu => runtime.with_gpu(|gpu| gpu.prepare(&self.program, mode)),
         }
     }
+}
+
+/// The words of each parameter set's reals, which NaNs fill up to `stride`.
+fn padded<Real: Pod>(points: &[f64], width: usize, stride: usize, convert: fn(f64) -> Real) -> Result<Vec<u64>> {
+    let mut words = try_filled(0, points.len() / width * stride * size_of::<Real>() / 8)?;
+    for (row, point) in bytemuck::cast_slice_mut(&mut words).chunks_mut(stride).zip(points.chunks(width)) {
+        row.fill(convert(f64::NAN));
+        row.iter_mut().zip(point).for_each(|(slot, &value)| *slot = convert(value));
+    }
+    Ok(words)
 }
 
 /// As the model's `real`. Returns their offset.
