@@ -8,7 +8,8 @@ function bench_fit(parts, counts)
         return
     end
     if nargin < 1
-        parts = {'simulated', 'tissue', 'skinned', 'other twitches', 'second tissue', 'classic', 'groups', 'cpu'};
+        parts = {'memory', 'simulated', 'tissue', 'skinned', 'other twitches', 'second tissue', 'classic', 'groups', ...
+                 'cpu'};
     end
     if nargin < 2
         counts = [10, 3];
@@ -17,6 +18,13 @@ function bench_fit(parts, counts)
     [seeds, few] = deal(100 + (1:counts(1)), 100 + (1:counts(2)));
     is_wanted = @(name) any(strcmp(name, parts));
     fprintf('\nFits: true RMS residuals, from 131072 fresh repetitions\n');
+    if is_wanted('memory')
+        for budget = [2e6, 2e7, 2e8]
+            runs = timed_fits('simulated', 1, 'Budget', budget, 'Device', 'gpu');
+            fprintf('  A Budget of %g: %.2f in %.1f s, and a peak memory of %.0f MiB\n', budget, runs(1:2), ...
+                    peak_mebibytes());
+        end
+    end
     % A name, and the score and the seconds that nine seeds of ten are to reach.
     cases = {'simulated', 0.35, 1; 'tissue', 3.8, 2.5; 'skinned', 1, 5
              'other twitches', [], []; 'second tissue', [], []};

@@ -19,11 +19,3 @@ function bench_scale()
                 1e9 * seconds / (prod(job) * mean(info.events)), peak_mebibytes());
     end
 end
-
-function mebibytes = peak_mebibytes()
-    % Of the host process so far, where Linux tells.
-    mebibytes = NaN;
-    if exist('/proc/self/status', 'file')
-        mebibytes = str2double(regexp(fileread('/proc/self/status'), 'VmHWM:\s*(\d+)', 'tokens', 'once')) / 1024;
-    end
-end

@@ -7,7 +7,7 @@ function runs = timed_fits(name, seeds, varargin)
     fit = @(problem, seed, options) swarmfit.fit(problem.model, problem.data, problem.options{:}, varargin{:}, ...
                                                  options{:}, 'Seed', seed, 'Display', 'off', 'Plot', false);
     runs = zeros(numel(seeds), 3);
-    fit(problem_of(name, seeds(1)), 1, {'MaxIterations', 12, 'Repetitions', 32, 'SwarmSize', 12});
+    fit(problem_of(name, seeds(1)), 1, {'MaxIterations', 12, 'Repetitions', 32, 'SwarmSize', 12, 'Intervals', false});
     for k = 1:numel(seeds)
         problem = problem_of(name, seeds(k));
         started = tic();

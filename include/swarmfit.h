@@ -1700,7 +1700,7 @@ enum swarmfit_status swarmfit_comparison_new(const struct swarmfit_experiment *e
 // Steps to the end. After an interrupt it may be called again, and goes on as if there had been none. It can warn.
 enum swarmfit_status swarmfit_fit_run(struct swarmfit_fit *fit);
 
-// Asks, simulates and tells once.
+// Simulates all that the fit now waits for, and tells it.
 enum swarmfit_status swarmfit_fit_step(struct swarmfit_fit *fit);
 
 enum swarmfit_status swarmfit_fit_ask(const struct swarmfit_fit *fit,

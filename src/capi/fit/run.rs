@@ -99,7 +99,7 @@ pub unsafe extern "C" fn swarmfit_fit_run(fit: *mut swarmfit_fit) -> Status {
     })
 }
 
-/// Asks, simulates and tells once.
+/// Simulates all that the fit now waits for, and tells it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swarmfit_fit_step(fit: *mut swarmfit_fit) -> Status {
     // SAFETY: the header's rules.
