@@ -111,6 +111,33 @@ function a_cheap_model_is_run_until_the_data_set_the_limit(device)
     assert(bumped.lackOfFit && ~bumped.reliable, bumped.summary);
 end
 
+function the_size_of_a_noise_is_not_lost_near_zero()
+    % Geometric Brownian motion and its square. Near s = 0 the model is quiet, and s has no slope.
+    body = ['real w = 0; for (int k = 0; k < out.size(); k++) { w += 0.5 * rng.normal();' ...
+            'real x = p[0] * exp((p[1] - p[2] * p[2] / 2) * out.time(k) + p[2] * w);' ...
+            'out.record(k, 0, x); out.record(k, 1, x * x); }'];
+    t = (0.25:0.25:5)';
+    model = model_from_text(body, 'Parameters', {'x0', 'mu', 's'}, 'Time', t, 'Channels', 2, ...
+                            'Lower', [0.1, -1, 0.001], 'Upper', [100, 1, 2], 'Log10', [true, false, true]);
+    exact = [2 * exp(0.1 * t), 4 * exp(0.24 * t)];
+    for seed = 1:4
+        errors = reshape(noise(40, seed), 20, 2);
+        result = silent_fit(model, exact .* (1 + 0.05 * errors), 'Sigma', 0.05 * exact, 'Seed', seed);
+        assert(result.chi2 < sum(errors(:).^2) + 4 && abs(result.x(3) - 0.2) < 0.08, result.summary);
+    end
+end
+
+function each_of_many_groups_finds_its_own_frequency()
+    body = 'real gain = 1 + 0.1 * rng.normal(); for (int k = 0; k < out.size(); k++) ';
+    t = (0.25:0.25:12)';
+    model = model_from_text([body, 'out.record(k, gain * p[0] * cos(p[1] * out.time(k)));'], 'Time', t, ...
+                            'Lower', [0.1, 0.1], 'Upper', [10, 12]);
+    [sizes, frequencies] = deal([3, 1, 0.6, 2, 1.5], [2, 9.1, 5.3, 0.7, 7.7]);
+    data = num2cell(sizes .* cos(t * frequencies) + 0.1 * reshape(noise(240, 1), 48, 5), 1);
+    result = silent_fit(model, data, 'Sigma', 0.1, 'Group', {'c', 'd', 'e', 'f', 'g'}, 'Separate', {'a', 'b'});
+    assert_near(result.x, [sizes, frequencies], 0.1);
+end
+
 function a_small_budget_is_blamed_and_not_the_data()
     [model, exact] = two_steps('auto');
     result = silent_fit(model, exact([0.2, 0.04]) + 0.002 * noise(51, 1), 'Sigma', 0.002, 'Budget', 30000);

@@ -123,10 +123,14 @@ impl Remainder {
 
     /// The simulation's variance over the data's, where that ratio is worst.
     pub fn noise_ratio(&self, problem: &Problem) -> f64 {
+        self.worst_ratio(problem, &self.noise)
+    }
+
+    fn worst_ratio(&self, problem: &Problem, covariance: &DMatrix<f64>) -> f64 {
         let largest = self.plain.iter().copied().fold(0.0, f64::max);
         let ratios = (0..self.plain.len())
             .filter(|&at| self.plain[at] > 1e-20 * largest)
-            .map(|at| self.noise[(at, at)] / self.plain[at]);
+            .map(|at| covariance[(at, at)] / self.plain[at]);
         let noise = self.after.noise();
         ratios.fold(noise / problem.noise_variance(self.after.residuals.norm_squared() - noise), f64::max)
     }
@@ -155,6 +159,13 @@ impl Estimate {
     pub fn lead_over(&self, other: &Self) -> [f64; 2] {
         let shared = (self.squares_deviations() - other.squares_deviations()).norm();
         [other.least_squares() - self.least_squares(), shared]
+    }
+
+    /// The variance of the point about the least-squares one, over the data's, where that ratio is worst.
+    pub fn error_ratio(&self, problem: &Problem) -> f64 {
+        let has_open_directions = !self.jacobian.flat.is_empty();
+        let error = if has_open_directions { self.remainder.noise.clone() } else { self.optimization_error() };
+        self.remainder.worst_ratio(problem, &error)
     }
 
     /// The covariance of the point about the least-squares one, in units.

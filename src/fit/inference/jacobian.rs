@@ -48,7 +48,7 @@ pub struct Survey {
 pub struct Pass(Vec<(Cloud, Vec<Option<Trial>>)>, u64);
 
 impl Pass {
-    /// The mean variance of one repetition. A centre may be quiet where its surroundings are not.
+    /// The mean variance of one repetition.
     pub fn variance(&self) -> f64 {
         let noises: Vec<f64> =
             self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.loss.noise).collect();

@@ -6,6 +6,7 @@ pub mod bootstrap;
 pub mod compare;
 mod delays;
 mod distributions;
+mod dormant;
 mod estimate;
 mod goodness;
 mod intervals;

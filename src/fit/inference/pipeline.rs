@@ -2,6 +2,7 @@
 //! Each step has seeds of its own, so luck in one does not flatter the next.
 
 use super::distributions::SIGNIFICANCE;
+use super::dormant::try_dormant_parameters;
 use super::estimate::Estimate;
 use super::goodness::goodness;
 use super::intervals::{Interval, checked_intervals};
@@ -28,6 +29,7 @@ const FOR_SHORTLIST_UNRANKED: f64 = 0.35;
 const FOR_REFINING: f64 = 0.8;
 const FOR_RUNS: f64 = 0.3;
 const FOR_WALKS: f64 = 0.35;
+const FOR_DORMANT: f64 = 0.15;
 const FOR_RIVALS: f64 = 0.8;
 /// Where directions are open, more is kept to sample them.
 const FOR_RIVALS_IF_OPEN: f64 = 0.3;
@@ -131,16 +133,19 @@ async fn analyse(
     loop {
         let runs = Runs::new(context, &estimate.measured, FOR_RUNS * context.left()).await;
         let inference = Inference::new(context, &estimate, &runs)?;
-        let (intervals, better) = checked_intervals(context, &estimate, &inference, FOR_WALKS * context.left()).await?;
+        let (mut intervals, walked) =
+            checked_intervals(context, &estimate, &inference, FOR_WALKS * context.left()).await?;
+        let woken = try_dormant_parameters(context, &estimate, &mut intervals, FOR_DORMANT * context.left()).await?;
         let (best, mut rivals) =
             (Best { estimate: &estimate, inference: &inference, intervals: &intervals }, Vec::new());
         let may_restart = may_move && restarts < MOST_RESTARTS;
         let mut successor = None;
-        if let Some(values) = better.as_ref().filter(|_| may_restart) {
+        if let Some(values) = walked.as_ref().or(woken.as_ref()).filter(|_| may_restart) {
             let start = estimate.descent.offshoot(estimate.descent.layout.clone(), values);
             successor =
                 refine(context, start, Refinement { seeds, allowance: FOR_REFINING * context.left(), may_move })
-                    .await?;
+                    .await?
+                    .filter(|new| walked.is_some() || new.least_squares() < estimate.least_squares());
         }
         if successor.is_none() {
             let share = if intervals.iter().all(|one| one.is_confined) { FOR_RIVALS } else { FOR_RIVALS_IF_OPEN };
@@ -149,7 +154,8 @@ async fn analyse(
                 rivals.first().filter(|rival| rival.is_better && may_restart).map(|rival| rival.estimate.clone());
         }
         let Some(successor) = successor else {
-            let is_outdone = better.is_some() || rivals.iter().any(|rival| rival.is_better);
+            let is_outdone =
+                walked.is_some() || (woken.is_some() && !may_restart) || rivals.iter().any(|rival| rival.is_better);
             return Ok(Analysis { estimate, runs, inference, intervals, rivals, is_outdone });
         };
         ends.push(std::mem::replace(&mut estimate, successor).descent);

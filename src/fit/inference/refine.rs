@@ -17,8 +17,15 @@ use crate::fit::search::noisy::{crowding, effect_of_a_unit, price_of};
 use crate::fit::search::slope::Slope;
 use crate::fit::search::{Context, Descent};
 
-/// The simulation's variance is to be at most this share of the data's. That widens an interval by 5%.
-const SMALL: f64 = 0.1;
+/// The simulation's variance is to be at most this share of the data's. The first widens an interval by 5%. The second is
+/// for a likelihood, whose maximum is then found to a twentieth of a standard error.
+const SMALL: [f64; 2] = [0.1, 0.002];
+/// A point is refined again if its error is still this share of the data's variance.
+const IMPRECISE: f64 = 0.4;
+const FEWEST_REPETITIONS: f64 = 1024.0;
+/// The test of the fit needs the final measurement's noise to add less than this to chi-square, times the root of the
+/// number of residuals.
+const TEST_NOISE: f64 = 0.05;
 /// While noise could hide a slope that matters, the passes go on until it is smaller by this factor.
 const FURTHER: f64 = 16.0;
 /// A slope matters if it gives a standard error below this many units.
@@ -73,10 +80,20 @@ pub struct Refinement<'a> {
 /// `None` if the point fails.
 pub async fn refine(context: &Context, descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
     if context.is_deterministic() {
-        refine_exactly(context, descent, how).await
-    } else {
-        refine_under_noise(context, descent, how).await
+        return refine_exactly(context, descent, how).await;
     }
+    let (mut estimate, mut spent) = refine_under_noise(context, descent, how, FEWEST_REPETITIONS).await?;
+    // The last steps may have led to noisier ground, or the noise may have a tail that the small passes missed.
+    while let Some(last) = estimate.as_ref().filter(|_| how.may_move && spent < how.allowance / 4.0) {
+        if last.error_ratio(&context.problem) < IMPRECISE || context.is_out_of_time() {
+            break;
+        }
+        let (allowance, least) = (how.allowance - spent, last.remainder.after.repetitions);
+        let (next, more) =
+            refine_under_noise(context, last.descent.clone(), Refinement { allowance, ..how }, least).await?;
+        (estimate, spent) = (next.or(estimate), 2.0 * spent + more);
+    }
+    Ok(estimate)
 }
 
 /// The final measurement, with about so many repetitions unless the user has set them.
@@ -170,6 +187,8 @@ struct Refiner<'a> {
     best: Option<(Place, Measured)>,
     radius: f64,
     is_open: bool,
+    /// Of one repetition, in the last cloud. A centre may be quiet where its surroundings are not.
+    cloud_variance: f64,
 }
 
 impl Refiner<'_> {
@@ -177,7 +196,7 @@ impl Refiner<'_> {
     fn reach(&self, each: u64) -> f64 {
         let effect =
             self.context.problem.chi2_unit(self.descent.loss.squares.min(self.context.problem.flat_squares)).sqrt();
-        effect.max(REACH_OVER_NOISE * (self.descent.variance / each as f64).sqrt())
+        effect.max(REACH_OVER_NOISE * (self.descent.variance.max(self.cloud_variance) / each as f64).sqrt())
     }
 
     fn place(&self, at: &Measured) -> Place {
@@ -258,12 +277,21 @@ impl Refiner<'_> {
     }
 }
 
-async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement<'_>) -> Result<Option<Estimate>> {
+/// The first pass has at least `least` repetitions, if they can be afforded. Also gives what it spent of the allowance.
+async fn refine_under_noise(
+    context: &Context,
+    descent: Descent,
+    how: Refinement<'_>,
+    least: f64,
+) -> Result<(Option<Estimate>, f64)> {
     let (problem, size) = (&context.problem, descent.layout.local_dimensions(&context.problem));
     let mut price = price_of(context, &descent);
     if size == 0 {
         let measured = measure_finally(context, &descent, how.seeds, how.allowance / price).await?;
-        return Ok(measured.map(|at| estimate_of(context, descent, at.clone(), &Pooled::of(&at), None)));
+        return Ok((
+            measured.map(|at| estimate_of(context, descent, at.clone(), &Pooled::of(&at), None)),
+            how.allowance,
+        ));
     }
     // A cloud has as many repetitions in all as its centre, and more where it has many points.
     let (points, usual_share) = ((2 * size * COPIES) as f64, (size as f64 / 4.0).clamp(1.0, 3.0));
@@ -271,7 +299,7 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
     let mut left = how.allowance * if context.effort.final_repetitions.is_some() { 1.0 } else { 1.0 - FINAL_SHARE };
     let mut repetitions = descent
         .repetitions_for(problem, FIRST_NOISE / crowding(size).powi(2))
-        .max(1024.0)
+        .max(least)
         .min(FIRST_SHARE * how.allowance / (price * (1.0 + cloud_share)));
     let mut refiner = Refiner {
         context,
@@ -281,13 +309,14 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         best: None,
         radius: RADII[0],
         is_open: false,
+        cloud_variance: 0.0,
     };
     let mut needed = f64::INFINITY;
     for pass in 0..MOST_PASSES {
         let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
         let reach = refiner.reach(for_point);
         if pass <= SHAPING_PASSES
-            || reach < refiner.survey.reach / 2.0
+            || !(0.5..=2.0).contains(&(reach / refiner.survey.reach))
             || !refiner.survey.covers(&refiner.descent.centre)
         {
             if pass > 0 {
@@ -302,17 +331,18 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         let (measured, cloud) = (measured?, cloud?);
         left -= price * ((FINAL_PARTS * for_part) as f64 + points * for_point as f64);
         let stands = refiner.stands(measured.as_ref());
-        let Some((Place { pooled, .. }, _)) = &refiner.last else { return Ok(None) };
+        let Some((Place { pooled, .. }, _)) = &refiner.last else { return Ok((None, how.allowance - left)) };
         if let Some(at) = measured.filter(|_| stands) {
             let variance = if at.variance() > 0.0 { at.variance() } else { cloud.variance() };
             (refiner.descent.loss, refiner.descent.variance, price) = (at.loss, variance, at.price);
         }
+        refiner.cloud_variance = cloud.variance();
         refiner.survey.add(cloud, &pooled.residuals);
         let jacobian = refiner.survey.jacobian(problem.rounding());
         refiner.is_open = crowding(size) > 1.0 && !jacobian.flat.is_empty();
         let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
         let (unit, had) = (problem.chi2_unit(refiner.descent.loss.squares), pooled.repetitions);
-        needed = had * remainder.noise_ratio(problem) / SMALL;
+        needed = had * remainder.noise_ratio(problem) / SMALL[0];
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
 
@@ -336,13 +366,19 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
         }
         // Precision is wasted on a point that is about to move far.
         let most = if is_far && change > FAR * remainder.after.noise() { GROWTH[0] } else { GROWTH[1] };
-        repetitions = (1.1 * (wanted - had)).clamp(GROWTH[0] * repetitions, most * repetitions);
+        // One that seems precise and still moves is noisier than it seems.
+        let more = if is_precise { 1.5 * repetitions } else { 1.1 * (wanted - had) };
+        repetitions = more.clamp(GROWTH[0] * repetitions, most * repetitions);
         // Two passes of like size are worth more than a large one that leaves nothing to correct it.
         let passes_to_come =
             FEWEST_PASSES.saturating_sub(pass).max(if affordable > 4.0 * repetitions.min(had) { 2 } else { 1 });
         repetitions = repetitions.min(affordable.max(0.0) / passes_to_come as f64);
     }
-    let repetitions = ((left.max(0.0) + FINAL_SHARE * how.allowance) / price).min((needed / 2.0).max(1024.0));
+    let for_the_test = refiner.descent.repetitions_for(problem, TEST_NOISE * (problem.count() as f64).sqrt());
+    let wanted = (needed / 2.0).max(FEWEST_REPETITIONS).max(if problem.has_sigma() { for_the_test } else { 0.0 });
+    let repetitions = ((left.max(0.0) + FINAL_SHARE * how.allowance) / price).min(wanted);
+    let spent = (1.0 - FINAL_SHARE) * how.allowance - left + repetitions * price;
+    let spent = spent.max(2.0 * repetitions * price);
     for _ in 0..2 {
         let measured = measure_finally(context, &refiner.descent, how.seeds, repetitions).await?;
         let may_repeat = context.effort.final_repetitions.is_some() || context.left() > repetitions * price;
@@ -350,14 +386,14 @@ async fn refine_under_noise(context: &Context, descent: Descent, how: Refinement
             && let Some(better) = refiner.go_back_from(at, may_repeat.then_some((how.seeds, repetitions))).await?
         {
             let pooled = Pooled::of(&better);
-            return Ok(Some(estimate_of(context, refiner.descent, better, &pooled, Some(&refiner.survey))));
+            return Ok((Some(estimate_of(context, refiner.descent, better, &pooled, Some(&refiner.survey))), spent));
         }
         let carried = refiner.last.as_ref().map(|(_, carried)| carried);
         if let Some((measured, carried)) = measured.zip(carried) {
             let pooled = Pooled::of(&measured).joined(carried);
-            return Ok(Some(estimate_of(context, refiner.descent, measured, &pooled, Some(&refiner.survey))));
+            return Ok((Some(estimate_of(context, refiner.descent, measured, &pooled, Some(&refiner.survey))), spent));
         }
         refiner.stands(None);
     }
-    Ok(None)
+    Ok((None, spent))
 }

@@ -13,7 +13,7 @@ use super::descent::{Descent, by_loss, keep_distinct};
 use super::magnitudes::Magnitudes;
 use super::noisy;
 use super::population::{Population, shape_for};
-use super::proposals::{best_for_each_group, best_of};
+use super::proposals::{best_for_each_group, best_of, redrawn_for_groups};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::fit::evaluate::Purpose;
@@ -57,6 +57,8 @@ const DEARER: f64 = 8.0;
 const MOST_RETIRED: usize = 48;
 /// A descent from far afield starts from the best of this many random points.
 const SAMPLES_A_START: usize = 6;
+/// The share of what is left of a round with which many groups scan their own parameters, and the most values of each.
+const REGROUPING: (f64, usize) = (0.1, 128);
 /// Where the best fit explains less than half of the data's variance, any two points look alike, and this many rounds
 /// must agree.
 const ROUNDS_ON_A_PLATEAU: u64 = 4;
@@ -226,12 +228,8 @@ impl Halving {
         candidates.extend(best_of(context, sample.collect(), afield, first).await?);
         if layout.has_many_groups(&context.problem) {
             let regroup = |(turn, values): (u64, Vec<f64>)| {
-                best_for_each_group(
-                    context,
-                    values,
-                    first,
-                    Philox::new(context.evaluator.seed_for(Purpose::Proposals, self.round), turn, 0),
-                )
+                let random = Philox::new(context.evaluator.seed_for(Purpose::Proposals, self.round), turn, 0);
+                best_for_each_group(context, redrawn_for_groups(&context.problem, &values, 0, random), first)
             };
             candidates = try_join_all((1..).zip(candidates).map(regroup).collect::<Vec<_>>()).await?;
         }
@@ -277,11 +275,29 @@ impl Halving {
         self.running.retain(|descent| !descent.has_failed());
         by_loss(&mut self.running);
         if rung + 1 < RUNGS {
-            self.thin(context, rung + 1)
+            let has_time = rung + 2 < RUNGS && layout.has_many_groups(problem);
+            let regrouped = if has_time { self.regrouped_leader(context, layout, rung).await? } else { None };
+            self.thin(context, rung + 1);
+            self.running.extend(regrouped);
         } else {
             self.end_round(context, layout)
         }
         Ok(())
+    }
+
+    /// Among many groups, one or another will lie at a wrong minimum of its own. So each scans its own parameters, and
+    /// tries what the other descents and rounds have found for it. `None` if that changes nothing.
+    async fn regrouped_leader(&self, context: &Context, layout: &Layout, rung: u32) -> Result<Option<Descent>> {
+        let (problem, repetitions) = (&*context.problem, self.shape[1]);
+        let Some(leader) = self.running.first() else { return Ok(None) };
+        let (values, separate) = (leader.values(problem), problem.slots.iter().filter(|slot| slot.group == Some(0)));
+        let affordable = REGROUPING.0 * (self.round_ends - context.evaluator.used())
+            / (separate.count() as f64 * repetitions as f64 * noisy::price_of(context, leader));
+        let random = Philox::new(context.evaluator.seed_for(Purpose::Proposals, self.round), u64::from(!rung), 0);
+        let mut sets = redrawn_for_groups(problem, &values, (affordable as usize).min(REGROUPING.1), random);
+        sets.extend(self.running[1..].iter().chain(&self.incumbents).map(|other| other.values(problem)));
+        let best = best_for_each_group(context, sets, repetitions).await?;
+        Ok(Some(leader.offshoot(layout.clone(), &best)).filter(|new| !leader.is_near(new, problem)))
     }
 
     /// The field shrinks by one factor before each rung, down to one descent in the last.

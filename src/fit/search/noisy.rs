@@ -35,6 +35,9 @@ const REJECTED: [f64; 2] = [1.4, 4.0];
 /// The same: a gain that counts, and the rise at which a step is still preferred to standing still.
 const GAINED: f64 = 0.42;
 const WORTH_A_STEP: f64 = 0.8;
+/// With so many parameters, some directions are open, and a search may as well follow them to where the noise is low.
+/// With few, that would only drive the size of the noise to its bound.
+const DIMENSIONS_TO_SEEK_QUIET: usize = 9;
 
 /// The points that are tried get this many times the repetitions of a point of the cloud.
 fn boost(dimensions: usize) -> u64 {
@@ -202,8 +205,10 @@ impl Survey<'_> {
 /// One iteration of each descent, with this many repetitions for a point of its cloud.
 pub async fn iterate(context: &Context, descents: Vec<&mut Descent>, repetitions: u64) -> Result<()> {
     let (evaluator, many) = (&context.evaluator, boosted(context, &descents, repetitions));
+    let dimensions = most_dimensions(&context.problem, descents.iter().map(|one| &**one));
+    let seeks_quiet = evaluator.is_searching && dimensions >= DIMENSIONS_TO_SEEK_QUIET;
     let surveys = survey(context, descents, [repetitions, many]).await?;
-    evaluator.for_all(surveys, true, |survey| survey.advance(many, evaluator.is_searching)).map(drop)
+    evaluator.for_all(surveys, true, |survey| survey.advance(many, seeks_quiet)).map(drop)
 }
 
 /// Spends this many repetitions on each descent to remove the noise that its last steps followed. One slope is used

@@ -6,7 +6,7 @@ use super::magnitudes::Magnitudes;
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::Trial;
-use crate::fit::problem::Layout;
+use crate::fit::problem::{Layout, Problem};
 use crate::rng::Philox;
 
 /// Of a model with many parameters, only this many exchanges are tried.
@@ -67,19 +67,29 @@ pub async fn best_of(context: &Context, sets: Vec<Vec<f64>>, count: usize, repet
     Ok(ranked.into_iter().take(count).map(|(_, point)| point.values).collect())
 }
 
-/// Draws the groups' own values anew several times, and gives each group those that fit it best.
-pub async fn best_for_each_group(
-    context: &Context,
-    mut values: Vec<f64>,
-    repetitions: u64,
-    mut random: Philox,
-) -> Result<Vec<f64>> {
-    let (problem, magnitudes) = (&*context.problem, Magnitudes::new(&context.problem));
-    let redraw = |_| {
-        let each = problem.slots.iter().zip(&values).zip(magnitudes.draw(problem, &mut random));
-        each.map(|((slot, &old), new)| if slot.group.is_some() { new } else { old }).collect::<Vec<_>>().into()
-    };
-    let points: Vec<Point> = [values.clone().into()].into_iter().chain((0..DRAWS_FOR_GROUPS).map(redraw)).collect();
+/// `values`, and the same with the groups' own values drawn anew: all of them, and then one parameter at a time, at
+/// `scanned` values spread over its range.
+pub fn redrawn_for_groups(problem: &Problem, values: &[f64], scanned: usize, mut random: Philox) -> Vec<Vec<f64>> {
+    let (magnitudes, mut sets) = (Magnitudes::new(problem), vec![values.to_vec()]);
+    for _ in 0..DRAWS_FOR_GROUPS {
+        let each = problem.slots.iter().zip(values).zip(magnitudes.draw(problem, &mut random));
+        sets.push(each.map(|((slot, &old), new)| if slot.group.is_some() { new } else { old }).collect());
+    }
+    for first in problem.slots.iter().filter(|slot| slot.group == Some(0)) {
+        for step in 0..scanned {
+            let new =
+                magnitudes.for_turn(1).value(&first.axis, (step as f64 + random.uniform_double()) / scanned as f64);
+            let each = problem.slots.iter().zip(values);
+            sets.push(each.map(|(slot, &old)| if slot.parameter == first.parameter { new } else { old }).collect());
+        }
+    }
+    sets
+}
+
+/// The first of these parameter sets, in which each group has the values of its own that fit it best among them all.
+pub async fn best_for_each_group(context: &Context, sets: Vec<Vec<f64>>, repetitions: u64) -> Result<Vec<f64>> {
+    let (problem, mut values) = (&*context.problem, sets[0].clone());
+    let points: Vec<Point> = sets.into_iter().map(Point::from).collect();
     let trials = context.evaluator.evaluate(&points, points.len(), repetitions).await?;
     for (group, block) in Layout::free(problem).blocks(problem).iter().enumerate() {
         let squares = |trial: &Trial| {
