@@ -52,6 +52,7 @@ pub const SOURCES: &[(&str, &str)] = &embed![
     "steering.cuh",
     "summary.cuh",
     "time_slice.cuh",
+    "user/cells.cuh",
     "user/counts.cuh",
     "user/curand.cuh",
     "user/host.h",

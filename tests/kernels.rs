@@ -46,7 +46,11 @@ fn the_example_and_test_models_compile_in_both_precisions() -> Result<(), String
             model.program()
         })
     });
-    let programs: Vec<Program> = programs.collect();
+    let mut programs: Vec<Program> = programs.collect();
+    programs.extend([
+        Program { counts_cells: true, ..programs[0].clone() },
+        Program { packs_sets: true, ..programs[0].clone() },
+    ]);
     assert!(programs.len() >= 16);
     compile_all(programs, &[(9, 0)]).map(drop)
 }

@@ -13,6 +13,7 @@ use swarmfit::array::distance::{self, Metric};
 use swarmfit::array::kmeans::{self, ClusterDistance};
 use swarmfit::array::{Points, Real, gru};
 use swarmfit::backend::Summary;
+use swarmfit::backend::cells::{Branch, Node};
 use swarmfit::backend::compile::{MAIN_FILE, Precision, Program};
 use swarmfit::backend::cpu::protocol::{Header, Record, Request};
 use swarmfit::backend::gpu::arguments::{
@@ -88,9 +89,13 @@ fn user_program(text: &str) -> Program {
 
 fn job() -> String {
     [
-        mirror!(Job as "Job": times, input, data, data_starts, schedule, parameters, seeds, tables, values, summaries,
+        mirror!(Job as "Job": times, input, data, data_starts, schedule, cell_nodes, cell_branches,
+            parameters, seeds, tables, values, summaries,
             faults, cancel, slicing, first_repetition, work_limit, unrecorded, repetitions_before, repetitions, first_set, sets,
-            parameter_stride, outputs, channels, input_samples, input_channels, arrays, input_density, repetition_step),
+            parameter_stride, outputs, channels, input_samples, input_channels, arrays, input_density, repetition_step,
+            cells, cell_trees),
+        mirror!(Node as "CellNode": slopes, value, is_soft, first_branch, branches),
+        mirror!(Branch as "CellBranch": position, child, padding),
         mirror!(Cancel as "Cancel": flag, last_look),
         mirror!(Slicing as "Slicing": clock, is_pending, nanoseconds, is_resumed),
         mirror!(Needs as "Needs": table_bytes, sites),

@@ -156,11 +156,17 @@ fn every_kernel_runs(backend: Backend) {
         })
     };
     let lattice = format!("#define COUNTER 4\n#define LENGTH 9\n{}", include_str!("models/ising.cu"));
+    let channel = own(include_str!("../matlab/examples/models/ion_channel.cu"), 5);
+    let opening = [0.5, 0.4, 20.0, 0.01, -80.0];
+    // So many sets of few repetitions share their warps.
+    let packed = channel.simulate(&opening.repeat(9000), &Sampling::new(1, 3), &on(backend), NEVER).unwrap();
+    assert!(packed.mean.iter().all(|mean| mean.is_finite()));
     for (model, point) in [
         (twitch(Method::Exact, 24), &SET_D[..]),
         (twitch(Method::FixedStep, 4), &SET_D),
         (own(&lattice, 4), &[1.3, 0.8, 0.6, 0.5]),
-        (own(include_str!("../matlab/examples/models/ion_channel.cu"), 5), &[0.5, 0.4, 20.0, 0.01, -80.0]),
+        (channel.counting(common::some_cells()).unwrap(), &opening),
+        (channel, &opening),
     ] {
         let run = |launch: Launch| model.simulate(&point.repeat(2), &Sampling::new(1, 1100), &launch, NEVER).unwrap();
         let (fused, apart) = (run(on(backend)), run(Launch { streams: Some(2), block_size: Some(96), ..on(backend) }));

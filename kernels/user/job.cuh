@@ -39,11 +39,13 @@ struct Job {
   const real* data;
   const u32* data_starts;  // of each array, and the end of the last
   const void* schedule;    // only for a lattice
+  const struct CellNode* cell_nodes;  // these two only where repetitions are counted into cells
+  const struct CellBranch* cell_branches;
   const real* parameters;
   const u64* seeds;
   char* tables;
   real* values;        // for each group: outputs x channels, and then the work, each for GROUP repetitions
-  Summary* summaries;  // for each group, one for each such value
+  Summary* summaries;  // for each group, one for each such value, or else for each cell and the work
   u64* faults;
   Cancel cancel;
   Slicing slicing;
@@ -54,6 +56,7 @@ struct Job {
   u32 outputs, channels, input_samples, input_channels, arrays;
   float input_density;  // samples for each unit of time, to guess an index
   u32 repetition_step;  // how many repetitions after the one before it each parameter set starts
+  u32 cells, cell_trees;
 };
 
 // What a compiled model asks of its host. Mirrors backend::job::Needs.
@@ -64,7 +67,8 @@ struct Needs {
 // Mirrors backend::job::Fault.
 enum Fault : u32 {
   WORK_LIMIT = 1, BAD_DRAW, BAD_LATTICE, DIVISION_BY_ZERO,
-  OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, ARRAY_INDEX, NO_STEADY_STATE, CANCEL
+  OUTPUT_INDEX, OUTPUT_CHANNEL, INPUT_CHANNEL, DATA_ARRAY, DATA_INDEX, ARRAY_INDEX, NO_STEADY_STATE, CANCEL,
+  NOT_FINITE
 };
 
 // A fault's word holds 4 bits of kind and 30 of the index at fault.

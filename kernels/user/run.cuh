@@ -1,5 +1,6 @@
 // Runs a user's setup for a parameter set, and their model for a group of repetitions, on either back end.
 #pragma once
+#include "user/cells.cuh"
 #include "user/input.cuh"
 #include "user/output.cuh"
 #include "user/rng.cuh"
@@ -60,9 +61,34 @@ struct Runner {
     out.close(rng.stream().offset());
   }
 
-  // Summarises the values from `first` on, `step` apart, of a group that starts at `first_repetition`.
-  __device__ __forceinline__ static void summarize_group(const Job& job, u32 first_repetition, const real* values,
+#ifdef SWARMFIT_COUNTS_CELLS
+  __device__ static u32 summaries_of(const Job& job) { return job.cells + 1; }
+
+  __device__ __forceinline__ static void wait_for_group() {
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+  }
+
+  // As below, for the share of the repetitions in each cell. The caller also counts those from `first` on.
+  __device__ __forceinline__ static void summarize_group(Watch watch, u32 first_repetition, const real* values,
                                                          Summary* summaries, u32 first, u32 step) {
+    const Job& job = watch.job;
+    const u32 count = min(job.repetitions - first_repetition, GROUP);
+    for (u32 cell = first; cell < job.cells; cell += step) summaries[cell] = Summary{0, 0};
+    wait_for_group();
+    for (u32 lane = first; lane < count; lane += step) CellCounter(watch, values + lane, summaries).count();
+    wait_for_group();
+    for (u32 cell = first; cell < job.cells; cell += step) CellCounter::finish(summaries[cell], count);
+    if (first == 0) summaries[job.cells] = summarize(values + (values_of(job) - 1) * GROUP, count);
+  }
+#else
+  __device__ static u32 summaries_of(const Job& job) { return values_of(job); }
+
+  // Summarises the values from `first` on, `step` apart, of a group that starts at `first_repetition`.
+  __device__ __forceinline__ static void summarize_group(Watch watch, u32 first_repetition, const real* values,
+                                                         Summary* summaries, u32 first, u32 step) {
+    const Job& job = watch.job;
     u32 count = job.repetitions - first_repetition;
 #pragma unroll 1
     for (u32 value = first; value < values_of(job); value += step) {
@@ -70,6 +96,7 @@ struct Runner {
       summaries[value] = count >= GROUP ? summarize(row, GROUP) : summarize(row, count);
     }
   }
+#endif
 
 #ifdef __CUDA_ARCH__
   // A thread handles a parameter set.
@@ -111,12 +138,11 @@ struct Runner {
     u32 lane = repetition % GROUP, group = set * ((job.repetitions - 1) / GROUP + 1) + repetition / GROUP;
     if (repetition - lane >= job.repetitions || !job.slicing.admits(group)) return;
     watch.check(0);
-    u64 first_value = (u64)group * values_of(job);
-    real* values = job.values + first_value * GROUP;
+    real* values = job.values + (u64)group * values_of(job) * GROUP;
     if (repetition < job.repetitions) repeat(watch, set, repetition, table, values + lane);
     // A lane that was stopped has left. Its parameter set has failed, so the summaries do not matter then.
     __syncwarp();
-    summarize_group(job, repetition - lane, values, job.summaries + first_value, lane, GROUP);
+    summarize_group(watch, repetition - lane, values, job.summaries + (u64)group * summaries_of(job), lane, GROUP);
   }
 #endif
 #else
@@ -128,7 +154,7 @@ struct Runner {
     for (u32 lane = 0, repetition = group * GROUP; lane < GROUP && repetition < job.repetitions; lane++, repetition++) {
       repeat(Watch{job}, 0, repetition, table_for(job, 0), job.values + lane);
     }
-    summarize_group(job, group * GROUP, job.values, job.summaries, 0, 1);
+    summarize_group(Watch{job}, group * GROUP, job.values, job.summaries, 0, 1);
   }
 #endif
 };

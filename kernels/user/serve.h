@@ -7,7 +7,7 @@ namespace swarmfit {
 
 // Mirrors backend::cpu::protocol::Request. The seeds of the task's parameter sets follow, and then their values.
 struct Request {
-  Job job;  // its first five addresses are offsets into the constants
+  Job job;  // its first seven addresses are offsets into the constants
   // Tells this call's first parameter set from those of all other calls. The next sets have the next numbers.
   u64 first_set_id;
   u32 first_group, end_group;  // counted from the start of the first set
@@ -38,13 +38,14 @@ class Server {
  public:
   static void serve(const Request& request, const Services& services) {
     Job job = request.job;
-    const u64 values = Runner::values_of(job), summary_bytes = values * sizeof(Summary);
+    const u64 values = Runner::values_of(job), summary_bytes = Runner::summaries_of(job) * sizeof(Summary);
     Scratch& scratch = *(Scratch*)services.scratch(sizeof(Scratch) + summary_bytes + values * GROUP * sizeof(real));
     locate(job.times, services), locate(job.input, services), locate(job.data, services);
     locate(job.data_starts, services), locate(job.schedule, services);
+    locate(job.cell_nodes, services), locate(job.cell_branches, services);
     job.tables = scratch.table;
     job.summaries = (Summary*)(&scratch + 1);
-    job.values = (real*)(job.summaries + values);
+    job.values = (real*)(job.summaries + Runner::summaries_of(job));
     const u64* seeds = (const u64*)(&request + 1);
     const real* parameters = (const real*)(seeds + job.sets);
 

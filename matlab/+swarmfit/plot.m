@@ -4,6 +4,9 @@ function varargout = plot(varargin)
     %   swarmfit.plot(RESULT) draws a result of swarmfit.fit:
     %   - each experiment's data, with bars of one Sigma, its fit and the fit's 95% band;
     %   - the residuals, data less fit, over Sigma where that was given;
+    %   - with Noise, the quantile residuals in their place, and their normal quantile plot;
+    %   - for samples, each output's histogram under the model's distribution, and below it
+    %     the data's quantiles less the model's;
     %   - the best cost by iteration, with the final cost dashed;
     %   - each free parameter within its bounds, with its interval, the other good
     %     sets and any other minima. An open circle is a value whose status, written

@@ -9,7 +9,7 @@ use super::compile::{Compile, Program};
 use super::summary::{GROUP, RUN, Summary};
 use crate::error::Result;
 
-/// The kernels' argument. Mirrors kernels/user/job.cuh; the first eleven are addresses.
+/// The kernels' argument. Mirrors kernels/user/job.cuh; the first thirteen are addresses.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Job {
@@ -18,6 +18,8 @@ pub struct Job {
     pub data: u64,
     pub data_starts: u64,
     pub schedule: u64,
+    pub cell_nodes: u64,
+    pub cell_branches: u64,
     pub parameters: u64,
     pub seeds: u64,
     pub tables: u64,
@@ -42,9 +44,17 @@ pub struct Job {
     pub input_density: f32,
     /// How many repetitions after the one before it each parameter set starts.
     pub repetition_step: u32,
+    /// Unless these are 0, the results are the shares of the repetitions that fall in each cell.
+    pub cells: u32,
+    pub cell_trees: u32,
 }
 
 impl Job {
+    /// The outputs and the channels of its results.
+    pub(super) fn shape(&self) -> [u32; 2] {
+        if self.cells > 0 { [self.cells, 1] } else { [self.outputs, self.channels] }
+    }
+
     /// The factor from a spread to a variance.
     pub(super) fn per_degree(&self) -> f64 {
         1.0 / f64::from(self.repetitions - 1)
@@ -174,7 +184,7 @@ pub struct Workload<'a> {
     pub program: &'a Program,
     pub compile: Compile,
     pub constants: &'a Constants,
-    /// With its sizes, its repetitions, and offsets into `constants` for its first five addresses.
+    /// With its sizes, its repetitions, and offsets into `constants` for its first seven addresses.
     pub job: Job,
     pub real_bytes: usize,
     /// `job.parameter_stride` reals for each parameter set, which make whole words.
@@ -205,7 +215,7 @@ impl Results<'_> {
         if !totals.iter().fold(true, |finite, total| finite & total.mean.is_finite()) {
             return self.fail(set, Fault::NotFinite);
         }
-        let (outputs, channels, values) = (job.outputs as usize, job.channels as usize, totals.len() - 1);
+        let ([outputs, channels], values) = (job.shape().map(|size| size as usize), totals.len() - 1);
         let per_degree = job.per_degree();
         for channel in 0..channels {
             let (start, own) = (set * values + channel * outputs, || totals[channel..values].iter().step_by(channels));
@@ -222,6 +232,11 @@ impl Results<'_> {
 impl Workload<'_> {
     /// The number of summaries of a parameter set.
     pub(super) fn values(&self) -> usize {
+        self.job.shape().iter().product::<u32>() as usize + 1
+    }
+
+    /// The number of values that a repetition leaves: its outputs, and its work.
+    pub(super) fn recorded(&self) -> usize {
         self.job.outputs as usize * self.job.channels as usize + 1
     }
 
@@ -235,7 +250,8 @@ impl Workload<'_> {
         let job = self.job;
         let [times, input, data, data_starts, schedule] =
             [job.times, job.input, job.data, job.data_starts, job.schedule].map(|offset| constants + offset);
-        Job { times, input, data, data_starts, schedule, ..job }
+        let [cell_nodes, cell_branches] = [job.cell_nodes, job.cell_branches].map(|offset| constants + offset);
+        Job { times, input, data, data_starts, schedule, cell_nodes, cell_branches, ..job }
     }
 
     /// Cuts the batch into passes, so that memory stays bounded. A pass is some whole parameter sets, or whole runs of

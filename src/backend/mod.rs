@@ -2,6 +2,7 @@
 
 mod abandon;
 mod buffer_pool;
+pub mod cells;
 pub mod cluster;
 pub mod compile;
 pub mod cpu;

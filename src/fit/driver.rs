@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 
 use super::evaluate::{Evaluator, History, MergedRequest, Progress, Request, SimulationQueue, simulate_round};
-use super::inference::{Comparison, FitResult, bootstrap, compare, pipeline};
-use super::objective::{CostQueue, LeastSquares, Objective, UserCost};
+use super::inference::{Comparison, FitResult, Histogram, SampleView, bootstrap, compare, pipeline};
+use super::objective::{CostQueue, Deviance, LeastSquares, Objective, UserCost};
 use super::options::FitOptions;
 use super::problem::{Experiment, Problem};
 use super::queue::Ticket;
@@ -65,6 +65,7 @@ impl Fit {
         let (simulation_queue, cost_queue) = (SimulationQueue::new(), CostQueue::new());
         let objective: Arc<dyn Objective> = match options.custom_cost {
             true => Arc::new(UserCost(cost_queue.clone())),
+            false if problem.has_likelihood() => Arc::new(Deviance),
             false => Arc::new(LeastSquares),
         };
         let evaluator = Evaluator::new(Arc::new(problem), objective, &options, backend, simulation_queue.clone());
@@ -180,12 +181,30 @@ impl Fit {
         lock(&self.history).seen.history.clone()
     }
 
-    /// For each experiment, that of the best point so far; NaN while there is none.
+    /// For each experiment, that of the best point so far. It is NaN while there is none, and for samples until the end.
     pub fn best_predictions(&self) -> Vec<Vec<f64>> {
         match self.result() {
             Ok(result) => result.best.curves.iter().map(|curve| curve.prediction.clone()).collect(),
-            Err(_) => lock(&self.history).seen.predictions.clone(),
+            Err(_) => {
+                let (problem, mut all) = (self.problem(), lock(&self.history).seen.predictions.clone());
+                for at in (0..all.len()).filter(|&at| problem.targets[at].samples().is_some()) {
+                    all[at] = vec![f64::NAN; problem.experiments[at].model.values()];
+                }
+                all
+            }
         }
+    }
+
+    /// For each experiment, any samples under the model at the best point so far. It simulates a few repetitions.
+    pub fn best_histograms(&self, interrupt: Interrupt) -> Result<Vec<Vec<Histogram>>> {
+        const REPETITIONS: u64 = 4096;
+        if let Ok(result) = self.result() {
+            return Ok(result.histograms.clone());
+        }
+        let (point, _) = self.best();
+        let of_experiment = |at| SampleView::new(&self.evaluator, at, &point, REPETITIONS, interrupt);
+        let views = (0..self.problem().experiments.len()).map(of_experiment);
+        views.map(|view| Ok(view?.map_or(Vec::new(), |view| view.histograms))).collect()
     }
 
     /// The best point so far and its cost, which luck flatters until there is a result.

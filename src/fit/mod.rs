@@ -23,9 +23,9 @@ mod search;
 pub use driver::{Fit, Outcome};
 pub use evaluate::{Progress, Request};
 pub use inference::{
-    Bootstrap, Candidate, Comparison, Completion, Estimates, FitResult, Fitted, GoodSet, Identifiability, Minimum,
-    Notes, ParameterProfile, Prediction, Uncertainty, Verdict,
+    Bootstrap, Candidate, Comparison, Completion, Estimates, FitResult, Fitted, GoodSet, Histogram, Identifiability,
+    Minimum, Notes, ParameterProfile, Prediction, Uncertainty, Verdict,
 };
 pub use options::{FitOptions, Start, starts_of_rows};
-pub use problem::{Alignment, Experiment, Nuisance, Problem, Realizations, Sigma, shared_parameters};
+pub use problem::{Alignment, Experiment, Noise, Nuisance, Observed, Problem, Realizations, Sigma, shared_parameters};
 pub use search::Exit;

@@ -10,6 +10,7 @@ use super::filament;
 use super::protocol::Plan;
 use super::simulator::Simulator;
 use super::simulator::user::{self, UserModel};
+use crate::backend::cells::Cells;
 use crate::backend::compile::{Compile, Precision, Program};
 use crate::backend::{Device, RunFacts};
 use crate::error::{Result, Status, Warning};
@@ -138,14 +139,14 @@ impl Model {
     pub fn times(&self) -> &[f64] {
         match &self.definition {
             Definition::Filament(filament) => filament.output_times(),
-            Definition::User(user) => &user.times,
+            Definition::User(user) => user.cells.as_ref().map_or(&user.times, |cells| &cells.numbers),
         }
     }
 
     pub fn channels(&self) -> usize {
         match &self.definition {
-            Definition::Filament(_) => 1,
-            Definition::User(user) => user.channels,
+            Definition::User(user) if user.cells.is_none() => user.channels,
+            _ => 1,
         }
     }
 
@@ -180,6 +181,12 @@ impl Model {
     /// The same model with its outputs at other times. It must be timed.
     pub fn at_times(&self, times: &[f64]) -> Result<Self> {
         self.rebuilt(Some(times), self.compile())
+    }
+
+    /// The same model with an output for each cell: the chance that a repetition falls in it. It must be a user's.
+    pub fn counting(&self, cells: Arc<Cells>) -> Result<Self> {
+        let Definition::User(plain) = &self.definition else { unreachable!("only a user's model is given samples") };
+        Self::of_user(user::Settings { cells: Some(cells), ..(**plain).clone() }, self.parameters.clone())
     }
 
     pub fn compiled_as(&self, compile: Compile) -> Result<Self> {

@@ -234,3 +234,16 @@ pub fn assert_moments(found: &Simulation, index: usize, [mean, variance, kurtosi
     let error = variance * ((kurtosis - 1.0 + 2.0 / n) / n).sqrt();
     assert_near(found.variance[index], variance, 4.5 * error + 1e-6 * variance, format!("variance {index}"));
 }
+
+/// Two trees of cells for a model with two outputs in each of two channels. One has three levels, of both kinds.
+pub fn some_cells() -> std::sync::Arc<swarmfit::backend::cells::Cells> {
+    use swarmfit::backend::cells::{Branch, Cells, LEAF, Node};
+    let node = |value, is_soft, slopes, first_branch| Node { slopes, value, is_soft, first_branch, branches: 3 };
+    let nodes =
+        vec![node(1, 1, [0.0; 2], 0), node(2, 0, [0.0; 2], 3), node(0, 1, [0.5, 0.0], 6), node(3, 1, [0.1, -0.3], 9)];
+    let children =
+        [LEAF, LEAF + 1, LEAF + 2, LEAF + 3, 2, LEAF + 4, LEAF + 5, 3, LEAF + 6, LEAF + 7, LEAF + 8, LEAF + 9];
+    let branch = |(at, child)| Branch { position: [-0.4, 0.2, 0.9][at % 3], child, padding: 0 };
+    let branches = children.into_iter().enumerate().map(branch).collect();
+    Cells { nodes, branches, trees: 2, numbers: (0..10).map(f64::from).collect() }.into()
+}

@@ -14,6 +14,15 @@ function the_worked_example_goes_from_raw_files_to_a_figure()
                'env -u DISPLAY');
 end
 
+function the_examples_of_samples_hold_their_true_values()
+    need_program('gnuplot');
+    for example = {'fit_single_cells', 'fit_decisions'; '[0.6; 1.2; 30]', '[1.2; 1; 0.6; 0.3]'}
+        % Three standard errors are three quarters of an interval.
+        run_octave(sprintf('%s; assert_near(result.x'', %s, 0.75 * diff(result.ci, 1, 2)); assert(result.reliable);', ...
+                           example{:}), 'env -u DISPLAY');
+    end
+end
+
 function the_swarm_by_hand_finds_a_good_fit()
     % The twitch peaks at 0.14.
     run_octave('rand(''twister'', 1); swarm_by_hand; assert(best_cost < 0.01);');

@@ -1,6 +1,7 @@
 //! Users' own models on both back ends.
 
 mod averaging;
+mod cells;
 #[path = "../common/mod.rs"]
 mod common;
 mod examples;
@@ -26,6 +27,8 @@ fn main() {
             averaging::divergent_code_may_record_in_any_order,
             averaging::shape_batch_and_compile_mode_change_no_bit,
             averaging::a_batch_of_many_passes_loses_nothing,
+            cells::cells_hold_the_shares_of_the_repetitions,
+            cells::a_lattice_is_counted_too,
             language::inputs_are_interpolated_and_data_are_read,
             language::setup_fills_a_table_for_each_set,
             language::record_until_follows_its_plain_rule,

@@ -24,6 +24,8 @@ pub struct Program {
     pub record_cursors: Option<u32>,
     /// Whether a warp of a user's model runs several parameter sets.
     pub packs_sets: bool,
+    /// Whether its repetitions are counted into cells.
+    pub counts_cells: bool,
 }
 
 impl Program {
@@ -34,7 +36,7 @@ impl Program {
     pub const WORKER: Self = Self::built_in("user/worker.cpp", c"main", Vec::new());
 
     pub const fn built_in(file: &'static str, entry: &'static CStr, sizes: Vec<(&'static str, u32)>) -> Self {
-        Self { file, entry, sizes, user: None, record_cursors: None, packs_sets: false }
+        Self { file, entry, sizes, user: None, record_cursors: None, packs_sets: false, counts_cells: false }
     }
 
     pub fn of_user(code: Arc<UserCode>, sizes: Vec<(&'static str, u32)>, channels: u32) -> Self {
@@ -46,6 +48,7 @@ impl Program {
             user: Some(code),
             record_cursors,
             packs_sets: false,
+            counts_cells: false,
         }
     }
 
@@ -63,6 +66,9 @@ impl Program {
         main.extend(self.record_cursors.map(|count| format!("#define SWARMFIT_RECORD_CURSORS {count}\n")));
         if self.packs_sets {
             main += "#define SWARMFIT_PACKS_SETS\n";
+        }
+        if self.counts_cells {
+            main += "#define SWARMFIT_COUNTS_CELLS\n";
         }
         let mut texts: Vec<_> = SOURCES.iter().map(|&(name, text)| (name.into(), text.into())).collect();
         if let Some(user) = &self.user {

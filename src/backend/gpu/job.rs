@@ -42,7 +42,8 @@ impl Gpu {
         results: &mut Results,
     ) -> Result<RunFacts> {
         let mut build = self.build(workload.program, workload.compile)?;
-        let has_many_sets = workload.seeds.len() >= SETS_TO_PACK * self.description.multiprocessors as usize;
+        let has_many_sets =
+            workload.seeds.len() >= SETS_TO_PACK * self.description.multiprocessors as usize && workload.job.cells == 0;
         let has_room = 2 * workload.job.repetitions <= WARP && build.code.needs.sites == 0 && launch.streams.is_none();
         let program = &Program { packs_sets: has_many_sets && has_room, ..workload.program.clone() };
         let workload = &Workload { program, ..*workload };
@@ -108,7 +109,8 @@ impl Gpu {
     ) -> Result<Shape> {
         let (values, packs_sets) = (workload.values(), workload.program.packs_sets);
         let sets_a_warp = if packs_sets { (WARP / workload.job.repetitions) as usize } else { 1 };
-        let (row_bytes, warp_bytes) = (values * size_of::<Summary>(), values * GROUP as usize * workload.real_bytes);
+        let (row_bytes, warp_bytes) =
+            (values * size_of::<Summary>(), workload.recorded() * GROUP as usize * workload.real_bytes);
         let sharers = if launch.overlaps { Launch::MAX_OVERLAPPING } else { 1 };
         let capacity = MAX_SCRATCH_BYTES.min(self.description.memory / 8) as usize / sharers;
         let most_tables = MAX_TABLE_BYTES / kernel.needs.table_bytes.max(1) as usize;

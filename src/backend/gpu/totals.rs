@@ -103,10 +103,10 @@ impl Gpu {
             means,
             variances: if variances < end { variances } else { 0 },
             per_degree: outcome.per_degree,
-            outputs: job.outputs,
-            channels: job.channels,
+            outputs: job.shape()[0],
+            channels: job.shape()[1],
         };
-        let threads = (job.outputs * job.channels).min(8 * WARP).next_multiple_of(WARP);
+        let threads = (finish.outputs * finish.channels).min(8 * WARP).next_multiple_of(WARP);
         // SAFETY: the kernel takes one `Finish`; the rest is the caller's promise.
         unsafe { self.function(&Program::FINISH)?.launch(&self.main, [job.sets, 1], threads, 0, &[finish])? };
         let words = match outcome.needs_a_copy() {

@@ -4,10 +4,12 @@ use std::ffi::c_char;
 use std::mem::offset_of;
 use std::ptr::null;
 
-use crate::capi::boundary::{Versioned, array, borrow, guarded, text};
+use strum::VariantArray;
+
+use crate::capi::boundary::{Versioned, array, borrow, guarded, text, variant};
 use crate::capi::model::swarmfit_model;
 use crate::error::{Result, Status, check_count};
-use crate::fit::{Experiment, Nuisance, Realizations, Sigma};
+use crate::fit::{Experiment, Noise, Nuisance, Observed, Realizations, Sigma};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -33,6 +35,14 @@ pub struct swarmfit_experiment {
     pub replicate_count: u64,
     /// How many runs of the model the data are the mean of: from 1 to INFINITY, NAN to infer it, or 0 for the default.
     pub realizations: f64,
+    /// A swarmfit_observed. Samples have a column for each of the model's outputs, one column after another, and `count`
+    /// is that of all their values.
+    pub observed: i32,
+    /// A swarmfit_noise.
+    pub noise: i32,
+    /// What binomial or multinomial counts are out of: no value, one, or one for each value of the data.
+    pub trials: *const f64,
+    pub trial_count: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -55,6 +65,10 @@ pub(super) const BLANK: swarmfit_experiment = swarmfit_experiment {
     replicates: null(),
     replicate_count: 0,
     realizations: 0.0,
+    observed: 0,
+    noise: 0,
+    trials: null(),
+    trial_count: 0,
 };
 
 #[unsafe(no_mangle)]
@@ -89,6 +103,9 @@ impl swarmfit_experiment {
                     each if self.sigma_count <= self.count => Sigma::Each(each.into()),
                     all => Sigma::Covariance(all.into()),
                 },
+                observed: variant(self.observed, Observed::VARIANTS, "observed")?,
+                noise: variant(self.noise, Noise::VARIANTS, "noise")?,
+                trials: array(self.trials, self.trial_count, "trials")?.into(),
                 scale: nuisance(self.scale, 0),
                 offset: nuisance(self.offset, 1),
                 delay: nuisance(self.delay, 2),

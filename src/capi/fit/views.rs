@@ -26,7 +26,7 @@ pub struct swarmfit_fit_view {
     /// Measured with fresh seeds.
     pub cost: f64,
     pub cost_se: f64,
-    /// Of the experiments that have a sigma; otherwise NaN.
+    /// Of the experiments that have a sigma or a likelihood; otherwise NaN.
     pub chi_square: f64,
     pub degrees_of_freedom: f64,
     pub p_value: f64,
@@ -36,7 +36,7 @@ pub struct swarmfit_fit_view {
     pub scale: f64,
     pub offset: f64,
     pub delay: f64,
-    /// The length of the next two, and of the data.
+    /// The length of the next two: the model's outputs.
     pub samples: u64,
     pub prediction: *const f64,
     pub prediction_se: *const f64,
@@ -83,6 +83,9 @@ pub struct swarmfit_fit_view {
     pub minima: u64,
     pub minimum_x: *const f64,
     pub minimum_costs: *const f64,
+    /// NaN where the fit maximises no likelihood.
+    pub log_likelihood: f64,
+    pub aic: f64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
@@ -158,6 +161,8 @@ pub unsafe extern "C" fn swarmfit_fit_result(
             minima: result.minima().len() as u64,
             minimum_x: shelf.array(result.minima().into_iter().flat_map(|minimum| minimum.values)),
             minimum_costs: shelf.array(result.minima().iter().map(|minimum| minimum.cost)),
+            log_likelihood: result.ln_likelihood,
+            aic: result.aic,
         });
         described.write_to(view, size, "view")
     })
@@ -184,10 +189,19 @@ pub struct swarmfit_fit_curve_view {
     /// Of each residual with the next.
     pub autocorrelation: f64,
     pub events: f64,
+    /// For each channel: the fitted size of its noise. It and Student's degrees of freedom are NaN unless fitted.
+    pub dispersions: *const f64,
+    pub student_dof: f64,
+    /// Of the data less the prediction, and as long. NaN for normal noise and for samples.
+    pub quantile_residuals: *const f64,
+    /// The number for swarmfit_fit_histogram. Only samples have any.
+    pub histograms: u64,
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_fit_curve_view {}
+unsafe impl Versioned for swarmfit_fit_curve_view {
+    const FIRST_SIZE: usize = offset_of!(Self, dispersions);
+}
 
 /// Experiments count from 0.
 #[unsafe(no_mangle)]
@@ -201,6 +215,7 @@ pub unsafe extern "C" fn swarmfit_fit_curve(
     guarded(|| unsafe {
         let result = borrow_mut(fit, "fit")?.fit.result()?;
         let (curve, at) = (item(&result.best.curves, experiment, "experiment")?, experiment as usize);
+        let (dispersions, student_dof) = &result.dispersions[at];
         let described = swarmfit_fit_curve_view {
             size,
             scale: curve.alignment.scale,
@@ -212,6 +227,65 @@ pub unsafe extern "C" fn swarmfit_fit_curve(
             band: result.uncertainty.as_ref().map_or(null(), |known| known.bands[at].as_ptr()),
             autocorrelation: result.uncertainty.as_ref().map_or(f64::NAN, |known| known.autocorrelations[at]),
             events: result.best.events[at],
+            dispersions: dispersions.as_ptr(),
+            student_dof: *student_dof,
+            quantile_residuals: result.quantile_residuals[at].as_ptr(),
+            histograms: result.histograms[at].len() as u64,
+        };
+        described.write_to(view, size, "view")
+    })
+}
+
+/// One output of samples beside the fitted model's repetitions: in all rows that saw it, or in those that made one choice.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct swarmfit_fit_histogram_view {
+    pub size: usize,
+    /// Counted from 0. The second is that of the choice, or -1, and is followed by its value.
+    pub column: u64,
+    pub given_column: i64,
+    pub given_value: f64,
+    /// That saw the output, whatever they chose.
+    pub rows: u64,
+    /// There is one edge more. Each bin has the share of those rows, and of the repetitions, that fell in it.
+    pub bins: u64,
+    pub edges: *const f64,
+    pub data: *const f64,
+    pub model: *const f64,
+    /// The length of the next two. Quantile k is at the probability (k + 0.5) / quantiles.
+    pub quantiles: u64,
+    pub data_quantiles: *const f64,
+    pub model_quantiles: *const f64,
+}
+
+// SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
+unsafe impl Versioned for swarmfit_fit_histogram_view {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swarmfit_fit_histogram(
+    fit: *mut swarmfit_fit,
+    experiment: u64,
+    index: u64,
+    view: *mut swarmfit_fit_histogram_view,
+    size: usize,
+) -> Status {
+    // SAFETY: the header's rules.
+    guarded(|| unsafe {
+        let all = &borrow_mut(fit, "fit")?.fit.result()?.histograms;
+        let histogram = item(item(all, experiment, "experiment")?, index, "index")?;
+        let described = swarmfit_fit_histogram_view {
+            size,
+            column: histogram.column as u64,
+            given_column: histogram.given.map_or(-1, |(column, _)| column as i64),
+            given_value: histogram.given.map_or(f64::NAN, |(_, value)| value),
+            rows: histogram.rows as u64,
+            bins: histogram.data.len() as u64,
+            edges: histogram.edges.as_ptr(),
+            data: histogram.data.as_ptr(),
+            model: histogram.model.as_ptr(),
+            quantiles: histogram.data_quantiles.len() as u64,
+            data_quantiles: histogram.data_quantiles.as_ptr(),
+            model_quantiles: histogram.model_quantiles.as_ptr(),
         };
         described.write_to(view, size, "view")
     })

@@ -61,6 +61,9 @@ fn identity(evaluator: &Evaluator, options: &FitOptions) -> Result<Identity> {
         Sigma::Each(values) | Sigma::Covariance(values) => values,
     });
     identity.numbers("Sigma", sigmas.copied());
+    identity.numbers("Noise", experiments.iter().map(|one| f64::from(one.noise as u8)));
+    identity.numbers("Observed", experiments.iter().map(|one| f64::from(one.observed as u8)));
+    identity.numbers("Trials", experiments.iter().flat_map(|one| one.trials.iter().copied()));
     for kind in NuisanceKind::ALL {
         let ends = experiments.iter().flat_map(|one| match one.nuisances()[kind] {
             Nuisance::Fixed(value) => [value; 2],
@@ -72,7 +75,6 @@ fn identity(evaluator: &Evaluator, options: &FitOptions) -> Result<Identity> {
     }
     let slots = problem.setups.iter().flat_map(|setup| setup.slots.iter().map(|&slot| slot as f64));
     identity.numbers("Group or Separate", slots);
-    identity.value("Start", &options.starts);
     identity.numbers("Budget", options.budget.map(|budget| budget as f64));
     identity.numbers("Screen or Cost", [options.screens().into(), options.custom_cost.into()]);
     identity.text("Device", evaluator.backend.name());

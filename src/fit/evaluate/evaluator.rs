@@ -35,6 +35,9 @@ pub enum Purpose {
     Checks = 6,
     Proposals = 7,
     Noise = 8,
+    Imitations = 9,
+    Histograms = 10,
+    FineCells = 11,
 }
 
 /// A value for each slot, and the data that it is compared with.

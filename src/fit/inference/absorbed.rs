@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::estimate::{Estimate, inverse_factor};
 use crate::fit::objective::Curve;
-use crate::fit::problem::{NuisanceKind, Problem, Target};
+use crate::fit::problem::{Blur, NuisanceKind, Problem, Target};
 
 /// No range counts as wider than this many units.
 const WIDEST_RANGE: f64 = 1e6;
@@ -45,12 +45,26 @@ fn nuisance_columns(target: &Target, Curve { alignment, prediction }: &Curve) ->
         let after = target.times.partition_point(|&time| time <= now).min(length - 1);
         (prediction[first + after] - prediction[first + before]) / (target.times[after] - target.times[before])
     };
-    let effects: [&dyn Fn(usize) -> f64; 3] = [&|index| prediction[index] - alignment.offset, &|_| 1.0, &slope];
+    let trials = |index: usize| target.trials_at(index);
+    let effects: [&dyn Fn(usize) -> f64; 3] =
+        [&|index| prediction[index] - alignment.offset * trials(index), &trials, &slope];
     let ranges = NuisanceKind::ALL.map(|kind| target.ranges[kind]);
     let fitted = effects.into_iter().zip(ranges).filter(|(_, range)| !range.is_fixed());
     let columns = fitted.map(|(effect, _)| DVector::from_vec(target.whitened(effect)).normalize());
     let columns: Vec<_> = columns.filter(|column| column.iter().all(|value| value.is_finite())).collect();
     DMatrix::from_fn(target.present.len(), columns.len(), |row, column| columns[column][row])
+}
+
+/// The Jacobian J for which J'J is Fisher's information. That of deviance residuals differs for small counts and for
+/// heavy tails.
+pub fn information_slopes(problem: &Problem, curves: &[Curve], slopes: &DMatrix<f64>) -> DMatrix<f64> {
+    let mut slopes = slopes.clone();
+    for ((target, rows), curve) in problem.parts().zip(curves) {
+        for (row, term) in rows.zip(target.terms(&curve.prediction, Blur::NONE)) {
+            slopes.row_mut(row).scale_mut(term.information_over_slope());
+        }
+    }
+    slopes
 }
 
 impl Absorbed {
@@ -67,11 +81,12 @@ impl Absorbed {
         prior.rows_range_mut(size..).copy_from(&flat.transpose());
         let unit =
             problem.chi2_unit(remainder.after.residuals.norm_squared()).max(1e-26 * jacobian.slopes.norm_squared());
-        let factor = inverse_factor(&jacobian.slopes, &(&prior * unit.sqrt()));
+        let slopes = information_slopes(problem, &measured.curves, &jacobian.slopes);
+        let factor = inverse_factor(&slopes, &(&prior * unit.sqrt()));
         let columns =
             problem.targets.iter().zip(&measured.curves).map(|(target, curve)| nuisance_columns(target, curve));
         let nuisances = columns.map(|columns| strong_directions(&columns, 1e-4)).collect();
-        Self { followed: &jacobian.slopes * &factor, prior, unit, factor, nuisances }
+        Self { followed: slopes * &factor, prior, unit, factor, nuisances }
     }
 
     /// At these rows: what the parameters follow, and then the nuisances of these experiments.

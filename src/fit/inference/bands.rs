@@ -35,7 +35,7 @@ pub fn bands(problem: &Problem, estimate: &Estimate, inference: &Inference, mult
             [of_data.rows_range(rows.clone()).into(), of_search.rows_range(rows.clone()).into(), of_nuisances]
         {
             for effect in effects.as_mut_slice().chunks_mut(rows.len()) {
-                target.weights.colour(effect);
+                target.colour(effect, &estimate.measured.curves[experiment].prediction);
                 variances.iter_mut().zip(effect).for_each(|(variance, effect)| *variance += effect.powi(2));
             }
         }

@@ -1,10 +1,15 @@
-//! Fits the means of beats or preparations that are drawn with replacement. It assumes nothing of their noise.
+//! Fits data that are drawn anew: beats, preparations or rows of samples with replacement, which assumes nothing of
+//! their noise, and other data from their fitted likelihood.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 use super::distributions::{SIGNIFICANCE, t_critical};
+use super::estimate::Estimate;
 use super::uncertainty::{Identifiability, Uncertainty};
 use crate::error::{Result, Status, check_count};
 use crate::fit::evaluate::Purpose;
-use crate::fit::problem::{Experiment, Problem, Slot};
+use crate::fit::problem::{Experiment, Problem, Slot, Target};
 use crate::fit::search::converge::converge_precisely;
 use crate::fit::search::{Context, Descent};
 use crate::rng::Philox;
@@ -25,14 +30,25 @@ pub struct Bootstrap {
 
 /// Before any work is done.
 pub fn check(problem: &Problem, resamples: u64) -> Result<()> {
-    problem.experiments.iter().try_for_each(|one| one.check_replicates(resamples > 0))?;
-    let most = MAX_VALUES / problem.experiments.iter().map(|one| one.data.len() as u64).sum::<u64>();
+    problem.experiments.iter().filter(|one| one.is_plain()).try_for_each(|one| one.check_replicates(resamples > 0))?;
+    let most = MAX_VALUES / problem.targets.iter().map(|one| one.data.len() as u64).sum::<u64>();
     check_count(Status::TooLarge, "Bootstrap, for this many values,", resamples, 0..=most)
+}
+
+fn drawn_anew((target, experiment): (&Target, &Experiment), prediction: &[f64], random: &mut Philox) -> Vec<f64> {
+    let Some(likelihood) = target.likelihood.as_ref().filter(|_| !experiment.is_plain()) else {
+        return experiment.resampled(random);
+    };
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(u64::from(random.bits()) << 32 | u64::from(random.bits()));
+    match target.samples() {
+        Some(samples) => samples.counts(&experiment.data, |rows, _| random.random_range(0..rows)),
+        None => likelihood.draw((&target.data, &target.present), prediction, &mut random),
+    }
 }
 
 pub async fn bootstrap(
     context: &mut Context,
-    winner: &Descent,
+    Estimate { descent: winner, measured, .. }: &Estimate,
     uncertainty: &Uncertainty,
 ) -> Result<Option<Bootstrap>> {
     let (problem, count) = (context.problem.clone(), context.options.bootstrap);
@@ -41,8 +57,8 @@ pub async fn bootstrap(
     }
     let resampled = |resample| {
         let mut random = Philox::new(context.evaluator.seed_for(Purpose::Bootstrap, resample), 0, 0);
-        let targets = problem.targets.iter().zip(&problem.experiments);
-        targets.map(|(target, one)| target.clone().with_data(&one.resampled(&mut random))).collect()
+        let each = problem.targets.iter().zip(&problem.experiments).zip(&measured.curves);
+        each.map(|(own, curve)| own.0.clone().with_data(&drawn_anew(own, &curve.prediction, &mut random))).collect()
     };
     context.evaluator.resamples = (0..count).map(resampled).collect();
     let start = |resample| Descent {
@@ -56,7 +72,12 @@ pub async fn bootstrap(
     descents.retain(|descent| descent.loss.squares.is_finite());
 
     // Few replicates spread less than the truth, and their spread is itself uncertain.
-    let fewest = problem.experiments.iter().map(Experiment::replicate_count).min().unwrap_or(0) as f64;
+    let count_of = |(one, target): (&Experiment, &Target)| match &target.likelihood {
+        _ if one.is_plain() => one.replicate_count(),
+        Some(likelihood) if !likelihood.has_known_size() => target.present.len().saturating_sub(winner.dimensions()),
+        _ => target.samples().map_or(usize::MAX, |samples| samples.rows),
+    };
+    let fewest = problem.experiments.iter().zip(&problem.targets).map(count_of).min().unwrap_or(0).max(2) as f64;
     let stretch = (fewest / (fewest - 1.0)).sqrt() * t_critical(SIGNIFICANCE, fewest - 1.0)
         / t_critical(SIGNIFICANCE, f64::INFINITY);
     let is_narrow = |slot: usize| uncertainty.identifiability[slot] == Identifiability::Determined;

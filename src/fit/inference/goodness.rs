@@ -1,10 +1,11 @@
-//! The chi-square test for lack of fit, over the experiments that have a Sigma.
+//! The chi-square test for lack of fit, over the experiments that have a Sigma or a likelihood.
 
 use nalgebra::DVector;
 
 use super::absorbed::{Absorbed, strong_directions};
 use super::distributions::{SIGNIFICANCE, chi2_sf};
 use super::estimate::{Estimate, Pooled};
+use super::linear::Inference;
 use super::noise::Runs;
 use super::reweight::given_count;
 use crate::fit::evaluate::Purpose;
@@ -52,12 +53,20 @@ fn imitated(context: &Context, absorbed: &Absorbed, runs: &Runs, experiment: usi
     [sums.mean(), sums.variance()]
 }
 
-/// `None` without any Sigma, or without degrees of freedom.
-pub fn goodness(context: &Context, estimate: &Estimate, absorbed: &Absorbed, runs: &Runs) -> Option<Goodness> {
+/// `None` if no experiment can be tested, or without degrees of freedom.
+pub fn goodness(context: &Context, estimate: &Estimate, inference: &Inference, runs: &Runs) -> Option<Goodness> {
+    let absorbed = &inference.absorbed;
     let (problem, measured, leverages) = (&context.problem, &estimate.measured, absorbed.leverages(&context.problem));
     let (pooled, count) = (Pooled::of(measured), problem.count() as f64);
     let (mut squares, mut mean, mut variance, mut tested) = (0.0, 0.0, 0.0, Vec::new());
-    for (index, (target, rows)) in problem.parts().enumerate().filter(|(_, (target, _))| target.weights.are_known) {
+    for (index, (target, rows)) in problem.parts().enumerate() {
+        if let Some(test) = inference.noise.tests[index] {
+            (squares, mean, variance) = (squares + test.statistic, mean + test.mean, variance + test.variance);
+            tested.extend(rows.clone().filter(|_| target.weights.are_known));
+        }
+        if target.likelihood.is_some() || !target.weights.are_known {
+            continue;
+        }
         let errors = target
             .present
             .iter()

@@ -18,6 +18,8 @@ const NARROW: f64 = 0.02;
 const NEAR_BOUND: [f64; 2] = [0.05, 0.01];
 /// A side is open if it reaches the bound, and that is this many times further than the linear interval said.
 const FAR: f64 = 3.0;
+/// A likelihood is often skewed, so one side may be this share of the linear one.
+const SKEWED: f64 = 0.75;
 /// A coordinate is a flat direction by itself if it has this share of its square in those.
 const ALONE: f64 = 0.999;
 
@@ -108,9 +110,10 @@ pub async fn checked_intervals(
             // The simulation's part is added in squares.
             let (unit, reach) = (descent.units[at], intervals[at].spread.reach);
             let miss = ((reach * unit).powi(2) - spread.data_reach.powi(2)).max(0.0).sqrt();
-            // Under noise the rest is not fully fitted, so a walk can only show that an interval is too short.
-            let [down_by, up_by] = [down, up]
-                .map(|end| if is_exact { end.distance } else { end.distance.max(spread.data_reach) }.hypot(miss));
+            // Under noise the rest is not fully fitted, so a walk can hardly show that an interval is too long.
+            let least = spread.data_reach * if context.problem.has_likelihood() { SKEWED } else { 1.0 };
+            let [down_by, up_by] =
+                [down, up].map(|end| if is_exact { end.distance } else { end.distance.max(least) }.hypot(miss));
             let is_far = |end: &End| is_level(at) || end.distance > FAR * spread.data_reach.min(unit);
             let is_confined = ![down, up].iter().any(|end| end.is_open && is_far(end));
             let is_stepped = is_confined && is_level(at);

@@ -86,7 +86,8 @@ pub async fn measure(context: &Context, point: &Point, seeds: &[u64], repetition
     let Trial { curves, residuals, cost, loss, price, .. } = partial.remove(0);
     let error_of = |((target, pooled), curve): ((&Target, &Simulation), &Curve)| {
         let errors: Vec<f64> = (0..pooled.outputs).map(|output| pooled.standard_error(output)).collect();
-        target.delayed(&errors, curve.alignment.delay).iter().map(|error| curve.alignment.scale * error).collect()
+        let errors = target.delayed(&errors, curve.alignment.delay).into_iter().enumerate();
+        errors.map(|(at, error)| target.trials_at(at) * curve.alignment.scale * error).collect()
     };
     Ok(Some(Measured {
         x: point.values.clone(),

@@ -20,7 +20,7 @@ const STANDARD_ERRORS: f64 = 5.0;
 pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for (index, (experiment, setup)) in context.problem.experiments.iter().zip(&context.problem.setups).enumerate() {
-        let point: Vec<f64> = setup.slots.iter().map(|&slot| best.x[slot]).collect();
+        let point = setup.point(&best.x);
         let sampling = Sampling::new(context.evaluator.seed_for(Purpose::Checks, index as u64), REPETITIONS);
         let launch = Launch { stays_in_process: true, ..context.options.launch };
         let run = |model: &Model, launch: &Launch| model.simulate(&point, &sampling, launch, &is_pending);
@@ -37,7 +37,7 @@ pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> 
                 Launch { device: Device::Cpu, threads: launch.threads, stays_in_process: true, ..Launch::default() };
             warnings.extend(fault_that_the_gpu_missed(name, run(&setup.model, &on_cpu))?);
         }
-        if setup.model.times() != experiment.model.times() {
+        if context.problem.targets[index].grid.is_some() && setup.model.times() != experiment.model.times() {
             let (alone, delayed) = (run(&experiment.model, &launch)?, run(&setup.model, &launch)?);
             warnings.extend(change_by_added_times(name, (&experiment.model, &alone), (&setup.model, &delayed)));
         }

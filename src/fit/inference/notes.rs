@@ -212,7 +212,7 @@ impl Notes {
         // Residuals of the size of rounding errors, or of the simulation's noise, say nothing of the data's.
         let is_noise_of_data =
             estimate.least_squares() > after.noise().max(problem.noise_variance(0.0) * f64::from(!problem.has_sigma()));
-        let correlated = autocorrelations(problem, after.residuals.as_slice()).into_iter().enumerate();
+        let correlated = autocorrelations(problem, inference.noise.residuals.as_slice()).into_iter().enumerate();
         let correlated: Vec<(usize, f64)> = correlated
             .filter(|(at, (_, is_clear))| *is_clear && !explained.contains(at))
             .map(|(at, (found, _))| (at, found))
@@ -223,13 +223,17 @@ impl Notes {
             let finding = format!(
                 "The residuals are correlated ({strongest:.2} from one sample to the next). The intervals allow for correlated noise"
             );
-            match correlated.iter().all(|&(at, _)| problem.targets[at].weights.are_known) {
+            match correlated
+                .iter()
+                .all(|&(at, _)| problem.targets[at].weights.are_known || inference.noise.tests[at].is_some())
+            {
                 true => self.remark(finding + "."),
                 false => self.doubt(finding + ", but are unreliable if this is lack of fit. Give Sigma to test that."),
             }
         }
         if is_noise_of_data
             && explained.is_empty()
+            && !problem.has_likelihood()
             && inference.noise.traces().any(|trace| trace.chance_of_a_shape() > 1.0 - SIGNIFICANCE)
         {
             self.remark("The size of the noise changes along the data. The intervals allow for that, and a Sigma for each value would narrow them.");
@@ -242,7 +246,10 @@ impl Notes {
             self.remark("An experiment without Sigma weighs by the size of its numbers.");
         }
         let is_described = |one: &&Experiment| {
-            !one.replicates.is_empty() || matches!(one.sigma, Sigma::Covariance(_)) || one.data.len() == 1
+            !one.is_plain()
+                || !one.replicates.is_empty()
+                || matches!(one.sigma, Sigma::Covariance(_))
+                || one.data.len() == 1
         };
         let undescribed = || problem.experiments.iter().filter(|one| !is_described(one));
         let shared = if undescribed().any(|one| !one.model.is_timed()) {

@@ -1,6 +1,9 @@
 //! The pipeline of a fit: search, compare the best points again, refine the winner, and say how sure it is.
 //! Each step has seeds of its own, so luck in one does not flatter the next.
 
+use std::sync::Arc;
+
+use super::dispersions::{fit_dispersions, weigh_by_information, with_own_dispersions};
 use super::distributions::SIGNIFICANCE;
 use super::dormant::try_dormant_parameters;
 use super::estimate::Estimate;
@@ -82,8 +85,10 @@ async fn confirm(
     let has_jacobian =
         context.can_descend() || (found.exit == Exit::NothingToSearch && context.evaluator.objective.has_residuals());
     for (index, some) in found.candidates.chunks(context.effort.shortlist).enumerate() {
-        let ranked = shortlist(context, some, found.are_ranked && index == 0).await?;
+        let (ranked, as_ranked) =
+            (shortlist(context, some, found.are_ranked && index == 0).await?, context.problem.clone());
         for (rank, mut descent) in ranked.iter().cloned().enumerate() {
+            fit_dispersions(context, std::slice::from_mut(&mut descent), may_move && context.can_descend()).await?;
             let winner = if has_jacobian && (may_move || context.options.intervals) {
                 if may_move {
                     reweigh(context, std::slice::from_mut(&mut descent)).await?;
@@ -103,7 +108,9 @@ async fn confirm(
                 measure_finally(context, &descent, seeds, repetitions).await?.map(Winner::Measured)
             };
             if let Some(winner) = winner {
-                let others = ranked[rank + 1..].iter().map(|other| (other.values(&context.problem), other.loss));
+                // Losses under other weights cannot be compared with the winner's.
+                let others = ranked[rank + 1..].iter().filter(|_| Arc::ptr_eq(&as_ranked, &context.problem));
+                let others = others.map(|other| (other.values(&context.problem), other.loss));
                 return Ok(Some((winner, others.collect())));
             }
         }
@@ -123,7 +130,7 @@ struct Analysis {
 }
 
 async fn analyse(
-    context: &Context,
+    context: &mut Context,
     mut estimate: Estimate,
     mut ends: Vec<Descent>,
     seeds: &Seeds,
@@ -131,6 +138,10 @@ async fn analyse(
 ) -> Result<Analysis> {
     let mut restarts = 0;
     loop {
+        if may_move {
+            estimate = with_own_dispersions(context, estimate, seeds).await?;
+        }
+        weigh_by_information(context, &estimate.measured.curves);
         let runs = Runs::new(context, &estimate.measured, FOR_RUNS * context.left()).await;
         let inference = Inference::new(context, &estimate, &runs)?;
         let (mut intervals, walked) =
@@ -185,7 +196,9 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
     let found = search(context, "fit", 1.0).await?;
     let (may_move, seeds) = (after_search(context, found.exit), Seeds::fresh(context));
     let (measured, estimate, mut others) = match confirm(context, &found, &seeds, may_move).await? {
-        None => return Ok(FitResult::new(context, Exit::NoFiniteCost, Measured::nothing(&context.problem))),
+        None => {
+            return FitResult::new(context, Exit::NoFiniteCost, Measured::nothing(&context.problem)).closed(context);
+        }
         Some((Winner::Measured(measured), others)) => (measured, None, others),
         Some((Winner::Refined(estimate), others)) => (estimate.measured.clone(), Some(*estimate), others),
     };
@@ -202,7 +215,7 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
         result.others = good_sets(context, &result.best, others);
         let (best, goodness) = (
             Best { estimate: &estimate, inference: &inference, intervals: &intervals },
-            goodness(context, &estimate, &inference.absorbed, &runs),
+            goodness(context, &estimate, &inference, &runs),
         );
         let uncertainty = Uncertainty::new(&context.problem, &best, &rivals, &result.others, goodness);
         result.notes.on_models(context, &result.best)?;
@@ -213,12 +226,11 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
         result.notes.on_goodness(goodness, SIGNIFICANCE);
         result.notes.on_noise(&context.problem, &estimate, &inference);
         result.profiles = profile::profiles(context, &best, &uncertainty).await?;
-        result.bootstrap = bootstrap::bootstrap(context, &estimate.descent, &uncertainty).await?;
+        result.bootstrap = bootstrap::bootstrap(context, &estimate, &uncertainty).await?;
         result.uncertainty = Some(uncertainty);
     } else {
         result.others = good_sets(context, &result.best, others);
         result.notes.on_models(context, &result.best)?;
     }
-    result.close(context);
-    Ok(result)
+    result.closed(context)
 }

@@ -6,6 +6,7 @@
 use futures_lite::future::zip;
 use nalgebra::DMatrix;
 
+use super::absorbed::information_slopes;
 use super::estimate::{Estimate, Pooled, Remainder, damping};
 use super::jacobian::{COPIES, Jacobian, Survey};
 use super::measure::{Measured, measure, seeds_of_parts};
@@ -17,9 +18,27 @@ use crate::fit::search::noisy::{crowding, effect_of_a_unit, price_of};
 use crate::fit::search::slope::Slope;
 use crate::fit::search::{Context, Descent};
 
-/// The simulation's variance is to be at most this share of the data's. The first widens an interval by 5%. The second is
-/// for a likelihood, whose maximum is then found to a twentieth of a standard error.
-const SMALL: [f64; 2] = [0.1, 0.002];
+/// How closely a point is refined.
+struct Standard {
+    /// The simulation's variance is to be at most this share of the data's.
+    small: f64,
+    /// The point has come to rest once a step changes chi-square by less than this.
+    settled: f64,
+    /// The most that a pass grows by.
+    growth: f64,
+    /// A point of a cloud changes the residuals by this many times its noise.
+    reach_over_noise: f64,
+}
+
+/// The simulation widens an interval by 5%.
+const FOR_LEAST_SQUARES: Standard = Standard { small: 0.1, settled: 1.0, growth: 4.0, reach_over_noise: 5.0 };
+/// The maximum is found to a twentieth of a standard error. Its steps converge more slowly, so there are more of them.
+const FOR_A_LIKELIHOOD: Standard = Standard { small: 0.002, settled: 0.004, growth: 2.5, ..FOR_LEAST_SQUARES };
+/// Each of the many cells has noise of its own, which a Jacobian averages.
+const FOR_SAMPLES: Standard = Standard { small: 0.005, settled: 0.05, reach_over_noise: 2.5, ..FOR_A_LIKELIHOOD };
+
+/// The least and the most by which Fisher's information lengthens a step.
+const RELAXATION: [f64; 2] = [0.7, 2.0];
 /// A point is refined again if its error is still this share of the data's variance.
 const IMPRECISE: f64 = 0.4;
 const FEWEST_REPETITIONS: f64 = 1024.0;
@@ -48,10 +67,9 @@ const CLEARLY: [f64; 2] = [3.0, 1.0];
 /// usual repetitions.
 const HARDLY_ADDS: f64 = 0.1;
 const LEAN_SHARE: f64 = 0.3;
-/// The least and the most that a pass grows by.
-const GROWTH: [f64; 2] = [1.0, 4.0];
-/// A point of a cloud changes the residuals by this many times its noise, and lies within so many units.
-const REACH_OVER_NOISE: f64 = 5.0;
+/// Under a likelihood, it gets this share where they add the most.
+const RICH_SHARE: f64 = 4.0;
+/// A point of a cloud lies within so many units.
 const WIDEST: f64 = 0.1;
 /// The trusted radius in units: the first, the least, and its factor from one pass to the next.
 const RADII: [f64; 2] = [0.04, 0.004];
@@ -105,6 +123,14 @@ pub async fn measure_finally(
 ) -> Result<Option<Measured>> {
     let each = context.effort.final_repetitions.unwrap_or(for_each_part(repetitions));
     measure(context, &descent.point_at(&context.problem, &descent.centre), &seeds.0[MOST_PASSES], each).await
+}
+
+fn standard_for(problem: &Problem) -> Standard {
+    match problem.sample_sizes() {
+        Some(_) => FOR_SAMPLES,
+        None if problem.has_likelihood() => FOR_A_LIKELIHOOD,
+        None => FOR_LEAST_SQUARES,
+    }
 }
 
 fn for_each_part(repetitions: f64) -> u64 {
@@ -196,7 +222,10 @@ impl Refiner<'_> {
     fn reach(&self, each: u64) -> f64 {
         let effect =
             self.context.problem.chi2_unit(self.descent.loss.squares.min(self.context.problem.flat_squares)).sqrt();
-        effect.max(REACH_OVER_NOISE * (self.descent.variance.max(self.cloud_variance) / each as f64).sqrt())
+        effect.max(
+            standard_for(&self.context.problem).reach_over_noise
+                * (self.descent.variance.max(self.cloud_variance) / each as f64).sqrt(),
+        )
     }
 
     fn place(&self, at: &Measured) -> Place {
@@ -265,10 +294,21 @@ impl Refiner<'_> {
         let (for_radius, least) = (slope.damping_for(residuals, self.radius), damping(problem, carried));
         let next =
             self.descent.moved(&self.descent.centre, &slope.damped_step(residuals, for_radius.max(least), &limits));
-        let change = &slope.jacobian * self.descent.step_between(&self.descent.centre, &next);
+        let step = self.descent.step_between(&self.descent.centre, &next);
+        let change = &slope.jacobian * &step;
+        // A deviance curves as Fisher's information says, and not as its residuals' slopes do.
+        let next = match self.best.as_ref().filter(|_| problem.has_likelihood() && change.norm() > 0.0) {
+            Some((_, near)) => {
+                let informed = information_slopes(problem, &near.curves, &slope.jacobian) * &step;
+                let factor = (change.norm_squared() / informed.norm_squared()).clamp(RELAXATION[0], RELAXATION[1]);
+                self.descent.moved(&self.descent.centre, &(factor * step))
+            }
+            None => next,
+        };
         let factor = match is_far {
             true if for_radius > least => SHRINKING.powi(-2),
             true => 1.0,
+            false if problem.has_likelihood() && !self.is_open => 1.0,
             false => SHRINKING,
         };
         self.radius = (self.radius * factor).clamp(RADII[1], WIDEST);
@@ -285,7 +325,7 @@ async fn refine_under_noise(
     least: f64,
 ) -> Result<(Option<Estimate>, f64)> {
     let (problem, size) = (&context.problem, descent.layout.local_dimensions(&context.problem));
-    let mut price = price_of(context, &descent);
+    let (mut price, standard) = (price_of(context, &descent), standard_for(problem));
     if size == 0 {
         let measured = measure_finally(context, &descent, how.seeds, how.allowance / price).await?;
         return Ok((
@@ -320,7 +360,7 @@ async fn refine_under_noise(
             || !refiner.survey.covers(&refiner.descent.centre)
         {
             if pass > 0 {
-                let effect = effect_of_a_unit(refiner.descent.loss, (reach / REACH_OVER_NOISE).powi(2));
+                let effect = effect_of_a_unit(refiner.descent.loss, (reach / standard.reach_over_noise).powi(2));
                 reshape(problem, &mut refiner.descent, refiner.survey.mean(), effect);
             }
             refiner.survey = Survey::new(&refiner.descent, reach, WIDEST);
@@ -342,15 +382,25 @@ async fn refine_under_noise(
         refiner.is_open = crowding(size) > 1.0 && !jacobian.flat.is_empty();
         let remainder = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &refiner.survey.errors());
         let (unit, had) = (problem.chi2_unit(refiner.descent.loss.squares), pooled.repetitions);
-        needed = had * remainder.noise_ratio(problem) / SMALL[0];
+        // Lack of fit widens the intervals, but does not move a likelihood's maximum.
+        let small = standard.small / if problem.has_likelihood() { unit * problem.count() as f64 } else { 1.0 };
+        needed = had * remainder.noise_ratio(problem) / small;
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
 
         let from_the_centre = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &[]).noise.diagonal();
         let is_sure_of_slopes = pass + 1 >= SHAPING_PASSES
             && jacobian.flat.is_empty()
-            && remainder.noise.diagonal() <= (1.0 + HARDLY_ADDS) * from_the_centre;
-        cloud_share = if is_sure_of_slopes { LEAN_SHARE * usual_share } else { usual_share };
+            && remainder.noise.diagonal() <= (1.0 + HARDLY_ADDS) * &from_the_centre;
+        let is_ruled_by_slopes = problem.has_likelihood() && remainder.noise.trace() > 2.0 * from_the_centre.sum();
+        cloud_share = usual_share
+            * if is_sure_of_slopes {
+                LEAN_SHARE
+            } else if is_ruled_by_slopes {
+                RICH_SHARE
+            } else {
+                1.0
+            };
 
         let is_far = how.may_move && remainder.gain > FAR * (pooled.noise() + unit);
         let affordable = left / (price * (1.0 + cloud_share));
@@ -361,14 +411,14 @@ async fn refine_under_noise(
         let slopes = if is_last || is_precise { jacobian.slopes } else { refiner.survey.mean() };
         // The point that beat a rejected one may have been lucky, so the next pass measures it again.
         let change = if how.may_move && (stands || is_last) { refiner.step(slopes, is_far) } else { 0.0 };
-        if is_last || (is_precise && stands && change < unit) {
+        if is_last || (is_precise && stands && change < unit * standard.settled) {
             break;
         }
         // Precision is wasted on a point that is about to move far.
-        let most = if is_far && change > FAR * remainder.after.noise() { GROWTH[0] } else { GROWTH[1] };
+        let most = if is_far && change > FAR * remainder.after.noise() { 1.0 } else { standard.growth };
         // One that seems precise and still moves is noisier than it seems.
         let more = if is_precise { 1.5 * repetitions } else { 1.1 * (wanted - had) };
-        repetitions = more.clamp(GROWTH[0] * repetitions, most * repetitions);
+        repetitions = more.clamp(repetitions, most * repetitions);
         // Two passes of like size are worth more than a large one that leaves nothing to correct it.
         let passes_to_come =
             FEWEST_PASSES.saturating_sub(pass).max(if affordable > 4.0 * repetitions.min(had) { 2 } else { 1 });

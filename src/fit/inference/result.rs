@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::bootstrap::Bootstrap;
+use super::histograms::{Histogram, SampleView};
+use super::likelihoods::{ln_likelihood_and_aic, quantile_residuals};
 use super::measure::Measured;
 use super::minima::Minimum;
 use super::notes::Notes;
@@ -10,15 +12,18 @@ use super::others::GoodSet;
 use super::profile::ParameterProfile;
 use super::uncertainty::{Identifiability, Uncertainty};
 use crate::backend::Backend;
-use crate::error::{Warning, brief};
+use crate::error::{Result, Warning, brief};
 use crate::fit::evaluate::Counters;
 use crate::fit::problem::Problem;
 use crate::fit::search::budget::Effort;
 use crate::fit::search::{Context, Exit};
+use crate::interrupt::is_pending;
 use crate::optimize::SearchMethod;
 
 /// The share of MaxEvents above which the limit has probably shaped the search.
 const NEAR_WORK_LIMIT: f64 = 0.8;
+/// The fewest and the most repetitions behind the model's histograms.
+const FOR_HISTOGRAMS: [u64; 2] = [2048, 1 << 16];
 
 #[derive(Clone, Debug)]
 pub struct FitResult {
@@ -28,6 +33,15 @@ pub struct FitResult {
     pub others: Vec<GoodSet>,
     pub uncertainty: Option<Uncertainty>,
     pub notes: Notes,
+    /// NaN where the fit maximises no likelihood.
+    pub ln_likelihood: f64,
+    pub aic: f64,
+    /// These two are for each experiment. Only samples have histograms, and only other data with a likelihood have
+    /// quantile residuals, of the data less the prediction.
+    pub histograms: Vec<Vec<Histogram>>,
+    pub quantile_residuals: Vec<Vec<f64>>,
+    /// For each experiment: the size of each channel's noise, and Student's degrees of freedom. NaN unless fitted.
+    pub dispersions: Vec<(Vec<f64>, f64)>,
     pub profiles: Vec<ParameterProfile>,
     pub bootstrap: Option<Bootstrap>,
     pub exit: Exit,
@@ -50,6 +64,16 @@ impl FitResult {
             others: Vec::new(),
             uncertainty: None,
             notes: Notes::default(),
+            ln_likelihood: f64::NAN,
+            aic: f64::NAN,
+            histograms: Vec::new(),
+            dispersions: Vec::new(),
+            quantile_residuals: context
+                .problem
+                .experiments
+                .iter()
+                .map(|one| vec![f64::NAN; one.model.values()])
+                .collect(),
             profiles: Vec::new(),
             bootstrap: None,
             exit,
@@ -63,9 +87,39 @@ impl FitResult {
         }
     }
 
-    /// Brings the accounts up to date.
-    pub(super) fn close(&mut self, context: &Context) {
+    /// Adds what follows from the likelihood, and brings the accounts up to date. For samples, the model's mean at each
+    /// output then takes the place of the counts in the cells.
+    pub(super) fn closed(mut self, context: &Context) -> Result<Self> {
+        let (problem, repetitions) =
+            (&context.problem, self.best.repetitions.clamp(FOR_HISTOGRAMS[0], FOR_HISTOGRAMS[1]));
+        let view_of = |at| SampleView::new(&context.evaluator, at, &self.best.x, repetitions, &is_pending);
+        let views = (0..problem.experiments.len()).map(view_of).collect::<Result<Vec<_>>>()?;
+        if self.exit != Exit::NoFiniteCost {
+            [self.ln_likelihood, self.aic] = ln_likelihood_and_aic(context, &self.best)?;
+            self.notes.on_strays(problem, &self.best, &views);
+        }
+        for (at, (view, target)) in views.into_iter().zip(&problem.targets).enumerate() {
+            let Some(view) = view else {
+                let residuals = if self.exit == Exit::NoFiniteCost {
+                    Vec::new()
+                } else {
+                    quantile_residuals(target, &self.best.curves[at], at)
+                };
+                target
+                    .present
+                    .iter()
+                    .zip(residuals)
+                    .for_each(|(&index, own)| self.quantile_residuals[at][index] = -own);
+                self.histograms.push(Vec::new());
+                continue;
+            };
+            self.uncertainty.iter_mut().for_each(|known| known.bands[at] = vec![f64::NAN; view.mean.len()]);
+            (self.best.curves[at].prediction, self.best.prediction_se[at]) = (view.mean, view.standard_error);
+            self.histograms.push(view.histograms);
+        }
         (self.counters, self.seconds) = (context.evaluator.counters().clone(), context.history().clock.seconds());
+        self.dispersions = (0..problem.targets.len()).map(|at| problem.dispersion(at)).collect();
+        Ok(Self { problem: problem.clone(), ..self })
     }
 
     /// Whether it has intervals, and nothing speaks against them.

@@ -56,7 +56,7 @@ async fn reweighted(context: &Context, estimate: &Estimate, allowance: f64) -> R
     for (((target, rows), experiment), runs) in problem.parts().zip(&problem.experiments).zip(&runs.0) {
         let deviations =
             given_count(experiment).map_or_else(|| DMatrix::zeros(rows.len(), 0), |count| runs / count.sqrt());
-        if deviations.is_empty() && target.weights.are_known {
+        if deviations.is_empty() && (target.weights.are_known || target.likelihood.is_some()) {
             targets.push(target.clone());
             continue;
         }

@@ -6,10 +6,11 @@ use super::result::FitResult;
 use super::uncertainty::Identifiability;
 use crate::error::brief;
 use crate::fit::evaluate::duration;
-use crate::fit::problem::{Alignment, NuisanceKind};
+use crate::fit::problem::{Alignment, Noise, NuisanceKind};
 use crate::fit::search::Exit;
 
 const MOST_MINIMA_SHOWN: usize = 5;
+const MOST_SCALES_SHOWN: usize = 8;
 
 /// The value's name, the value, and what else is to be said of it.
 type Row = (String, f64, String);
@@ -72,6 +73,28 @@ impl FitResult {
         }
         rows
     }
+
+    fn dispersion_rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (index, experiment) in self.problem.experiments.iter().enumerate() {
+            let number = if self.best.curves.len() > 1 { format!(" {}", index + 1) } else { String::new() };
+            let (mut sizes, dof) = self.dispersions[index].clone();
+            let meaning = match experiment.noise {
+                Noise::Lognormal => "the standard deviation of the logarithm",
+                Noise::Student => "Student's scale",
+                Noise::Negbin => "the size r, for a variance of m + m^2 / r",
+                _ => "the standard deviation",
+            };
+            sizes.truncate(if experiment.noise == Noise::Student { MOST_SCALES_SHOWN } else { 1 });
+            for (channel, &size) in sizes.iter().enumerate() {
+                let place = if sizes.len() > 1 { format!(" in channel {}", channel + 1) } else { String::new() };
+                rows.push((format!("Dispersion{number}"), size, format!("fitted: {meaning}{place}")));
+            }
+            rows.push((format!("Tails{number}"), dof, "fitted: Student's degrees of freedom".into()));
+        }
+        rows.retain(|row| !row.1.is_nan());
+        rows
+    }
 }
 
 impl fmt::Display for FitResult {
@@ -91,13 +114,16 @@ impl fmt::Display for FitResult {
             1 => writeln!(f, "Cost {cost}. The model has no randomness, so each parameter set ran once.")?,
             _ => writeln!(f, "Cost {cost}, with a standard error of {error}, from {fresh} fresh repetitions.")?,
         }
+        if self.problem.has_likelihood() {
+            writeln!(f, "Log likelihood {:.2}, and AIC {:.2}.", self.ln_likelihood, self.aic)?;
+        }
         if let Some(goodness) = self.uncertainty.as_ref().and_then(|known| known.goodness) {
             let (chi_square, dof, chance) = (brief(goodness.chi_square), goodness.dof, goodness.chance);
             let test = if chance.is_nan() { String::new() } else { format!(", p = {chance:.3}") };
             writeln!(f, "Chi-square {chi_square} for {dof} degrees of freedom{test}.")?;
         }
 
-        let rows: Vec<Row> = self.parameter_rows().chain(self.nuisance_rows()).collect();
+        let rows: Vec<Row> = self.parameter_rows().chain(self.nuisance_rows()).chain(self.dispersion_rows()).collect();
         let width = rows.iter().map(|row| row.0.chars().count()).fold("Parameter".len(), usize::max);
         let title = if self.uncertainty.is_some() { "  95% interval" } else { "" };
         writeln!(f, "\n  {:width$}  {:>11}{title}", "Parameter", "Value")?;

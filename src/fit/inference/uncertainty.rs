@@ -70,8 +70,8 @@ pub fn autocorrelations(problem: &Problem, residuals: &[f64]) -> Vec<(f64, bool)
     const LEAST: f64 = 0.2;
     const STANDARD_ERRORS: f64 = 2.4;
     let of_experiment = |(target, rows): (&Target, std::ops::Range<usize>)| {
-        let each =
-            target.channels().map(|own| (autocorrelation(&residuals[rows.clone()][own.clone()]), own.len() as f64));
+        let channels = target.channels().filter(|_| target.samples().is_none());
+        let each = channels.map(|own| (autocorrelation(&residuals[rows.clone()][own.clone()]), own.len() as f64));
         let is_clear = |(found, count): (f64, f64)| found > LEAST.max(STANDARD_ERRORS / count.sqrt());
         each.fold((f64::NAN, false), |(strongest, any), own| (strongest.max(own.0), any || is_clear(own)))
     };
@@ -171,7 +171,7 @@ impl Uncertainty {
             intervals.iter().enumerate().map(|(at, one)| one.spread.reach / inference.standard_error(at)).collect();
         let multiple = median(&multiples).max(chi2_critical(SIGNIFICANCE, 1.0).sqrt());
         let (slots, in_time) =
-            (0..problem.slots.len(), autocorrelations(problem, estimate.remainder.after.residuals.as_slice()));
+            (0..problem.slots.len(), autocorrelations(problem, inference.noise.residuals.as_slice()));
         let minimum =
             |rival: &Rival| Minimum { values: rival.estimate.measured.x.clone(), cost: rival.estimate.measured.cost };
         let ratios = intervals.iter().filter(|one| one.is_confined).map(|one| one.spread.noise_ratio);

@@ -152,7 +152,10 @@ fn examine(target: &Target, curve: &Curve, runs: &[Vec<f64>]) -> Option<Finding>
 pub fn find_unrecorded_outputs(context: &Context, values: &[f64], curves: &[Curve]) -> Result<Vec<Finding>> {
     let (problem, mut findings) = (&context.problem, Vec::new());
     for (index, (experiment, setup)) in problem.experiments.iter().zip(&problem.setups).enumerate() {
-        let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
+        if problem.targets[index].samples().is_some() {
+            continue;
+        }
+        let point = setup.point(values);
         let (seed, count) =
             (context.evaluator.seed_for(Purpose::Recording, index as u64), MAX_VALUES / experiment.model.values());
         let runs = experiment.model.recorded_outputs(

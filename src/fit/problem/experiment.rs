@@ -1,7 +1,50 @@
 //! One measurement, with the model that is to explain it.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::nuisance::{Nuisance, Nuisances};
 use crate::model::Model;
+use crate::named::Named;
+
+/// How each value of the data scatters about its prediction.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Noise {
+    Normal = 0,
+    /// The logarithm is normal, and the prediction is the median.
+    Lognormal = 1,
+    /// Student's t, for data with outliers.
+    Student = 2,
+    Poisson = 3,
+    /// The negative binomial, for counts that scatter more than Poisson's.
+    Negbin = 4,
+    /// For these two the model gives chances, and the data are counts out of their trials.
+    Binomial = 5,
+    Multinomial = 6,
+}
+
+impl Noise {
+    pub(crate) fn has_trials(self) -> bool {
+        matches!(self, Self::Binomial | Self::Multinomial)
+    }
+
+    /// As the user gives it.
+    pub(crate) fn label(self) -> String {
+        format!("Noise '{}'", self.name())
+    }
+}
+
+/// What of the model the data show.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Observed {
+    /// The mean of each output, with noise.
+    Mean = 0,
+    /// Single repetitions: a row for each cell or trial, and a column for each output.
+    Samples = 1,
+}
 
 /// The measurement's errors.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +81,12 @@ pub enum Realizations {
 pub struct Experiment {
     pub model: Model,
     /// A value for each of the model's outputs, one channel after another. NaN is a missing one.
+    /// Samples have a column for each of those outputs, one after another.
     pub data: Vec<f64>,
+    pub observed: Observed,
+    pub noise: Noise,
+    /// None, one for all values, or one for each.
+    pub trials: Vec<f64>,
     pub sigma: Sigma,
     pub realizations: Realizations,
     pub scale: Nuisance,
@@ -61,6 +109,9 @@ impl Experiment {
             },
             model,
             data,
+            observed: Observed::Mean,
+            noise: Noise::Normal,
+            trials: Vec::new(),
             sigma: Sigma::Unknown,
             scale: Nuisance::Fixed(1.0),
             offset: Nuisance::Fixed(0.0),
@@ -72,7 +123,29 @@ impl Experiment {
 
     /// Whether the data may scatter as the model's own runs do.
     pub fn may_have_run_noise(&self) -> bool {
-        self.model.has_repetitions() && self.realizations != Realizations::Given(f64::INFINITY)
+        self.model.has_repetitions() && self.realizations != Realizations::Given(f64::INFINITY) && self.can_be_aligned()
+    }
+
+    /// Whether the data are a mean with normal noise.
+    pub fn is_plain(&self) -> bool {
+        self.observed == Observed::Mean && self.noise == Noise::Normal
+    }
+
+    /// Whether it may have a scale, an offset or a delay. Chances that add up to 1 may not.
+    pub fn can_be_aligned(&self) -> bool {
+        self.observed == Observed::Mean && self.noise != Noise::Multinomial
+    }
+
+    pub fn can_have_sigma(&self) -> bool {
+        self.observed == Observed::Mean && matches!(self.noise, Noise::Normal | Noise::Lognormal | Noise::Student)
+    }
+
+    /// Of the data: the model's times, or the samples.
+    pub fn rows(&self) -> usize {
+        match self.observed {
+            Observed::Mean => self.model.times().len(),
+            Observed::Samples => self.data.len() / self.model.values(),
+        }
     }
 
     pub fn nuisances(&self) -> Nuisances<Nuisance> {

@@ -6,7 +6,6 @@ use super::experiment::Experiment;
 use super::extent::Extent;
 use super::nuisance::NuisanceKind::{self, Delay, Offset, Scale};
 use super::target::Target;
-use crate::backend::Device;
 use crate::error::{Error, Result, Status, Warning, check_count, check_within};
 use crate::fit::options::{FitOptions, Start};
 use crate::model::{Model, Parameters};
@@ -38,6 +37,13 @@ pub struct Setup {
     pub place: u64,
     /// Experiments with the same one have the same model, so they can share a batch.
     pub digest: u128,
+}
+
+impl Setup {
+    /// Its model's parameters, from the values of all slots.
+    pub fn point(&self, values: &[f64]) -> Vec<f64> {
+        self.slots.iter().map(|&slot| values[slot]).collect()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +111,7 @@ impl Problem {
         }
         for index in 0..problem.experiments.len() {
             let is_alone = problem.experiments.len() == 1;
-            problem.add_setup(index, options.launch.device).map_err(|Error { status, message }| match is_alone {
+            problem.add_setup(index, options).map_err(|Error { status, message }| match is_alone {
                 true => status.error(message),
                 false => status.error(format!("Experiment {}: {message}", index + 1)),
             })?;
@@ -117,9 +123,8 @@ impl Problem {
 
     pub(in crate::fit) fn with_targets(mut self, targets: Vec<Target>) -> Self {
         self.targets = targets;
-        let (moments, count) = (self.targets.iter().map(|target| target.moments(&target.data)), self.count() as f64);
-        self.flat_squares = moments.clone().map(|one| one.dd).sum::<f64>() / count;
-        self.data_squares = moments.map(|one| one.dd + one.weight * one.d_mean * one.d_mean).sum::<f64>() / count;
+        let (sums, count) = (Vec::from_iter(self.targets.iter().map(Target::flat_squares)), self.count() as f64);
+        [self.flat_squares, self.data_squares] = [0, 1].map(|at| sums.iter().map(|own| own[at]).sum::<f64>() / count);
         self
     }
 
@@ -171,8 +176,14 @@ impl Problem {
         Ok(())
     }
 
-    fn add_setup(&mut self, index: usize, device: Device) -> Result<()> {
-        let (experiment, target) = (&self.experiments[index], Target::new(&self.experiments[index], device)?);
+    fn add_setup(&mut self, index: usize, options: &FitOptions) -> Result<()> {
+        let (experiment, has_likelihood) =
+            (&self.experiments[index], !self.experiments.iter().all(Experiment::is_plain));
+        if has_likelihood && options.custom_cost {
+            return Err(Status::UnsupportedOption
+                .error("Cost replaces the likelihood, and so cannot go with Noise or samples."));
+        }
+        let target = Target::new(experiment, options, has_likelihood)?;
         let Experiment { model, group, .. } = experiment;
         let slot_of = |name: &String| {
             let is_it = |slot: &Slot| {
@@ -186,7 +197,11 @@ impl Problem {
             model.check_value(own, axis.lower, if axis.is_fixed() { "Fixed" } else { "Lower" })?;
             model.check_value(own, axis.upper, "Upper")?;
         }
-        let model = target.grid.as_deref().map_or_else(|| Ok(model.clone()), |grid| model.at_times(grid))?;
+        let model = match (&target.grid, target.samples()) {
+            (Some(grid), _) => model.at_times(grid)?,
+            (_, Some(samples)) => model.counting(samples.cells.clone())?,
+            _ => model.clone(),
+        };
         let place = self.experiments[..index].iter().filter(|other| other.group == *group).count() as u64;
         self.setups.push(Setup { digest: model.digest()?, model, slots, place });
         self.targets.push(target);
@@ -218,7 +233,30 @@ impl Problem {
 
     /// Whether the residuals are in the units of their errors.
     pub(in crate::fit) fn has_sigma(&self) -> bool {
-        self.targets.iter().all(|target| target.weights.are_known || target.weights.reweighting.is_some())
+        let is_weighed =
+            |one: &Target| one.weights.are_known || one.weights.reweighting.is_some() || one.likelihood.is_some();
+        self.targets.iter().all(is_weighed)
+    }
+
+    /// Whether the residuals are those of a deviance.
+    pub(in crate::fit) fn has_likelihood(&self) -> bool {
+        self.targets.iter().any(|target| target.likelihood.is_some())
+    }
+
+    /// The most rows, and the most cells, among samples that saw the same outputs. `None` if there are no samples.
+    pub(in crate::fit) fn sample_sizes(&self) -> Option<[f64; 2]> {
+        let patterns = self.targets.iter().filter_map(Target::samples).flat_map(|samples| &samples.patterns);
+        let sizes = patterns.map(|pattern| [pattern.rows.len() as f64, pattern.cells.len() as f64]);
+        sizes.reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])])
+    }
+
+    /// For each channel of an experiment: the fitted size of its noise. Then Student's degrees of freedom. Either is NaN
+    /// where it was not fitted.
+    pub(in crate::fit) fn dispersion(&self, experiment: usize) -> (Vec<f64>, f64) {
+        let (likelihood, channels) =
+            (self.targets[experiment].likelihood.as_ref(), self.experiments[experiment].model.channels());
+        let sizes = likelihood.map(|own| own.dispersions.clone()).filter(|sizes| !sizes.is_empty());
+        (sizes.unwrap_or(vec![f64::NAN; channels]), likelihood.map_or(f64::NAN, |own| own.student_dof))
     }
 
     /// The RMS of the residuals' rounding errors.

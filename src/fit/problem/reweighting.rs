@@ -45,6 +45,10 @@ impl Reweighting {
         values.gemv(1.0, &self.directions, &parts, 1.0);
     }
 
+    pub fn ln_determinant(&self) -> f64 {
+        self.scales.iter().chain(&self.factors).map(|factor| factor.ln()).sum()
+    }
+
     /// T.
     pub fn apply(&self, values: &mut [f64]) {
         let mut values = DVectorViewMut::from_slice(values, self.scales.len());

@@ -70,6 +70,13 @@ impl Weights {
         self.factor.is_none()
     }
 
+    /// The logarithm of the determinant of `whiten`.
+    pub fn ln_determinant(&self) -> f64 {
+        let of_correlations = self.factor.as_ref().map_or(0.0, |factor| factor.diagonal().map(f64::ln).sum());
+        self.each.iter().map(|weight| weight.ln()).sum::<f64>() - of_correlations
+            + self.reweighting.as_ref().map_or(0.0, |reweighting| reweighting.ln_determinant())
+    }
+
     /// Turns differences into ones that are independent, with a variance of 1.
     pub fn whiten(&self, values: &mut [f64]) {
         self.divide_by_sigma(values);

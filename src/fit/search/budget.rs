@@ -34,6 +34,11 @@ const SCORING: [f64; 2] = [500.0, 3.0];
 /// The share of the budget for the search, with a few parameters and with many, whose intervals are seldom narrow. The
 /// rest refines its best point and finds the intervals.
 const SEARCH_SHARE: [f64; 2] = [0.7, 0.8];
+/// The maximum of a likelihood is found more precisely, so its search gets this share, and its cap on work is so many
+/// times as high.
+const WITH_A_LIKELIHOOD: (f64, f64) = (0.4, 5.0);
+/// For each row of samples and each free parameter, the cap allows at least this many repetitions.
+const FEWEST_FOR_A_ROW: f64 = 100.0;
 
 /// What a first, small batch showed of the models.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -84,7 +89,11 @@ impl Effort {
         let plain = Self {
             total: 1.25 * search + (shortlist as u64 * for_shortlist + for_final) as f64,
             search,
-            search_share: if options.custom_cost { 0.93 } else { SEARCH_SHARE[usize::from(has_many)] },
+            search_share: match () {
+                () if options.custom_cost => 0.93,
+                () if problem.has_likelihood() && !has_many => WITH_A_LIKELIHOOD.0,
+                () => SEARCH_SHARE[usize::from(has_many)],
+            },
             highest_price: None,
             probe: Probe { is_deterministic: false, price: 1.0 },
             size,
@@ -106,9 +115,10 @@ impl Effort {
         };
         // The user's own function scores each point, so a cheap simulation is no reason for more of them.
         let total = total.or(options.custom_cost.then_some(for_many * d * d));
-        let cap = work * d * runs.min(16.0).sqrt();
+        let cap = work * d * runs.min(16.0).sqrt() * if problem.has_likelihood() { WITH_A_LIKELIHOOD.1 } else { 1.0 };
         let d = Layout::free(problem).search_dimensions(problem).clamp(2, 16) as f64;
         let fewest = d * d * for_few.max(for_many * (d / MANY_DIMENSIONS).min(1.0).powi(2));
+        let fewest = fewest.max(problem.sample_sizes().map_or(0.0, |[rows, _]| FEWEST_FOR_A_ROW * rows * d));
         Self {
             highest_price: total.is_none().then_some(cap / fewest),
             iterations: options.max_iterations.unwrap_or(MAX_ITERATIONS),

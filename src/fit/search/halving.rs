@@ -25,6 +25,8 @@ use crate::rng::Philox;
 /// A round's repetitions over the square of the dimensions. With this many, for a few parameters and for many, a further
 /// round is worth more than a longer one.
 const LEAN: [f64; 2] = [3e3, 1e5];
+/// A point needs several repetitions for each cell of samples, so there it is at least this many times their number.
+const LEAN_FOR_A_CELL: f64 = 400.0;
 /// The first round takes at most twice that, or this many: on the CPU, and on a GPU, which they hardly slow.
 const AMPLE: [f64; 2] = [8e3, 8e4];
 /// A cheap model's round takes at least this share of the search's budget.
@@ -166,6 +168,7 @@ impl Halving {
         let on_gpu = usize::from(context.evaluator.backend == Backend::Gpu && context.effort.highest_price.is_some());
         let dimensions = layout.search_dimensions(&context.problem).max(2) as f64;
         let lean = LEAN[0].max(LEAN[1] * (dimensions / MANY_DIMENSIONS).min(1.0).powi(3));
+        let lean = lean.max(context.problem.sample_sizes().map_or(0.0, |[_, cells]| LEAN_FOR_A_CELL * cells));
         [lean, AMPLE[on_gpu].max(2.0 * lean)].map(|each| each * dimensions * dimensions * self.price)
     }
 

@@ -26,15 +26,14 @@ impl Problem {
 
     /// That of a repetition, as far as it can be foreseen.
     pub(super) fn forecast_work(&self, values: &[f64]) -> f64 {
-        let own =
-            |setup: &Setup| setup.model.forecast_work(&Vec::from_iter(setup.slots.iter().map(|&slot| values[slot])));
+        let own = |setup: &Setup| setup.model.forecast_work(&setup.point(values));
         self.setups.iter().filter_map(own).sum()
     }
 
     pub(super) fn outlook(&self, values: &[f64]) -> Screening {
         let mut all = Screening::default();
         for (setup, target) in self.setups.iter().zip(&self.targets) {
-            let point: Vec<f64> = setup.slots.iter().map(|&slot| values[slot]).collect();
+            let point = setup.point(values);
             let (floor, doubt) = match setup.model.outlook(&point) {
                 _ if setup.model.is_exact() => (exact_squares(&setup.model, &point, target), 0.0),
                 Some(known) => {

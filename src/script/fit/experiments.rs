@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use crate::error::{Result, Status, check_count};
-use crate::fit::{Experiment, Nuisance, Realizations, Sigma};
+use crate::fit::{Experiment, Nuisance, Observed, Realizations, Sigma};
 use crate::model::Model;
+use crate::named::Named;
 use crate::script::argument::Argument;
 use crate::script::model::from_struct;
 use crate::script::value::Value;
@@ -20,16 +21,42 @@ pub fn for_each<'a>(argument: &Argument<'a>, count: usize) -> Result<Vec<Argumen
     }
 }
 
-pub fn read(models: &Argument, data: &Argument) -> Result<Vec<Experiment>> {
+pub fn read(models: &Argument, data: &Argument, observed: Option<Argument>) -> Result<Vec<Experiment>> {
     let data = data.items();
     check_count(Status::WrongCount, "The number of experiments", data.len() as u64, 1..=u64::MAX)?;
     let mut experiments = Vec::new();
-    for (model, data) in for_each(models, data.len())?.iter().zip(&data) {
-        let model = from_struct(model)?;
-        let values = read_data(data, &model)?.into();
-        experiments.push(Experiment::new(model, values));
+    let kinds = observed.map(|given| for_each(&given, data.len())).transpose()?.unwrap_or_default();
+    for (at, (model, data)) in for_each(models, data.len())?.iter().zip(&data).enumerate() {
+        let (model, kind) = (from_struct(model)?, kinds.get(at).filter(|kind| !kind.value.is_empty()));
+        let observed = kind.map_or(Ok(Observed::Mean), |kind| kind.choice(&Observed::named()))?;
+        let values = if observed == Observed::Mean { read_data(data, &model) } else { read_samples(data, &model) }?;
+        experiments.push(Experiment { observed, ..Experiment::new(model, values.into()) });
     }
     Ok(experiments)
+}
+
+fn read_samples<'a>(data: &Argument<'a>, model: &Model) -> Result<Cow<'a, [f64]>> {
+    match model.values() {
+        1 => data.vector(),
+        count => {
+            let expected = format!("a real matrix with a row for each sample and {count} columns, one for each output");
+            Ok(data.numbers(&expected, |[_, columns]| columns == count)?.1)
+        }
+    }
+}
+
+/// One for all, or one for each value.
+pub fn read_trials(given: &Argument, model: &Model) -> Result<Vec<f64>> {
+    let (rows, channels) = (model.times().len(), model.channels());
+    let shapes = [[1, 1], [rows, channels], [rows, 1], [1, channels], [1, rows]];
+    let expected = format!("one number, or one for each of the data's {rows} rows, {channels} channels or values");
+    Ok(match given.numbers(&expected, |shape| shapes.contains(&shape))? {
+        (shape, values) if shapes[..2].contains(&shape) => values.into(),
+        (shape, values) if shape == [1, channels] => {
+            values.iter().flat_map(|&value| std::iter::repeat_n(value, rows)).collect()
+        }
+        (_, values) => values.repeat(channels),
+    })
 }
 
 /// A vector, or with several channels a matrix with a column for each, or one parameter set of a simulation.

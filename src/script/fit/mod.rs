@@ -20,7 +20,7 @@ pub const COMMANDS: Commands = &[
     ("compare_new", |call, arguments| steps::new(call, arguments, Function::Compare), 1),
     ("fit_step", steps::step, 2),
     ("fit_score", steps::score, 2),
-    ("fit_progress", steps::progress, 3),
+    ("fit_progress", steps::progress, 4),
     ("fit_result", steps::result, 1),
     ("fit_free", steps::free, 1),
 ];

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::experiments::{read_nuisance, read_realizations, read_replicates, read_sigma};
+use super::experiments::{read_nuisance, read_realizations, read_replicates, read_sigma, read_trials};
 use super::starts::read_starts;
 use crate::error::{Result, Status};
-use crate::fit::{Experiment, FitOptions};
+use crate::fit::{Experiment, FitOptions, Noise, Observed};
 use crate::model::Parameters;
 use crate::named::Named;
 use crate::optimize::SearchMethod;
@@ -53,6 +53,17 @@ const fn option(
 #[rustfmt::skip]
 static TABLE: &[(&str, &[Entry])] = &[
     ("the data", &[
+        option(BOTH, &["Observed"],
+            "'mean' (default), or 'samples' for data with a row for each independent cell or trial and a column for each \
+             output, channel after channel. A row has up to three numbers, and NaN for the outputs that were not seen.",
+            Elsewhere),
+        option(BOTH, &["Noise"],
+            "'normal' (default), 'lognormal', 'student', 'poisson', 'negbin', 'binomial' or 'multinomial'. The fit \
+             maximises that likelihood, with any dispersion. For the last two the model gives chances.",
+            EachExperiment(|given, to| given.choice(&Noise::named()).map(|noise| to.noise = noise))),
+        option(BOTH, &["Trials"],
+            "What those two kinds of counts are out of: one number, or one for each row, channel or value.",
+            EachExperiment(|given, to| read_trials(given, &to.model).map(|trials| to.trials = trials))),
         option(BOTH, &["Sigma"],
             "Standard errors of the data: one for all, one for each channel, one for each value, or their covariance \
              matrix. Default: unknown.",
@@ -136,7 +147,7 @@ static TABLE: &[(&str, &[Entry])] = &[
             Whole(|given, to, _| set(&mut to.intervals, given.switch()))),
         option(&[Fit], &["Profile"], "Names of the parameters to profile, or true for all. Default: none.",
             Whole(|given, to, parameters| set(&mut to.profile, chosen(given, parameters)))),
-        option(&[Fit], &["Bootstrap"], "The number of resamples of Replicates, or true for 200. Default: 0.",
+        option(&[Fit], &["Bootstrap"], "The number of resamples, or true for 200. Normal noise needs Replicates. Default: 0.",
             Whole(|given, to, _| set(&mut to.bootstrap, read_resamples(given)))),
     ]),
     ("running", &[
@@ -209,17 +220,29 @@ fn given<'a>(options: &Options<'a>) -> impl Iterator<Item = (Argument<'a>, &'sta
     all.filter_map(|(_, option)| Some((options.get_if_known(option.names[0])?, &option.reader)))
 }
 
+/// Whether an option about the data has a meaning for this experiment.
+fn suits(option: &str, one: &Experiment) -> bool {
+    match option {
+        "Noise" => one.observed == Observed::Mean,
+        "Trials" => one.noise.has_trials(),
+        "Sigma" => one.can_have_sigma(),
+        "Replicates" => one.is_plain(),
+        "Realizations" => one.is_plain() && one.model.is_timed(),
+        "Scale" | "Offset" => one.can_be_aligned(),
+        "Delay" => one.can_be_aligned() && one.model.is_timed(),
+        _ => true,
+    }
+}
+
 /// Applies the options about the data.
 pub fn describe_experiments(options: &Options, experiments: &mut [Experiment]) -> Result<()> {
-    let has_times = experiments.iter().any(|one| one.model.is_timed());
     for (argument, reader) in given(options) {
         let EachExperiment(read) = reader else { continue };
-        // One delay, or one number of runs, for all is for those that have times.
-        let is_for_timed = ["Delay", "Realizations"].contains(&&*argument.name)
-            && has_times
-            && !matches!(argument.value, Value::Cell(..));
+        // One value for all is for those that it suits. Where it suits none, they refuse it.
+        let is_for_some =
+            !matches!(argument.value, Value::Cell(..)) && experiments.iter().any(|one| suits(&argument.name, one));
         for (item, one) in super::experiments::for_each(&argument, experiments.len())?.iter().zip(&mut *experiments) {
-            if !item.value.is_empty() && (one.model.is_timed() || !is_for_timed) {
+            if !item.value.is_empty() && (suits(&argument.name, one) || !is_for_some) {
                 read(item, one)?;
             }
         }

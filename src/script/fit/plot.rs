@@ -51,7 +51,7 @@ pub fn choices<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     Ok(Reply::of([Value::Struct(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())]))
 }
 
-fn parts_of_fit(fit: &StoredFit, options: &Options) -> Result<[(&'static str, Value<'static>); 4]> {
+fn parts_of_fit(fit: &StoredFit, options: &Options) -> Result<[(&'static str, Value<'static>); 5]> {
     let among = |name, count: usize| {
         let chosen =
             options.read(name, |given| whole_numbers(given, 1.0..=count as f64))?.filter(|chosen| !chosen.is_empty());
@@ -61,7 +61,9 @@ fn parts_of_fit(fit: &StoredFit, options: &Options) -> Result<[(&'static str, Va
     let channels = experiments.iter().map(|&number| fit.experiments[number as usize - 1].model.channels());
     let free: Vec<_> = fit.names.iter().copied().enumerate().filter(|&(at, _)| fit.lower[at] < fit.upper[at]).collect();
     let sigmas = fit.experiments.iter().map(|one| Value::columns(one.model.times().len(), &one.sigma));
+    let residuals = fit.experiments.iter().map(|one| Value::columns(one.model.times().len(), &one.quantile_residuals));
     Ok([
+        ("residuals", Value::Cell([1, fit.experiments.len()], residuals.collect())),
         ("channels", Value::row(&among("Channels", channels.max().unwrap_or(1))?)),
         ("experiments", Value::row(&experiments)),
         ("parameters", by_name(options.get("Parameters"), &free, &fit.groups())?),

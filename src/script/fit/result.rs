@@ -1,6 +1,9 @@
 //! A fit's result, and a comparison, as plain structs.
 
-use crate::fit::{Bootstrap, Candidate, Comparison, FitResult, Fitted, Identifiability, ParameterProfile, Problem};
+use crate::fit::{
+    Bootstrap, Candidate, Comparison, Experiment, FitResult, Fitted, Histogram, Identifiability, ParameterProfile,
+    Problem,
+};
 use crate::named::Named;
 use crate::script::model;
 use crate::script::value::Value;
@@ -25,6 +28,28 @@ pub fn by_experiment(problem: &Problem, in_cells: bool, value: impl Fn(usize) ->
 /// Values at an experiment's times, with a column for each channel.
 pub fn like_data(problem: &Problem, experiment: usize, values: &[f64]) -> Value<'static> {
     Value::columns(problem.experiments[experiment].model.times().len(), values)
+}
+
+pub fn data_of(experiment: &Experiment) -> Value<'static> {
+    Value::columns(experiment.rows(), &experiment.data)
+}
+
+/// Columns count from 1.
+pub fn histograms_of(histograms: &[Histogram]) -> Value<'static> {
+    let to_struct = |one: &Histogram| {
+        Value::record([
+            ("column", ((one.column + 1) as f64).into()),
+            ("givenColumn", one.given.map_or(f64::NAN, |(column, _)| (column + 1) as f64).into()),
+            ("givenValue", one.given.map_or(f64::NAN, |(_, value)| value).into()),
+            ("rows", (one.rows as f64).into()),
+            ("edges", Value::column(&one.edges)),
+            ("data", Value::column(&one.data)),
+            ("model", Value::column(&one.model)),
+            ("dataQuantiles", Value::column(&one.data_quantiles)),
+            ("modelQuantiles", Value::column(&one.model_quantiles)),
+        ])
+    };
+    cell(histograms.iter().map(to_struct).collect())
 }
 
 /// A field for each shared value. With groups, also one for each group, which has all the values that it sees.
@@ -71,7 +96,8 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         Value::record([("x", rows(samples, count)), ("ci", rows(intervals.as_flattened(), 2))])
     };
     let minima = result.minima();
-    let band = |at: usize| known.map_or(vec![f64::NAN; experiments[at].data.len()], |known| known.bands[at].clone());
+    let band =
+        |at: usize| known.map_or(vec![f64::NAN; experiments[at].model.values()], |known| known.bands[at].clone());
     Value::record([
         ("format", RESULT_FORMAT.0.into()),
         ("version", RESULT_FORMAT.1.into()),
@@ -87,6 +113,8 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("correlation", rows(&known.map_or(vec![f64::NAN; count * count], |known| known.correlations.clone()), count)),
         ("cost", best.cost.into()),
         ("costSE", best.cost_se.into()),
+        ("logLikelihood", result.ln_likelihood.into()),
+        ("aic", result.aic.into()),
         ("chi2", goodness.map_or(f64::NAN, |goodness| goodness.chi_square).into()),
         ("dof", goodness.map_or(f64::NAN, |goodness| goodness.dof).into()),
         ("pValue", goodness.map_or(f64::NAN, |goodness| goodness.chance).into()),
@@ -99,8 +127,14 @@ pub fn to_struct(result: &FitResult, in_cells: bool) -> Value<'static> {
         ("offset", numbers(&|at| best.curves[at].alignment.offset)),
         ("delay", numbers(&|at| best.curves[at].alignment.delay)),
         ("time", each(&|at| Value::column(experiments[at].model.times()))),
-        ("data", each(&|at| like_data(problem, at, &experiments[at].data))),
-        ("sigma", each(&|at| like_data(problem, at, &experiments[at].sigma.of_each(experiments[at].data.len())))),
+        ("data", each(&|at| data_of(&experiments[at]))),
+        ("observed", each(&|at| experiments[at].observed.name().into())),
+        ("noise", each(&|at| experiments[at].noise.name().into())),
+        ("dispersion", each(&|at| Value::row(&result.dispersions[at].0))),
+        ("studentDof", numbers(&|at| result.dispersions[at].1)),
+        ("quantileResiduals", each(&|at| like_data(problem, at, &result.quantile_residuals[at]))),
+        ("histograms", each(&|at| histograms_of(&result.histograms[at]))),
+        ("sigma", each(&|at| like_data(problem, at, &experiments[at].sigma.of_each(experiments[at].model.values())))),
         ("prediction", each(&|at| like_data(problem, at, &best.curves[at].prediction))),
         ("predictionSE", each(&|at| like_data(problem, at, &best.prediction_se[at]))),
         ("band", each(&|at| like_data(problem, at, &band(at)))),

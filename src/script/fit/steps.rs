@@ -2,7 +2,7 @@
 
 use super::experiments;
 use super::options::{self, Function};
-use super::result::{self, by_experiment, like_data};
+use super::result::{self, by_experiment, data_of, histograms_of, like_data};
 use crate::error::Result;
 use crate::fit::{Fit, FitOptions, Outcome, shared_parameters};
 use crate::script::call::{Call, Reply, exactly, leading};
@@ -25,7 +25,7 @@ pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>], function: Function) -> R
     let ([cost_code], arguments) = leading(catalogue.function, ["cost code"], arguments)?;
     let ([models, data], rest) = leading(catalogue.function, ["model", "data"], arguments)?;
     let options = catalogue.parse(rest)?;
-    let mut experiments = experiments::read(&models, &data)?;
+    let mut experiments = experiments::read(&models, &data, options.get("Observed"))?;
     options::describe_experiments(&options, &mut experiments)?;
     let script_options = for_script(&options)?;
     let parameters = shared_parameters(experiments.iter().map(|one| &one.model))?;
@@ -39,7 +39,7 @@ pub fn new<'a>(call: &Call, arguments: &'a [Value<'a>], function: Function) -> R
     let problem = fit.problem();
     let each = |value: &dyn Fn(usize) -> Value<'static>| by_experiment(problem, true, value);
     let models = each(&|at| model::to_struct(&problem.experiments[at].model));
-    let measured = each(&|at| like_data(problem, at, &problem.experiments[at].data));
+    let measured = each(&|at| data_of(&problem.experiments[at]));
     let groups = each(&|at| problem.experiments[at].group.as_str().into());
     let handle = JOBS.insert(Job { fit, in_cells: matches!(data.value, Value::Cell(..)) });
     Ok(Reply::of([Value::record([
@@ -74,7 +74,7 @@ pub fn score<'a>(_: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     JOBS.with(&handle, |Job { fit, .. }| fit.score(&costs.numbers("real", |_| true)?.1).map(|()| news(fit)))
 }
 
-/// The progress, and on request each experiment's best prediction and the history.
+/// The progress, and on request each experiment's best prediction, the history, and the histograms of any samples.
 pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
     let [handle] = exactly("fit_progress", ["handle"], arguments)?;
     JOBS.with(&handle, |Job { fit, .. }| {
@@ -89,7 +89,9 @@ pub fn progress<'a>(call: &Call, arguments: &'a [Value<'a>]) -> Result<Reply> {
             let (problem, best) = (fit.problem(), fit.best_predictions());
             [by_experiment(problem, true, |at| like_data(problem, at, &best[at])), Value::column(&fit.history())]
         });
-        Ok(Reply::of([state].into_iter().chain(curves.into_iter().flatten())))
+        let histograms = (call.wanted > 3).then(|| fit.best_histograms(&|| call.interrupted())).transpose()?;
+        let histograms = histograms.map(|all| by_experiment(fit.problem(), true, |at| histograms_of(&all[at])));
+        Ok(Reply::of([state].into_iter().chain(curves.into_iter().flatten()).chain(histograms)))
     })
 }
 

@@ -80,14 +80,29 @@ impl<'a> Fields<'a> {
 pub struct StoredExperiment<'a> {
     pub model: Model,
     pub group: &'a str,
-    /// These five have a value for each of the model's outputs.
-    pub data: &'a [f64],
+    /// These six have a value for each of the model's outputs. The data are NaN for samples.
+    pub data: Cow<'a, [f64]>,
+    pub quantile_residuals: Cow<'a, [f64]>,
     pub sigma: Cow<'a, [f64]>,
     pub prediction: &'a [f64],
     pub prediction_se: &'a [f64],
     pub band: &'a [f64],
     /// Its scale, offset and delay.
     pub alignment: [f64; 3],
+    /// For each channel, and Student's degrees of freedom. NaN is one that was not fitted.
+    pub dispersions: &'a [f64],
+    pub student_dof: f64,
+    /// Only samples have any.
+    pub histograms: Vec<StoredHistogram<'a>>,
+}
+
+pub struct StoredHistogram<'a> {
+    /// Its column, the column and the value of the choice that it is for, and its rows.
+    pub subject: [f64; 4],
+    pub edges: &'a [f64],
+    /// The data's, and the model's.
+    pub shares: [&'a [f64]; 2],
+    pub quantiles: [&'a [f64]; 2],
 }
 
 pub struct StoredProfile<'a> {
@@ -258,6 +273,19 @@ fn read_profile(profile: Argument) -> Result<StoredProfile> {
     })
 }
 
+fn read_histogram(histogram: Argument) -> Result<StoredHistogram> {
+    let fields = Fields(Argument::new("result.histograms", histogram.value));
+    let number = |name| fields.doubles(name, ONE).map(|value| value[0]);
+    let (data, quantiles) = (fields.doubles("data", COLUMN)?, fields.doubles("dataQuantiles", COLUMN)?);
+    let column_of = |name, count: usize| fields.doubles(name, [Some(count), Some(1)]);
+    Ok(StoredHistogram {
+        subject: [number("column")?, number("givenColumn")?, number("givenValue")?, number("rows")?],
+        edges: column_of("edges", data.len() + 1)?,
+        shares: [data, column_of("model", data.len())?],
+        quantiles: [quantiles, column_of("modelQuantiles", quantiles.len())?],
+    })
+}
+
 fn read_experiments<'a>(fields: &Fields<'a>, in_cells: bool) -> Result<Vec<StoredExperiment<'a>>> {
     let count = if in_cells { fields.cell("model", None)?.len().max(1) } else { 1 };
     let each = |name: &str| if in_cells { fields.cell(name, Some(count)) } else { Ok(vec![fields.get(name)?]) };
@@ -265,7 +293,12 @@ fn read_experiments<'a>(fields: &Fields<'a>, in_cells: bool) -> Result<Vec<Store
     let (scale, offset, delay) = (scale?, offset?, delay?);
     let (models, groups, data) = (each("model")?, each("group")?, each("data")?);
     let (predictions, errors, bands) = (each("prediction")?, each("predictionSE")?, each("band")?);
-    let sigmas = fields.get("sigma").is_ok().then(|| each("sigma")).transpose()?;
+    // The first release has none of these.
+    let later = |name: &str| fields.get(name).is_ok().then(|| each(name)).transpose();
+    let (sigmas, residuals) = (later("sigma")?, later("quantileResiduals")?);
+    let (dispersions, histograms) = (later("dispersion")?, later("histograms")?);
+    let dofs =
+        fields.get("studentDof").is_ok().then(|| fields.doubles("studentDof", [Some(1), Some(count)])).transpose()?;
     let read = |at: usize| {
         let model = from_struct(&Argument::new("result.model", models[at].value)).map_err(invalid)?;
         let size = [Some(model.times().len()), Some(model.channels())];
@@ -273,9 +306,25 @@ fn read_experiments<'a>(fields: &Fields<'a>, in_cells: bool) -> Result<Vec<Store
             Some(sigmas) => doubles(&sigmas[at], size)?.into(),
             None => sigma_of_options(fields, &model, [at, count]).map_err(invalid)?.of_each(model.values()).into(),
         };
+        let histograms = match histograms.as_ref().map(|all| &all[at]) {
+            Some(own) if matches!(own.value, Value::Cell(..)) => own.items().into_iter().map(read_histogram).collect(),
+            Some(other) => Err(invalid(other.refuse(Status::BadResult, "a cell"))),
+            None => Ok(Vec::new()),
+        }?;
+        let unknown = || Cow::from(vec![f64::NAN; model.values()]);
+        let data = match histograms[..] {
+            [] => doubles(&data[at], size)?.into(),
+            _ => doubles(&data[at], [None, Some(model.values())]).map(|_| unknown())?,
+        };
         Ok(StoredExperiment {
+            quantile_residuals: residuals
+                .as_ref()
+                .map_or(Ok(unknown()), |all| doubles(&all[at], size).map(Cow::from))?,
+            dispersions: dispersions.as_ref().map_or(Ok(&[][..]), |all| doubles(&all[at], [Some(1), size[1]]))?,
+            student_dof: dofs.map_or(f64::NAN, |dofs| dofs[at]),
+            histograms,
             group: groups[at].text().map_err(invalid)?,
-            data: doubles(&data[at], size)?,
+            data,
             prediction: doubles(&predictions[at], size)?,
             prediction_se: doubles(&errors[at], size)?,
             band: doubles(&bands[at], size)?,

@@ -1,6 +1,6 @@
 //! A result as tables in CSV.
 
-use super::stored::{Fields, Stored, StoredComparison, StoredFit};
+use super::stored::{Fields, Stored, StoredComparison, StoredFit, StoredHistogram};
 use crate::error::{Result, Status, exact};
 use crate::interrupt::check_interrupt;
 use crate::script::value::Value;
@@ -9,6 +9,8 @@ const PARAMETERS: &str =
     "name,value,ci_low,ci_high,status,lower,upper,log10,profile_low,profile_high,bootstrap_low,bootstrap_high";
 const CURVES: &str =
     "experiment,group,channel,time_ms,pCa,data,sigma,prediction,prediction_se,band_low,band_high,residual";
+const HISTOGRAMS: &str = "experiment,group,column,given_column,given_value,rows,bin_low,bin_high,data,model";
+const QUANTILES: &str = "experiment,group,column,given_column,given_value,rows,probability,data,model";
 const PROFILES: &str = "name,value,chi2_rise,threshold";
 const CANDIDATES: &str = "name,gain,gain_se,group,reference,ratio,ci_low,ci_high";
 /// These follow. A table from the first release lacks them.
@@ -18,7 +20,7 @@ const SETS: &str = "source,cost";
 const SUMMARY: &str = "name,value";
 
 /// The fields that a summary shows, of those that the result has.
-const FIT_FACTS: &str = "cost costSE chi2 dof pValue lackOfFit correlatedResiduals reliable exitflag message method \
+const FIT_FACTS: &str = "cost costSE logLikelihood aic chi2 dof pValue lackOfFit correlatedResiduals reliable exitflag message method \
     totalRepetitions failedFraction seed device swarmfitVersion";
 const COMPARISON_FACTS: &str = "verdict message threshold fullGain inflation reliable seed device swarmfitVersion";
 
@@ -29,7 +31,8 @@ const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 pub fn is_our_table(start: &[u8]) -> bool {
     let text = String::from_utf8_lossy(start);
     let (titles, rows) = text.trim_start_matches(BYTE_ORDER_MARK).split_once('\n').unwrap_or_default();
-    [PARAMETERS, CURVES, PROFILES, CANDIDATES].contains(&titles.trim_end_matches(MORE_OF_CANDIDATES))
+    [PARAMETERS, CURVES, HISTOGRAMS, QUANTILES, PROFILES, CANDIDATES]
+        .contains(&titles.trim_end_matches(MORE_OF_CANDIDATES))
         || (titles == SUMMARY && (rows.starts_with("cost,") || rows.starts_with("verdict,")))
         || (titles.starts_with(SETS) && text.contains("\nbest,"))
 }
@@ -67,6 +70,9 @@ impl Stored<'_> {
     /// The first goes in the file that the user names.
     pub fn table_names(&self) -> &'static [&'static str] {
         match self {
+            Self::Fit(fit) if fit.experiments.iter().any(|one| !one.histograms.is_empty()) => {
+                &["parameters", "curves", "histograms", "quantiles", "sets", "profiles", "summary"]
+            }
             Self::Fit(_) => &["parameters", "curves", "sets", "profiles", "summary"],
             Self::Comparison(_) => &["candidates", "summary"],
         }
@@ -77,6 +83,8 @@ impl Stored<'_> {
         match (self, name) {
             (Self::Fit(fit), "parameters") => Ok(parameters(fit)),
             (Self::Fit(fit), "curves") => Ok(curves(fit)),
+            (Self::Fit(fit), "histograms") => Ok(of_histograms(fit, HISTOGRAMS, bins)),
+            (Self::Fit(fit), "quantiles") => Ok(of_histograms(fit, QUANTILES, quantiles)),
             (Self::Fit(fit), "sets") => sets(fit),
             (Self::Fit(fit), "profiles") => Ok(profiles(fit)),
             (Self::Fit(fit), _) => summary(&fit.fields, FIT_FACTS, alignments(fit)),
@@ -115,6 +123,26 @@ fn curves(fit: &StoredFit) -> Vec<u8> {
     csv(CURVES, &[], rows)
 }
 
+fn bins(StoredHistogram { edges, shares: [data, model], .. }: &StoredHistogram) -> Vec<Vec<f64>> {
+    (0..data.len()).map(|bin| vec![edges[bin], edges[bin + 1], data[bin], model[bin]]).collect()
+}
+
+fn quantiles(StoredHistogram { quantiles: [data, model], .. }: &StoredHistogram) -> Vec<Vec<f64>> {
+    (0..data.len()).map(|rank| vec![(rank as f64 + 0.5) / data.len() as f64, data[rank], model[rank]]).collect()
+}
+
+fn of_histograms(fit: &StoredFit, titles: &str, numbers_of: fn(&StoredHistogram) -> Vec<Vec<f64>>) -> Vec<u8> {
+    let mut rows = Vec::new();
+    for (one, experiment) in fit.experiments.iter().zip(1u32..) {
+        for histogram in &one.histograms {
+            let start = [experiment.to_string(), text(one.group)];
+            let row_of = |numbers| row(start.clone(), histogram.subject.into_iter().chain(numbers));
+            rows.extend(numbers_of(histogram).into_iter().map(row_of));
+        }
+    }
+    csv(titles, &[], rows)
+}
+
 /// The rows of a matrix that lies column after column.
 pub fn rows_of(matrix: &[f64], columns: usize) -> impl Iterator<Item = impl Iterator<Item = f64>> {
     let rows = matrix.len() / columns;
@@ -146,7 +174,15 @@ fn profiles(fit: &StoredFit) -> Vec<u8> {
 fn alignments(fit: &StoredFit) -> Vec<Row> {
     let rows = fit.experiments.iter().zip(1..).flat_map(|(one, experiment): (_, u32)| {
         let named = ["scale", "offset", "delay"].into_iter().zip(one.alignment);
-        named.map(move |(name, value)| row([format!("{name}_{experiment}")], [value]))
+        let named = named.map(move |(name, value)| (format!("{name}_{experiment}"), value));
+        let sizes = one
+            .dispersions
+            .iter()
+            .zip(1..)
+            .map(move |(&size, channel): (_, u32)| (format!("dispersion_{experiment}_{channel}"), size));
+        let fitted =
+            sizes.chain([(format!("studentDof_{experiment}"), one.student_dof)]).filter(|(_, value)| !value.is_nan());
+        named.chain(fitted).map(|(name, value)| row([name], [value]))
     });
     rows.collect()
 }

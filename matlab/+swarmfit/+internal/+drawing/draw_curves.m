@@ -5,11 +5,13 @@ function draw_curves(handle, box, view, experiments)
     curves = arrayfun(@(one) curve_of(one, view.channel, groups), experiments(view.members));
     gather = @(name) vertcat(curves.(name));
     is_weighed = all(isfinite(gather('sigma')) | isnan(gather('data')));
-    labels = {'Residual', 'Residual / \sigma'};
+    has_law = any(isfinite(gather('residuals')));
+    labels = {'Residual', 'Residual / \sigma', 'Quantile res.'};
     place = @(top, height) swarmfit.internal.drawing.from_top(handle, [box(1), top, box(3), height]);
     panel = @(varargin) swarmfit.internal.drawing.panel(handle, varargin{:}, 'XDir', view.direction, 'FontSize', 9);
     above = panel(place(box(2), box(4) - 88), '', view.y_label, 'Tag', 'fit', 'Layer', 'top');
-    below = panel(place(box(2) + box(4) - 80, 80), view.x_label, labels{1 + is_weighed}, 'Tag', 'residuals');
+    below = panel(place(box(2) + box(4) - 80, 80), view.x_label, labels{max(1 + is_weighed, 3 * has_law)}, ...
+                  'Tag', 'residuals');
     swarmfit.internal.drawing.heading(above, view.title);
     swarmfit.internal.drawing.span_axis(above, 'X', view.x);
     set(above, 'XTickLabel', {' '});
@@ -32,7 +34,9 @@ function draw_curves(handle, box, view, experiments)
         line(curve.x, curve.prediction, 'Parent', above, 'Color', curve.colour, 'LineWidth', 1.5, ...
              'Marker', markers{1 + isscalar(curve.x)}, 'Tag', 'prediction');
         residuals = curve.data - curve.prediction;
-        if is_weighed
+        if has_law
+            residuals = curve.residuals;
+        elseif is_weighed
             residuals = residuals ./ curve.sigma;
         end
         swarmfit.internal.drawing.dots(below, curve.x, residuals, curve.data_colour, curve.diameter, 'Tag', 'residual');
@@ -44,7 +48,7 @@ end
 function curve = curve_of(experiment, channel, groups)
     view = swarmfit.internal.drawing.model_axes(experiment.model);
     [curve.x, order] = sort(view.x);
-    for name = {'data', 'prediction', 'sigma', 'band'}
+    for name = {'data', 'prediction', 'sigma', 'band', 'residuals'}
         curve.(name{1}) = experiment.(name{1})(order, channel);
     end
     [curve.data_colour, curve.colour] = swarmfit.internal.drawing.curve_colours(groups, experiment.group);

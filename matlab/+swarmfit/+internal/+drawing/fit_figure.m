@@ -1,11 +1,14 @@
-function parts = fit_figure(job, visible)
+function parts = fit_figure(job, histograms, visible)
     % FIT_FIGURE Lays out the live picture of a fit: its first six panels, a lone input, and the cost.
     %   PARTS has the figure and the lines that change. Each of its curves has a handle, and shows these
-    %   rows of this channel of this experiment.
+    %   rows of this channel of this experiment. For samples, the channel is a place among its HISTOGRAMS.
 
-    panels = swarmfit.internal.drawing.curve_panels(job.models, job.groups, 1:numel(job.models), 1:4);
+    has_curves = cellfun(@isempty, histograms);
+    curves = swarmfit.internal.drawing.curve_panels(job.models, job.groups, find(has_curves), 1:4);
+    samples = swarmfit.internal.drawing.histogram_panels(histograms, job.models, job.groups, find(~has_curves), 1:1024);
+    panels = [reshape(num2cell(curves), 1, []), reshape(num2cell(samples), 1, [])];
     panels = panels(1:min(end, 6));
-    [driver, driver_labels] = input_of(job.models);
+    [driver, driver_labels] = input_of(job.models(has_curves & all(has_curves)));
     across = 1 + (numel(panels) > 3 && isempty(driver));
     down = ceil(numel(panels) / across);
     pitch = max(330 + 130 * isempty(driver), 190 * down) / down;
@@ -15,7 +18,10 @@ function parts = fit_figure(job, visible)
     panel = @(box, varargin) swarmfit.internal.drawing.panel(parts.figure, place(box), varargin{:});
     key = {'Measurement', [1, 0, 0], 'dot'; 'Model', [0, 0, 1], 'line'};
     labels = swarmfit.internal.drawing.group_labels(job.groups);
-    if numel(labels) > 1
+    if ~any(has_curves)
+        colour = swarmfit.internal.drawing.choice_colours(1);
+        key = {'Samples', 0.7 + 0.3 * colour, 'band'; 'Model', colour, 'line'};
+    elseif numel(labels) > 1
         key(:, 2) = {[0, 0, 0]};
         for label = labels
             key(end + 1, :) = {label{1}, swarmfit.internal.drawing.group_colour(labels, label{1}), 'band'}; %#ok<AGROW>
@@ -26,8 +32,12 @@ function parts = fit_figure(job, visible)
     curves = {};
     width = (610 + 60 * (across - 1)) / across;
     for k = 1:numel(panels)
-        view = panels(k);
+        view = panels{k};
         box = [80 + width * mod(k - 1, across), 52 + pitch * floor((k - 1) / across), width - 80, pitch - 74];
+        if isfield(view, 'items')
+            curves{end + 1} = draw_samples(panel(box, view.x_label, 'Share of the rows'), view, histograms); %#ok<AGROW>
+            continue
+        end
         output = panel(box, view.x_label, view.y_label, 'XDir', view.direction);
         span = swarmfit.internal.drawing.span_axis(output, 'X', [view.x; driver(1:min(end, 1))']);
         swarmfit.internal.drawing.heading(output, view.title);
@@ -65,6 +75,13 @@ function curve = draw_experiment(parent, job, member, channel)
     handle = line(x, NaN(size(x)), 'Parent', parent, 'Color', model_colour, 'LineWidth', 1.5, ...
                   'Marker', markers{1 + isscalar(x)});
     curve = struct('handle', handle, 'experiment', member, 'channel', channel, 'rows', order);
+end
+
+function curves = draw_samples(parent, view, histograms)
+    swarmfit.internal.drawing.heading(parent, view.title);
+    handles = swarmfit.internal.drawing.draw_histograms(parent, histograms{view.experiment}(view.items));
+    curves = struct('handle', num2cell(handles), 'experiment', view.experiment, 'channel', num2cell(view.items), ...
+                    'rows', []);
 end
 
 function [driver, labels] = input_of(models)

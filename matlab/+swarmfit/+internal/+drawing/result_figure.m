@@ -3,9 +3,8 @@ function handle = result_figure(result, chosen, visible)
 
     is_sets = @(sets) isa(sets, 'double') && isreal(sets) && ismatrix(sets) && size(sets, 2) == numel(result.x);
     result.minima = swarmfit.internal.drawing.later_field(result, 'minima', result.x, is_sets);
-    experiments = swarmfit.internal.drawing.experiments_of(result, chosen.sigma);
-    panels = swarmfit.internal.drawing.curve_panels({experiments.model}, {experiments.group}, chosen.experiments, ...
-                                                    chosen.channels);
+    experiments = swarmfit.internal.drawing.experiments_of(result, chosen);
+    panels = painters(experiments, chosen);
     shown = chosen.parameters(isfinite(result.x(chosen.parameters)));
     is_wanted = cellfun(@(profile) any(strcmp(profile.name, result.names(shown))), result.profiles);
     [panels, left_out] = first(panels, 12, 'panels of data', {});
@@ -23,8 +22,7 @@ function handle = result_figure(result, chosen, visible)
     try
         swarmfit.internal.drawing.key_strip(handle, 6, key(experiments, chosen.experiments));
         for k = 1:numel(panels)
-            box = cell_of(k, across, tops(1), pitch, 80);
-            swarmfit.internal.drawing.draw_curves(handle, box, panels(k), experiments);
+            panels{k}(handle, cell_of(k, across, tops(1), pitch, 80));
         end
         if has_search
             draw_convergence(handle, [80, tops(2), 170, search_height], result);
@@ -39,6 +37,27 @@ function handle = result_figure(result, chosen, visible)
     catch failure
         close(handle);
         rethrow(failure);
+    end
+end
+
+function panels = painters(experiments, chosen)
+    % A function for each panel of data, which draws it within a box of a figure.
+    [models, groups, histograms] = deal({experiments.model}, {experiments.group}, {experiments.histograms});
+    curves = chosen.experiments(cellfun(@isempty, histograms(chosen.experiments)));
+    panels = {};
+    for view = swarmfit.internal.drawing.curve_panels(models, groups, curves, chosen.channels)
+        panels{end + 1} = @(handle, box) swarmfit.internal.drawing.draw_curves(handle, box, view, ...
+                                                                               experiments); %#ok<AGROW>
+    end
+    views = swarmfit.internal.drawing.histogram_panels(histograms, models, groups, chosen.experiments, chosen.channels);
+    for k = 1:numel(views)
+        [view, own] = deal(views(k), histograms{views(k).experiment});
+        panels{end + 1} = @(handle, box) swarmfit.internal.drawing.draw_samples(handle, box, view, own); %#ok<AGROW>
+    end
+    residuals = cellfun(@(own) own(:), {experiments(curves).residuals}, 'UniformOutput', false);
+    residuals = vertcat(residuals{:});
+    if any(isfinite(residuals))
+        panels{end + 1} = @(handle, box) swarmfit.internal.drawing.draw_normal_quantiles(handle, box, residuals);
     end
 end
 
@@ -67,6 +86,10 @@ function entries = key(experiments, shown)
     entries = {data{1 + has('sigma')}, data_colour, 'dot'
                'Fit', colour, 'line'
                '95% band', 0.75 + colour / 4, 'band'};
+    if all(~cellfun(@isempty, {experiments(shown).histograms}))
+        entries(1, :) = {'Samples', 0.7 + 0.3 * colour, 'band'};
+        labels = {};
+    end
     entries = entries([true, has('prediction'), has('band')], :);
     for label = labels
         entries(end + 1, :) = {label{1}, swarmfit.internal.drawing.group_colour(groups, label{1}), 'band'}; %#ok<AGROW>
@@ -85,7 +108,7 @@ function sentences = findings(result)
     end
     sentences = {sprintf('Cost %.4g%s.', result.cost, noise)
                  sprintf('Chi-square %.4g for %d degrees of freedom, p = %.2g.', result.chi2, result.dof, result.pValue)
-                 'The model does not fit within Sigma.'
+                 'The model does not fit within the noise.'
                  'The residuals are correlated.'
                  sprintf('The curves are those of the first of %d minima that fit alike.', size(result.minima, 1))
                  'Where a value is unresolved, the simulation''s noise sets the limit, and not the data.'

@@ -11,6 +11,7 @@ use super::repairs::repair;
 use crate::backend::Backend;
 use crate::error::{Error, Result, Status};
 use crate::fit::evaluate::Purpose;
+use crate::fit::inference::dispersions::fit_dispersions;
 use crate::fit::inference::estimate::Estimate;
 use crate::fit::inference::pipeline::after_search;
 use crate::fit::inference::refine::{Refinement, Seeds};
@@ -213,6 +214,7 @@ pub async fn fit_hypotheses(context: &mut Context, parameters: &[usize]) -> Resu
     after_search(context, exit);
     let mut all = descend(context, parameters, shared, &mut exit).await?;
     all.0.rotate_right(1);
+    fit_dispersions(context, &mut all.0, true).await?;
     reweigh(context, &mut all.0).await?;
     all.0.rotate_left(1);
     if context.is_out_of_time() {

@@ -11,9 +11,11 @@ use super::ratios::Ratios;
 use super::table::{Candidate, Comparison, Completion, Fitted, Verdict};
 use crate::error::{Result, Status, Warning};
 use crate::fit::inference::absorbed::{Absorbed, strong_directions};
+use crate::fit::inference::dispersions::weigh_by_information;
 use crate::fit::inference::distributions::{SIGNIFICANCE, chi2_critical};
 use crate::fit::inference::estimate::Estimate;
 use crate::fit::inference::goodness::goodness;
+use crate::fit::inference::histograms::SampleView;
 use crate::fit::inference::linear::Inference;
 use crate::fit::inference::measure::Measured;
 use crate::fit::inference::noise::Runs;
@@ -22,6 +24,7 @@ use crate::fit::inference::pipeline::is_unfinished;
 use crate::fit::problem::Problem;
 use crate::fit::queue::try_join_all;
 use crate::fit::search::{Context, Exit};
+use crate::interrupt::is_pending;
 
 /// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
 const STRICT: f64 = 0.01;
@@ -280,7 +283,6 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
         );
     }
     let fits = fit_hypotheses(&mut context, &parameters).await?;
-    let (context, problem) = (&context, &context.problem);
     let lowest = fits
         .candidates
         .iter()
@@ -288,6 +290,8 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
         .chain([&fits.shared])
         .min_by(|a, b| a.least_squares().total_cmp(&b.least_squares()));
     let fullest = fits.full.as_ref().or(lowest).expect("the shared fit");
+    weigh_by_information(&mut context, &fullest.measured.curves);
+    let (context, problem) = (&context, &context.problem);
     let runs = Runs::new(context, &fullest.measured, FOR_RUNS * context.left()).await;
     let noise = Inference::new(context, fullest, &runs)?;
     let judge = Judge { context, fits: &fits, noise: &noise };
@@ -300,11 +304,12 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
         judge.candidates(&parameters, &tested).await?.into_iter().zip(tested).collect();
     ranked.sort_by(|a, b| b.0.gain.max(-1.0).total_cmp(&a.0.gain.max(-1.0)));
 
-    let misfit = goodness(context, fullest, &noise.absorbed, &runs).filter(|goodness| goodness.chance < STRICT);
+    let misfit = goodness(context, fullest, &noise, &runs).filter(|goodness| goodness.chance < STRICT);
     let (verdict, message) =
         judge.verdict(&ranked, misfit.is_some_and(|misfit| misfit.chi_square > GROSS_MISFIT * misfit.dof));
     let mut notes = Notes::default();
     notes.on_models(context, &fullest.measured)?;
+    notes.on_strays(problem, &fullest.measured, &sample_views(context, &fullest.measured.x)?);
     notes.on_delays(problem, fullest);
     notes.on_candidates(problem, &ranked);
     notes.on_search(context, fits.exit);
@@ -312,15 +317,15 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
     notes.on_noise(problem, fullest, &noise);
     let doubt = misfit.map(|_| Warning {
         identifier: c"swarmfit:compare:lackOfFit",
-        message: "Even with all parameters free to differ, the model does not fit within Sigma. The gains are scaled \
-                  down for that, but the verdict is only as good as the model."
+        message: "Even with all parameters free to differ, the model does not fit within the noise. The gains are \
+                  scaled down for that, but the verdict is only as good as the model."
             .into(),
     });
     let full_gain = fits
         .full
         .as_ref()
         .map_or(f64::NAN, |full| (full.lead_over(&fits.shared)[0] / judge.unit()).max(ranked[0].0.gain).max(0.0));
-    Ok(Comparison {
+    let mut comparison = Comparison {
         problem: problem.clone(),
         shared: judge.fitted(Some(&fits.shared)),
         full: judge.fitted(fits.full.as_ref()),
@@ -334,5 +339,19 @@ pub async fn compare(mut context: Context, parameters: Vec<usize>) -> Result<Com
         warnings: problem.warning().into_iter().chain(doubt).chain(notes.warnings.clone()).collect(),
         notes,
         candidates: ranked.into_iter().map(|(candidate, _)| candidate).collect(),
-    })
+    };
+    // For samples, the model's mean at each output takes the place of the counts in the cells.
+    let own = comparison.candidates.iter_mut().map(|candidate| &mut candidate.fit);
+    for fit in own.chain([&mut comparison.shared, &mut comparison.full]) {
+        for (prediction, view) in fit.predictions.iter_mut().zip(sample_views(context, &fit.x)?) {
+            view.into_iter().for_each(|view| *prediction = view.mean);
+        }
+    }
+    Ok(comparison)
+}
+
+fn sample_views(context: &Context, values: &[f64]) -> Result<Vec<Option<SampleView>>> {
+    const REPETITIONS: u64 = 8192;
+    let view_of = |at| SampleView::new(&context.evaluator, at, values, REPETITIONS, &is_pending);
+    (0..context.problem.experiments.len()).map(view_of).collect()
 }

@@ -1,5 +1,6 @@
 //! The noise of all experiments, as equally likely draws of V.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
@@ -10,10 +11,16 @@ use super::shares::shares_for;
 use super::trace::Trace;
 use crate::error::Result;
 use crate::fit::inference::absorbed::{Absorbed, strong_directions};
-use crate::fit::inference::distributions::{chi2_critical, median, mixture_critical, normalize_logarithms};
+use crate::fit::inference::distributions::{
+    SIGNIFICANCE, chi2_critical, median, mixture_critical, normalize_logarithms,
+};
 use crate::fit::inference::estimate::Estimate;
-use crate::fit::problem::{Problem, Realizations};
+use crate::fit::inference::imitation::{SimulatedTest, simulated_test};
+use crate::fit::inference::likelihoods::quantile_residuals;
+use crate::fit::objective::Curve;
+use crate::fit::problem::{Blur, Problem, Realizations, Target, Term};
 use crate::fit::search::Context;
+use crate::trace::signal::root_mean_square;
 
 const DRAWS: usize = 512;
 /// Each trace takes the quantiles in an order of its own, in strides that are powers of this.
@@ -27,6 +34,8 @@ const ABSORBED: f64 = 0.45;
 /// of it would widen the intervals of plain noise severalfold. A few residuals can hardly show it either.
 const LIKELY_ENOUGH: [f64; 2] = [0.12, 0.35];
 const MANY_DOF: usize = 16;
+/// Quantile residuals below this are those of a dispersion that is held at its floor.
+const LEAST_SIZE: f64 = 0.7;
 
 /// Experiments that have one w: a single one, or several short ones.
 struct Block {
@@ -46,6 +55,12 @@ struct Block {
 pub struct NoiseModel {
     problem: Arc<Problem>,
     blocks: Vec<Block>,
+    /// The rows of each experiment with samples, and their standard deviations.
+    samples: Vec<(Range<usize>, DVector<f64>)>,
+    /// Whitened. With a likelihood they are its quantile residuals.
+    pub residuals: DVector<f64>,
+    /// For each experiment.
+    pub tests: Vec<Option<SimulatedTest>>,
     /// The variance of a residual if the noise were plain.
     pub plain_variance: f64,
 }
@@ -129,6 +144,7 @@ impl Source<'_> {
             channel_ends: ends.collect(),
             is_ordered: channels.len() == 1 && (target.times.is_sorted() || target.times.iter().rev().is_sorted()),
             has_sigma: target.weights.are_known,
+            has_law: !self.problem.experiments[channels[0].experiment].is_plain(),
         };
         (rows, samples)
     }
@@ -140,7 +156,12 @@ impl Source<'_> {
         };
         let kind = |channel: &Channel| {
             let one = &self.problem.experiments[channel.experiment];
-            (self.problem.targets[channel.experiment].weights.are_known, one.realizations, one.model.is_timed())
+            (
+                self.problem.targets[channel.experiment].weights.are_known,
+                one.realizations,
+                one.model.is_timed(),
+                one.noise,
+            )
         };
         let (mut blocks, mut pools): (Vec<Vec<Vec<&Channel>>>, Vec<Vec<&Channel>>) = (Vec::new(), Vec::new());
         for own in channels.chunk_by(|a, b| a.experiment == b.experiment) {
@@ -287,11 +308,31 @@ impl Block {
     }
 }
 
+/// Over those that the model expects. A cell's count has its true mean as its variance. Where the model lacks fit, a
+/// larger count is the better guess at that, which makes the covariance Huber's sandwich (Proc. Berkeley Symp. 1, 1967).
+fn deviations_of_cells(target: &Target, curve: &Curve, lacks_fit: bool) -> DVector<f64> {
+    let terms = target.terms(&curve.prediction, Blur::NONE);
+    let of_cell =
+        |term: &Term| if lacks_fit && term.observed > term.mean { (term.observed / term.mean).sqrt() } else { 1.0 };
+    DVector::from_iterator(terms.len(), terms.iter().map(of_cell))
+}
+
 impl NoiseModel {
     pub fn new(context: &Context, estimate: &Estimate, absorbed: &Absorbed, runs: &Runs) -> Result<Self> {
         let (problem, count) = (&*context.problem, context.problem.count());
-        let residuals =
-            DMatrix::from_column_slice(count, 1, estimate.remainder.after.residuals.as_slice()) * (count as f64).sqrt();
+        let (mut whitened, mut tests) = (&estimate.remainder.after.residuals * (count as f64).sqrt(), Vec::new());
+        for (index, (target, rows)) in problem.parts().enumerate() {
+            let mut own = quantile_residuals(target, &estimate.measured.curves[index], index);
+            // A fitted dispersion has said how large they are.
+            if target.samples().is_none() && !target.weights.are_known {
+                let size = root_mean_square(own.iter().copied()).max(LEAST_SIZE);
+                own.iter_mut().for_each(|residual| *residual /= size);
+            }
+            // They are those of the measured point, and move with the step that remains.
+            rows.clone().zip(own).for_each(|(row, own)| whitened[row] += own - estimate.measured.residuals[row]);
+            tests.push(simulated_test(context, (estimate, absorbed), index, &whitened.rows_range(rows).into())?);
+        }
+        let residuals = DMatrix::from_column_slice(count, 1, whitened.as_slice());
         let curves = problem.targets.iter().zip(&estimate.measured.curves);
         let source = Source {
             problem,
@@ -304,11 +345,19 @@ impl NoiseModel {
             ),
             weights: DVector::from_iterator(
                 count,
-                problem.targets.iter().flat_map(|target| target.weights.each.clone()),
+                problem.targets.iter().flat_map(|target| match target.likelihood {
+                    Some(_) => vec![1.0; target.present.len()],
+                    None => target.weights.each.clone(),
+                }),
             ),
         };
-        let mut channels = Vec::new();
+        let (mut channels, mut samples) = (Vec::new(), Vec::new());
         for (experiment, (target, part)) in problem.parts().enumerate() {
+            if target.samples().is_some() {
+                let lacks_fit = tests[experiment].is_some_and(|test| test.chance() < SIGNIFICANCE);
+                samples.push((part, deviations_of_cells(target, &estimate.measured.curves[experiment], lacks_fit)));
+                continue;
+            }
             channels.extend(
                 target
                     .channels()
@@ -321,21 +370,30 @@ impl NoiseModel {
             order += traces.len() + 1;
         }
         let plain_variance = problem.noise_variance(estimate.remainder.after.residuals.norm_squared());
-        Ok(Self { problem: context.problem.clone(), blocks, plain_variance })
+        Ok(Self { problem: context.problem.clone(), blocks, samples, residuals: whitened, tests, plain_variance })
     }
 
     /// For each column u, the draws of u'Vu.
     pub fn variances(&self, columns: &DMatrix<f64>) -> DMatrix<f64> {
         let plain = without_reweighting(&self.problem, columns.clone(), true);
-        self.blocks
-            .iter()
-            .fold(DMatrix::zeros(DRAWS, columns.ncols()), |sum, block| sum + block.variances(columns, &plain))
+        let of_samples = self.covariance_of_samples(columns);
+        let start = DMatrix::from_fn(DRAWS, columns.ncols(), |_, column| of_samples[(column, column)]);
+        self.blocks.iter().fold(start, |sum, block| sum + block.variances(columns, &plain))
+    }
+
+    fn covariance_of_samples(&self, columns: &DMatrix<f64>) -> DMatrix<f64> {
+        self.samples.iter().fold(DMatrix::zeros(columns.ncols(), columns.ncols()), |sum, (rows, sizes)| {
+            let own = DMatrix::from_fn(rows.len(), columns.ncols(), |at, column| {
+                sizes[at] * columns[(rows.start + at, column)]
+            });
+            sum + own.tr_mul(&own)
+        })
     }
 
     /// The mean of U'VU. The columns are to be about orthonormal, since its trace decides what counts as larger.
     pub fn covariance_along(&self, columns: &DMatrix<f64>) -> DMatrix<f64> {
-        let (plain, size) = (without_reweighting(&self.problem, columns.clone(), true), columns.ncols());
-        self.blocks.iter().fold(DMatrix::zeros(size, size), |sum, block| {
+        let plain = without_reweighting(&self.problem, columns.clone(), true);
+        self.blocks.iter().fold(self.covariance_of_samples(columns), |sum, block| {
             sum + block.covariance_along(columns, &plain, self.plain_variance)
         })
     }

@@ -41,7 +41,7 @@ impl Runs {
                 values
                     .iter_mut()
                     .zip(&target.present)
-                    .for_each(|(value, &place)| *value = alignment.scale * run[place]);
+                    .for_each(|(value, &place)| *value = target.trials_at(place) * alignment.scale * run[place]);
                 target.weights.divide_by_sigma(values);
             }
             if runs.column_iter().any(|run| run != runs.column(0)) {

@@ -5,8 +5,8 @@ use nalgebra::{DMatrix, DVector};
 use crate::fit::inference::distributions::normalize_logarithms;
 use crate::interrupt::check_interrupt;
 
-/// The prior chance that the noise has one size throughout: without Sigma, and as a multiple of a Sigma.
-const CHANCE_OF_CONSTANT: [f64; 2] = [0.6, 0.85];
+/// The prior chance that the noise has one size throughout: without Sigma, as a multiple of a Sigma, and under a law.
+const CHANCE_OF_CONSTANT: [f64; 3] = [0.6, 0.85, 0.995];
 /// So many shapes are kept, if each has this chance.
 const MOST_KEPT: usize = 3;
 const LEAST_CHANCE: f64 = 0.03;
@@ -33,6 +33,8 @@ pub struct Samples {
     pub channel_ends: Vec<usize>,
     pub is_ordered: bool,
     pub has_sigma: bool,
+    /// Whether the user named the noise's law. The residuals are then its quantile residuals.
+    pub has_law: bool,
 }
 
 pub struct Shape {
@@ -180,8 +182,10 @@ impl Samples {
         let ones = DVector::repeat(self.residuals.len(), 1.0);
         let mut all =
             if self.dof() < FEWEST_DOF || self.residuals.amax() == 0.0 { Vec::new() } else { self.candidates() };
-        let (constant, others) =
-            (CHANCE_OF_CONSTANT[usize::from(self.has_sigma)], all.iter().map(|one| one.prior).sum::<f64>());
+        let (constant, others) = (
+            CHANCE_OF_CONSTANT[if self.has_law { 2 } else { usize::from(self.has_sigma) }],
+            all.iter().map(|one| one.prior).sum::<f64>(),
+        );
         if all.is_empty() {
             return vec![Shape { sizes: ones, chance: 1.0, is_constant: true }];
         }

@@ -29,7 +29,7 @@ fn common_denominator(data: &[f64]) -> Option<f64> {
 
 /// The first is 0, unless it is the only one.
 pub fn shares_for(experiment: &Experiment, has_open_directions: bool) -> Vec<(f64, f64)> {
-    let has_sigma = usize::from(!matches!(experiment.sigma, Sigma::Unknown));
+    let has_sigma = usize::from(experiment.sigma != Sigma::Unknown || !experiment.is_plain());
     let [one, few, many] = CHANCES[has_sigma];
     let mut all = match experiment.realizations {
         Realizations::Given(count) if !has_open_directions => return vec![(count.recip(), 1.0)],
@@ -44,7 +44,7 @@ pub fn shares_for(experiment: &Experiment, has_open_directions: bool) -> Vec<(f6
     if has_open_directions {
         all.extend(spread(STEP, OPEN_FACTORS[1], 2.0 * one));
     }
-    if let Some(count) = common_denominator(&experiment.data) {
+    if let Some(count) = common_denominator(&experiment.data).filter(|_| experiment.is_plain()) {
         all.iter_mut().for_each(|(_, chance)| *chance *= 1.0 - CHANCE_OF_COUNTS[has_sigma]);
         all.push((count.recip(), CHANCE_OF_COUNTS[has_sigma]));
     }

@@ -17,9 +17,10 @@ const FORMS: [(i32, f64, f64); 4] = [(1, 0.0, 3.0), (1, 0.02, 0.5), (1, 0.15, 0.
 const CORNERS_WITH_RUNS: [f64; 3] = [4.0, 12.0, 45.0];
 /// A shorter trace says nothing of correlation.
 const FEWEST_DOF: usize = 6;
-/// Prior chances: that the noise is white, that it is just what Sigma says, and that runs have no noise added to them.
-const CHANCE_OF_WHITE: f64 = 0.7;
-const CHANCE_AS_STATED: f64 = 0.8;
+/// Prior chances, as a rule and under a law: that the noise is white, and that it is just as large as stated.
+const CHANCE_OF_WHITE: [f64; 2] = [0.7, 0.99];
+const CHANCE_AS_STATED: [f64; 2] = [0.8, 0.97];
+/// That runs have no noise added to them.
 const CHANCE_OF_NONE: f64 = 0.4;
 /// A level's prior is uniform in its logarithm, over this width. So is the ratio of the fast level to the slow.
 const LEVEL_WIDTH: f64 = 10.0;
@@ -47,7 +48,7 @@ pub fn spectra(samples: &Samples) -> Vec<Spectrum> {
     if samples.is_ordered && samples.dof() >= FEWEST_DOF {
         let corners = || CORNERS.into_iter().filter(|&corner| corner < samples.residuals.len() as f64);
         let total = corners().count() as f64 * FORMS.iter().map(|form| form.2).sum::<f64>();
-        all[0].prior = CHANCE_OF_WHITE;
+        all[0].prior = CHANCE_OF_WHITE[usize::from(samples.has_law)];
         for (corner, (order, floor, prior)) in corners().flat_map(|corner| FORMS.map(|form| (corner, form))) {
             all.push(Spectrum {
                 variances: frequencies.map(|frequency| floor + (1.0 + (frequency / corner).powi(2)).powi(-order)),
@@ -199,11 +200,12 @@ impl Reduced {
                     weighed.push((Hypothesis { shape: index, spectrum: number, level, is_stated }, weight));
                 };
                 if samples.has_sigma && shape.is_constant {
+                    let as_stated = CHANCE_AS_STATED[usize::from(samples.has_law)];
                     let passes = dof == 0.0 || share > 0.0 || chi2_sf(self.variance * dof, dof) > SIGNIFICANCE;
                     if spectrum.is_white && passes {
-                        offer(1.0, CHANCE_AS_STATED, true);
+                        offer(1.0, as_stated, true);
                     }
-                    prior *= 1.0 - CHANCE_AS_STATED;
+                    prior *= 1.0 - as_stated;
                 }
                 if share > 0.0 {
                     if spectrum.is_white && !(is_given && samples.has_sigma) {

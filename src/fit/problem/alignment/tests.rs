@@ -13,7 +13,8 @@ fn target_of(times: &[f64], data: &[f64], [scale, offset, delay]: [Nuisance; 3],
     let model = Model::of_filament(Settings { times: Some(times.into()), ..Settings::new(calcium) }).unwrap();
     let mut target = Target::new(
         &Experiment { scale, offset, delay, sigma, ..Experiment::new(model, data.into()) },
-        Default::default(),
+        &Default::default(),
+        false,
     )
     .unwrap();
     target.grid = target.grid.map(|_| grid.into());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::backend::cells::Cells;
 use crate::backend::compile::{Compile, Precision, UserCode};
 use crate::error::{Result, Status, check_count, check_within, exact};
 use crate::model::base::{Series, check_output_times};
@@ -28,6 +29,8 @@ pub struct Settings {
     /// One repetition's most random words and calls of `record`.
     pub max_events: f64,
     pub compile: Compile,
+    /// With these, the model gives the chance of each cell in place of the mean of each output.
+    pub cells: Option<Arc<Cells>>,
 }
 
 /// The times 0, 1, ... of this many outputs.
@@ -50,6 +53,7 @@ impl Settings {
             data: Vec::new(),
             max_events: Self::DEFAULT_MAX_EVENTS,
             compile: Compile::Default,
+            cells: None,
         }
     }
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use super::counting::count_on_the_host;
 use super::outcome::failure_of;
 use super::settings::Settings;
+use crate::backend::cells::Node;
 use crate::backend::compile::{Precision, Program};
 use crate::backend::job::{Blob, Constants, Job, Results, Workload};
 use crate::backend::{Backend, Device, RunFacts, Runtime, cpu};
@@ -18,6 +20,9 @@ use crate::model::simulator::Simulator;
 
 /// NaNs that follow each parameter set's parameters, so that reading a little past the end fails visibly.
 const PARAMETER_GUARD: usize = 4;
+/// The work of counting a repetition into cells.
+const WORK_A_TREE: f64 = 10.0;
+const WORK_A_CELL: f64 = 0.1;
 /// In ms: some hundreds of the engine's ticks.
 const CLOSEST_LATTICE_OUTPUTS: f64 = 1e-5;
 
@@ -46,7 +51,10 @@ impl UserModel {
         let schedule = settings.code.includes_our_headers().then(|| lattice_schedule(&settings));
         let refusal = schedule.as_ref().and_then(|schedule| schedule.as_ref().err().cloned());
 
-        let mut constants = Blob::default();
+        let (mut constants, cells) = (Blob::default(), settings.cells.clone().unwrap_or_default());
+        // A repetition keeps an output's channels together.
+        let (outputs, channels) = (settings.times.len() as u32, settings.channels as u32);
+        let as_recorded = |node: &Node| Node { value: node.value % outputs * channels + node.value / outputs, ..*node };
         let job = Job {
             times: push_reals(&mut constants, precision, settings.times.iter().copied()),
             input: push_reals(&mut constants, precision, input.copied()),
@@ -54,10 +62,14 @@ impl UserModel {
             data_starts: constants.push(&[0].into_iter().chain(ends).collect::<Vec<_>>()),
             schedule: constants
                 .push(&schedule.and_then(Result::ok).map_or_else(Vec::new, |schedule| schedule.to_words())),
+            cell_nodes: constants.push(&cells.nodes.iter().map(as_recorded).collect::<Vec<_>>()),
+            cell_branches: constants.push(&cells.branches),
+            cells: cells.count() as u32,
+            cell_trees: cells.trees as u32,
             work_limit: settings.max_events as u64,
             parameter_stride: (parameters + PARAMETER_GUARD).next_multiple_of(4) as u32,
-            outputs: settings.times.len() as u32,
-            channels: settings.channels as u32,
+            outputs,
+            channels,
             input_samples: input_times.len() as u32,
             input_channels: settings.input.len() as u32,
             arrays: settings.data.len() as u32,
@@ -74,7 +86,10 @@ impl UserModel {
             ("INPUT_CHANNELS", job.input_channels),
             ("ARRAYS", job.arrays),
         ];
-        let program = Program::of_user(Arc::clone(&settings.code), sizes, job.channels);
+        let program = Program {
+            counts_cells: job.cells > 0,
+            ..Program::of_user(Arc::clone(&settings.code), sizes, job.channels)
+        };
         Ok(Self { program, settings, parameters, constants: Constants::new(constants), job, refusal })
     }
 
@@ -105,6 +120,18 @@ impl UserModel {
 impl Simulator for UserModel {
     fn simulate(&self, batch: &Batch, run: &Run, simulation: &mut Simulation) -> Result<()> {
         self.check_lattice(run.backend.into())?;
+        if let Some(cells) = &self.settings.cells
+            && !self.runs_any_code(run.backend.into())?
+        {
+            let plain = Self::new(Arc::new(Settings { cells: None, ..(*self.settings).clone() }), self.parameters)?;
+            return count_on_the_host(
+                (&plain, self.settings.times.len() * self.settings.channels),
+                cells,
+                batch,
+                run,
+                simulation,
+            );
+        }
         let Run { launch, backend, interrupt, .. } = *run;
         let Batch { places, points, sampling } = batch;
         let (sets, precision) = (simulation.sets(), self.settings.code.precision());
@@ -143,6 +170,10 @@ impl Simulator for UserModel {
             }
         };
         Ok(())
+    }
+
+    fn work(&self, events: f64) -> f64 {
+        events + WORK_A_TREE * f64::from(self.job.cell_trees) + WORK_A_CELL * f64::from(self.job.cells)
     }
 
     /// Any finite value may have a meaning.
