@@ -211,6 +211,29 @@ typedef enum swarmfit_protocol {
   SWARMFIT_PROTOCOL_KTR = 3,
 } swarmfit_protocol;
 
+// How each value of the data scatters about its prediction.
+typedef enum swarmfit_noise {
+  SWARMFIT_NOISE_NORMAL = 0,
+  // The logarithm is normal, and the prediction is the median.
+  SWARMFIT_NOISE_LOGNORMAL = 1,
+  // Student's t, for data with outliers.
+  SWARMFIT_NOISE_STUDENT = 2,
+  SWARMFIT_NOISE_POISSON = 3,
+  // The negative binomial, for counts that scatter more than Poisson's.
+  SWARMFIT_NOISE_NEGBIN = 4,
+  // For these two the model gives chances, and the data are counts out of their trials.
+  SWARMFIT_NOISE_BINOMIAL = 5,
+  SWARMFIT_NOISE_MULTINOMIAL = 6,
+} swarmfit_noise;
+
+// What of the model the data show.
+typedef enum swarmfit_observed {
+  // The mean of each output, with noise.
+  SWARMFIT_OBSERVED_MEAN = 0,
+  // Single repetitions: a row for each cell or trial, and a column for each output.
+  SWARMFIT_OBSERVED_SAMPLES = 1,
+} swarmfit_observed;
+
 typedef enum swarmfit_standing {
   SWARMFIT_STANDING_DETERMINED = 0,
   // Other values, far apart, fit as well.
@@ -650,6 +673,14 @@ typedef struct swarmfit_experiment {
   uint64_t replicate_count;
   // How many runs of the model the data are the mean of: from 1 to INFINITY, NAN to infer it, or 0 for the default.
   double realizations;
+  // A swarmfit_observed. Samples have a column for each of the model's outputs, one column after another, and `count`
+  // is that of all their values.
+  int32_t observed;
+  // A swarmfit_noise.
+  int32_t noise;
+  // What binomial or multinomial counts are out of: no value, one, or one for each value of the data.
+  const double *trials;
+  uint64_t trial_count;
 } swarmfit_experiment;
 
 // The cost of one experiment's prediction, after scale, offset and delay. It must not use the fit that calls it.
@@ -861,7 +892,7 @@ typedef struct swarmfit_fit_view {
   // Measured with fresh seeds.
   double cost;
   double cost_se;
-  // Of the experiments that have a sigma; otherwise NaN.
+  // Of the experiments that have a sigma or a likelihood; otherwise NaN.
   double chi_square;
   double degrees_of_freedom;
   double p_value;
@@ -871,7 +902,7 @@ typedef struct swarmfit_fit_view {
   double scale;
   double offset;
   double delay;
-  // The length of the next two, and of the data.
+  // The length of the next two: the model's outputs.
   uint64_t samples;
   const double *prediction;
   const double *prediction_se;
@@ -918,6 +949,9 @@ typedef struct swarmfit_fit_view {
   uint64_t minima;
   const double *minimum_x;
   const double *minimum_costs;
+  // NaN where the fit maximises no likelihood.
+  double log_likelihood;
+  double aic;
 } swarmfit_fit_view;
 
 // One experiment's part of the result.
@@ -935,7 +969,34 @@ typedef struct swarmfit_fit_curve_view {
   // Of each residual with the next.
   double autocorrelation;
   double events;
+  // For each channel: the fitted size of its noise. It and Student's degrees of freedom are NaN unless fitted.
+  const double *dispersions;
+  double student_dof;
+  // Of the data less the prediction, and as long. NaN for normal noise and for samples.
+  const double *quantile_residuals;
+  // The number for swarmfit_fit_histogram. Only samples have any.
+  uint64_t histograms;
 } swarmfit_fit_curve_view;
+
+// One output of samples beside the fitted model's repetitions: in all rows that saw it, or in those that made one choice.
+typedef struct swarmfit_fit_histogram_view {
+  size_t size;
+  // Counted from 0. The second is that of the choice, or -1, and is followed by its value.
+  uint64_t column;
+  int64_t given_column;
+  double given_value;
+  // That saw the output, whatever they chose.
+  uint64_t rows;
+  // There is one edge more. Each bin has the share of those rows, and of the repetitions, that fell in it.
+  uint64_t bins;
+  const double *edges;
+  const double *data;
+  const double *model;
+  // The length of the next two. Quantile k is at the probability (k + 0.5) / quantiles.
+  uint64_t quantiles;
+  const double *data_quantiles;
+  const double *model_quantiles;
+} swarmfit_fit_histogram_view;
 
 typedef struct swarmfit_fit_profile_view {
   size_t size;
@@ -1727,6 +1788,12 @@ enum swarmfit_status swarmfit_fit_curve(struct swarmfit_fit *fit,
                                         uint64_t experiment,
                                         struct swarmfit_fit_curve_view *view,
                                         size_t size);
+
+enum swarmfit_status swarmfit_fit_histogram(struct swarmfit_fit *fit,
+                                            uint64_t experiment,
+                                            uint64_t index,
+                                            struct swarmfit_fit_histogram_view *view,
+                                            size_t size);
 
 enum swarmfit_status swarmfit_fit_profile(struct swarmfit_fit *fit,
                                           uint64_t index,

@@ -1,5 +1,5 @@
 function outcome = against_exact(problem, seed, varargin)
-    % AGAINST_EXACT A default fit of a problem, beside the exact maximum of its likelihood. Further arguments are options.
+    % AGAINST_EXACT A default fit of a problem, beside its likelihood's exact maximum. Further arguments are options.
     %   gap      The largest distance between the two, in standard errors.
     %   widths   Of each interval, over 3.92 of those.
     %   excess   The reported log likelihood less the exact maximum.

@@ -7,6 +7,14 @@ function table = compare(varargin)
     %   differ. Give Sigma, and where you can let the groups share any Scale or Delay.
     %
     %   Options for the data
+    %   Observed          'mean' (default), or 'samples' for data with a row for each independent cell
+    %                     or trial and a column for each output, channel after channel. A row has up to
+    %                     three numbers, and NaN for the outputs that were not seen.
+    %   Noise             'normal' (default), 'lognormal', 'student', 'poisson', 'negbin', 'binomial' or
+    %                     'multinomial'. The fit maximises that likelihood, with any dispersion. For the
+    %                     last two the model gives chances.
+    %   Trials            What those two kinds of counts are out of: one number, or one for each row,
+    %                     channel or value.
     %   Sigma             Standard errors of the data: one for all, one for each channel, one for each
     %                     value, or their covariance matrix. Default: unknown.
     %   Replicates        The beats or preparations whose mean the data are, one in each column. They

@@ -15,6 +15,14 @@ function result = fit(varargin)
     %   or a cell with one for each.
     %
     %   Options for the data
+    %   Observed          'mean' (default), or 'samples' for data with a row for each independent cell
+    %                     or trial and a column for each output, channel after channel. A row has up to
+    %                     three numbers, and NaN for the outputs that were not seen.
+    %   Noise             'normal' (default), 'lognormal', 'student', 'poisson', 'negbin', 'binomial' or
+    %                     'multinomial'. The fit maximises that likelihood, with any dispersion. For the
+    %                     last two the model gives chances.
+    %   Trials            What those two kinds of counts are out of: one number, or one for each row,
+    %                     channel or value.
     %   Sigma             Standard errors of the data: one for all, one for each channel, one for each
     %                     value, or their covariance matrix. Default: unknown.
     %   Replicates        The beats or preparations whose mean the data are, one in each column. They
@@ -68,7 +76,8 @@ function result = fit(varargin)
     %   Options for the intervals
     %   Intervals         False leaves them out. Default: true.
     %   Profile           Names of the parameters to profile, or true for all. Default: none.
-    %   Bootstrap         The number of resamples of Replicates, or true for 200. Default: 0.
+    %   Bootstrap         The number of resamples, or true for 200. Normal noise needs Replicates.
+    %                     Default: 0.
     %
     %   Options for running
     %   Display           'iter' (default: progress, then a summary), 'final' or 'off'.

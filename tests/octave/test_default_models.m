@@ -15,8 +15,8 @@ function small_steps_and_late_clocks_keep_their_accuracy(device)
 end
 
 function a_saved_model_keeps_its_precision_and_a_float_gets_advice()
-    single = model_from_text('out.record(0, sizeof(real));', 'Outputs', 1, 'Precision', 'single');
-    assert(swarmfit.simulate(single, [0, 0]) == 4);
+    narrow = model_from_text('out.record(0, sizeof(real));', 'Outputs', 1, 'Precision', 'single');
+    assert(swarmfit.simulate(narrow, [0, 0]) == 4);
     assert_error(@() model_from_text('const float* q = p;', 'Outputs', 1), 'model:compile', ...
                  '''Precision'', ''single''');
 end

@@ -18,7 +18,7 @@ function the_examples_of_samples_hold_their_true_values()
     need_program('gnuplot');
     for example = {'fit_single_cells', 'fit_decisions'; '[0.6; 1.2; 30]', '[1.2; 1; 0.6; 0.3]'}
         % Three standard errors are three quarters of an interval.
-        run_octave(sprintf('%s; assert_near(result.x'', %s, 0.75 * diff(result.ci, 1, 2)); assert(result.reliable);', ...
+        run_octave(sprintf('%s; assert_near(result.x'', %s, 0.75 * diff(result.ci, 1, 2)); assert(result.reliable)', ...
                            example{:}), 'env -u DISPLAY');
     end
 end

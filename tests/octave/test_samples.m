@@ -55,7 +55,8 @@ function rows_may_see_different_outputs_and_several_together(device)
     data(451:end, [1, 3]) = NaN;
     steps = [reshape(diff([zeros(300, 1), data(1:300, :)], 1, 2), [], 1); data(301:450, 3); data(451:end, 2)];
     spans = repelem([1; 3; 2], [900, 150, 150], 1);
-    [best, errors] = exact_maximum(@(x) -sum((steps - spans * x(1)).^2 ./ spans / (2 * x(2)^2) + log(x(2))), [0.5, 1.5]);
+    exact = @(x) -sum((steps - spans * x(1)).^2 ./ spans / (2 * x(2)^2) + log(x(2)));
+    [best, errors] = exact_maximum(exact, [0.5, 1.5]);
     result = fit_samples(model, data, 'Budget', 2e6, 'Device', device);
     assert_near(result.x, best, 0.8 * errors);
     assert_near(result.logLikelihood, -sum(1 + log(2 * pi * spans * best(2)^2)) / 2, 15);
@@ -78,7 +79,8 @@ function samples_join_other_data_and_are_compared_and_resampled()
     warning('off', 'swarmfit:fit:notShared', 'local');
     [cells, readings] = deal(3 + 2 * randn(100, 1), 3 + randn(50, 1));
     result = silent_fit({model, line}, {cells, readings}, 'Observed', {'samples', 'mean'}, 'Sigma', 1, 'Budget', 1e6);
-    best = exact_maximum(@(x) -sum((cells - x(1)).^2 / (2 * x(2)^2) + log(x(2))) - sum((readings - x(1)).^2) / 2, [3, 2]);
+    exact = @(x) -sum((cells - x(1)).^2 / (2 * x(2)^2) + log(x(2))) - sum((readings - x(1)).^2) / 2;
+    best = exact_maximum(exact, [3, 2]);
     assert_near(result.x, best, 0.3 * [1 / sqrt(75), 2 / sqrt(200)]);
     wider = 3 + 4 * randn(100, 1);
     table = swarmfit.compare(model, {cells, wider}, 'Observed', 'samples', 'Group', {'wt', 'tg'}, ...

@@ -1,6 +1,6 @@
 function experiments = experiments_of(result, chosen)
     % EXPERIMENTS_OF A fit's experiments as a struct array, whether or not they came in cells.
-    %   Each has model, group, data, prediction, predictionSE, band, histograms, and its sigma and residuals from CHOSEN.
+    %   Each has model, group, data, prediction, predictionSE, band, histograms, and sigma and residuals from CHOSEN.
 
     fields = {'model', 'group', 'data', 'prediction', 'predictionSE', 'band'};
     values = cellfun(@(name) result.(name), fields, 'UniformOutput', false);

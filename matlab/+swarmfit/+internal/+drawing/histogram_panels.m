@@ -15,8 +15,8 @@ function panels = histogram_panels(histograms, models, groups, experiments, chan
             [output, channel] = ind2sub([numel(times), models{k}.channels], subjects(row, 1));
             label = sprintf('Column %d', subjects(row, 1));
             if ~isequal(times(:)', 0:numel(times) - 1)
-                label = sprintf('%s at time %g', swarmfit.internal.drawing.channel_label(channel, models{k}.channels), ...
-                                times(output));
+                label = swarmfit.internal.drawing.channel_label(channel, models{k}.channels);
+                label = sprintf('%s at time %g', label, times(output));
             end
             panels(end + 1) = struct('experiment', k, 'items', find(subject(:) == row)', 'title', title, ...
                                      'x_label', label); %#ok<AGROW>

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::fit::{Experiment, Nuisance, Sigma};
+use crate::fit::{Experiment, FitOptions, Nuisance, Sigma};
 use crate::model::filament::Settings;
 use crate::model::{Model, Series};
 use crate::optimize::dot;
@@ -11,9 +11,10 @@ use crate::optimize::dot;
 fn target_of(times: &[f64], data: &[f64], [scale, offset, delay]: [Nuisance; 3], grid: &[f64], sigma: Sigma) -> Target {
     let calcium = Series::new("Calcium", &[0.0], &[1.0]).unwrap();
     let model = Model::of_filament(Settings { times: Some(times.into()), ..Settings::new(calcium) }).unwrap();
+    let options = FitOptions::new(&model.parameters, 0);
     let mut target = Target::new(
         &Experiment { scale, offset, delay, sigma, ..Experiment::new(model, data.into()) },
-        &Default::default(),
+        &options,
         false,
     )
     .unwrap();
