@@ -10,11 +10,14 @@ function varargout = export(varargin)
     %   fit_summary.csv   Cost, chi-square, scale, offset, delay, seed, and the notes that
     %                     say how far the intervals can be trusted.
     %
+    %   A fit to samples adds fit_histograms.csv and fit_quantiles.csv.
+    %
     %   For a result of swarmfit.compare it writes the candidates, with their gains and
     %   ratios, and the summary, with the verdict.
     %
     %   swarmfit.export(RESULT, FILE, 'Table', NAME) writes only that table, in FILE itself:
-    %   'parameters', 'curves', 'sets', 'profiles', 'summary' or 'candidates'.
+    %   'parameters', 'curves', 'sets', 'profiles', 'summary', 'histograms', 'quantiles' or
+    %   'candidates'.
     %
     %   All of the files are written, or none. Tables that swarmfit wrote earlier are replaced.
     %   Any other file of such a name is an error, unless you give 'Overwrite', true.

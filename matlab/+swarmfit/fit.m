@@ -95,7 +95,8 @@ function result = fit(varargin)
     %   reliable, notes       Whether the intervals can be trusted, and why not.
     %   cost, costSE          The cost, measured again with fresh seeds, and the
     %                         standard error that the simulation's noise leaves in it.
-    %   chi2, dof, pValue     The test for lack of fit, which needs Sigma.
+    %   chi2, dof, pValue     The test for lack of fit. Normal noise needs Sigma for it.
+    %   logLikelihood, aic    For choosing between models. docs/data.md says what they count.
     %   prediction, band      At the data's times and in its units.
     %   scale, offset, delay  As fitted or given.
     %   exitflag, message     3 Budget, 2 converged, 1 all parameters were fixed,

@@ -45,6 +45,44 @@ function a_narrow_distribution_is_found_within_wide_bounds()
     assert_near(getfield(fit_samples(model, data), 'x'), mean(data), 0.03);
 end
 
+function the_interval_of_a_location_does_not_depend_on_the_bounds()
+    randn('state', 7);
+    for place = [0, 1, 100; 0, 1, 10; 612, 5, 1000; 612, 0.05, 1000]'
+        noise = randn(200, 1);
+        data = place(1) + place(2) * (noise - mean(noise)) / std(noise, 1);
+        result = fit_samples(normal_model('auto'), data, 'Lower', [-place(3), 0.01], 'Upper', [place(3), 20]);
+        errors = place(2) ./ sqrt([200, 400]);
+        assert_near(result.x, place(1:2)', 0.3 * errors);
+        assert_near(diff(result.ci, 1, 2)' ./ (3.92 * errors), 1.03, 0.13);
+    end
+end
+
+function peaks_with_empty_stretches_between_them_have_their_likelihood()
+    bodies = {'rng.uniform() < p[0] ? 0 : rng.poisson(200 * p[1])', 'rng.normal(rng.uniform() < p[0] ? -80 : 0, p[1])'};
+    normal = @(y, sd) exp(-(y / sd).^2 / 2) / (sd * sqrt(2 * pi));
+    densities = {@(x, y) x(1) * (y == 0) + (1 - x(1)) * exp(y * log(200 * x(2)) - 200 * x(2) - gammaln(y + 1)), ...
+                 @(x, y) x(1) * normal(y + 80, x(2)) + (1 - x(1)) * normal(y, x(2))};
+    for k = 1:2
+        model = model_from_text(['out.record(0, ', bodies{k}, ');'], 'Outputs', 1, 'Lower', [0, 0.1], 'Upper', [1, 5]);
+        for seed = 1:3
+            data = reshape(swarmfit.simulate(model, [0.6, 1], 'Raw', true, 'Repetitions', 400, 'Seed', seed), [], 1);
+            result = fit_samples(model, data, 'Budget', 4e6);
+            assert_near(result.logLikelihood, sum(log(densities{k}(result.x, data))), 1.5);
+        end
+    end
+end
+
+function trials_without_a_response_need_no_time()
+    model = model_from_text('real t = rng.exponential(p[0]); out.record(0, t < 1); out.record(1, t);', ...
+                            'Parameters', {'rate'}, 'Outputs', 2, 'Lower', 0.01, 'Upper', 100);
+    rand('state', 8);
+    times = -log(rand(300, 1));
+    [seen, best] = deal(nnz(times < 1), nnz(times < 1) / sum(min(times, 1)));
+    result = fit_samples(model, [times < 1, times + 0 ./ (times < 1)]);
+    assert_near([result.x, result.logLikelihood], [best, seen * (log(best) - 1)], [0.3 * best / sqrt(seen), 1]);
+    assert(result.pValue > 0.001 && isscalar(result.histograms), result.summary);
+end
+
 function rows_may_see_different_outputs_and_several_together(device)
     % Three steps of a random walk. Some rows see all, and others a single one.
     body = 'real x = 0; for (int k = 0; k < 3; k++) out.record(k, x += p[0] + p[1] * rng.normal());';

@@ -61,6 +61,12 @@ fn edges_for(values: &[f64]) -> Vec<f64> {
     let low = values[values.partition_point(|&value| value < from - reach)];
     let high = values[values.partition_point(|&value| value <= to + reach) - 1];
     let usual = (high - low) / (1.2 * (values.len() as f64).sqrt()).clamp(BINS[0], BINS[1]).round();
+    // Dwell times that span decades would fill only the first of equal bins.
+    if step.is_none() && low > 0.0 && to > from && at_rank(values, 0.5) < low + usual {
+        let (first, last) = (at_rank(values, 0.002), 1.000_001 * values[values.len() - 1].min(1e3 * to));
+        let count = ((high - low) / usual).round();
+        return (0..=count as usize).map(|edge| first * (last / first).powf(edge as f64 / count)).collect();
+    }
     let (width, start) = match step {
         Some(step) if high - low < BINS[1] * step => (step, low - step / 2.0),
         Some(step) => (step * (usual / step).ceil(), low - step / 2.0),
@@ -129,6 +135,9 @@ impl SampleView {
                 let is_chosen = |made: f64| choice.is_none() || (made - value).abs() <= 1e-6 * value.abs();
                 let pick = |(own, made): (f64, f64)| is_chosen(made).then_some(own);
                 let data = sorted(of_data(column).zip(of_data(choice.unwrap_or(column))).filter_map(pick));
+                if data.is_empty() {
+                    continue;
+                }
                 let model = sorted(of_runs(column).zip(of_runs(choice.unwrap_or(column))).filter_map(pick));
                 let shares = |values: &[f64], total: f64| {
                     let below = |edge: f64| values.partition_point(|&value| value < edge) as f64;

@@ -45,7 +45,7 @@ impl SimulatedTest {
     fn new(statistic: f64, imitated: Vec<f64>) -> Option<Self> {
         let imitated = DVector::from_vec(imitated);
         let (mean, variance) = (imitated.mean(), imitated.variance());
-        (mean > 0.0 && variance > 0.0).then_some(Self { statistic, mean, variance })
+        (mean > 0.0 && variance > 1e-9 * mean * mean).then_some(Self { statistic, mean, variance })
     }
 
     /// By the multiple of a chi-square that has that mean and variance.

@@ -54,6 +54,17 @@ impl Pass {
             self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.loss.noise).collect();
         noises.iter().sum::<f64>() / noises.len().max(1) as f64 * self.1 as f64
     }
+
+    /// A pair may straddle a narrow feature, and show no slope since both its points miss it. If they change the
+    /// residuals alike by more than `most`, this gives a half-width at which they would change them by about `reach`.
+    pub fn narrower(&self, centre: &DVector<f64>, most: f64, reach: f64) -> Option<f64> {
+        let of_copy = |(cloud, trials): &(Cloud, Vec<Option<Trial>>)| {
+            let bends = cloud.bends(centre, trials).into_iter();
+            let straddling = bends.filter(|bend| bend.alike > most.max(bend.opposite / 2.0));
+            straddling.map(|bend| bend.axis * reach / bend.alike).fold(f64::INFINITY, f64::min)
+        };
+        Some(self.0.iter().map(of_copy).fold(0.0, f64::max)).filter(|width| width.is_finite())
+    }
 }
 
 impl Survey {

@@ -4,11 +4,11 @@
 //! until the simulation's noise is small beside the data's, or the allowance ends.
 
 use futures_lite::future::zip;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::absorbed::information_slopes;
 use super::estimate::{Estimate, Pooled, Remainder, damping};
-use super::jacobian::{COPIES, Jacobian, Survey};
+use super::jacobian::{COPIES, Jacobian, Pass, Survey};
 use super::measure::{Measured, measure, seeds_of_parts};
 use crate::error::Result;
 use crate::fit::problem::Problem;
@@ -71,6 +71,14 @@ const LEAN_SHARE: f64 = 0.3;
 const RICH_SHARE: f64 = 4.0;
 /// A point of a cloud lies within so many units.
 const WIDEST: f64 = 0.1;
+/// A distribution changes linearly while it shifts by no more than this share of its width. A cloud that noise would
+/// hide reaches the second factor further, until the passes have grown.
+const LINEAR_SHIFT: f64 = 0.2;
+const FURTHEST: f64 = 2.0;
+/// A cloud is too wide if the points of a pair change the residuals alike by so many times its reach and its noise and,
+/// but for samples, by the second share of the data's spread. It is narrowed at most so many times.
+const STRADDLING: [f64; 2] = [2.5, 0.5];
+const MOST_NARROWINGS: usize = 5;
 /// The trusted radius in units: the first, the least, and its factor from one pass to the next.
 const RADII: [f64; 2] = [0.04, 0.004];
 const SHRINKING: f64 = 0.6;
@@ -218,14 +226,34 @@ struct Refiner<'a> {
 }
 
 impl Refiner<'_> {
-    /// What one standard error does to the RMS of the residuals, or what stands clear of a cloud's noise.
+    /// What one standard error does to the RMS of the residuals.
+    fn effect(&self) -> f64 {
+        self.context.problem.chi2_unit(self.descent.loss.squares.min(self.context.problem.flat_squares)).sqrt()
+    }
+
+    /// The most that a cloud may change that RMS for its slopes to be true. A shift of d widths adds d^2 to the deviance
+    /// for each row.
+    fn linear_reach(&self) -> f64 {
+        let problem = &self.context.problem;
+        let rows: Vec<f64> = problem.targets.iter().filter_map(|one| Some(one.samples()?.rows as f64)).collect();
+        let moved = if rows.is_empty() { f64::INFINITY } else { rows.iter().sum::<f64>() / (rows.len() as f64).sqrt() };
+        (LINEAR_SHIFT * (moved / problem.count() as f64).sqrt()).max(self.effect())
+    }
+
+    /// That effect, or what stands clear of a cloud's noise.
     fn reach(&self, each: u64) -> f64 {
-        let effect =
-            self.context.problem.chi2_unit(self.descent.loss.squares.min(self.context.problem.flat_squares)).sqrt();
-        effect.max(
-            standard_for(&self.context.problem).reach_over_noise
-                * (self.descent.variance.max(self.cloud_variance) / each as f64).sqrt(),
-        )
+        let noise = (self.descent.variance.max(self.cloud_variance) / each as f64).sqrt();
+        let (clear, linear) = (standard_for(&self.context.problem).reach_over_noise * noise, self.linear_reach());
+        let most = if self.survey.reach > 0.0 && self.survey.reach <= linear { linear } else { FURTHEST * linear };
+        self.effect().max(clear.min(most))
+    }
+
+    /// The half-width that the next cloud is to have, if this one was too wide.
+    fn narrower(&self, cloud: &Pass, each: u64, centre: &DVector<f64>) -> Option<f64> {
+        let (problem, reach) = (&self.context.problem, self.survey.reach);
+        let least = if self.linear_reach().is_finite() { 0.0 } else { STRADDLING[1] * problem.flat_squares.sqrt() };
+        let most = STRADDLING[0] * reach.max((self.descent.variance / each as f64).sqrt());
+        cloud.narrower(centre, most.max(least), reach)
     }
 
     fn place(&self, at: &Measured) -> Place {
@@ -351,19 +379,23 @@ async fn refine_under_noise(
         is_open: false,
         cloud_variance: 0.0,
     };
-    let mut needed = f64::INFINITY;
+    // The shaping of the cloud starts again whenever that was too wide.
+    let (mut needed, mut widest, mut narrowings, mut shaped_from) = (f64::INFINITY, WIDEST, 0, 0);
     for pass in 0..MOST_PASSES {
         let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
-        let reach = refiner.reach(for_point);
-        if pass <= SHAPING_PASSES
+        let (reach, linear) = (refiner.reach(for_point), refiner.linear_reach());
+        if pass <= shaped_from + SHAPING_PASSES
+            || (reach <= linear && refiner.survey.reach > linear)
             || !(0.5..=2.0).contains(&(reach / refiner.survey.reach))
             || !refiner.survey.covers(&refiner.descent.centre)
         {
-            if pass > 0 {
+            if pass > shaped_from {
                 let effect = effect_of_a_unit(refiner.descent.loss, (reach / standard.reach_over_noise).powi(2));
                 reshape(problem, &mut refiner.descent, refiner.survey.mean(), effect);
             }
-            refiner.survey = Survey::new(&refiner.descent, reach, WIDEST);
+            // Once the slopes are known, they keep it narrow where it must be.
+            let is_narrowed = pass == shaped_from || narrowings == MOST_NARROWINGS;
+            refiner.survey = Survey::new(&refiner.descent, reach, if is_narrowed { widest } else { WIDEST });
         }
         let point = refiner.descent.point_at(problem, &refiner.descent.centre);
         let centre = measure(context, &point, &how.seeds.0[pass], for_part);
@@ -376,6 +408,13 @@ async fn refine_under_noise(
             let variance = if at.variance() > 0.0 { at.variance() } else { cloud.variance() };
             (refiner.descent.loss, refiner.descent.variance, price) = (at.loss, variance, at.price);
         }
+        let narrower = refiner.narrower(&cloud, for_point, &pooled.residuals).filter(|_| stands);
+        let may_go_on = pass + FEWEST_PASSES < MOST_PASSES && left > 8.0 * price * repetitions;
+        if let Some(width) = narrower.filter(|_| narrowings < MOST_NARROWINGS && may_go_on) {
+            (widest, narrowings, shaped_from) = (width, narrowings + 1, pass + 1);
+            refiner.descent.curvature.clear();
+            continue;
+        }
         refiner.cloud_variance = cloud.variance();
         refiner.survey.add(cloud, &pooled.residuals);
         let jacobian = refiner.survey.jacobian(problem.rounding());
@@ -386,17 +425,19 @@ async fn refine_under_noise(
         let small = standard.small / if problem.has_likelihood() { unit * problem.count() as f64 } else { 1.0 };
         needed = had * remainder.noise_ratio(problem) / small;
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
+        let is_curved = refiner.survey.reach > linear;
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
+        let wanted = if is_curved { wanted.max(2.0 * had) } else { wanted };
 
         let from_the_centre = Remainder::new(problem, &refiner.descent, pooled, &jacobian.slopes, &[]).noise.diagonal();
-        let is_sure_of_slopes = pass + 1 >= SHAPING_PASSES
+        let is_sure_of_slopes = pass + 1 >= shaped_from + SHAPING_PASSES
             && jacobian.flat.is_empty()
             && remainder.noise.diagonal() <= (1.0 + HARDLY_ADDS) * &from_the_centre;
         let is_ruled_by_slopes = problem.has_likelihood() && remainder.noise.trace() > 2.0 * from_the_centre.sum();
         cloud_share = usual_share
-            * if is_sure_of_slopes {
+            * if is_sure_of_slopes && !is_curved {
                 LEAN_SHARE
-            } else if is_ruled_by_slopes {
+            } else if is_ruled_by_slopes || is_curved {
                 RICH_SHARE
             } else {
                 1.0
@@ -406,7 +447,7 @@ async fn refine_under_noise(
         let affordable = left / (price * (1.0 + cloud_share));
         let is_last = pass + 1 >= FEWEST_PASSES
             && (affordable < repetitions / 2.0 || context.is_out_of_time() || pass + 1 == MOST_PASSES);
-        let is_precise = pass + 1 >= FEWEST_PASSES && had >= wanted;
+        let is_precise = pass + 1 >= shaped_from + FEWEST_PASSES && had >= wanted;
         // Noise in a slope would lead along a flat valley and up its side, so the last step keeps clear of it.
         let slopes = if is_last || is_precise { jacobian.slopes } else { refiner.survey.mean() };
         // The point that beat a rejected one may have been lucky, so the next pass measures it again.

@@ -21,6 +21,11 @@ const POINT_WIDTH: f64 = 1e-6;
 const TAIL_VALUES: [usize; 2] = [16, 2];
 const CLOSEST: f64 = 0.3;
 const NARROWED: f64 = 0.25;
+/// A bin is at most this many times as wide as those before it, so that it does not join a peak to an empty stretch.
+/// Bins that are put in for that grow by the second factor.
+const GRADING: [f64; 2] = [6.0, 3.0];
+/// Values are counts if this share of the rows are whole numbers.
+const MOSTLY_WHOLE: f64 = 0.95;
 /// An open end reaches this many times the range of the middle bins.
 const OPEN: f64 = 3.0;
 /// Beyond the data, bins lie at these multiples of their range.
@@ -143,6 +148,19 @@ fn middle_range(values: &[Tally], ranks: &[f64]) -> f64 {
     value_at(0.75) - value_at(0.25)
 }
 
+/// From the first of these values to that of the fifth row. It is infinite if there are fewer.
+fn span_of_a_few<'a>(values: impl Iterator<Item = &'a Tally>) -> f64 {
+    let (mut first, mut rows) = (None, 0.0);
+    for &(value, count) in values {
+        let from = *first.get_or_insert(value);
+        rows += count;
+        if rows >= 5.0 {
+            return (value - from).abs();
+        }
+    }
+    f64::INFINITY
+}
+
 /// `ranks` has an entry before each value and after the last, and rises by 1 for each bin. No bin reaches across a gap
 /// that is wider than `widest`.
 fn edges(values: &[Tally], ranks: &[f64], step: f64, widest: f64) -> Vec<Bin> {
@@ -150,18 +168,26 @@ fn edges(values: &[Tally], ranks: &[f64], step: f64, widest: f64) -> Vec<Bin> {
     let (mut bins, mut first, mut low) = (Vec::new(), 0, values[0].0 - step / 2.0);
     // A value that is no whole number has a density, unless it is one of a few.
     let unit = if values.len() <= MOST_CATEGORIES && step.fract() != 0.0 { step } else { 1.0 };
+    let rows_of = |is_whole: bool| values.iter().filter(move |one| (one.0.fract() == 0.0) == is_whole).map(|one| one.1);
+    let are_counts =
+        step < 1.0 && (1.0 - MOSTLY_WHOLE) * rows_of(true).sum::<f64>() > MOSTLY_WHOLE * rows_of(false).sum::<f64>();
+    let data_within = |low: f64, high: f64| Content::Data {
+        width: if are_counts { (high.ceil() - low.ceil()).max(1.0) } else { (high - low) / unit },
+    };
     for (at, pair) in values.windows(2).enumerate() {
         let gap = pair[1].0 - pair[0].0;
-        if gap > widest || ranks[at + 1] - ranks[first] >= 1.0 || ranks[at + 2] - ranks[at + 1] >= 1.0 {
-            let high = pair[0].0 + half_of(gap);
-            bins.push((low, Content::Data { width: (high - low) / unit }));
-            bins.extend((gap > widest).then_some((high, Content::Nothing)));
-            (first, low) = (at + 1, if gap > widest { pair[1].0 - step / 2.0 } else { high });
+        let beside = span_of_a_few(values[..=at].iter().rev()).min(span_of_a_few(values[at + 1..].iter())) + step;
+        let is_empty = gap > widest || (widest.is_finite() && gap > GRADING[0] * beside);
+        if is_empty || ranks[at + 1] - ranks[first] >= 1.0 || ranks[at + 2] - ranks[at + 1] >= 1.0 {
+            let high = pair[0].0 + half_of(if is_empty { step } else { gap });
+            bins.push((low, data_within(low, high)));
+            bins.extend(is_empty.then_some((high, Content::Nothing)));
+            (first, low) = (at + 1, if is_empty { pair[1].0 - step / 2.0 } else { high });
         }
     }
     let last = values[values.len() - 1].0;
     let high = last + half_of(values.iter().nth_back(1).map_or(step, |before| last - before.0));
-    bins.extend([(low, Content::Data { width: (high - low) / unit }), (high, Content::Nothing)]);
+    bins.extend([(low, data_within(low, high)), (high, Content::Nothing)]);
     bins
 }
 
@@ -201,6 +227,25 @@ fn ranked_knots(ranks: &[f64], is_point_mass: impl Fn(usize) -> bool) -> Vec<usi
         }
     }
     chosen
+}
+
+/// More places for knots, between two that are far apart beside those on either side. Point masses are left alone.
+fn grading(knots: &[Bin]) -> Vec<f64> {
+    let is_plain = |knot: &Bin| matches!(knot.1, Content::Data { width } if width.is_nan());
+    let mut places = Vec::new();
+    for three in knots.windows(3).enumerate().filter(|(_, three)| three.iter().all(is_plain)) {
+        let (at, [first, _, last]) = (three.0, [0, 1, 2].map(|place| three.1[place].0));
+        let usual = (last - first) / 2.0;
+        for (from, next) in [(first, knots.get(at.wrapping_sub(1))), (last, knots.get(at + 3))] {
+            let Some(gap) = next.map(|next| next.0 - from).filter(|gap| gap.abs() > GRADING[0] * usual) else {
+                continue;
+            };
+            let distances = std::iter::successors(Some(2.0 * usual), |distance| Some(GRADING[1] * distance));
+            places
+                .extend(distances.take_while(|one| *one < 0.4 * gap.abs()).take(6).map(|one| from + one.copysign(gap)));
+        }
+    }
+    places
 }
 
 fn knots(values: &[Tally], ranks: &[f64], has_point_masses: bool, tails: Tails) -> Vec<Bin> {
@@ -253,6 +298,11 @@ fn knots(values: &[Tally], ranks: &[f64], has_point_masses: bool, tails: Tails) 
         knots.extend([below, Some((value, unknown)), above].into_iter().flatten());
     }
     knots.dedup_by(|later, earlier| later.0 <= earlier.0);
+    if resolves_tails {
+        knots.extend(grading(&knots).into_iter().map(|place| (place, unknown)));
+        knots.sort_by(|a, b| a.0.total_cmp(&b.0));
+        knots.dedup_by(|later, earlier| later.0 <= earlier.0);
+    }
     for at in 0..knots.len() {
         let [from, to] = [at.saturating_sub(1), (at + 1).min(knots.len() - 1)].map(|next| knots[next].0);
         let has_data = values.get(values.partition_point(|one| one.0 <= from)).is_some_and(|next| next.0 < to);

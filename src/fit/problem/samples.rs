@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::bins::{Content, FAR, Kind, Tails, tallies};
+use super::bins::{Content, FAR, Kind, Tails, Tally, tallies};
 use super::experiment::Experiment;
 use super::nuisance::MAX_MAGNITUDE;
 use crate::backend::cells::{Branch, Cells, LEAF, Node, Path, WHOLE, extended, split};
@@ -100,15 +100,39 @@ fn patterns_of(experiment: &Experiment, rows: usize) -> Result<Vec<Pattern>> {
         found.len() as u64,
         1..=MAX_PATTERNS,
     )?;
+    let values_of = |column: usize, own: &[u32]| {
+        let seen = own.iter().map(|&row| data[column * rows + row as usize]).filter(|value| !value.is_nan());
+        tallies(seen.map(|value| (value, 1.0)).collect())
+    };
     let pattern = |(columns, own): (Vec<usize>, Vec<u32>)| {
-        let kind_of = |column: usize| {
-            Kind::of(&tallies(own.iter().map(|&row| (data[column * rows + row as usize], 1.0)).collect()))
-        };
-        let mut columns: Vec<(usize, Kind)> = columns.into_iter().map(|column| (column, kind_of(column))).collect();
+        let kind_of = |column: usize| (column, Kind::of(&values_of(column, &own)));
+        let mut columns: Vec<(usize, Kind)> = columns.into_iter().map(kind_of).collect();
         columns.sort_by_key(|(_, kind)| (!kind.is_choice(), kind.step().is_none()));
         Pattern { columns, rows: own, cells: 0..0 }
     };
-    Ok(found.into_iter().map(pattern).collect())
+    Ok(with_omissions(found.into_iter().map(pattern).collect(), values_of))
+}
+
+/// Rows that have only a choice which no fuller row has, such as "no response", are outcomes of the same trials as
+/// those. So they join their pattern.
+fn with_omissions(mut patterns: Vec<Pattern>, values_of: impl Fn(usize, &[u32]) -> Vec<Tally>) -> Vec<Pattern> {
+    for lone in (0..patterns.len()).rev() {
+        let [(column, _)] = patterns[lone].columns[..] else { continue };
+        let has_it = |other: &usize| *other != lone && patterns[*other].columns.iter().any(|own| own.0 == column);
+        let [fuller] = Vec::from_iter((0..patterns.len()).filter(has_it))[..] else { continue };
+        let mut rows = [&patterns[lone].rows[..], &patterns[fuller].rows].concat();
+        let [own, others, all] =
+            [&patterns[lone].rows, &patterns[fuller].rows, &rows].map(|rows| values_of(column, rows));
+        if Kind::of(&all).is_choice() && all.len() == own.len() + others.len() {
+            rows.sort_unstable();
+            let joined = &mut patterns[fuller];
+            joined.columns.retain(|own| own.0 != column);
+            joined.columns.insert(0, (column, Kind::of(&all)));
+            joined.rows = rows;
+            patterns.remove(lone);
+        }
+    }
+    patterns
 }
 
 fn share_of(member: &Member) -> f64 {
@@ -130,6 +154,7 @@ impl Builder<'_> {
         let spread_of = |&(column, _): &(usize, Kind)| {
             let mut values =
                 Vec::from_iter(pattern.rows.iter().map(|&row| self.data[column * self.rows + row as usize]));
+            values.retain(|value| !value.is_nan());
             values.sort_unstable_by(f64::total_cmp);
             let outside = values.len() * 15 / 100;
             let middle = values[values.len() - 1 - outside] - values[outside];
@@ -154,6 +179,7 @@ impl Builder<'_> {
         let finer = (self.fineness * if node.is_soft == 0 { MORE_ON_A_GRID } else { 1.0 }).powf(1.0 / wide as f64);
         let usual = |rows: f64| finer * BINS[wide - 1].0 * rows.powf(BINS[wide - 1].1);
         let (count, tails) = match &self.spreads {
+            Some(_) if wide == 1 && node.is_soft == 0 => (self.fineness * usual(rows), Tails::Resolved),
             _ if wide == 1 => (usual(rows), Tails::Resolved),
             Some(spreads) => {
                 let count = usual(pattern.rows.len() as f64) * self.fineness.powf(1.0 - 1.0 / wide as f64);
@@ -169,7 +195,8 @@ impl Builder<'_> {
 
         let branches: Vec<Branch> = own.iter().map(|&(position, _)| Branch { position, ..Branch::default() }).collect();
         let mut below = vec![Vec::new(); own.len()];
-        for one in members.iter().filter(|_| depth + 1 < pattern.columns.len()) {
+        let next = pattern.columns.get(depth + 1).map(|(column, _)| &self.data[column * self.rows..]);
+        for one in members.iter().filter(|one| next.is_some_and(|next| !next[one.row as usize].is_nan())) {
             let place = place_in(&node, one);
             for (bin, weight) in split(&branches, node.is_soft != 0, place, one.weight) {
                 let bin = own[..=bin].iter().rposition(|bin| bin.1 != Content::SameAsBefore).unwrap_or(bin);

@@ -8,7 +8,7 @@ use super::law::Term;
 use super::likelihood::{Blur, Likelihood};
 use super::nuisance::{MAX_MAGNITUDE, Nuisance, Nuisances, Range};
 use super::reweighting::Reweighting;
-use super::samples::Samples;
+use super::samples::{MOST_SEEN, Samples};
 use super::weights::Weights;
 use crate::error::{Result, Status, check_within, exact};
 use crate::fit::options::FitOptions;
@@ -77,7 +77,10 @@ impl Target {
             let each =
                 [["pCa"; 2], ["time", "time and channel"]][usize::from(is_timed)][usize::from(model.channels() > 1)];
             let expected = format!("{} values, one for each {each} of the model", model.values());
-            return Err(Status::WrongCount.expected("data", expected, data.len()));
+            let are_rows =
+                model.is_of_user() && model.values() <= MOST_SEEN && data.len().is_multiple_of(model.values());
+            let hint = if are_rows { ". For single cells or trials, give Observed 'samples'" } else { "" };
+            return Err(Status::WrongCount.expected("data", expected, format!("{}{hint}", data.len())));
         }
         if let Some(row) = data.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
             check_within(&format!("Value {} of data", row + 1), data[row], -MAX_MAGNITUDE..=MAX_MAGNITUDE)?;

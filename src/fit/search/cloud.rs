@@ -29,6 +29,15 @@ pub struct Cloud {
     pub points: Vec<Point>,
 }
 
+/// The RMS changes of the residuals that the two points of a pair make alike, and in opposite ways. Only the second is
+/// a slope.
+pub struct Bend {
+    pub alike: f64,
+    pub opposite: f64,
+    /// The pair's half-width, in units.
+    pub axis: f64,
+}
+
 /// The axes of the ellipsoid x' M x = 1.
 fn axes_of(metric: DMatrix<f64>, widest: f64) -> Option<DMatrix<f64>> {
     let most_steps = 100 * metric.nrows();
@@ -120,6 +129,15 @@ impl Cloud {
             shape.eigenvalues.apply(|square| *square = if *square > LEAST_SPAN { square.recip() } else { 0.0 });
             (block, spans.transpose() * shape.recompose() * &inverse)
         })
+    }
+
+    /// For each pair that did not fail.
+    pub fn bends(&self, centre: &DVector<f64>, trials: &[Option<Trial>]) -> Vec<Bend> {
+        let bend = |(pair, axis): (&[Option<Trial>], f64)| {
+            let [up, down] = [pair[0].as_ref()?, pair[1].as_ref()?].map(scaled_residuals);
+            Some(Bend { alike: ((&up + &down) / 2.0 - centre).norm(), opposite: (up - down).norm() / 2.0, axis })
+        };
+        trials.chunks(2).zip(self.local_axes.column_iter().map(|axis| axis.norm())).filter_map(bend).collect()
     }
 
     /// Of the scaled residuals, by units. Where a point failed, the centre stands in for it.

@@ -2,7 +2,7 @@ function handles = draw_histograms(parent, histograms)
     % DRAW_HISTOGRAMS The samples of the cell HISTOGRAMS as bars in the axes PARENT, under the model's distribution.
     %   They are of one output, and each is for one choice. HANDLES are those of the model's lines.
 
-    each = [histograms{:}];
+    each = swarmfit.internal.drawing.histograms_as_drawn(histograms);
     swarmfit.internal.drawing.span_axis(parent, 'X', each(1).edges);
     tallest = max(vertcat(each.data));
     swarmfit.internal.drawing.span_axis(parent, 'Y', [0; 1.1 * tallest; min(vertcat(each.model), 2 * tallest)]);

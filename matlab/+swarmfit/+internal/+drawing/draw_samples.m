@@ -1,6 +1,10 @@
 function draw_samples(handle, box, view, histograms)
     % DRAW_SAMPLES One of histogram_panels within BOX, and below it the data's quantiles less the model's.
 
+    [each, is_logarithmic] = swarmfit.internal.drawing.histograms_as_drawn(histograms(view.items));
+    if is_logarithmic
+        view.x_label = [view.x_label, ', as log10'];
+    end
     place = @(top, height) swarmfit.internal.drawing.from_top(handle, [box(1), top, box(3), height]);
     panel = @(varargin) swarmfit.internal.drawing.panel(handle, varargin{:}, 'FontSize', 9);
     above = panel(place(box(2), box(4) - 88), '', 'Share of the rows', 'Tag', 'fit', 'Layer', 'top');
@@ -9,7 +13,6 @@ function draw_samples(handle, box, view, histograms)
     swarmfit.internal.drawing.draw_histograms(above, histograms(view.items));
     set(above, 'XTickLabel', {' '});
 
-    each = [histograms{view.items}];
     across = swarmfit.internal.drawing.span_axis(below, 'X', each(1).edges);
     line(across, [0, 0], 'Parent', below, 'Color', [0.5, 0.5, 0.5]);
     [colours, largest] = deal(swarmfit.internal.drawing.choice_colours(numel(each)), diff(across) / 50);
