@@ -60,7 +60,8 @@ pub fn the_reported_cost_agrees_with_a_rerun(backend: Backend) {
 
 pub fn one_twitch_does_not_determine_twelve_parameters(backend: Backend) {
     let model = twitch();
-    let data = simulate(&model, &SET_E, 99, 200_000, backend).mean.clone();
+    let (mean, mut random) = (simulate(&model, &SET_E, 99, 200_000, backend).mean.clone(), Philox::new(1, 0, 0));
+    let data = mean.iter().map(|value| value + 0.004 * random.normal_double()).collect();
     let all = only(&(0..12).collect::<Vec<_>>(), &model, 1, backend);
     let options = FitOptions { budget: Some(sized(backend, 600_000, 20_000_000)), ..all };
     let result = fitted(vec![Experiment::new(model, data)], options);

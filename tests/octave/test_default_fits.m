@@ -140,9 +140,12 @@ end
 
 function a_small_budget_is_blamed_and_not_the_data()
     [model, exact] = two_steps('auto');
-    result = silent_fit(model, exact([0.2, 0.04]) + 0.002 * noise(51, 1), 'Sigma', 0.002, 'Budget', 30000);
-    assert(all(strcmp(result.status, 'unresolved')) && ~result.reliable, result.summary);
-    assert(has_note(result, 'With ''Budget') && ~has_note(result, 'not determined'), result.summary);
+    data = exact([0.2, 0.04]) + 0.002 * noise(51, 1);
+    for seed = 1:10
+        result = silent_fit(model, data, 'Sigma', 0.002, 'Budget', 30000, 'Seed', seed);
+        assert(all(strcmp(result.status, 'unresolved')) && ~result.reliable, result.summary);
+        assert(has_note(result, 'With ''Budget') && ~has_note(result, 'not determined'), result.summary);
+    end
 end
 
 function one_epidemic_is_covered(device)

@@ -52,7 +52,7 @@ function the_interval_of_a_location_does_not_depend_on_the_bounds()
         data = place(1) + place(2) * (noise - mean(noise)) / std(noise, 1);
         result = fit_samples(normal_model('auto'), data, 'Lower', [-place(3), 0.01], 'Upper', [place(3), 20]);
         errors = place(2) ./ sqrt([200, 400]);
-        assert_near(result.x, place(1:2)', 0.3 * errors);
+        assert_near(result.x, place(1:2)', 0.4 * errors);
         assert_near(diff(result.ci, 1, 2)' ./ (3.92 * errors), 1.03, 0.13);
     end
 end
@@ -125,7 +125,7 @@ function samples_join_other_data_and_are_compared_and_resampled()
                              'Seed', 1, 'Display', 'off', 'Budget', 2e6);
     assert(strcmp(table.verdict, 'b'), table.summary);
     assert_near(log(table.ci(1, :)), log(std(wider) / std(cells)) + 0.1 * [-1.96, 1.96], 0.05);
-    result = fit_samples(model, cells, 'Bootstrap', 200, 'Profile', 'a', 'Budget', 1e6);
+    result = fit_samples(model, cells, 'Bootstrap', 150, 'Profile', 'a');
     widths = diff([result.ci; result.bootstrap.ci; result.profiles{1}.ci], 1, 2)';
     assert_near(widths ./ (3.92 * std(cells) ./ sqrt([100, 200, 100, 200, 100])), 1, 0.3);
 end

@@ -1,5 +1,7 @@
 //! The final measurement of a point, with seeds that played no part in choosing it.
 
+use nalgebra::DMatrix;
+
 use crate::error::Result;
 use crate::fit::evaluate::Point;
 use crate::fit::objective::{Curve, LossEstimate, Trial};
@@ -66,6 +68,20 @@ pub fn jackknife_error(partial: &[f64]) -> f64 {
     (jackknife(partial.len()) * partial.iter().map(|value| (value - mean).powi(2)).sum::<f64>()).sqrt().abs()
 }
 
+/// The standard deviation of the noise's own mean square, which is the root of 2 tr(C^2) for its covariance C. At a
+/// minimum that is most of the error, and the jackknife misses it whenever the noise happened to be small. The trace is
+/// estimated as by Bai and Saranadasa (Stat. Sin. 6, 1996).
+fn error_of_squared_noise(whole: &[f64], partial: &[Trial]) -> f64 {
+    if partial.len() < 3 {
+        return 0.0;
+    }
+    let gaps = DMatrix::from_fn(whole.len(), partial.len(), |row, part| partial[part].residuals[row] - whole[row]);
+    let (products, dof) =
+        (gaps.tr_mul(&gaps) * jackknife(partial.len()) / whole.len() as f64, partial.len() as f64 - 1.0);
+    let trace = (products.norm_squared() - products.trace().powi(2) / dof) * dof * dof / ((dof - 1.0) * (dof + 2.0));
+    (2.0 * trace.max(0.0)).sqrt()
+}
+
 /// Numbers for the seeds of a measurement's parts. A model without randomness needs only one.
 pub fn seeds_of_parts(context: &Context) -> Vec<u64> {
     let is_single = context.is_deterministic() && context.effort.final_repetitions.is_none();
@@ -89,10 +105,14 @@ pub async fn measure(context: &Context, point: &Point, seeds: &[u64], repetition
         let errors = target.delayed(&errors, curve.alignment.delay).into_iter().enumerate();
         errors.map(|(at, error)| target.trials_at(at) * curve.alignment.scale * error).collect()
     };
+    let mut cost_se = jackknife_error(&partial.iter().map(|trial| trial.cost).collect::<Vec<_>>());
+    if context.evaluator.objective.has_residuals() && cost > 0.0 {
+        cost_se = cost_se.max(error_of_squared_noise(&residuals, &partial) / (2.0 * cost));
+    }
     Ok(Some(Measured {
         x: point.values.clone(),
         cost,
-        cost_se: jackknife_error(&partial.iter().map(|trial| trial.cost).collect::<Vec<_>>()),
+        cost_se,
         prediction_se: context.problem.targets.iter().zip(&pooled).zip(&curves).map(error_of).collect(),
         curves,
         events: pooled.iter().map(|simulation| simulation.events[0]).collect(),

@@ -4,11 +4,13 @@ use super::minima::Best;
 use super::uncertainty::{Identifiability, Uncertainty};
 use super::walk::Quantity;
 use crate::error::Result;
+use crate::fit::evaluate::Point;
 use crate::fit::objective::LossEstimate;
 use crate::fit::problem::Slot;
 use crate::fit::queue::try_join_all;
-use crate::fit::search::Context;
+use crate::fit::search::budget::whole_warps;
 use crate::fit::search::converge::{converge_precisely, most_at_once};
+use crate::fit::search::{Context, Descent};
 
 /// The values on each side of the best one. They reach this many times as far as its interval.
 const SIDE: usize = 5;
@@ -16,6 +18,8 @@ const BEYOND: f64 = 1.8;
 /// For each value: the iterations of its descent, and the most that it takes of the budget.
 const ITERATIONS: u32 = 6;
 const SHARE: f64 = 0.03;
+/// Its end is measured again with at most this share, until the simulation adds the second number to chi-square.
+const MEASURING: [f64; 2] = [0.02, 0.02];
 /// The most units that another coordinate is carried along from one value to the next.
 const CARRIED: f64 = 0.2;
 
@@ -32,13 +36,8 @@ pub struct ParameterProfile {
     pub interval: [f64; 2],
 }
 
-/// The tries on one side of the best value, outwards: each position with its loss.
-async fn side(
-    context: &Context,
-    best: &Best<'_>,
-    slot: usize,
-    positions: Vec<f64>,
-) -> Result<Vec<(f64, LossEstimate)>> {
+/// The tries on one side of the best value, outwards: each position with the end of its descent.
+async fn side(context: &Context, best: &Best<'_>, slot: usize, positions: Vec<f64>) -> Result<Vec<(f64, Descent)>> {
     let (problem, winner) = (&context.problem, &best.estimate.descent);
     let at = winner.layout.coordinate_of(slot).expect("a free slot");
     let (mut from, mut found) = (winner.centre.clone(), Vec::new());
@@ -51,10 +50,22 @@ async fn side(
         converge_precisely(context, &mut held, SHARE * context.effort.total, ITERATIONS).await?;
         if !held[0].has_failed() {
             from = winner.layout.coordinates(&held[0].values(problem));
-            found.push((position, held[0].loss));
+            found.push((position, held[0].clone()));
         }
     }
     Ok(found)
+}
+
+/// Afresh, since a descent keeps a lucky cost, and with the same random numbers, since only their differences count.
+async fn losses_of(context: &Context, winner: &Descent, ends: &[Descent]) -> Result<Vec<LossEstimate>> {
+    if context.is_deterministic() || ends.is_empty() {
+        return Ok(ends.iter().map(|end| end.loss).collect());
+    }
+    let points: Vec<Point> = ends.iter().map(|end| end.values(&context.problem).into()).collect();
+    let affordable = MEASURING[0] * context.effort.total / winner.price;
+    let repetitions = whole_warps(winner.repetitions_for(&context.problem, MEASURING[1]).min(affordable));
+    let trials = context.evaluator.evaluate(&points, points.len(), repetitions).await?;
+    Ok(trials.into_iter().zip(ends).map(|(trial, end)| trial.map_or(end.loss, |trial| trial.loss)).collect())
 }
 
 async fn profile(
@@ -83,7 +94,8 @@ async fn profile(
             .await?
             .concat();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (places, losses): (Vec<f64>, Vec<LossEstimate>) = points.into_iter().unzip();
+    let (places, ends): (Vec<f64>, Vec<Descent>) = points.into_iter().unzip();
+    let losses = losses_of(context, winner, &ends).await?;
     let (lowest, to_chi_square) = (
         losses.iter().map(|loss| loss.squares).fold(f64::INFINITY, f64::min),
         problem.count() as f64 / best.inference.inflation,
@@ -119,7 +131,8 @@ pub async fn profiles(context: &Context, best: &Best<'_>, uncertainty: &Uncertai
     let is_wanted =
         |&slot: &usize| context.options.profile[slots[slot].parameter] && winner.layout.coordinate_of(slot).is_some();
     let (wanted, mut all): (Vec<usize>, _) = ((0..slots.len()).filter(is_wanted).collect(), Vec::new());
-    context.history().clock.planned += (wanted.len() * (2 * SIDE + 1)) as f64 * SHARE * context.effort.total;
+    context.history().clock.planned +=
+        (wanted.len() * (2 * SIDE + 1)) as f64 * (SHARE + MEASURING[0]) * context.effort.total;
     for some in wanted.chunks(most_at_once(context, winner.dimensions()).div_ceil(2)) {
         all.extend(
             try_join_all(some.iter().map(|&slot| profile(context, best, uncertainty, slot)).collect::<Vec<_>>())

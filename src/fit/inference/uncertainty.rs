@@ -131,7 +131,11 @@ impl Best<'_> {
                     > (self.inference.inflation / problem.count() as f64).sqrt();
             let is_blurred = self.overall_noise_ratio(problem) > LIMITING
                 || (may_be_hidden && self.overall_noise_ratio(problem) > 0.1 * LIMITING);
-            let is_unresolved = is_random && (is_limited || is_blurred) && !lies_beyond(FAR_APART * descent.units[at]);
+            // Where the simulation is noisier than the data, a distant set may seem to fit by luck.
+            let of_data = problem.chi2_unit(self.estimate.least_squares()) * problem.count() as f64;
+            let is_swamped = !self.shows_no_noise(problem) && self.estimate.measured.loss.noise > of_data;
+            let has_distant_fit = !is_swamped && lies_beyond(FAR_APART * descent.units[at]);
+            let is_unresolved = is_random && (is_limited || is_blurred) && !has_distant_fit;
             (
                 if is_unresolved { Identifiability::Unresolved } else { Identifiability::Undetermined },
                 [extent.low, extent.high],

@@ -24,7 +24,7 @@ impl Curve<'_> {
         let [gap_before, gap] = [self.0[self.0.len() / 2 - 1], last].map(|value| 2.0 * level - value);
         match (gap / level).ln() / (gap_before / gap).ln() {
             _ if last >= level => length,
-            halves if halves > 0.0 => length * (1.0 + halves / 2.0),
+            halves if halves > 0.0 && halves.is_finite() => length * (1.0 + halves / 2.0),
             _ => 2.0 * length * level / last,
         }
     }
