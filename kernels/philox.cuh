@@ -45,6 +45,51 @@ __device__ __forceinline__ uint4 philox_block(const PhiloxKeys& keys, u64 subseq
   return make_uint4(a, b, c, d);
 }
 
+// MinGW does not align the stack for such vectors.
+#if defined(__AVX2__) && !defined(__CUDA_ARCH__) && !defined(__CUDACC__) && !defined(_WIN32)
+// Eight blocks at a time, which cost as much as two. A short stream makes its blocks one by one.
+class PhiloxBlocks {
+ public:
+  __forceinline__ uint4 at(u64 seed, u64 subsequence, u64 block) {
+    if (block < 2) return philox_block(seed, subsequence, block);
+    if (block - first_ >= 8) make(seed, subsequence, block);
+    u64 half = (block - first_) / 4, lane = (block - first_) % 4;
+    return make_uint4(words_[half][0][lane], words_[half][1][lane], words_[half][2][lane], words_[half][3][lane]);
+  }
+
+ private:
+  // Only the low half of each lane counts.
+  typedef u64 Lanes __attribute__((vector_size(32)));
+  typedef int Halves __attribute__((vector_size(32)));
+
+  static Lanes product(u64 factor, Lanes lanes) {
+    return (Lanes)__builtin_ia32_pmuludq256((Halves)(Lanes{} + factor), (Halves)lanes);
+  }
+
+  __noinline__ void make(u64 seed, u64 subsequence, u64 block) {
+    first_ = block;
+    for (u64 half = 0; half < 2; half++) {
+      Lanes a = Lanes{0, 1, 2, 3} + (block + 4 * half), b = a >> 32, c = Lanes{} + subsequence, d = c >> 32;
+      Lanes low_key = Lanes{} + seed, high_key = low_key >> 32;
+      for (int round = 0; round < 10; round++, low_key += 0x9E3779B9u, high_key += 0xBB67AE85u) {
+        Lanes first = product(0xD2511F53u, a), second = product(0xCD9E8D57u, c);
+        a = second >> 32 ^ b ^ low_key, b = second, c = first >> 32 ^ d ^ high_key, d = first;
+      }
+      words_[half][0] = a, words_[half][1] = b, words_[half][2] = c, words_[half][3] = d;
+    }
+  }
+
+  u64 first_ = 1ull << 63;
+  Lanes words_[2][4];
+};
+#else
+struct PhiloxBlocks {
+  __device__ __forceinline__ uint4 at(u64 seed, u64 subsequence, u64 block) {
+    return philox_block(seed, subsequence, block);
+  }
+};
+#endif
+
 // In (0, 1].
 __device__ inline float uniform_of(u32 word) { return fmaf((float)word, 0x1p-32f, 0x1p-33f); }
 
@@ -96,16 +141,30 @@ __device__ inline float fine_logarithm_of(u64 words) {
 #endif
 }
 
+#ifndef __CUDA_ARCH__
+// Of an angle in 2^-32 turns: Taylor's series about the nearest quarter. The C library's would take most of a normal's time.
+inline void sine_and_cosine(u32 angle, float* sine, float* cosine) {
+  static const float SINES[5] = {0, 1, 0, -1, 0};
+  u32 quarter = (angle + (1u << 29)) >> 30;
+  float x = (float)(int)(angle - (quarter << 30)) * (6.2831855f * 0x1p-32f), y = x * x;
+  float odd = fmaf(x * y, fmaf(y, fmaf(y, fmaf(y, 1.f / 362880, -1.f / 5040), 1.f / 120), -1.f / 6), x);
+  float even = fmaf(y, fmaf(y, fmaf(y, fmaf(y, 1.f / 40320, -1.f / 720), 1.f / 24), -0.5f), 1);
+  *sine = fmaf(SINES[quarter], even, SINES[quarter + 1] * odd);
+  *cosine = fmaf(SINES[quarter + 1], even, -SINES[quarter] * odd);
+}
+#endif
+
 // Box-Muller, by the GPU's own approximations. The squared radius, the sine and the cosine are good to 1e-6.
 __device__ inline float2 normals_of(float uniform, u32 angle) {
   float radius, sine, cosine;
 #ifdef __CUDA_ARCH__
   asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(uniform));
   asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(1.3862944f * fabsf(radius)));
+  __sincosf(fmaf((float)angle, 6.2831855f * 0x1p-32f, 6.2831855f * 0x1p-33f), &sine, &cosine);
 #else
   radius = sqrtf(2.0f * negative_log(uniform));
+  sine_and_cosine(angle, &sine, &cosine);
 #endif
-  __sincosf(fmaf((float)angle, 6.2831855f * 0x1p-32f, 6.2831855f * 0x1p-33f), &sine, &cosine);
   return make_float2(radius * sine, radius * cosine);
 }
 
@@ -135,7 +194,7 @@ class Philox {
   __device__ uint4 whole_block() {
     left_ = 0;
     meter_.before_block(next_block_);
-    return philox_block(seed_, subsequence_, next_block_++);
+    return blocks_.at(seed_, subsequence_, next_block_++);
   }
 
   __device__ u32 bits() {
@@ -217,6 +276,7 @@ class Philox {
 
   u64 seed_, subsequence_, next_block_ = 0;
   Meter meter_;
+  PhiloxBlocks blocks_;
   uint4 words_ = {};  // the next one first
   u32 left_ = 0, has_spare_ = 0, has_spare_widened_ = 0, has_spare_double_ = 0;
   float spare_ = 0, spare_widened_ = 0;

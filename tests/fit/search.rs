@@ -5,6 +5,7 @@ use swarmfit::backend::{Backend, NEVER};
 use swarmfit::fit::{Exit, Experiment, Fit, FitOptions, Identifiability};
 use swarmfit::named::Named;
 use swarmfit::optimize::SearchMethod;
+use swarmfit::rng::Philox;
 
 use crate::common::{SET_E, assert_near, from_text, on, simulate, sized, with_body};
 use crate::{F, G, TRUTH, bleached, bleaching, bleaching_options, finished, fitted, only, twitch, with_sigma};

@@ -25,7 +25,7 @@ function the_live_plot_and_a_study_give_an_own_model_no_units()
     need_program('gnuplot');
     model = line_model('Input', [0, 1; 9, 2]);
     job = struct('models', {{model}}, 'groups', {{''}}, 'data', {{(1:10)'}});
-    parts = swarmfit.internal.drawing.fit_figure(job, 'off');
+    parts = swarmfit.internal.drawing.fit_figure(job, {{}}, 'off');
     cleanup = onCleanup(@() close(parts.figure));
     study = swarmfit.resolution(model, [1, 1], 'Repetitions', [32, 64], 'Display', 'off', 'Plot', false);
     handle = swarmfit.internal.drawing.resolution_figure(study, model, 'off');

@@ -76,9 +76,10 @@ const WIDEST: f64 = 0.1;
 const LINEAR_SHIFT: f64 = 0.2;
 const FURTHEST: f64 = 2.0;
 /// A cloud is too wide if the points of a pair change the residuals alike by so many times its reach and its noise and,
-/// but for samples, by the second share of the data's spread. It is narrowed at most so many times.
+/// but for samples, by the second share of the data's spread. It is narrowed at most so many times, and stays
+/// narrow once it has grown too wide again as often as the second number says.
 const STRADDLING: [f64; 2] = [2.5, 0.5];
-const MOST_NARROWINGS: usize = 5;
+const MOST_NARROWINGS: [usize; 2] = [10, 3];
 /// The trusted radius in units: the first, the least, and its factor from one pass to the next.
 const RADII: [f64; 2] = [0.04, 0.004];
 const SHRINKING: f64 = 0.6;
@@ -380,7 +381,7 @@ async fn refine_under_noise(
         cloud_variance: 0.0,
     };
     // The shaping of the cloud starts again whenever that was too wide.
-    let (mut needed, mut widest, mut narrowings, mut shaped_from) = (f64::INFINITY, WIDEST, 0, 0);
+    let (mut needed, mut widest, mut narrowings, mut shaped_from) = (f64::INFINITY, WIDEST, [0; 2], 0);
     for pass in 0..MOST_PASSES {
         let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
         let (reach, linear) = (refiner.reach(for_point), refiner.linear_reach());
@@ -394,7 +395,7 @@ async fn refine_under_noise(
                 reshape(problem, &mut refiner.descent, refiner.survey.mean(), effect);
             }
             // Once the slopes are known, they keep it narrow where it must be.
-            let is_narrowed = pass == shaped_from || narrowings == MOST_NARROWINGS;
+            let is_narrowed = pass == shaped_from || narrowings[1] >= MOST_NARROWINGS[1];
             refiner.survey = Survey::new(&refiner.descent, reach, if is_narrowed { widest } else { WIDEST });
         }
         let point = refiner.descent.point_at(problem, &refiner.descent.centre);
@@ -410,9 +411,9 @@ async fn refine_under_noise(
         }
         let narrower = refiner.narrower(&cloud, for_point, &pooled.residuals).filter(|_| stands);
         let may_go_on = pass + FEWEST_PASSES < MOST_PASSES && left > 8.0 * price * repetitions;
-        if let Some(width) = narrower.filter(|_| narrowings < MOST_NARROWINGS && may_go_on) {
-            (widest, narrowings, shaped_from) = (width, narrowings + 1, pass + 1);
-            refiner.descent.curvature.clear();
+        if let Some(width) = narrower.filter(|_| narrowings[0] < MOST_NARROWINGS[0] && may_go_on) {
+            narrowings = [narrowings[0] + 1, narrowings[1] + usize::from(pass > shaped_from)];
+            (widest, shaped_from) = (width, pass + 1);
             continue;
         }
         refiner.cloud_variance = cloud.variance();
