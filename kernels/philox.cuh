@@ -45,51 +45,6 @@ __device__ __forceinline__ uint4 philox_block(const PhiloxKeys& keys, u64 subseq
   return make_uint4(a, b, c, d);
 }
 
-// MinGW does not align the stack for such vectors.
-#if defined(__AVX2__) && !defined(__CUDA_ARCH__) && !defined(__CUDACC__) && !defined(_WIN32)
-// Eight blocks at a time, which cost as much as two. A short stream makes its blocks one by one.
-class PhiloxBlocks {
- public:
-  __forceinline__ uint4 at(u64 seed, u64 subsequence, u64 block) {
-    if (block < 2) return philox_block(seed, subsequence, block);
-    if (block - first_ >= 8) make(seed, subsequence, block);
-    u64 half = (block - first_) / 4, lane = (block - first_) % 4;
-    return make_uint4(words_[half][0][lane], words_[half][1][lane], words_[half][2][lane], words_[half][3][lane]);
-  }
-
- private:
-  // Only the low half of each lane counts.
-  typedef u64 Lanes __attribute__((vector_size(32)));
-  typedef int Halves __attribute__((vector_size(32)));
-
-  static Lanes product(u64 factor, Lanes lanes) {
-    return (Lanes)__builtin_ia32_pmuludq256((Halves)(Lanes{} + factor), (Halves)lanes);
-  }
-
-  __noinline__ void make(u64 seed, u64 subsequence, u64 block) {
-    first_ = block;
-    for (u64 half = 0; half < 2; half++) {
-      Lanes a = Lanes{0, 1, 2, 3} + (block + 4 * half), b = a >> 32, c = Lanes{} + subsequence, d = c >> 32;
-      Lanes low_key = Lanes{} + seed, high_key = low_key >> 32;
-      for (int round = 0; round < 10; round++, low_key += 0x9E3779B9u, high_key += 0xBB67AE85u) {
-        Lanes first = product(0xD2511F53u, a), second = product(0xCD9E8D57u, c);
-        a = second >> 32 ^ b ^ low_key, b = second, c = first >> 32 ^ d ^ high_key, d = first;
-      }
-      words_[half][0] = a, words_[half][1] = b, words_[half][2] = c, words_[half][3] = d;
-    }
-  }
-
-  u64 first_ = 1ull << 63;
-  Lanes words_[2][4];
-};
-#else
-struct PhiloxBlocks {
-  __device__ __forceinline__ uint4 at(u64 seed, u64 subsequence, u64 block) {
-    return philox_block(seed, subsequence, block);
-  }
-};
-#endif
-
 // In (0, 1].
 __device__ inline float uniform_of(u32 word) { return fmaf((float)word, 0x1p-32f, 0x1p-33f); }
 
@@ -142,7 +97,7 @@ __device__ inline float fine_logarithm_of(u64 words) {
 }
 
 #ifndef __CUDA_ARCH__
-// Of an angle in 2^-32 turns: Taylor's series about the nearest quarter. The C library's would take most of a normal's time.
+// Of an angle in 2^-32 turns: Taylor's series about the nearest quarter. The C library's would be the slowest part.
 inline void sine_and_cosine(u32 angle, float* sine, float* cosine) {
   static const float SINES[5] = {0, 1, 0, -1, 0};
   u32 quarter = (angle + (1u << 29)) >> 30;
@@ -167,6 +122,30 @@ __device__ inline float2 normals_of(float uniform, u32 angle) {
 #endif
   return make_float2(radius * sine, radius * cosine);
 }
+
+// The uniform number of a double normal's radius. It also takes the eight bits that the angle rounds away.
+__device__ inline float widened_uniform_of(uint2 two) {
+  float below = fmaf(__uint_as_float(0x3F800000 | (two.y & 0xFF) << 15), 0x1p-32f, 0x1p-41f - 0x1p-32f);
+  return fmaf((float)two.x, 0x1p-32f, below);
+}
+
+template <bool WIDENED>
+__device__ __forceinline__ float2 normals_of_words(uint2 two) {
+  return WIDENED ? normals_of(widened_uniform_of(two), two.y | 0xFF) : normals_of(uniform_of(two.x), two.y);
+}
+
+// MinGW does not align the stack for vectors.
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && !defined(_WIN32)
+#include "philox_avx2.h"
+#else
+struct PhiloxBlocks {
+  __device__ __forceinline__ uint4 at(u64 seed, u64 subsequence, u64 block) {
+    return philox_block(seed, subsequence, block);
+  }
+  template <bool WIDENED>
+  __device__ __forceinline__ float2 normals(u64, uint2 two) { return normals_of_words<WIDENED>(two); }
+};
+#endif
 
 struct Unmetered {
   __device__ void before_block(u64) const {}
@@ -230,7 +209,7 @@ class Philox {
 
   __device__ float2 two_normals() {
     uint2 two = two_words();
-    return normals_of(uniform_of(two.x), two.y);
+    return blocks_.template normals<false>(offset() - 2, two);
   }
 
   __device__ double2 two_double_normals() {
@@ -254,8 +233,7 @@ class Philox {
     has_spare_widened_ ^= 1;
     if (!has_spare_widened_) return spare_widened_;
     uint2 two = two_words();
-    float below = fmaf(__uint_as_float(0x3F800000 | (two.y & 0xFF) << 15), 0x1p-32f, 0x1p-41f - 0x1p-32f);
-    float2 pair = normals_of(fmaf((float)two.x, 0x1p-32f, below), two.y | 0xFF);
+    float2 pair = blocks_.template normals<true>(offset() - 2, two);
     spare_widened_ = pair.y;
     return pair.x;
   }

@@ -47,6 +47,7 @@ pub const SOURCES: &[(&str, &str)] = &embed![
     "lattice/weights.cuh",
     "merge.cu",
     "philox.cuh",
+    "philox_avx2.h",
     "philox_sample.cu",
     "sizes.cuh",
     "steering.cuh",

@@ -27,9 +27,14 @@ function chances = master_equation(x, counts)
     decay = diag(1:most, 1) - diag(0:most);
     making = x(3) * (diag(ones(1, most), -1) - diag([ones(1, most), 0]));
     rates = blkdiag(decay, decay + making) + kron([-x(1), x(2); x(1), -x(2)], eye(most + 1));
-    % Crank-Nicolson steps of 8 / 2^12, by squaring.
-    half = rates * 8 / 2^13;
-    step = (eye(2 * most + 2) - half) \ (eye(2 * most + 2) + half);
-    state = step^4096 * eye(2 * most + 2, 1);
+    % By uniformization: a Poisson mixture of the steps of a discrete chain.
+    fastest = max(-diag(rates));
+    [step, mean_steps] = deal(sparse(eye(2 * most + 2) + rates / fastest), 8 * fastest);
+    steps = 0:ceil(mean_steps + 8 * sqrt(mean_steps));
+    [state, chain] = deal(0, full(eye(2 * most + 2, 1)));
+    for weight = exp(steps * log(mean_steps) - mean_steps - gammaln(steps + 1))
+        state = state + weight * chain;
+        chain = step * chain;
+    end
     chances = state(counts + 1) + state(counts + most + 2);
 end

@@ -276,6 +276,31 @@ static void read_text(const char *file, char *text, size_t size) {
   if (source) fclose(source);
 }
 
+static int fits_to_samples(void) {
+  static const double lower[] = {0.1, 0.1, 1}, upper[] = {10, 10, 30}, counts[] = {0, 3, 1, 7, 2, 4};
+  const char *names[] = {"on", "off", "transcription"};
+  swarmfit_model_options m;
+  swarmfit_model *model;
+  FILL(swarmfit_model_options_init, m);
+  m.parameters = 3, m.names = names, m.lower = lower, m.upper = upper, m.outputs = 1, m.times = RISING;
+  SUCCEEDS(swarmfit_model_new("matlab/examples/models/telegraph.cu", &m, &model));
+
+  swarmfit_fit_options o;
+  swarmfit_experiment e;
+  swarmfit_fit *fit;
+  swarmfit_fit_histogram_view histogram;
+  FILL(swarmfit_fit_options_init, o);
+  FILL(swarmfit_experiment_init, e);
+  o.seed = &ONE, o.budget = 10000, o.device = SWARMFIT_DEVICE_CPU;
+  e.model = model, e.count = 6, e.observed = SWARMFIT_OBSERVED_SAMPLES;
+  SPOIL(e.data = P(counts), swarmfit_fit_new_joint(P(&e), N(1), &o, P(&fit)));
+  SUCCEEDS(swarmfit_fit_run(fit));
+  SPOIL(swarmfit_fit_histogram(P(fit), N(0), N(0), P(&histogram), N(sizeof histogram)));
+  FREE(swarmfit_fit_free, fit);
+  FREE(swarmfit_model_free, model);
+  return 0;
+}
+
 static int every_function_of_the_header_is_here(void) {
   static char header[1 << 18], source[1 << 16];
   const char *start = "\nenum swarmfit_status ";
@@ -295,6 +320,7 @@ static int every_function_of_the_header_is_here(void) {
 int main(void) {
   RUN(models_and_studies);
   RUN(fits_and_comparisons);
+  RUN(fits_to_samples);
   RUN(optimizers);
   RUN(arrays);
   RUN(recordings);

@@ -64,7 +64,7 @@ pub fn one_twitch_does_not_determine_twelve_parameters(backend: Backend) {
     let (mean, mut random) = (simulate(&model, &SET_E, 99, 200_000, backend).mean.clone(), Philox::new(1, 0, 0));
     let data = mean.iter().map(|value| value + 0.004 * random.normal_double()).collect();
     let all = only(&(0..12).collect::<Vec<_>>(), &model, 1, backend);
-    let options = FitOptions { budget: Some(sized(backend, 600_000, 20_000_000)), ..all };
+    let options = FitOptions { budget: Some(sized(backend, 3_000_000, 20_000_000)), ..all };
     let result = fitted(vec![Experiment::new(model, data)], options);
     let standings = result.identifiability();
     let open = standings.iter().filter(|(standing, _)| *standing != Identifiability::Determined).count();

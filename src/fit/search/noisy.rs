@@ -27,6 +27,8 @@ const SHRINKING: f64 = 0.55;
 /// A point of a cloud is to change the residuals by this many times their noise, and by this share of their size.
 const REACH_OVER_NOISE: f64 = 2.0;
 const REACH_OVER_COST: f64 = 0.01;
+/// In standard errors. A resample has large residuals, through which the noise of its slopes would move it.
+const RESAMPLE_REACH: f64 = 2.5;
 /// The length of a point's correction as a share of the radius, and the share of its promised gain that counts.
 const CORRECTION: f64 = 0.5;
 const TRUST: f64 = 0.7;
@@ -124,7 +126,9 @@ async fn survey<'a>(
     let plans = evaluator.for_all(descents, true, |descent| {
         let noise = (descent.variance / few as f64).sqrt();
         let reach = (REACH_OVER_NOISE * noise).max(REACH_OVER_COST * descent.loss.squares.max(0.0).sqrt());
-        let cloud = Cloud::new(problem, descent, &descent.next, reach, WIDEST);
+        let is_resampled_likelihood = descent.resample.is_some() && problem.has_likelihood();
+        let least = if is_resampled_likelihood { RESAMPLE_REACH * problem.chi2_unit(0.0).sqrt() } else { 0.0 };
+        let cloud = Cloud::new(problem, descent, &descent.next, reach.max(least), WIDEST);
         let points: Vec<Point> = descent.proposals().map(|place| descent.point_at(problem, place)).collect();
         (descent, points, cloud)
     })?;
