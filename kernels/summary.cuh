@@ -79,7 +79,8 @@ struct FloatPair {
 // if the squares leave the range in which pairs keep their digits.
 __device__ __forceinline__ bool summarize_in_pairs(const float* values, Summary& summary) {
   const float pivot = values[0], LEAST_SQUARES = 1e-21f, MOST_SQUARES = 1e38f;
-  FloatPair sum = {}, squares = {};
+  // The low parts' own rounding grows with the length of a sum, so there are two of each.
+  FloatPair sums[2] = {}, sums_of_squares[2] = {};
   bool differs = false;
 #pragma unroll
   for (u32 first = 0; first < GROUP; first += 4) {
@@ -88,10 +89,12 @@ __device__ __forceinline__ bool summarize_in_pairs(const float* values, Summary&
 #pragma unroll
     for (u32 i = 0; i < 4; i++) {
       FloatPair distance = FloatPair::sum_of(four.of[i], -pivot);
-      sum = sum.plus(distance), squares = squares.plus(distance.squared());
+      sums[i % 2] = sums[i % 2].plus(distance);
+      sums_of_squares[i % 2] = sums_of_squares[i % 2].plus(distance.squared());
       differs |= distance.high != 0;
     }
   }
+  const FloatPair sum = sums[0].plus(sums[1]), squares = sums_of_squares[0].plus(sums_of_squares[1]);
   if (differs && !(LEAST_SQUARES < squares.high && squares.high < MOST_SQUARES)) return false;
   summary = summary_about(pivot, sum.whole(), squares.whole(), GROUP);
   return true;

@@ -169,7 +169,7 @@ pub fn pairs_of_floats_match_doubles_or_decline(backend: Backend) {
         ([-40.0, 20.0, 0.0, 1.0], 0.0..=0.0),
         ([20.0, 10.0, 0.0, 1.0], 0.0..=0.0),
     ] {
-        let shares = &simulate(&model, &point, 3, 20_000, backend).mean;
+        let shares = &simulate(&model, &point, 3, 200_000, backend).mean;
         assert!(shares[..2] == [0.0; 2] && served.contains(&shares[2]), "{point:?}: {shares:?}");
     }
 }
