@@ -4,6 +4,9 @@ function handle = new_figure(visible, height, width)
         width = 960;
     end
 
+    if swarmfit.internal.values.is_octave() && isempty(feval('available_graphics_toolkits'))
+        error('swarmfit:plot:failed', 'This Octave has nothing to draw with. Install gnuplot, and start it again.');
+    end
     % Octave advises against gnuplot, which is all that it has without a display.
     advice = warning('off', 'Octave:gnuplot-graphics');
     cleanup = onCleanup(@() warning(advice));
