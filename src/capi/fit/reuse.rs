@@ -56,9 +56,7 @@ pub struct swarmfit_prediction_options {
 }
 
 // SAFETY: it is repr(C), starts with its size and holds only numbers and raw pointers.
-unsafe impl Versioned for swarmfit_prediction_options {
-    const FIRST_SIZE: usize = std::mem::offset_of!(Self, samples);
-}
+unsafe impl Versioned for swarmfit_prediction_options {}
 
 const DEFAULTS: swarmfit_prediction_options = swarmfit_prediction_options {
     size: size_of::<swarmfit_prediction_options>(),
