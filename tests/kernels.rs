@@ -109,6 +109,7 @@ fn programs_of_every_kind(card: Version) -> Vec<Program> {
     let points = Points::new("X", vec![0.0f32, 1.0, 2.0, 4.0], 2, 2).unwrap();
     let mut all =
         vec![Program::AVERAGE, Program::MERGE, Program::FINISH, Program::PHILOX_SAMPLE, perceptron::program()];
+    all.push(swarmfit::fit::leapfrog::program());
     all.extend([filament(Method::Exact), filament(Method::Exact).generic(), filament(Method::FixedStep), samplers]);
     all.extend([Program { counts_cells: true, ..relax.clone() }, Program { packs_sets: true, ..relax.clone() }, relax]);
     all.extend([own(include_str!("models/ising.cu"), Precision::Double), form("1, 1>::Course", Precision::Single)]);

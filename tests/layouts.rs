@@ -231,6 +231,7 @@ fn the_grus_structs_agree() -> Result<(), String> {
     let of_product = [
         mirror!(Operand as "Operand": values, stride, is_deep),
         mirror!(Parted as "Product": a, b, out, partial, out_stride, rows, columns, depth, depth_a_part, parts, adds),
+        mirror!(Products as "Products": each),
         mirror!(Columns as "Columns": values, sums, rows, columns, width, lap),
     ];
     check_on_gpu(&product, &of_product)?;
@@ -243,6 +244,13 @@ fn the_perceptrons_struct_agrees() -> Result<(), String> {
     use perceptron::Pass;
     let pass = mirror!(Pass as "Pass": weights, inputs, targets, rows, values, slopes, sizes, clip, flag_weight, share);
     check_on_gpu(&perceptron::program(), &[pass])
+}
+
+fn the_leapfrogs_struct_agrees() -> Result<(), String> {
+    use swarmfit::fit::leapfrog::{Job, program};
+    let job = mirror!(Job as "Job": weights, turned, centre, slopes, curvature, frames, covariance, priors, ends,
+        trajectories, power, furthest, sizes, dimensions, frame_count, count, steps, most_bounces);
+    check_on_gpu(&program(), &[job])
 }
 
 fn a_field_that_is_swapped_or_missing_on_either_side_is_noticed() -> Result<(), String> {
@@ -273,6 +281,7 @@ fn main() {
             the_structs_of_kmeans_agree,
             the_grus_structs_agree,
             the_perceptrons_struct_agrees,
+            the_leapfrogs_struct_agrees,
             a_field_that_is_swapped_or_missing_on_either_side_is_noticed,
         ])
         .run()

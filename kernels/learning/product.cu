@@ -62,11 +62,11 @@ struct Feeder {
 
 // A thread sums SIDE x SIDE blocks of 4 x 4, which lie 64 apart.
 template <u32 SIDE>
-__forceinline__ void multiply(const Product& product) {
+__forceinline__ void multiply(const Product& product, u32 tile) {
   constexpr u32 TILE = 64 * SIDE, DEPTH = Feeder<TILE>::DEPTH, PITCH = Feeder<TILE>::PITCH / 4;
   __shared__ Quad tiles[2][2][DEPTH * PITCH];
   const u32 across = (product.columns + TILE - 1) / TILE;
-  const u64 first_row = u64(blockIdx.x / across) * TILE, first_column = u64(blockIdx.x % across) * TILE;
+  const u64 first_row = u64(tile / across) * TILE, first_column = u64(tile % across) * TILE;
   const u64 first_depth = blockIdx.y * product.depth_a_part;
   const u32 depth = min(product.depth - first_depth, product.depth_a_part);
   // A warp covers 4 x 8 threads, so it reads few distinct quads.
@@ -118,13 +118,15 @@ __forceinline__ void multiply(const Product& product) {
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) small_tiles(Product product) { multiply<1>(product); }
-
-extern "C" __global__ void __launch_bounds__(THREADS, 8 / sizeof(real)) large_tiles(Product product) {
-  multiply<2>(product);
+extern "C" __global__ void __launch_bounds__(THREADS) small_tiles(Product product) {
+  multiply<1>(product, blockIdx.x);
 }
 
-extern "C" __global__ void join_parts(Product product) {
+extern "C" __global__ void __launch_bounds__(THREADS, 8 / sizeof(real)) large_tiles(Product product) {
+  multiply<2>(product, blockIdx.x);
+}
+
+__forceinline__ void join(const Product& product) {
   const u64 at = thread_number(), size = product.rows * product.columns;
   if (at >= size) return;
   real* own = product.out + at / product.columns * product.out_stride + at % product.columns;
@@ -133,6 +135,32 @@ extern "C" __global__ void join_parts(Product product) {
   for (u32 part = 0; part < product.parts; part++) sum += product.partial[part * size + at];
   *own = sum;
 }
+
+extern "C" __global__ void join_parts(Product product) { join(product); }
+
+// Small products that share their launches. They have the same depth and parts.
+constexpr u32 TOGETHER = 4;
+struct Products {
+  Product each[TOGETHER];
+
+  // A computed index would copy them all to local memory.
+  __forceinline__ Product at(u32 place) const {
+    Product own = each[0];
+#pragma unroll
+    for (u32 other = 1; other < TOGETHER; other++) {
+      if (place == other) own = each[other];
+    }
+    return own;
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS) small_tiles_together(Products products) {
+  const Product own = products.at(blockIdx.x % TOGETHER);
+  const u32 tile = blockIdx.x / TOGETHER;
+  if (tile < (own.rows + 63) / 64 * ((own.columns + 63) / 64)) multiply<1>(own, tile);
+}
+
+extern "C" __global__ void join_parts_together(Products products) { join(products.at(blockIdx.y)); }
 
 // For very few columns and deep operands: a warp for each value. It does not add.
 extern "C" __global__ void dots(Product product) {

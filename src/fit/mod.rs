@@ -30,7 +30,7 @@ pub use inference::{
     Minimum, Notes, POSTERIOR_SETS, ParameterProfile, Prediction, Scaling, SpreadKind, Uncertainty, Verdict,
 };
 pub use options::{FitOptions, Limit, Start, starts_of_rows};
-pub use posterior::{Bands, Marginal, Posterior, Quantity, SamplingMethod};
+pub use posterior::{Bands, Marginal, Posterior, Quantity, SamplingMethod, leapfrog};
 pub use prior::{Prior, PriorFamily};
 pub use problem::{
     Alignment, Experiment, Noise, Nuisance, Observed, Problem, Realizations, Sigma, distinct, implied,

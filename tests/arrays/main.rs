@@ -1,4 +1,4 @@
-//! Distances, neighbours, k-means and the perceptron against plain code, on each back end.
+//! Distances, neighbours, k-means, the perceptron and trajectories on it against plain code, on each back end.
 
 mod clusters;
 #[path = "../common/mod.rs"]
@@ -7,6 +7,7 @@ mod device;
 mod distances;
 mod families;
 mod kernels;
+mod leapfrog;
 mod neighbors;
 mod perceptron;
 mod plain;
@@ -77,8 +78,16 @@ pub fn assert_interruptible(backend: Backend, work: impl FnOnce(&Execution) -> R
 }
 
 fn main() {
-    let subjects =
-        [distances::add, neighbors::add, clusters::add, families::add, perceptron::add, device::add, kernels::add];
+    let subjects = [
+        distances::add,
+        neighbors::add,
+        clusters::add,
+        families::add,
+        perceptron::add,
+        leapfrog::add,
+        device::add,
+        kernels::add,
+    ];
     let suite = subjects.into_iter().fold(Suite::default(), |suite, add| add(suite));
     #[cfg(target_arch = "x86_64")]
     let suite = roots::add(suite);

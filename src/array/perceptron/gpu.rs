@@ -11,7 +11,7 @@ use crate::error::Result;
 
 const ROWS_A_BLOCK: usize = 8;
 
-/// Mirrors the struct in kernels/perceptron.cu, where its fields are explained.
+/// Mirrors the struct in kernels/perceptron/training.cu, where its fields are explained.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Pass {
@@ -28,7 +28,7 @@ pub struct Pass {
 }
 
 pub fn program() -> Program {
-    Program::built_in("perceptron.cu", c"propagate", sizes(Precision::Single))
+    Program::built_in("perceptron/training.cu", c"propagate", sizes(Precision::Single))
 }
 
 /// `state` has the weights, and then Adam's two moments.
@@ -58,18 +58,18 @@ pub fn train(network: &Perceptron, state: &mut [f32], lesson: &Lesson, workspace
         flag_weight: lesson.flag_weight,
         share: 1.0 / rows as f32,
     };
+    let gradients = std::array::from_fn(|layer| {
+        let (before, width) = (network.sizes[layer], network.sizes[layer + 1]);
+        let (entering, slopes) = (by_columns(pass.values[layer], before), by_columns(pass.slopes[layer], width));
+        product(after(gradient, network.layer(layer).start), entering, slopes, [before, width, rows])
+    });
     for number in 0..lesson.steps {
         pass.rows = after(order, lesson.first_of(number));
         let (step, lap) = (lesson.step(number), Lap::default());
         // SAFETY: all arrays were reserved above, for the sizes that `Lesson::assert_suits` has checked.
         unsafe {
             workspace.launch(propagate, grid_of([rows / ROWS_A_BLOCK, 1], WIDEST as u32, rows * count), pass)?;
-            for (layer, &[before, width]) in network.sizes.windows(2).flat_map(<&[usize; 2]>::try_from).enumerate() {
-                let (entering, slopes) =
-                    (by_columns(pass.values[layer], before), by_columns(pass.slopes[layer], width));
-                let own = after(gradient, network.layer(layer).start);
-                multiplier.multiply(workspace, product(own, entering, slopes, [before, width, rows]))?;
-            }
+            multiplier.multiply_together(workspace, &gradients)?;
             let argument = Update { state: weights, gradient, squares: 0, count: count as u64, step, lap };
             workspace.launch(update, grid_over(count), argument)?;
         }

@@ -6,8 +6,8 @@ use crate::error::Result;
 
 /// A network with each layer's matrix also turned round, which makes a backward pass faster.
 pub struct Differentiable<'a> {
-    network: &'a Perceptron,
-    turned: Vec<f32>,
+    pub network: &'a Perceptron,
+    pub turned: Vec<f32>,
 }
 
 /// Memory for the passes of one thread.

@@ -17,6 +17,7 @@ mod emulation;
 mod evidence;
 mod gaps;
 mod hamiltonian;
+pub mod leapfrog;
 mod likelihood;
 mod missed;
 mod mixture;

@@ -13,7 +13,7 @@ use super::hamiltonian::{Dynamics, steps_for};
 use super::mixture::{MOST_COMPONENTS, Mixture};
 use super::source::Source;
 use super::space::{Random, fresh_random};
-use super::weights::{at_random, correlation, from_logarithms, in_random_chunks, moments, quantile, resampled};
+use super::weights::{at_random, correlation, from_logarithms, moments, quantile, resampled};
 use crate::error::{Result, Status};
 
 /// The share of the steps by differences. They are from the second to 1 times as long as the difference.
@@ -208,9 +208,8 @@ impl Population {
         else {
             return Ok(false);
         };
-        let proposals = in_random_chunks(source.context, &self.particles, |some, random| {
-            dynamics.propose(&some.iter().map(|one| &one.point[..]).collect::<Vec<_>>(), (steps, self.leap), random)
-        })?;
+        let starts = Vec::from_iter(self.particles.iter().map(|one| &one.point[..]));
+        let proposals = dynamics.propose(source.context, &starts, (steps, self.leap))?;
         let densities = source.densities(&proposals.iter().map(|one| &one.point[..]).collect::<Vec<_>>()).await?;
         let chance = proposals.iter().map(|one| one.ideal_chance).sum::<f64>() / proposals.len() as f64;
         self.leap = (self.leap * (2.0 * (chance - LEAP_ACCEPTANCE)).exp()).min(2.0);

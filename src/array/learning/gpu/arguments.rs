@@ -27,6 +27,14 @@ pub struct Parted {
     pub adds: u32,
 }
 
+pub const TOGETHER: usize = 4;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Products {
+    pub each: [Parted; TOGETHER],
+}
+
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Columns {

@@ -2,5 +2,5 @@
 
 pub(in crate::array) mod arena;
 pub mod arguments;
-pub(in crate::array) mod launch;
+pub(crate) mod launch;
 pub(in crate::array) mod product;

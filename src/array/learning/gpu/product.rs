@@ -1,6 +1,6 @@
 //! Matrix products: by cuBLAS where they are large and it is there, and otherwise by kernels/learning/product.cu.
 
-use super::arguments::{Columns, Lap, Parted};
+use super::arguments::{Columns, Lap, Parted, Products, TOGETHER};
 use super::launch::{THREADS, WORK_A_LAUNCH, grid_of, grid_over, sizes};
 use crate::array::ranges;
 use crate::backend::compile::{Precision, Program};
@@ -36,8 +36,34 @@ pub fn product(out: u64, a: Operand, b: Operand, [rows, columns, depth]: [usize;
     Product { a, b, out, out_stride: columns, rows, columns, depth, adds: false }
 }
 
+fn tiles_of(product: &Product, side: usize) -> usize {
+    product.rows.div_ceil(side) * product.columns.div_ceil(side)
+}
+
+/// Cut along its depth, as suits so many tiles.
+fn parted(product: &Product, tiles: usize, partial: u64) -> Parted {
+    let &Product { a, b, out, out_stride, rows, columns, depth, adds } = product;
+    let wanted = (BLOCKS_WANTED / tiles).min(depth / LEAST_DEPTH_A_PART).max(1);
+    let depth_a_part = depth.div_ceil(wanted).next_multiple_of(16);
+    Parted {
+        a,
+        b,
+        out,
+        partial,
+        out_stride: out_stride as u64,
+        rows: rows as u64,
+        columns: columns as u64,
+        depth: depth as u64,
+        depth_a_part: depth_a_part as u64,
+        parts: depth.div_ceil(depth_a_part) as u32,
+        adds: adds.into(),
+    }
+}
+
 pub struct Multiplier {
     functions: [Function; 5],
+    /// For products that share their launches: the tiles, and the joining of their parts.
+    together: [Function; 2],
     arithmetic: Arithmetic,
     real: usize,
     may_use_cublas: bool,
@@ -52,6 +78,7 @@ impl Multiplier {
         let switch = environment::choice("SWARMFIT_CUBLAS", &[("on", true), ("off", false)], "'on' or 'off'")?;
         Ok(Self {
             functions: workspace.functions(&program(precision), names)?,
+            together: workspace.functions(&program(precision), [c"small_tiles_together", c"join_parts_together"])?,
             arithmetic: match precision {
                 Precision::Single if allows_tf32 => Arithmetic::Tf32,
                 Precision::Single => Arithmetic::Single,
@@ -87,29 +114,34 @@ impl Multiplier {
         Ok(())
     }
 
+    /// Products of one depth that are so small that a launch takes longer than its work.
+    ///
+    /// # Safety
+    /// They must lie in reserved memory.
+    pub unsafe fn multiply_together(&self, workspace: &mut Workspace, products: &[Product; TOGETHER]) -> Result<()> {
+        assert!(products.iter().all(|one| one.depth == products[0].depth));
+        let tiles = products.iter().map(|one| tiles_of(one, 64)).fold(1, usize::max);
+        let partial_of = |place: usize| self.partial + (place * PARTIAL_VALUES / TOGETHER * self.real) as u64;
+        let argument = Products { each: std::array::from_fn(|at| parted(&products[at], tiles, partial_of(at))) };
+        let (parts, values, [multiply, join]) = (argument.each[0].parts as usize, tiles * 64 * 64, self.together);
+        let work = TOGETHER * values * products[0].depth;
+        // SAFETY: the caller's promise. The parts of each have at most `BLOCKS_WANTED` small tiles, which fill its share.
+        unsafe {
+            workspace.launch(multiply, grid_of([TOGETHER * tiles, parts], THREADS, work), argument)?;
+            let grid = grid_of([values / THREADS as usize, TOGETHER], THREADS, 200 * values);
+            if parts > 1 { workspace.launch(join, grid, argument) } else { Ok(()) }
+        }
+    }
+
     unsafe fn by_our_kernels(&self, workspace: &mut Workspace, product: &Product) -> Result<()> {
         let [small_tiles, large_tiles, join_parts, dots, _] = self.functions;
-        let &Product { a, b, out, out_stride, rows, columns, depth, adds } = product;
-        let (tiles, most_parts) =
-            (|tile| rows.div_ceil(tile) * columns.div_ceil(tile), (depth / LEAST_DEPTH_A_PART).max(1));
+        let &Product { a, b, rows, columns, depth, adds, .. } = product;
+        let (tiles, most_parts) = (|tile| tiles_of(product, tile), (depth / LEAST_DEPTH_A_PART).max(1));
         let is_large =
             self.real == 4 && rows.min(columns) > 64 && 2 * tiles(128) * (most_parts / 4).max(1) >= BLOCKS_WANTED;
         let (function, tile) = if is_large { (large_tiles, 128) } else { (small_tiles, 64) };
-        let depth_a_part = depth.div_ceil((BLOCKS_WANTED / tiles(tile)).clamp(1, most_parts)).next_multiple_of(16);
-        let parts = depth.div_ceil(depth_a_part);
-        let argument = Parted {
-            a,
-            b,
-            out,
-            partial: self.partial,
-            out_stride: out_stride as u64,
-            rows: rows as u64,
-            columns: columns as u64,
-            depth: depth as u64,
-            depth_a_part: depth_a_part as u64,
-            parts: parts as u32,
-            adds: adds.into(),
-        };
+        let argument = parted(product, tiles(tile), self.partial);
+        let parts = argument.parts as usize;
         // SAFETY: the caller's promise, and several parts together have at most `BLOCKS_WANTED` tiles.
         unsafe {
             if columns <= 8 && a.is_deep + b.is_deep == 2 && !adds {

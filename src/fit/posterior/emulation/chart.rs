@@ -13,14 +13,12 @@ use crate::fit::search::Context;
 const MOST_CLOUDS: usize = 4;
 /// A network learns on while its cloud has shrunk by less than this: on average, and in any direction.
 const MOST_SHRINKING: [f64; 2] = [3.0, 40.0];
-/// A point that lies further out counts as this many standard deviations away.
-const FURTHEST: f64 = 30.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Frame {
-    mean: Vec<f64>,
+pub struct Frame {
+    pub mean: Vec<f64>,
     /// The inverse of the covariance's Cholesky factor, row after row.
-    whitening: Vec<f64>,
+    pub whitening: Vec<f64>,
 }
 
 impl Frame {
@@ -33,9 +31,12 @@ impl Frame {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chart(Vec<Frame>);
+pub struct Chart(pub Vec<Frame>);
 
 impl Chart {
+    /// A point that lies further out counts as this many standard deviations away.
+    pub const FURTHEST: f64 = 30.0;
+
     /// `None` if the points are too few or alike.
     pub fn new(context: &Context, points: &[&[f64]]) -> Result<Option<Self>> {
         let Some(places) = modes(context, points)? else { return Ok(None) };
@@ -64,7 +65,9 @@ impl Chart {
     pub fn add_inputs(&self, point: &[f64], inputs: &mut Vec<f32>) {
         let (start, nearest) = (inputs.len(), self.nearest(point));
         inputs.resize(start + nearest * self.inputs() / self.0.len(), 0.0);
-        inputs.extend(self.0[nearest].place(point).map(|at| at.clamp(-FURTHEST, FURTHEST) as f32).chain([1.0]));
+        inputs.extend(
+            self.0[nearest].place(point).map(|at| at.clamp(-Self::FURTHEST, Self::FURTHEST) as f32).chain([1.0]),
+        );
         inputs.resize(start + self.inputs(), 0.0);
     }
 

@@ -5,6 +5,7 @@
 
 use nalgebra::DMatrix;
 
+use super::chart::Chart;
 use super::emulator::Emulator;
 use crate::array::learning::{Effect, View, multiply};
 use crate::array::perceptron::{Differentiable, LAYERS, Passes};
@@ -15,12 +16,12 @@ use crate::fit::posterior::likelihood::Likelihood;
 const NUDGE: f64 = 0.3;
 
 pub struct Guide<'a> {
-    emulator: &'a Emulator,
-    network: Differentiable<'a>,
+    pub chart: &'a Chart,
+    pub network: Differentiable<'a>,
     /// The log likelihood is -(g + H d / 2)' d, where d is the outputs' change from `centre`. These are g and H.
-    centre: Vec<f32>,
-    slopes: Vec<f32>,
-    curvature: Vec<f32>,
+    pub centre: Vec<f32>,
+    pub slopes: Vec<f32>,
+    pub curvature: Vec<f32>,
 }
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ impl<'a> Guide<'a> {
         let jacobian = DMatrix::from_fn(own.len(), width, |row, at| (all[at][row] - own[row]) / f64::from(nudge));
         let single = |matrix: DMatrix<f64>| matrix.iter().map(|&value| value as f32).collect();
         Ok(Some(Self {
-            emulator,
+            chart: &emulator.chart,
             network: Differentiable::new(&emulator.network),
             centre,
             slopes: single(jacobian.tr_mul(&DMatrix::from_column_slice(own.len(), 1, own))),
@@ -63,7 +64,7 @@ impl<'a> Guide<'a> {
         slopes: &mut [f64],
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let (Scratch { passes, inputs, changes, slopes: falls }, chart) = (scratch, &self.emulator.chart);
+        let (Scratch { passes, inputs, changes, slopes: falls }, chart) = (scratch, self.chart);
         let (count, size, width) = (ln_likelihoods.len(), points.len() / ln_likelihoods.len(), self.centre.len());
         inputs.clear();
         points.chunks(size).for_each(|point| chart.add_inputs(point, inputs));

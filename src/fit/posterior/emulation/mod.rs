@@ -12,6 +12,7 @@ mod examples;
 mod guide;
 mod training;
 
+pub use chart::{Chart, Frame};
 pub use check::{Check, check};
 pub use emulator::Emulator;
 pub use examples::{Batch, Examples};

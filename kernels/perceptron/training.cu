@@ -1,10 +1,12 @@
 // A perceptron's forward and backward pass over a batch. src/array/perceptron/cpu.rs is its twin.
 #include "learning/update.cuh"
+#include "perceptron/layer.cuh"
 
 namespace swarmfit {
 
-// A block has a thread for each unit of the widest layer, and takes so many rows of the batch.
-constexpr u32 LAYERS = 4, WIDEST = 128, ROWS = 8;
+// A block takes so many rows of the batch.
+constexpr u32 ROWS = 8;
+using Column = Unit<ROWS>;
 
 // Mirrors perceptron::Pass.
 struct Pass {
@@ -15,15 +17,6 @@ struct Pass {
   u32 sizes[LAYERS + 1];  // all but the first are multiples of 4
   float clip, flag_weight, share;
 };
-
-struct alignas(16) Column {
-  float at[ROWS];
-};
-
-inline void add_multiple(Column& sums, float factor, const Column column) {
-#pragma unroll
-  for (u32 row = 0; row < ROWS; row++) sums.at[row] = fmaf(factor, column.at[row], sums.at[row]);
-}
 
 // Gives a thread's unit to the other threads, and to the products that follow the kernel.
 inline void publish(Column* units, const Column& own, float* matrix, u32 width) {
@@ -76,19 +69,9 @@ extern "C" __global__ void __launch_bounds__(WIDEST) propagate(Pass pass) {
   for (u32 layer = 0; layer < LAYERS; layer++) {
     const u32 before = pass.sizes[layer], width = pass.sizes[layer + 1];
     publish(units, own, pass.values[layer], before);
-    own = {};
-    if (unit < width) {
-#pragma unroll 16
-      for (u32 other = 0; other < before; other++) add_multiple(own, weights[other * width + unit], units[other]);
-    }
+    own = weighted_sum(units, weights, before, width);
     weights += before * width;
-    if (layer + 1 == LAYERS) break;
-#pragma unroll
-    for (u32 row = 0; row < ROWS; row++) {
-      const float x = own.at[row], root = rsqrtf(4 + x * x), gate = 0.5f + 0.5f * x * root;
-      own.at[row] = unit + 1 == width ? 1 : x * gate;
-      gains[layer].at[row] = unit + 1 == width ? 0 : gate + 2 * x * root * root * root;
-    }
+    if (layer + 1 < LAYERS) gains[layer] = own.activate(width);
   }
   differentiate(pass, own);
 #pragma unroll
@@ -103,11 +86,10 @@ extern "C" __global__ void __launch_bounds__(WIDEST) propagate(Pass pass) {
       for (u32 other = 0; other < width; other += 4) {
         const Quad four = *(const Quad*)(weights + unit * width + other);
 #pragma unroll
-        for (u32 i = 0; i < 4; i++) add_multiple(own, four.at[i], units[other + i]);
+        for (u32 i = 0; i < 4; i++) own.add_multiple(four.at[i], units[other + i]);
       }
     }
-#pragma unroll
-    for (u32 row = 0; row < ROWS; row++) own.at[row] *= gains[layer - 1].at[row];
+    own.multiply(gains[layer - 1]);
   }
 }
 
