@@ -87,9 +87,7 @@ fn a_prepared_lattice_compiles_in_each_form_and_its_course_does_not_spill() -> R
 
 fn nvrtc_names_the_users_file_and_line_and_we_add_advice() -> Result<(), String> {
     let nvrtc = nvrtc()?;
-    // Older versions do not notice the first two.
-    let unnoticed = if nvrtc.version() < capability(12, 9) { 2 } else { 0 };
-    for &(text, words) in &common::MISTAKES[unnoticed..] {
+    for &(text, words) in &common::MISTAKES {
         let program = from_text(text, Precision::Single, 1, 1, |_| ()).program();
         common::assert_explained(&nvrtc.compile(&program, capability(9, 0)).err().expect(text), words);
     }
@@ -150,7 +148,9 @@ fn every_kernel_compiles_for_each_card() -> Result<(), String> {
 fn main() {
     // It takes minutes, so only tests/platforms/nvrtcs asks for it.
     if std::env::var_os("SWARMFIT_TEST_ALL_CARDS").is_some() {
-        Suite::default().once(named![every_kernel_compiles_for_each_card]).run()
+        let tests: common::Named<common::Skippable> =
+            named![every_kernel_compiles_for_each_card, nvrtc_names_the_users_file_and_line_and_we_add_advice];
+        Suite::default().once(tests).run()
     }
     Suite::default()
         .once(named![

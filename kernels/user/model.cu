@@ -24,7 +24,7 @@ struct SwarmfitAnyTable {
 };
 
 // A missing return, and a variable that is used before it is set, would give wrong numbers.
-#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#ifdef __CUDA_ARCH__
 #pragma nv_diag_error 940, 549
 #endif
 
