@@ -109,7 +109,7 @@ struct PlainSetup : StartOf<Spec> {
 template <class Spec, class Setup = PlainSetup<Spec>>
 class LatticeModel : Setup {
   static_assert(1 <= Spec::SITES && Spec::SITES <= 256, "A lattice has 1 to 256 SITES.");
-  static_assert(1 <= Spec::CHANNELS && Spec::CHANNELS <= 16, "A lattice has 1 to 16 CHANNELS.");
+  static_assert(1 <= Spec::CHANNELS && Spec::CHANNELS <= 32, "A lattice has 1 to 32 CHANNELS.");
   typedef Classes<Spec> Class;
 
  public:

@@ -9,14 +9,15 @@
 namespace swarmfit {
 
 // A site of the second kind has states of its own, which follow those of the first. In a mixture, each channel after
-// the first is followed by its part from the second kind. A pilot observes the share of each state.
+// the first is followed by its part from the second kind. A pilot observes the share of each state, those of the second
+// kind from channel 16 on.
 template <class Given, int UNITS, int GIVEN_CHANNELS, int KINDS, bool IS_PILOT>
 struct Prepared : Lattice {
   static constexpr int OWN = Given::STATES, STATES = KINDS * OWN, SITES = UNITS ? UNITS : Given::SITES, END = Given::END;
   static constexpr int FACES = Classes<Given>::NEIGHBOUR_CLASSES;
   static constexpr int WAYS = Given::WAYS ? Given::WAYS : OWN - 1;
   static constexpr int DRIVEN_WAYS = Given::DRIVEN_WAYS ? Given::DRIVEN_WAYS : OWN - 1;
-  static constexpr int CHANNELS = IS_PILOT ? 16 : 1 + KINDS * (GIVEN_CHANNELS - 1);
+  static constexpr int CHANNELS = IS_PILOT ? 32 : 1 + KINDS * (GIVEN_CHANNELS - 1);
   static_assert(STATES <= 32, "A lattice with a Variant has at most 16 STATES.");
   static_assert(GIVEN_CHANNELS <= Given::CHANNELS, "The option Channels exceeds the lattice's CHANNELS.");
   static_assert(Given::SITES == SITES || Given::SITES == 24, "Give the lattice's SITES in the option Units.");
@@ -29,7 +30,8 @@ struct Prepared : Lattice {
   __device__ static int restretched(int state) { return state - own(state) + Given::restretched(own(state)); }
 
   __device__ static int observe(int state, int channel) {
-    if (IS_PILOT) return own(state) % CHANNELS == channel;
+    constexpr int EACH = CHANNELS / KINDS;
+    if constexpr (IS_PILOT) return channel % EACH < OWN && state == channel / EACH * OWN + channel % EACH;
     if (KINDS > 1 && channel && channel % 2 == 0 && state < OWN) return 0;
     return Given::observe(own(state), (channel + KINDS - 1) / KINDS);
   }
@@ -107,7 +109,7 @@ class PreparedSetup {
       int kind = KINDS > 1 && kinds[site], state;
       if (row[Row::START] == Row::EXACT) state = steady_.draw(KINDS > 1 ? mixed[site] : beyond_[site], kind, left, rng.uniform());
       else if (row[Row::START] == Row::OWN) state = Given::start(row.parameters(kind), site, left, rng);
-      else state = extreme(kind, rng.repetition());
+      else state = extreme(kind, row[Row::START] == Row::IN_TURN ? rng.repetition() : (u32)row[Row::START] - Row::ALL_IN);
       if ((u32)state >= OWN) watch.stop(BAD_LATTICE);
       left = Given::face(state);
       // A lattice that settles is restretched after that.
@@ -158,11 +160,11 @@ class PreparedSetup {
     return true;
   }
 
-  // Repetitions take turns among the states that can be reached, with all sites in the same one.
-  __device__ int extreme(int kind, u64 repetition) const {
+  // The state with this number among those that can be reached. Larger numbers begin again.
+  __device__ int extreme(int kind, u32 number) const {
     int count = 0, state = 0;
     for (int other = 0; other < OWN; other++) count += reached_[kind] >> other & 1;
-    for (int passed = (u32)repetition % count; passed || !(reached_[kind] >> state & 1); state++) {
+    for (int passed = number % count; passed || !(reached_[kind] >> state & 1); state++) {
       passed -= reached_[kind] >> state & 1;
     }
     return state;

@@ -8,7 +8,7 @@ namespace swarmfit {
 // Mirrors model::simulator::lattice::rows, which says what each value is. The parameters of each kind of site follow.
 struct Row {
   enum Setting { STRIDE, FRACTION, LENGTH, SHORTEST, LONGEST, LEVEL, SPEED, LAPS, START, RESTRETCH, WORK, SETTINGS };
-  enum Start { EXACT, OWN, EXTREMES };
+  enum Start { EXACT, OWN, IN_TURN, ALL_IN };
 
   const real* values;
 

@@ -3,13 +3,15 @@
 //! It gets as many beats as it takes to forget its start at the input's mean level, and twice as many for as long as its
 //! last two differ. The numbers are few, so that parameter sets can run together.
 
-use super::base::{Batch, MAX_SAMPLES, Pacing, Run, Series, Simulation};
+use super::base::{Batch, Failure, MAX_SAMPLES, Pacing, Run, Series, Simulation};
 use super::description::Model;
 use crate::error::Result;
 
 const MOST_BEATS: u64 = 640;
 /// In ms.
 const LONGEST_TRAIN: f64 = 5e6;
+/// In ms: for a parameter set whose memory is too long to find.
+const IF_UNKNOWN: f64 = 4e4;
 
 fn mean_level(input: &Series, period: f64) -> f64 {
     (0..256).map(|step| input.at(input.times()[0] + period * (f64::from(step) + 0.5) / 256.0)).sum::<f64>() / 256.0
@@ -21,7 +23,8 @@ impl Model {
         let input = &self.input()[0];
         let samples = input.times().partition_point(|time| time - input.times()[0] < period) as u64 + 1;
         let most = MOST_BEATS.min(MAX_SAMPLES as u64 * 9 / (10 * samples)).min((LONGEST_TRAIN / period) as u64);
-        let mut needed = self.simulator.memory(batch, mean_level(input, period), run)?;
+        let memories = self.simulator.memory(batch, mean_level(input, period), run)?;
+        let mut needed = Vec::from_iter(memories.iter().map(|&time| if time.is_finite() { time } else { IF_UNKNOWN }));
         let (mut whole, mut open, mut beats) =
             (self.blank_for(batch, run.backend)?, Vec::from_iter(0..needed.len()), Pacing::FEWEST_BEATS);
         while !open.is_empty() {
@@ -37,6 +40,14 @@ impl Model {
                 sets.iter().for_each(|&set| needed[set] = f64::NAN);
                 if !is_last {
                     part.unsettled.drain(..).for_each(|(row, _)| needed[sets[row]] = 0.0);
+                }
+                // A slow drift hardly shows from one beat to the next.
+                let is_short =
+                    |row: &usize| needed[sets[*row]].is_nan() && memories[sets[*row]] > beats as f64 * period;
+                for row in (0..sets.len()).filter(is_short).filter(|&row| part.failures[row] == Failure::None) {
+                    if part.unsettled.iter().all(|known| known.0 != row) {
+                        part.unsettled.push((row, f64::NAN));
+                    }
                 }
                 whole.take_in(&sets, &part);
                 open.retain(|&set| !needed[set].is_nan());

@@ -137,6 +137,25 @@ function pacing_goes_on_until_the_beats_repeat(device)
     assert(~failed && early(end) > expected(end) + 0.1);
 end
 
+function a_slow_state_settles_in_few_units_and_in_a_small_share_of_them(device)
+    % A variant's muM that is a thousandth off breaks detailed balance, and changes little else.
+    for one = [3, 0.5, 6000; 8, 0.1, 3000]'
+        model = swarmfit.filament('Protocol', 'pca', 'pCa', 5, 'Units', one(1), 'Variant', {'f', 'g', 'muM'}, ...
+                                  'Fraction', one(2));
+        p = random_set(14, []);
+        exact = swarmfit.simulate(model, [p, 0.003, 0.0003, p(10)], 'Repetitions', 2e5, 'Seed', 1, 'Device', device);
+        agrees(model, [p, 0.003, 0.0003, 1.001 * p(10)], exact, device, one(3));
+    end
+end
+
+function pacing_warns_of_a_state_that_is_too_slow_for_it(device)
+    model = own_filament('super_relaxed', 'Units', 12, 'Period', 1000, 'Time', 0);
+    p = [0.01 * random_set(15, []), 1e-5, 1e-5];
+    p(8:12) = [3, 2, 1.5, 0.5, 0.5];
+    assert_warning(@() swarmfit.simulate(model, p, 'Repetitions', 32, 'Seed', 1, 'Device', device), ...
+                   'simulate:notSettled', 'too slow');
+end
+
 function the_built_in_filament_is_paced_until_its_beats_repeat(device)
     build = @(varargin) swarmfit.filament('Units', 3, 'Calcium', [0, 0; 1, 9; 5, 9], 'Time', [0, 3], varargin{:});
     p = random_set(10, []) .* [1, 1, 1, 1, 0.01, 0.01, ones(1, 6)];
@@ -256,6 +275,7 @@ function bad_input_is_explained()
              @() swarmfit.filament('Variant', 'h', 'Fraction', 0.5), 'value', 'A name in Variant'
              @() swarmfit.filament('Variant', 'g', 'Fraction', 0.5, 'Method', 'fixedstep'), 'value', 'Method'
              @() swarmfit.filament('Length', 2), 'value', 'without a Lattice'
+             @() own_filament('length_dependent', 'Length', [1.9, 2.2]), 'shape', 'two or more rows'
              @() swarmfit.filament('Lower', 1), 'value', 'that a Lattice adds'
              @() own_filament('force_recruited', 'Length', 2), 'value', 'never uses it'
              @() own_filament('length_dependent'), 'value', 'give the option Length'

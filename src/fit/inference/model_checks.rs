@@ -49,9 +49,8 @@ pub fn check_models(context: &Context, best: &Measured) -> Result<Vec<Warning>> 
 fn unsettled_pacing(simulation: &Simulation) -> Option<Warning> {
     let message = |change: f64| {
         format!(
-            "The pacing has not settled: at the fitted values, the last beat differs from the one before by {}% of the \
-             peak. Give more Beats.",
-            brief((100.0 * change).round())
+            "The pacing has not settled: at the fitted values, {}. Give more Beats.",
+            Simulation::sign_of_drift(change)
         )
     };
     simulation

@@ -170,7 +170,8 @@ pub struct Simulation {
     pub failures: Vec<Failure>,
     /// The work that MaxEvents limits, as a mean over the repetitions.
     pub events: Vec<f64>,
-    /// Paced parameter sets whose last beat differs from the one before, each with that share of its peak.
+    /// Paced parameter sets whose last beat differs from the one before, each with that share of its peak. It is NaN for
+    /// those that only had too few beats to forget their start.
     pub unsettled: Vec<(usize, f64)>,
     pub backend: Backend,
     pub facts: RunFacts,
@@ -287,18 +288,27 @@ impl Simulation {
         std::mem::take(&mut self.variance)
     }
 
+    /// In words, for a change among `unsettled`.
+    pub fn sign_of_drift(change: f64) -> String {
+        match change.is_nan() {
+            true => "a state is too slow to have forgotten its start".into(),
+            false => {
+                format!("the last beat differs from the one before by {}% of the peak", brief((100.0 * change).round()))
+            }
+        }
+    }
+
     /// A doubt about parameter sets that did not fail.
     pub fn notice(&self) -> Option<Warning> {
         let &(first, change) = self.unsettled.iter().min_by_key(|(set, _)| set)?;
         Some(Warning {
             identifier: c"swarmfit:simulate:notSettled",
             message: format!(
-                "For {} of {} parameter sets the last beat still differs from the one before (for number {}, by {}% of \
-                 the peak). Give more Beats.",
+                "For {} of {} parameter sets the pacing has not settled (for number {}, {}). Give more Beats.",
                 self.unsettled.len(),
                 self.sets(),
                 first + 1,
-                brief((100.0 * change).round())
+                Self::sign_of_drift(change)
             ),
         })
     }

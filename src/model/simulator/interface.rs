@@ -47,7 +47,8 @@ pub trait Simulator: Debug + Send + Sync {
         None
     }
 
-    /// For each parameter set, about the ms in which it forgets its start at this level of the input.
+    /// For each parameter set, about the ms in which it forgets its start at this level of the input. It is infinite
+    /// where that is too long to find.
     fn memory(&self, batch: &Batch, _level: f64, _run: &Run) -> Result<Vec<f64>> {
         Ok(vec![0.0; batch.places.len()])
     }

@@ -42,8 +42,8 @@ fn read_extension(files: Vec<SourceFile>, find: Find) -> Result<Option<Extension
         _ => share.number().map(Some),
     });
     let length = given("Length", "length")?.map(|length| {
-        let expected = "a number, or an n-by-2 real matrix of [time, length]";
-        match length.numbers(expected, |shape| shape == [1, 1] || shape[1] == 2)? {
+        let expected = "one number, or two or more rows of [time, length]";
+        match length.numbers(expected, |shape| shape == [1, 1] || (shape[0] > 1 && shape[1] == 2))? {
             ([_, 1], value) => Series::new(&length.name, &[0.0], &value),
             ([rows, _], values) => Series::new(&length.name, &values[..rows], &values[rows..]),
         }

@@ -19,7 +19,7 @@ function outcome = shared_batches(varargin)
         evalc('[y, se, info] = swarmfit.simulate(given{:}); means = swarmfit.simulate(given{:});');
         outcome.batches(k, :) = {y, se, means, rmfield(info, {'build', 'compileSeconds'}), lastwarn()};
     end
-    assert(has_text(outcome.batches{3, end}, 'still differs') && outcome.batches{5, 4}.failed(2));
+    assert(has_text(outcome.batches{3, end}, 'has not settled') && outcome.batches{5, 4}.failed(2));
     assert(nnz(outcome.batches{7, 4}.failed) == 2);
     assert_error(@() swarmfit.simulate(own, [1, 0; 1, 0; 1, 0; 1, 0; 1, 0; 1, 7], varargin{:}), 'model:index', ...
                  'For parameter set 6');

@@ -19,11 +19,23 @@ const MOST_CHANGES: f64 = 2e9;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Start {
     /// From the exact steady state. The row fails if there is none.
-    Exact = 0,
+    Exact,
     /// As the lattice's `start` says.
-    Own = 1,
-    /// With all sites in one state, which differs between the repetitions.
-    Extremes = 2,
+    Own,
+    /// With all sites in one of the states that can be reached: in each in turn, or in the one with this number.
+    InTurn,
+    AllIn(u8),
+}
+
+impl Start {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Exact => 0,
+            Self::Own => 1,
+            Self::InTurn => 2,
+            Self::AllIn(number) => 3 + number,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +54,8 @@ pub struct Row<'a> {
     pub duration: f64,
     /// Whether a restretch ends the settling.
     pub is_restretch: bool,
+    /// In place of a mixture's own.
+    pub fraction: Option<f64>,
 }
 
 impl<'a> Row<'a> {
@@ -55,8 +69,19 @@ impl<'a> Row<'a> {
     }
 
     pub fn plain(point: &'a [f64]) -> Self {
-        let (start, is_restretch) = (Start::Exact, false);
-        Self { point, place: 0, seed: 0, level: 1.0, speed: 1.0, start, settling: 0.0, duration: 0.0, is_restretch }
+        let (start, is_restretch, fraction) = (Start::Exact, false, None);
+        Self {
+            point,
+            place: 0,
+            seed: 0,
+            level: 1.0,
+            speed: 1.0,
+            start,
+            settling: 0.0,
+            duration: 0.0,
+            is_restretch,
+            fraction,
+        }
     }
 
     /// It is steady after so many ms. With 0 it starts from its exact steady state.
@@ -74,11 +99,15 @@ impl<'a> Row<'a> {
 }
 
 impl Preparation {
+    /// The share of the sites that are of the second kind.
+    pub(super) fn fraction_at(&self, point: &[f64]) -> f64 {
+        self.mixture.as_ref().map_or(0.0, |mixture| mixture.fraction.unwrap_or(point[point.len() - 1]))
+    }
+
     /// `lengths` are the first, the shortest and the longest.
     pub(super) fn push_row(&self, row: &Row, lengths: [f64; 3], values: &mut Vec<f64>) {
         let (own, others) = row.point.split_at(self.parameters);
-        let fraction =
-            self.mixture.as_ref().map_or(0.0, |mixture| mixture.fraction.unwrap_or(others[others.len() - 1]));
+        let fraction = row.fraction.unwrap_or(self.fraction_at(row.point));
         let most_changes = match self.limit {
             Limit::EachSecond(mean) => LEEWAY[0] * mean * row.seconds() + LEEWAY[1],
             Limit::EachRepetition(most) => most,
@@ -92,7 +121,7 @@ impl Preparation {
             row.level,
             row.speed,
             row.laps(),
-            f64::from(row.start as u8),
+            f64::from(row.start.code()),
             f64::from(row.is_restretch),
             most_changes.min(MOST_CHANGES),
         ];

@@ -4,7 +4,6 @@ use std::fmt::Arguments;
 
 use super::preparation::{Form, Preparation};
 use super::rows::{Row, Start};
-use super::settling::LONGEST_SETTLING;
 use super::survey::Survey;
 use crate::backend::compile::Program;
 use crate::error::{Result, Status, exact};
@@ -150,7 +149,7 @@ impl Simulator for PreparedLattice {
         let times = self
             .preparation
             .settling_times(&Vec::from_iter(Row::all_of(batch).map(|row| Row { level, ..row })), run)?;
-        let failed = |failure| if failure == Failure::NoSteadyState { LONGEST_SETTLING } else { 0.0 };
+        let failed = |failure| if failure == Failure::NoSteadyState { f64::INFINITY } else { 0.0 };
         Ok(times.into_iter().map(|time| time.unwrap_or_else(failed)).collect())
     }
 
