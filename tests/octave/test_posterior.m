@@ -73,6 +73,50 @@ function modes_are_told_apart_among_many_parameters()
     end
 end
 
+function small_modes_keep_their_shares_among_many_parameters()
+    % Only the squares of the first three are seen, and their priors favour one sign.
+    model = curve_model('k < 3 ? p[k] * p[k] : p[k]', 1:8, -5 * ones(1, 8), 5 * ones(1, 8));
+    [centres, place] = deal([0.15, 0.3, 0.45, zeros(1, 5)], linspace(-3, 3, 6001)');
+    prior = cell2struct(arrayfun(@(centre) {{'normal', centre, 1}}, centres), model.names, 2);
+    density = exp(-0.5 * ((place.^2 - 1) / 0.1).^2 - 0.5 * (place - centres(1:3)).^2);
+    above = sum(density(place > 0, :)) ./ sum(density);
+    shares = prod(abs((dec2bin(0:7) == '1') - above), 2);
+    for seed = 2:3
+        post = silent(model, ones(8, 1), 'Sigma', 0.1, 'Prior', prior, 'Seed', seed);
+        assert_near(mean((post.samples(:, 1:3) < 0) * [4; 2; 1] == (0:7))', shares, 4 * sqrt(shares / 1200));
+    end
+end
+
+function a_wait_near_zero_has_its_exact_evidence()
+    model = model_from_text('out.record(0, rng.exponential(p[0]));', 'Parameters', {'rate'}, 'Outputs', 1);
+    for wait = [0.002, 0.03]
+        post = silent(model, wait, 'Observed', 'samples', 'Prior', struct('rate', {{'gamma', 2, 1}}));
+        assert_near(post.logEvidence, log(2 / (1 + wait)^3), min(0.1, 4 * post.logEvidenceSE));
+    end
+end
+
+function thirty_rows_give_their_own_scatter()
+    % Boxes that are wider than the rows' range favour a model with no scatter at all.
+    model = model_from_text('out.record(0, rng.normal(p[0], p[1]));', 'Outputs', 1, 'Lower', [-10, 0.01], ...
+                            'Upper', [10, 10]);
+    randn('seed', 1);
+    rows = 1 + 0.5 * randn(30, 1);
+    post = silent(model, rows, 'Observed', 'samples');
+    % The exact posterior of the scatter has a standard deviation of 14%.
+    assert_near(median(post.samples(:, 2)) / std(rows), 1.02, 0.07);
+end
+
+function a_conflict_cannot_hide_in_the_size_of_the_noise()
+    warning('off', 'swarmfit:fit:priorConflict', 'local');
+    given = straight_line([1, 1]);
+    for centre = [1, 60]
+        prior = struct('a', {{'normal', centre, 0.5}}, 'b', {{'normal', 0, 30}});
+        for result = {silent(given{1:2}, 'Prior', prior), silent_fit(given{1:2}, 'Prior', prior)}
+            assert(has_note(result{1}, 'conflict with the Prior of a:') == (centre > 1));
+        end
+    end
+end
+
 function a_random_model_may_have_dozens_of_modes()
     % The data give the squares of five parameters, so each of the 32 choices of signs is a mode.
     model = curve_model('p[k] * p[k] + 0.05 * rng.normal()', 1:5, -2 * ones(1, 5), 2 * ones(1, 5));

@@ -59,6 +59,7 @@ pub async fn examine(context: &mut Context, mut start: Descent) -> Result<Option
     let views = SampleView::of_each(&context.evaluator, &measured.x, HISTOGRAM_REPETITIONS, &is_pending)?;
     notes.on_strays(problem, measured, &views);
     notes.on_delays(problem, &estimate);
+    notes.on_hidden_conflicts(problem, &estimate);
     let mut of_runs = Notes::default();
     let explained = of_runs.on_runs(problem, &inference);
     let is_inferred = explained.iter().any(|&at| problem.experiments[at].realizations == Realizations::Inferred);

@@ -19,8 +19,8 @@ use crate::model::Model;
 const MOST_ROWS: usize = 30;
 /// The work of looking whether a repetition is near one row.
 const WORK_A_ROW: f64 = 8.0;
-/// A box about a whole number is no narrower than this on each side.
-const LEAST_OF_WHOLE: f64 = 0.25;
+/// Near an edge, a box keeps at least this share of its radius.
+const NARROWEST: f64 = 0.125;
 
 pub fn has_few_rows(problem: &Problem) -> bool {
     let all = &problem.experiments;
@@ -37,8 +37,9 @@ pub struct Row {
 
 pub struct Boxes {
     pub rows: Vec<Row>,
-    /// For each output.
+    /// These two are for each output. Waiting times have an edge at 0, and shares another at 1.
     is_whole: Vec<bool>,
+    edges: Vec<[f64; 2]>,
     /// Where each experiment's outputs start.
     starts: Vec<usize>,
 }
@@ -101,15 +102,29 @@ impl Boxes {
         let mut is_whole =
             Vec::from_iter((0..starts[starts.len() - 1]).map(|at| runs.iter().all(|run| run[0][at].fract() == 0.0)));
         rows.iter().flat_map(|row| &row.seen).for_each(|&(at, value)| is_whole[at] &= value.fract() == 0.0);
-        Self { rows, is_whole, starts }
+        let edges_of = |output: usize| {
+            let seen = rows.iter().flat_map(|row| &row.seen).filter(|seen| seen.0 == output).map(|seen| seen.1);
+            let values = seen.chain(runs.iter().map(|run| run[0][output]));
+            let holds_all = |[low, high]: &[f64; 2]| values.clone().all(|value| (low..=high).contains(&&value));
+            [[0.0, 1.0], [0.0, f64::INFINITY]].into_iter().find(holds_all).unwrap_or([f64::NEG_INFINITY, f64::INFINITY])
+        };
+        Self { edges: (0..is_whole.len()).map(edges_of).collect(), rows, is_whole, starts }
     }
 
-    fn reach(&self, output: usize, radius: f64) -> f64 {
-        if self.is_whole[output] { radius.floor() + LEAST_OF_WHOLE } else { radius }
+    /// The ends of the box about one value. Across an edge of the density it would count too few repetitions, and near one
+    /// those of other values. So it shrinks to keep clear of the edge, and is cut off there.
+    fn span(&self, (output, value): (usize, f64), radius: f64) -> [f64; 2] {
+        let [low, high] = self.edges[output];
+        if self.is_whole[output] {
+            return [-1.0, 1.0].map(|side| value + side * (radius.floor() + 0.5));
+        }
+        let reach = (value - low).min(high - value).clamp(NARROWEST * radius, radius);
+        [(value - reach).max(low), (value + reach).min(high.next_up())]
     }
 
-    fn width(&self, output: usize, radius: f64) -> f64 {
-        if self.is_whole[output] { 2.0 * radius.floor() + 1.0 } else { 2.0 * radius }
+    fn width(&self, seen: (usize, f64), radius: f64) -> f64 {
+        let [low, high] = self.span(seen, radius);
+        high - low
     }
 
     /// Whether boxes with these radii hold only the data's own values.
@@ -128,11 +143,11 @@ impl Boxes {
             for (depth, &(output, value)) in row.seen.iter().enumerate().rev() {
                 let mut node_for = |smallest: usize| {
                     let edge =
-                        |ring: usize, side: f64| value + side * self.reach(output, factors[ring] * radii[output]);
-                    let inwards = (0..=smallest).map(|ring| (edge(ring, -1.0), children[ring]));
+                        |ring: usize, side: usize| self.span((output, value), factors[ring] * radii[output])[side];
+                    let inwards = (0..=smallest).map(|ring| (edge(ring, 0), children[ring]));
                     let outwards = (0..=smallest)
                         .rev()
-                        .map(|ring| (edge(ring, 1.0), ring.checked_sub(1).map_or(NOWHERE, |outer| children[outer])));
+                        .map(|ring| (edge(ring, 1), ring.checked_sub(1).map_or(NOWHERE, |outer| children[outer])));
                     let first_branch = cells.branches.len() as u32;
                     let all = [(f64::MIN, NOWHERE)].into_iter().chain(inwards).chain(outwards);
                     cells.branches.extend(all.map(|(position, child)| Branch { position, child, padding: 0 }));
@@ -186,7 +201,7 @@ impl Boxes {
     pub fn ln_constant(&self, radii: &[f64], factor: f64, repetitions: u64) -> f64 {
         let (mut counted, mut sum) = (vec![0.0; self.starts.len()], 0.0);
         for row in self.rows.iter().flat_map(|row| std::iter::repeat_n(row, row.copies as usize)) {
-            let width = |&(at, _): &(usize, f64)| self.width(at, factor * radii[at]);
+            let width = |&seen: &(usize, f64)| self.width(seen, factor * radii[seen.0]);
             sum -= (row.seen.iter().map(width).product::<f64>() * (repetitions as f64 - counted[row.experiment])).ln();
             counted[row.experiment] += 1.0;
         }
@@ -196,8 +211,9 @@ impl Boxes {
     /// For each row: the shares of the earlier rows' boxes that lie within its own, added up. Rows with more outputs come first.
     pub fn overlaps(&self, radii: &[f64], factor: f64) -> Vec<f64> {
         let share_of = |earlier: &Row, &(at, value): &(usize, f64)| {
-            let (other, width) = (earlier.seen.iter().find(|seen| seen.0 == at), self.width(at, factor * radii[at]));
-            other.map_or(0.0, |(_, other)| (1.0 - (value - other).abs() / width).max(0.0))
+            let Some(&other) = earlier.seen.iter().find(|seen| seen.0 == at) else { return 0.0 };
+            let [own, other] = [(at, value), other].map(|seen| self.span(seen, factor * radii[at]));
+            (own[1].min(other[1]) - own[0].max(other[0])).max(0.0) / (other[1] - other[0])
         };
         let of_row = |(place, row): (usize, &Row)| {
             let earlier =

@@ -1,10 +1,12 @@
-//! Adds modes that tempering passed by, as it may one that is very narrow. A fit's search, or Start, points to them.
+//! Adds modes that tempering passed by, as it may one that is very narrow. A fit's search, Start or the other run
+//! points to them.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 use super::mixture::{Component, MOST_COMPONENTS, Mixture};
+use super::modes::modes;
 use super::population::{Particle, Population};
 use super::source::Source;
 use super::space::fresh_random;
@@ -112,5 +114,21 @@ impl Tempering {
             }
         }
         Ok(())
+    }
+
+    /// A small mode can die out in one run by chance. The other's particles then point to it.
+    pub async fn exchange_modes(&mut self, source: Source<'_>) -> Result<()> {
+        let mut candidates = Vec::new();
+        for run in &self.runs {
+            let points = Vec::from_iter(run.particles.iter().map(|one| &one.point[..]));
+            let places = modes(source.context, &points)?.unwrap_or_default();
+            let densest_of = |mode: usize| {
+                let members = run.particles.iter().zip(&places).filter(|(_, place)| place.0 == mode);
+                members.map(|(one, _)| one).max_by(|a, b| a.ln_density(1.0).total_cmp(&b.ln_density(1.0)))
+            };
+            let lesser = (1..MOST_COMPONENTS).filter_map(densest_of);
+            candidates.extend(lesser.map(|one| source.likelihood.space.values(&one.point)));
+        }
+        self.add_missed_modes(source, &candidates).await
     }
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use nalgebra::DVector;
 
 use super::gaps::split_at_gaps;
-use super::mixture::{Component, Mixture};
+use super::mixture::{Component, MOST_COMPONENTS, Mixture};
 use super::weights::in_chunks;
 use crate::error::Result;
 use crate::fit::search::Context;
@@ -19,6 +19,8 @@ const TOUCHING: f64 = 25.0;
 const POINTS: usize = 4096;
 /// A mode with a smaller share joins the nearest other.
 const LEAST_SHARE: f64 = 0.005;
+/// A component may hold so many points of another mode.
+const STRAYS: usize = 3;
 
 fn touch(a: &Component, b: &Component) -> bool {
     let [first, second] = [a, b].map(Component::factor);
@@ -62,4 +64,25 @@ pub fn modes(context: &Context, points: &[&[f64]]) -> Result<Option<Vec<(usize, 
         group.iter().for_each(|&at| places[at].0 = rank);
     }
     Ok(Some(places))
+}
+
+/// A component for each mode of these weighted points, if they have parted under a component of this mixture. Its steps
+/// would suit neither side, and seldom lead from one mode to another.
+pub fn untangled(context: &Context, mixture: &Mixture, points: &[(&[f64], f64)]) -> Result<Option<Mixture>> {
+    let places = Vec::from_iter(points.iter().map(|point| point.0));
+    let groups = split_at_gaps(&places, vec![(0..places.len()).collect()], 1);
+    if !(2..=MOST_COMPONENTS).contains(&groups.len()) {
+        return Ok(None);
+    }
+    let owner = |point: &&[f64]| highest(&mixture.membership(point).shares[..mixture.components.len()]);
+    let owners = in_chunks(context, &places, |_, some| Ok(some.iter().map(owner).collect()))?;
+    let is_shared = |lane: usize| {
+        let counts = groups.iter().map(|group| group.iter().filter(|&&at| owners[at] == lane).count());
+        counts.filter(|&count| count > STRAYS).count() > 1
+    };
+    let around = |group: &Vec<usize>| {
+        Component::around(&Vec::from_iter(group.iter().map(|&at| (points[at].0, points[at].1, 1.0))))
+    };
+    let components = groups.iter().map(around).collect::<Option<Vec<_>>>();
+    Ok(components.filter(|_| (0..mixture.components.len()).any(is_shared)).map(Mixture::new))
 }

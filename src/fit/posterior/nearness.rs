@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::boxes::{Boxes, Hits, moments_at, usual_deviations};
 use super::draws::Run;
 use super::mixture::Mixture;
-use super::space::{Space, fresh_random};
-use super::weights::{at_random, effective_size, from_logarithms, moments, quantile, resampled};
+use super::space::{Space, fresh_random, prior_fails};
+use super::weights::{affordable_power, at_random, effective_size, from_logarithms, moments, quantile, resampled};
 use crate::error::{Result, Status};
 use crate::fit::inference::normalize_logarithms;
 use crate::fit::search::Context;
@@ -22,6 +22,8 @@ const RINGS: [f64; 4] = [1.0, 0.8, 0.63, 0.5];
 /// A stage's draws, and the effective ones that it wants: in all, and for each dimension.
 const DRAWS: [f64; 2] = [3000.0, 1000.0];
 const ENOUGH: [f64; 2] = [150.0, 60.0];
+/// The share of those that the next mixture is fitted to at least.
+const FLATTENED: f64 = 0.25;
 /// The share of the draws that come from the prior, so that no weight is without bound (Hesterberg, Technometrics 37, 1995).
 const FROM_THE_PRIOR: f64 = 0.05;
 /// The variance that the simulation may give a log likelihood: for each root of the rows, and at most.
@@ -29,7 +31,9 @@ const NOISE: [f64; 2] = [0.45, 1.0];
 /// Boxes are small enough if doubling them changes the log likelihood by this variance over the posterior, which is nine
 /// times that of their own error. The second still passes.
 const FLAT: [f64; 2] = [0.03, 0.15];
-/// That is measured at so many points, with so many times the usual repetitions.
+/// Boxes that reach further than this share of the scatter must shrink, for as long as the budget lasts.
+const WIDE: f64 = 0.6;
+/// The change is measured at so many points, with so many times the usual repetitions.
 const FLATNESS_TEST: (usize, u64) = (192, 16);
 const SURVEY_POINTS: usize = 256;
 const MOST_STAGES: u32 = 80;
@@ -88,9 +92,7 @@ fn weights_of(ln_weights: Vec<f64>) -> Vec<f64> {
 pub async fn prior_moments(context: &Context, space: &Space, repetitions: u64) -> Result<Vec<[Vec<f64>; 2]>> {
     let points = at_random(context, &[(); SURVEY_POINTS], |(), random| space.draw(random))?;
     let moments = moments_at(context, space, &points, repetitions).await?;
-    let failure =
-        "Hardly any parameter set from the prior simulates. Simulate one to see why it fails, and check the bounds.";
-    if moments.len() < 3 { Err(Status::BadValue.error(failure)) } else { Ok(moments) }
+    if moments.len() < 3 { Err(prior_fails()) } else { Ok(moments) }
 }
 
 impl Nearness {
@@ -176,9 +178,15 @@ impl Nearness {
         let drawn = self.draw(setting, count as usize, &RINGS).await?;
         let counters = context.evaluator.counters().clone();
         self.price = counters.used / counters.spent as f64;
-        let all = Vec::from_iter((0..RINGS.len()).map(|ring| weights_of(drawn.ln_weights(boxes, ring))));
-        let ring = all.iter().rposition(|weights| effective_size(weights) > enough).unwrap_or(0);
-        let (weights, size) = (&all[ring], effective_size(&all[ring]));
+        let all = Vec::from_iter((0..RINGS.len()).map(|ring| drawn.ln_weights(boxes, ring)));
+        // Wide boxes can favour sets of little scatter, which fail all at once as the boxes shrink. So they must shrink even
+        // where few draws are left, and the weights are then flattened (Koblents and Miguez, Stat. Comput. 25, 2015).
+        let is_enough = |own: &Vec<f64>| effective_size(&weights_of(own.clone())) > enough;
+        let ring = all.iter().rposition(is_enough).map_or(0, |ring| ring.max(1));
+        let alive = all[ring].iter().filter(|own| own.is_finite()).count() as f64;
+        let power = affordable_power(&all[ring], (FLATTENED * enough / alive).min(0.5), 1.0);
+        let weights = &weights_of(all[ring].iter().map(|own| power * own).collect());
+        let size = effective_size(weights);
         self.stages += 1;
         self.is_ready = self.stages >= MOST_STAGES || context.is_out_of_time() || allowance <= 0.0;
         if size < dimensions + 10.0 {
@@ -216,7 +224,7 @@ impl Nearness {
         }
         self.roughness = match () {
             () if boxes.are_exact(&self.radii()) => 0.0,
-            () if self.size > 0.6 => f64::INFINITY,
+            () if self.size > WIDE => f64::INFINITY,
             () => {
                 self.measure_roughness(setting, &Vec::from_iter(points.iter().take(FLATNESS_TEST.0).map(Vec::as_slice)))
                     .await?
@@ -235,7 +243,7 @@ impl Nearness {
             if !boxes.are_exact(&self.radii()) && self.growth * cost_of(Self::wanted(context)) < allowance / 8.0 {
                 (self.size, self.repetitions) = (self.size / 2.0, self.repetitions * self.growth);
             }
-        } else if self.growth * cost_of(3.0 * EFFECTIVE[1] + draws * self.efficiency) > allowance {
+        } else if self.size <= WIDE && self.growth * cost_of(3.0 * EFFECTIVE[1] + draws * self.efficiency) > allowance {
             self.is_ready = true;
         } else if !self.is_ready {
             self.repetitions *= self.growth;

@@ -34,7 +34,8 @@ const FEWEST_DIRECT_RUNS: f64 = 400_000.0;
 /// Shares of the budget: for a fit's search that looks for missed modes, and for the review.
 const FOR_THE_SEARCH: f64 = 0.01;
 const FOR_THE_REVIEW: f64 = 0.03;
-const MOST_CANDIDATES: usize = 6;
+const MOST_CANDIDATES: usize = 16;
+const MOST_STARTS: usize = 3;
 /// A default budget is raised once for an emulator that does not pass: if it needs under so many times the repetitions,
 /// and at most by this factor. Both are for the CPU and for a GPU.
 const WORTH_GOING_ON: [f64; 2] = [12.0, 30.0];
@@ -179,7 +180,7 @@ impl Sampler {
         let mut notes = Notes::default();
         if !runs.iter().all(Nearness::is_flat) {
             notes.doubt(format!(
-                "Too few repetitions came near the data, so the posterior is wider than it should be. The model may not \
+                "Too few repetitions came near the data, so the posterior may be too wide, or displaced. The model may not \
                  be able to give them. {}",
                 self.remedy()
             ));
@@ -208,7 +209,7 @@ impl Sampler {
 
     /// Those of Start, and the minima that a fit's search finds.
     async fn candidates(context: &Context) -> Result<Vec<Vec<f64>>> {
-        let mut all = Vec::from_iter(context.starts.iter().take(MOST_CANDIDATES / 2).cloned());
+        let mut all = Vec::from_iter(context.starts.iter().take(MOST_STARTS).cloned());
         if context.can_descend() {
             let (layout, allowance) = (Layout::free(&context.problem), FOR_THE_SEARCH * context.effort.total);
             let found = search_again(context, &layout, context.starts.clone(), allowance).await?.candidates;
@@ -278,6 +279,7 @@ impl Sampler {
             if source.is_direct {
                 tempering.add_missed_modes(source, &Self::candidates(context).await?).await?;
             }
+            tempering.exchange_modes(source).await?;
             let centre = tempering.sound_centre(source).await;
             if !context.is_deterministic() || !is_random_at(context, likelihood.space.values(&centre).into()).await? {
                 return Ok(Some(centre));
@@ -345,7 +347,9 @@ impl Sampler {
             let cause = if source.is_spent() {
                 remedy
             } else {
-                "The posterior may lie on a thin, curved ridge. Fix a parameter that it leaves open, or put it on a logarithmic scale.".into()
+                "The posterior may have many separate modes, whose shares are then rough: narrow the bounds to a few. Or it may \
+                 lie on a thin, curved ridge: fix a parameter that it leaves open, or put it on a logarithmic scale."
+                    .into()
             };
             notes.doubt(format!("The particles did not mix. {cause}"));
         }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::emulation::Guide;
 use super::hamiltonian::{Dynamics, steps_for};
 use super::mixture::{MOST_COMPONENTS, Mixture};
+use super::modes::untangled;
 use super::source::Source;
 use super::space::{Random, fresh_random};
 use super::weights::{at_random, correlation, from_logarithms, moments, quantile, resampled};
@@ -118,7 +119,8 @@ impl Population {
         };
         let middle = points.iter().take_while(is_before).count();
         for (mixture, others) in self.mixtures.iter_mut().zip([&points[middle..], &points[..middle]]) {
-            Mixture::fitted(source.context, others, Some(mixture.clone()))?.into_iter().for_each(|new| *mixture = new);
+            let start = untangled(source.context, mixture, others)?.unwrap_or_else(|| mixture.clone());
+            Mixture::fitted(source.context, others, Some(start))?.into_iter().for_each(|new| *mixture = new);
         }
         Ok(())
     }

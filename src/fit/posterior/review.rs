@@ -145,7 +145,7 @@ pub async fn review(context: &Context, likelihood: &Likelihood, centre: &[f64], 
             "The posterior rests on the mean curve, and allows for the runs' scatter as a fit's intervals do. So it has no \
              evidence, and learns nothing of a parameter that changes only that scatter."
         } else {
-            "The errors of the data are not independent and of the stated size. The posterior is widened to allow for \
+            "The errors of the data may be correlated, uneven or larger than they seem. The posterior is widened to allow for \
              that, as a fit's intervals are, and so it has no evidence. A covariance in Sigma would describe them."
         });
     }

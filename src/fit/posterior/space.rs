@@ -3,6 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::error::{Error, Status};
 use crate::fit::evaluate::Purpose;
 use crate::fit::prior::{Prior, PriorFamily};
 use crate::fit::problem::{Problem, Slot};
@@ -14,6 +15,12 @@ pub type Random = Xoshiro256PlusPlus;
 pub fn fresh_random(context: &Context) -> Random {
     let evaluator = &context.evaluator;
     Random::seed_from_u64(evaluator.seed_for(Purpose::Posterior, evaluator.fresh_seeds(1, 1)[0]))
+}
+
+pub fn prior_fails() -> Error {
+    Status::BadValue.error(
+        "Hardly any parameter set from the prior simulates. Simulate one to see why it fails, and check the bounds.",
+    )
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -14,7 +14,7 @@ use crate::backend::Backend;
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
 use crate::fit::posterior::likelihood::Likelihood;
-use crate::fit::posterior::space::{Random, fresh_random};
+use crate::fit::posterior::space::{Random, fresh_random, prior_fails};
 use crate::fit::posterior::weights::{effective_size, in_chunks, quantile, resampled};
 use crate::fit::search::Context;
 use crate::interrupt::is_pending;
@@ -164,9 +164,7 @@ fn survey(
 ) -> Result<(Vec<f64>, Findings)> {
     let sound = Vec::from_iter(newest.examples.iter().filter(|one| !one.labels.is_empty()));
     if sound.len() < 20 {
-        return Err(Status::BadValue.error(
-            "Hardly any parameter set from the prior simulates. Simulate one to see why it fails, and check the bounds.",
-        ));
+        return Err(prior_fails());
     }
     let some = || sound.iter().step_by(sound.len().div_ceil(2000));
     let mut centre = Vec::from_iter((0..weights.len()).map(|at| quantile(some().map(|one| one.labels[at]), 0.5)));
