@@ -37,6 +37,7 @@ function the_c_example_fits_its_simulated_twitch()
 end
 
 function each_function_has_help_with_an_example_that_runs()
+    need_program('gnuplot');
     files = dir('matlab/+swarmfit/*.m');
     for name = [{'pso_mex'}, regexprep({files.name}, '(.*)\.m', 'swarmfit.$1')]
         example = regexp(get_help_text(name{1}), 'Example:\n(.*?)\n\s*See also', 'tokens', 'once');
@@ -46,6 +47,7 @@ function each_function_has_help_with_an_example_that_runs()
 end
 
 function the_examples_of_each_page_run_in_order()
+    need_program('gnuplot');
     pages = [dir('README.md'); dir('docs/*.md')];
     blocks_run = 0;
     for page = pages'
