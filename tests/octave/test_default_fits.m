@@ -42,6 +42,64 @@ function the_best_minimum_is_found_among_corners_plateaus_and_ripples()
     end
 end
 
+function every_alias_of_a_frequency_is_reported()
+    % Sampled every 0.5, frequencies that differ by 4 pi give the same curve.
+    t = (0:0.5:20)';
+    model = curve_model('p[0] * sin(p[1] * t)', t, [0, 0], [10, 60]);
+    for seed = 1:5
+        result = silent_fit(model, sin(2 * t) + 0.1 * noise(41, seed), 'Seed', seed);
+        assert(strcmp(result.status{2}, 'not unique'));
+        assert_near(sort(result.minima(:, 2))', 2 + 4 * pi * (0:4), 0.02);
+    end
+end
+
+function a_corner_with_wide_bounds_leaves_the_slopes_determined()
+    t = (1950:2020)';
+    randn('state', 1);
+    data = -10 + 0.005 * t + 0.02 * max(t - 1978, 0) + 0.05 * randn(71, 1);
+    fit = @(first, last) silent_fit(curve_model('p[0] + p[1] * t + p[2] * fmax(t - p[3], 0)', t, ...
+                                                [-100, -1, -1, first], [100, 1, 1, last]), data);
+    [narrow, wide] = deal(fit(1950, 2020), fit(0, 1e4));
+    assert(all(strcmp(wide.status, 'determined')));
+    assert_near(wide.ci, narrow.ci, 0.1 * diff(narrow.ci, 1, 2) * [1, 1]);
+end
+
+function a_noisy_wave_has_the_intervals_of_its_exact_mean()
+    t = (0:0.2:8)';
+    shape = 'p[0] * cos(p[1] * t) * exp(-t / p[2])';
+    fit = @(shape, seed) silent_fit(curve_model(shape, t, [0, 0, 0], [1e3, 20, 1e3]), ...
+                                    cos(7 * t) .* exp(-t / 5) + 0.05 * noise(41, seed), 'Sigma', 0.05, ...
+                                    'Realizations', Inf, 'Seed', seed);
+    for seed = 1:3
+        [exact, found] = deal(fit(shape, seed), fit([shape, ' + 0.3 * rng.normal()'], seed));
+        assert_near(found.ci, exact.ci, 0.2 * diff(exact.ci, 1, 2) * [1, 1]);
+    end
+end
+
+function slow_noise_of_a_stated_size_is_covered()
+    % The fit absorbs much of it, so the residuals are smaller than Sigma.
+    [t, truth, covered] = deal(linspace(0.2, 20, 50)', [10; 0.3; 0.5], zeros(3, 120));
+    model = curve_model('p[0] * exp(-p[1] * t) + p[2]', t, [0, 0, -100], [1e3, 100, 100]);
+    for seed = 1:size(covered, 2)
+        slow = chol(toeplitz(0.95.^(0:49)))' * noise(50, seed);
+        result = silent_fit(model, 10 * exp(-0.3 * t) + 0.5 + 0.2 * slow, 'Sigma', 0.2, 'Seed', seed);
+        covered(:, seed) = result.ci(:, 1) <= truth & truth <= result.ci(:, 2);
+    end
+    assert_near(mean(covered, 2), 0.95, 3.5 * sqrt(0.95 * 0.05 / size(covered, 2)));
+end
+
+function groups_that_differ_at_every_point_are_not_called_alike()
+    t = logspace(-2, 2, 16)';
+    model = curve_model('p[0] * pow(t, p[2]) / (pow(p[1], p[2]) + pow(t, p[2])) + p[3]', t, [0, 0, 0, -1e3], ...
+                        [1e4, 1e4, 10, 1e3]);
+    for seed = 1:6
+        randn('state', seed);
+        data = num2cell(10 * t.^1.5 ./ (1 + t.^1.5) + [2, 3] + 0.2 * randn(16, 2), 1);
+        table = swarmfit.compare(model, data, 'Group', {'a', 'b'}, 'Seed', seed, 'Display', 'off');
+        assert(any(strcmp(table.verdict, {'p4', 'cannot tell'})), table.message);
+    end
+end
+
 function a_distant_origin_or_baseline_costs_no_precision()
     t = linspace(0, 600, 40)';
     data = exp(-0.5 * ((t - 300) / 42).^2) + 0.05 * noise(40, 1);

@@ -13,6 +13,8 @@ use crate::fit::search::{Context, Descent};
 const CLEAR_OF_NOISE: f64 = 10.0;
 /// The same for the slope along one coordinate. Noise there would tie the others to a parameter that does nothing.
 const COLUMN_CLEAR_OF_NOISE: f64 = 5.0;
+/// A squared sag counts by as much as it exceeds this many times its noise's.
+const SAG_CLEAR_OF_NOISE: f64 = 3.0;
 /// A Jacobian is the mean of this many estimates, whose disagreement is its noise.
 pub const COPIES: usize = 4;
 /// Without randomness the estimates differ in width. They then disagree where a model is rough or rounds.
@@ -53,6 +55,14 @@ impl Pass {
         let noises: Vec<f64> =
             self.0.iter().flat_map(|(_, trials)| trials).flatten().map(|trial| trial.loss.noise).collect();
         noises.iter().sum::<f64>() / noises.len().max(1) as f64 * self.1 as f64
+    }
+
+    /// The most that the model bends across a pair, as an RMS of the residuals. `noise` is the centre's mean square.
+    pub fn sag(&self, centre: &DVector<f64>, noise: f64) -> f64 {
+        let sum = self.0.iter().map(|(cloud, trials)| cloud.sags(centre, trials)).reduce(|sum, own| sum + own);
+        let largest = sum.map_or(0.0, |sum| sum.column_iter().map(|sag| sag.norm()).fold(0.0, f64::max));
+        let noise = noise + self.variance() / (COPIES as u64 * self.1) as f64;
+        ((largest / COPIES as f64).powi(2) - SAG_CLEAR_OF_NOISE * noise).max(0.0).sqrt()
     }
 
     /// A pair may straddle a narrow feature, and show no slope since both its points miss it. If they change the

@@ -49,6 +49,8 @@ const RICH_SHARE: f64 = 4.0;
 const MOST_NARROWINGS: [usize; 2] = [10, 3];
 /// The half-width, in units, at which a model that shows no slope is tried again. It may change in small steps.
 const COARSE: f64 = 0.03;
+/// Last it is tried with this share of the reach. Corners nearby may have made the estimates disagree.
+const FINE: f64 = 0.01;
 
 #[derive(Clone, Copy)]
 pub struct Refinement<'a> {
@@ -114,12 +116,13 @@ async fn refine_exactly(context: &Context, mut descent: Descent, how: Refinement
     let relative = (problem.rounding() / size).max(f64::EPSILON);
     let reach = problem.chi2_unit(measured.loss.squares).sqrt().max(size * relative.sqrt());
     let mut best: Option<Estimate> = None;
-    for widest in [relative.powf(0.25).max(descent.coarseness.powi(2)), COARSE] {
+    let (narrow, least) = (relative.powf(0.25).max(descent.coarseness.powi(2)), size * relative.sqrt());
+    for (widest, own_reach) in [(narrow, reach), (COARSE, 10.0 * reach), (narrow, (FINE * reach).max(least))] {
         let mut survey = Survey::new(&descent, reach, widest);
         for pass in 0..=SHAPING_PASSES {
             if pass > 0 {
                 reshape(problem, &mut descent, survey.mean(), effect_of_a_unit(measured.loss, reach * reach));
-                survey = Survey::new(&descent, if best.is_some() { 10.0 * reach } else { reach }, widest);
+                survey = Survey::new(&descent, own_reach, widest);
             }
             survey.add(survey.simulate(context, &descent.centre, 1).await?, &pooled.residuals);
         }
@@ -160,10 +163,12 @@ async fn refine_under_noise(
     let mut refiner = Refiner::new(context, descent);
     // The shaping of the cloud starts again whenever that was too wide.
     let (mut needed, mut widest, mut narrowings, mut shaped_from) = (f64::INFINITY, WIDEST, [0; 2], 0);
+    let mut must_narrow = false;
     for pass in 0..MOST_PASSES {
         let (for_part, for_point) = (for_each_part(repetitions), whole_warps(cloud_share * repetitions / points));
         let (reach, linear) = (refiner.reach(for_point), refiner.linear_reach());
         if pass <= shaped_from + SHAPING_PASSES
+            || must_narrow
             || (reach <= linear && refiner.survey.reach > linear)
             || !(0.5..=2.0).contains(&(reach / refiner.survey.reach))
             || !refiner.survey.covers(&refiner.descent.centre)
@@ -194,6 +199,7 @@ async fn refine_under_noise(
             (widest, shaped_from) = (width, pass + 1);
             continue;
         }
+        let is_bent = stands && refiner.is_bent(&cloud, pooled);
         refiner.cloud_variance = cloud.variance();
         refiner.survey.add(cloud, &pooled.residuals);
         let jacobian = refiner.survey.jacobian(problem.rounding());
@@ -204,7 +210,9 @@ async fn refine_under_noise(
         let small = standard.small / if problem.has_likelihood() { unit * problem.count() as f64 } else { 1.0 };
         needed = had * remainder.noise_ratio(problem) / small;
         let may_hide = jacobian.hidden_slope * TELLING > unit.sqrt();
-        let is_curved = refiner.survey.reach > linear;
+        // Until the point is precise, the passes grow and the cloud narrows anyway.
+        must_narrow = is_bent && jacobian.flat.is_empty() && had >= needed;
+        let is_curved = refiner.survey.reach > linear || must_narrow;
         let wanted = if may_hide { FURTHER * needed.max(256.0) } else { needed };
         let wanted = if is_curved { wanted.max(2.0 * had) } else { wanted };
 

@@ -25,6 +25,8 @@ const FURTHEST: f64 = 2.0;
 /// A cloud is too wide if the points of a pair change the residuals alike by so many times its reach and its noise and,
 /// but for samples, by the second share of the data's spread.
 const STRADDLING: [f64; 2] = [2.5, 0.5];
+/// A wave that sags by this share of a cloud's reach loses 3% of its slope.
+const MOST_SAG: f64 = 0.2;
 /// The trusted radius in units: the first, the least, and its factor from one pass to the next.
 const RADII: [f64; 2] = [0.04, 0.004];
 const SHRINKING: f64 = 0.6;
@@ -86,6 +88,12 @@ impl<'a> Refiner<'a> {
         let least = if self.linear_reach().is_finite() { 0.0 } else { STRADDLING[1] * problem.flat_squares.sqrt() };
         let most = STRADDLING[0] * reach.max((self.descent.variance / each as f64).sqrt());
         cloud.narrower(centre, most.max(least), reach)
+    }
+
+    /// Whether this cloud is wide for its noise's sake, and so wide that its slopes are too small.
+    pub fn is_bent(&self, cloud: &Pass, centre: &Pooled) -> bool {
+        let reach = self.survey.reach;
+        reach > 2.0 * self.effect() && cloud.sag(&centre.residuals, centre.noise()) > MOST_SAG * reach
     }
 
     fn place(&self, at: &Measured) -> Place {

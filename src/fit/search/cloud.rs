@@ -140,6 +140,18 @@ impl Cloud {
         trials.chunks(2).zip(self.local_axes.column_iter().map(|axis| axis.norm())).filter_map(bend).collect()
     }
 
+    /// For each pair: how far the mean of its residuals lies from the plane through the centre. 0 if it failed.
+    pub fn sags(&self, centre: &DVector<f64>, trials: &[Option<Trial>]) -> DMatrix<f64> {
+        let (jacobian, mut sags) = (self.jacobian(centre, trials), DMatrix::zeros(centre.len(), trials.len() / 2));
+        for ((mut sag, pair), offsets) in sags.column_iter_mut().zip(trials.chunks(2)).zip(self.offsets.chunks(2)) {
+            if let [Some(up), Some(down)] = pair {
+                let sum = scaled_residuals(up) + scaled_residuals(down) - &jacobian * (&offsets[0] + &offsets[1]);
+                sag.copy_from(&(sum / 2.0 - centre));
+            }
+        }
+        sags
+    }
+
     /// Of the scaled residuals, by units. Where a point failed, the centre stands in for it.
     pub fn jacobian(&self, centre: &DVector<f64>, trials: &[Option<Trial>]) -> DMatrix<f64> {
         self.slopes(centre, trials, 0.0, |_| 0.0).0

@@ -13,6 +13,7 @@ pub mod noisy;
 mod population;
 mod probe;
 pub mod proposals;
+pub mod scan;
 mod screen;
 pub mod slope;
 mod smooth;

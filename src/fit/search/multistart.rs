@@ -11,7 +11,8 @@ use super::converge::most_at_once;
 use super::descent::{Descent, keep_distinct};
 use super::magnitudes::Magnitudes;
 use super::probe::is_random_at;
-use super::proposals::{best_of, mirror_images, redrawn, scan};
+use super::proposals::{best_of, mirror_images, redrawn};
+use super::scan::Scan;
 use super::smooth::{self, Precision};
 use crate::error::Result;
 use crate::fit::evaluate::Purpose;
@@ -37,6 +38,8 @@ const GROWTH: [f64; 2] = [1.5, 16.0];
 const SAMPLES_A_START: usize = 24;
 /// For each parameter: as a rule, and once the best minimum is in doubt.
 const SCAN_POINTS: [f64; 2] = [40.0, 4000.0];
+/// Where the loss is rugged, a scan takes up to so many more, and all scans of a hop this share of what is left.
+const FOR_RUGGED_GROUND: (f64, f64) = (3000.0, 0.05);
 const MOST_HOPS: u32 = 8;
 /// A descent is dropped if so many more iterations at its recent pace would not bring it near the round's best. It
 /// has the second number of iterations before that, and the third in all.
@@ -63,7 +66,6 @@ pub struct Multistart {
     /// The best loss that the user's starts led to, once they have been tried.
     from_starts: Option<f64>,
     /// Whether the residuals of the best minimum are like those of a wrong one.
-    #[serde(default)]
     is_in_doubt: bool,
     is_done: bool,
     pub has_converged: bool,
@@ -165,8 +167,13 @@ impl Multistart {
         let wanted = SCAN_POINTS[usize::from(self.is_in_doubt)] * self.growth();
         let points = wanted.min(0.1 * context.left_to_search() / size as f64) as u64;
         let seed = u64::from(random.bits());
-        let scans = (0..size).map(|at| scan(context, leader, at, [points.max(4), 1], Philox::new(seed, at as u64, 0)));
-        let dips = try_join_all(scans.collect::<Vec<_>>()).await?.concat();
+        let further = FOR_RUGGED_GROUND.0.min(FOR_RUGGED_GROUND.1 * context.left_to_search() / size as f64);
+        let dips_along = async |at: usize| -> Result<_> {
+            let mut scan = Scan::new(context, leader, at, [points.max(4), 1], Philox::new(seed, at as u64, 0)).await?;
+            scan.resolve(further as usize).await?;
+            Ok(scan.dips())
+        };
+        let dips = try_join_all(Vec::from_iter((0..size).map(dips_along))).await?.concat();
         let mut starts = best_of(context, dips, MOST_OF_A_KIND, 1).await?;
         starts.extend(best_of(context, mirror_images(context, leader), MOST_IMAGES, 1).await?);
         // A parameter on a bound, or without effect, often belongs to a term that has switched itself off.

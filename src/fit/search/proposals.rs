@@ -14,8 +14,6 @@ const MOST_IMAGES: usize = 400;
 /// Terms of a model, such as an amplitude with its rate, have up to this many parameters in a row.
 const LONGEST_TERM: usize = 3;
 const DRAWS_FOR_GROUPS: usize = 24;
-/// A local draw lies between one unit and this many decades less from the centre.
-const LOCAL_DECADES: f64 = 3.0;
 
 pub fn ranks_of(trials: &[Option<Trial>]) -> Vec<f64> {
     trials.iter().map(|trial| trial.as_ref().map_or(f64::INFINITY, |trial| trial.loss.rank())).collect()
@@ -111,44 +109,4 @@ pub fn redrawn(context: &Context, descent: &Descent, coordinate: usize, random: 
         (&context.problem.slots[slot.expect("a slot for each coordinate")].axis, descent.layout.extents[coordinate]);
     let value = Magnitudes::new(&context.problem).for_turn(random.bits().into()).value(axis, random.uniform_double());
     extent.coordinate(value).clamp(extent.low, extent.high)
-}
-
-/// Moves one coordinate to `count` values, near and far, and gives the two lowest dips of the loss along it. The dip
-/// that holds the centre counts only where the scan improves on the centre.
-pub async fn scan(
-    context: &Context,
-    descent: &Descent,
-    coordinate: usize,
-    [count, repetitions]: [u64; 2],
-    mut random: Philox,
-) -> Result<Vec<Vec<f64>>> {
-    let (extent, centre) = (descent.layout.extents[coordinate], descent.centre[coordinate]);
-    let draw = |index: u64| match index % 4 {
-        _ if index == 0 => centre,
-        1 => {
-            let distance = descent.units[coordinate] * 0.1f64.powf(LOCAL_DECADES * random.uniform_double());
-            (centre + distance.copysign(random.uniform_double() - 0.5)).clamp(extent.low, extent.high)
-        }
-        _ => redrawn(context, descent, coordinate, &mut random),
-    };
-    let mut places: Vec<f64> = (0..count).map(draw).collect();
-    places.sort_by(f64::total_cmp);
-    places.dedup();
-    let point_at = |&place: &f64| {
-        let mut coordinates = descent.centre.clone();
-        coordinates[coordinate] = place;
-        descent.point_at(&context.problem, &coordinates)
-    };
-    let (points, mut ranks): (Vec<Point>, _) = (places.iter().map(point_at).collect(), Vec::new());
-    for some in points.chunks((context.evaluator.capacity() / descent.dimensions()).max(1)) {
-        ranks.extend(ranks_of(&context.evaluator.evaluate(some, some.len(), repetitions).await?));
-    }
-    let is_dip = |&at: &usize| {
-        let [before, after] =
-            [at.wrapping_sub(1), at + 1].map(|beside| ranks.get(beside).copied().unwrap_or(f64::INFINITY));
-        places[at] != centre && ranks[at] < before && ranks[at] < after
-    };
-    let mut dips: Vec<usize> = (0..places.len()).filter(is_dip).collect();
-    dips.sort_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
-    Ok(dips.into_iter().take(2).map(|at| points[at].values.clone()).collect())
 }

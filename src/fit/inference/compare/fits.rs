@@ -21,7 +21,8 @@ use crate::fit::options::FitOptions;
 use crate::fit::problem::{Experiment, Layout, Problem, Slot, shared_parameters};
 use crate::fit::queue::try_join_all;
 use crate::fit::search::budget::whole_warps;
-use crate::fit::search::proposals::{best_of, scan};
+use crate::fit::search::proposals::best_of;
+use crate::fit::search::scan::Scan;
 use crate::fit::search::{Context, Descent, Exit, by_loss, search, search_again};
 use crate::rng::Philox;
 
@@ -118,8 +119,8 @@ async fn scanned(context: &Context, start: &Descent, parameter: usize, allowance
     let seed = context.evaluator.seed_for(Purpose::Proposals, u64::MAX);
     let scans = coordinates
         .iter()
-        .map(|&at| scan(context, start, at, [SCAN_POINTS, repetitions], Philox::new(seed, at as u64, 0)));
-    let dips = try_join_all(scans.collect::<Vec<_>>()).await?.concat();
+        .map(|&at| Scan::new(context, start, at, [SCAN_POINTS, repetitions], Philox::new(seed, at as u64, 0)));
+    let dips = try_join_all(scans.collect::<Vec<_>>()).await?.iter().flat_map(Scan::dips).collect();
     Ok(best_of(context, dips, 1, repetitions).await?.first().map(|values| start.offshoot(start.layout.clone(), values)))
 }
 

@@ -12,7 +12,7 @@ use super::table::{Candidate, Comparison, Completion, Fitted, Verdict};
 use crate::error::{Result, Status, Warning};
 use crate::fit::inference::absorbed::{Absorbed, strong_directions};
 use crate::fit::inference::dispersions::weigh_by_information;
-use crate::fit::inference::distributions::{SIGNIFICANCE, chi2_critical};
+use crate::fit::inference::distributions::{SIGNIFICANCE, chi2_critical, median};
 use crate::fit::inference::estimate::Estimate;
 use crate::fit::inference::goodness::goodness;
 use crate::fit::inference::histograms::SampleView;
@@ -28,6 +28,8 @@ use crate::interrupt::is_pending;
 
 /// The chance, at most, with which a rival is wrongly ruled out, or a second difference is wrongly seen.
 const STRICT: f64 = 0.01;
+/// Groups are not called alike if the likeliest noise gives a candidate's gain with less than this chance.
+const STRIKING: f64 = 1e-6;
 /// A gain counts only by as much as it exceeds this many of its standard errors.
 const STANDARD_ERRORS: f64 = 2.0;
 /// A model whose chi-square is this many times its degrees of freedom cannot show that groups are alike.
@@ -82,6 +84,13 @@ impl<'a> Judge<'a> {
                     / chi2_critical(chance, found as f64)
             }
         }
+    }
+
+    /// Whether only one of the noise model's less likely candidates could have made this gain.
+    fn is_striking(&self, one: &Tested) -> bool {
+        let (count, dof) = (self.context.problem.count() as f64, one.contrasts.ncols() as f64);
+        let usual = || median(self.noise.noise.variances(&one.contrasts).column_sum().as_slice()) / (dof * count);
+        dof > 0.0 && self.clears(one.estimate.lead_over(&self.fits.shared), chi2_critical(STRIKING, dof) * usual())
     }
 
     fn fitted(&self, estimate: Option<&Estimate>) -> Fitted {
@@ -225,6 +234,10 @@ impl<'a> Judge<'a> {
                 ),
                 () if !may_pass.is_empty() => cannot_tell(format!(
                     "The simulation's noise leaves it open whether {may_pass} differs. A larger Budget would tell."
+                )),
+                () if self.is_striking(first) => cannot_tell(format!(
+                    "The groups differ as a change in {name} would make them. But the residuals leave it possible that the \
+                     noise drifts slowly or is uneven, which could do the same. Replicates or a covariance in Sigma would tell."
                 )),
                 () => {
                     (Verdict::None, "The data show no difference between the groups that a candidate explains.".into())

@@ -205,6 +205,16 @@ impl Reduced {
                     if spectrum.is_white && passes {
                         offer(1.0, as_stated, true);
                     }
+                    // Residuals that are far smaller than stated may lack slow noise that the fit has absorbed.
+                    if !spectrum.is_white && share == 0.0 && chi2_sf(self.variance * dof, dof) > 1.0 - SIGNIFICANCE {
+                        let slow = spectrum.variances.len();
+                        let fast = self.fast.min(1.0) * (samples.residuals.len() - slow) as f64;
+                        offer(
+                            (samples.residuals.len() as f64 - fast) / spectrum.variances.sum(),
+                            prior * as_stated,
+                            false,
+                        );
+                    }
                     prior *= 1.0 - as_stated;
                 }
                 if share > 0.0 {
