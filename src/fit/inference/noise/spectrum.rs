@@ -173,6 +173,11 @@ impl Reduced {
         (if is_white { self.variance } else { diagonal.squares.sum() / dof.max(1.0) }.max(1e-250), dof)
     }
 
+    /// Whether the residuals are correlated, and far smaller than stated. The fit may have absorbed the rest.
+    fn may_lack_slow_noise(&self, dof: f64) -> bool {
+        self.memory > 2.0 / dof.sqrt() && chi2_sf(self.variance * dof, dof) > 1.0 - SIGNIFICANCE
+    }
+
     /// For each of the `shares` of C: the hypotheses, with the logarithms of their priors times their likelihoods.
     pub fn weigh(
         &self,
@@ -205,8 +210,7 @@ impl Reduced {
                     if spectrum.is_white && passes {
                         offer(1.0, as_stated, true);
                     }
-                    // Residuals that are far smaller than stated may lack slow noise that the fit has absorbed.
-                    if !spectrum.is_white && share == 0.0 && chi2_sf(self.variance * dof, dof) > 1.0 - SIGNIFICANCE {
+                    if !spectrum.is_white && share == 0.0 && self.may_lack_slow_noise(dof) {
                         let slow = spectrum.variances.len();
                         let fast = self.fast.min(1.0) * (samples.residuals.len() - slow) as f64;
                         offer(
