@@ -30,5 +30,6 @@ function varargout = pso_mex(varargin)
 
     % The MEX file of this name takes precedence once it is built.
     error('swarmfit:install:notBuilt', ...
-          'pso_mex.%s is not built. Run "make" in the swarmfit folder, or packaging/build_mex.m here.', mexext());
+          ['pso_mex.%s is not built. In a checkout, run "make" or packaging/build_mex.m. ', ...
+           'A package serves either MATLAB or Octave, on one kind of system.'], mexext());
 end
