@@ -87,7 +87,7 @@ fn a_prepared_lattice_compiles_in_each_form_and_its_course_does_not_spill() -> R
 
 fn nvrtc_names_the_users_file_and_line_and_we_add_advice() -> Result<(), String> {
     let nvrtc = nvrtc()?;
-    for &(text, words) in &common::MISTAKES {
+    for &(text, words) in common::mistakes_for(&nvrtc) {
         let program = from_text(text, Precision::Single, 1, 1, |_| ()).program();
         common::assert_explained(&nvrtc.compile(&program, capability(9, 0)).err().expect(text), words);
     }

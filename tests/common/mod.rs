@@ -225,6 +225,11 @@ pub const MISTAKES: [(&str, &[&str]); 13] = [
     ),
 ];
 
+/// Older versions cannot see the first, which is a missing return.
+pub fn mistakes_for(nvrtc: &Nvrtc) -> &'static [(&'static str, &'static [&'static str])] {
+    &MISTAKES[usize::from(nvrtc.version() < capability(12, 4))..]
+}
+
 #[track_caller]
 pub fn assert_explained(error: &swarmfit::error::Error, words: &[&str]) {
     let has = |word: &&str| {

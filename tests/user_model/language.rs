@@ -79,7 +79,9 @@ pub fn cudas_functions_are_there_and_right(backend: Backend) {
 }
 
 pub fn mistakes_are_shown_with_file_line_and_advice(backend: Backend) {
-    for (text, words) in MISTAKES {
+    let mistakes =
+        if backend == Backend::Gpu { crate::common::mistakes_for(&crate::common::nvrtc().unwrap()) } else { &MISTAKES };
+    for &(text, words) in mistakes {
         assert_explained(
             &from_text(text, Precision::Single, 1, 1, |_| ()).prepare(backend.into()).expect_err(text),
             words,
