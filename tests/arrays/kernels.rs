@@ -1,10 +1,11 @@
 //! NVRTC compiles the kernels. It needs no GPU.
 
 use rayon::prelude::*;
-use swarmfit::array::Real;
 use swarmfit::array::distance::{self, Distance, Metric};
 use swarmfit::array::kmeans::{self, ClusterDistance};
+use swarmfit::array::{Real, perceptron};
 use swarmfit::backend::compile::Program;
+use swarmfit::fit::leapfrog;
 
 use crate::common::{Suite, capability, nvrtc};
 use crate::named;
@@ -26,7 +27,8 @@ fn each_kind_of_kernel_compiles_and_the_usual_ones_do_not_spill() -> Result<(), 
     let others = others.into_iter().map(|metric| of_metric::<f32>(metric)[0].clone());
     let [.., farthest] = of_metric::<f64>(Metric::Cityblock);
     let [medians, wide_screen] = kmeans::programs::<f64>(ClusterDistance::Cityblock, 300);
-    let others = others.chain([farthest, medians]).map(|program| (program, capability(7, 5), false));
+    let others = others.chain([farthest, medians, perceptron::program(), leapfrog::program()]);
+    let others = others.map(|program| (program, capability(7, 5), false));
     let wide_screens = [wide_screen, distance::screen_program::<f64>(300)].map(|one| (one, capability(8, 0), false));
     let all: Vec<_> = usual.into_iter().chain(others).chain(wide_screens).collect();
     all.into_par_iter().for_each(|(program, device, is_usual)| {

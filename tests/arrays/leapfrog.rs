@@ -4,10 +4,10 @@ use nalgebra::{DMatrix, DVector};
 use swarmfit::array::perceptron::{Differentiable, Perceptron};
 use swarmfit::backend::cpu::Executor;
 use swarmfit::backend::{Backend, NEVER};
-use swarmfit::fit::leapfrog::{Chart, Frame, Guide, Landscape, Trajectory, integrate, program};
+use swarmfit::fit::leapfrog::{Chart, Frame, Guide, Landscape, Trajectory, integrate};
 use swarmfit::rng::Philox;
 
-use crate::common::{Suite, capability, nvrtc, on};
+use crate::common::{Suite, on};
 use crate::{assert_close, named};
 
 /// The dimensions, the frames, the hidden units and the outputs.
@@ -121,12 +121,6 @@ pub fn the_back_ends_take_the_same_steps(gpu: Backend) {
     });
 }
 
-fn its_kernel_compiles() -> Result<(), String> {
-    let log = nvrtc()?.compile(&program(), capability(7, 5)).unwrap_or_else(|error| panic!("{error}")).log;
-    assert!(!log.contains("warning"), "{log}");
-    Ok(())
-}
-
 pub fn add(suite: Suite) -> Suite {
     suite
         .on_both(named![
@@ -135,5 +129,4 @@ pub fn add(suite: Suite) -> Suite {
             a_lost_trajectory_ends_in_nan_and_spoils_no_other,
         ])
         .on(&[Backend::Gpu], named![the_back_ends_take_the_same_steps])
-        .once(named![its_kernel_compiles])
 }

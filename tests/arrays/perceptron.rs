@@ -1,11 +1,11 @@
 //! The emulator's network.
 
-use swarmfit::array::perceptron::{Differentiable, Lesson, Passes, Perceptron, program, train};
+use swarmfit::array::perceptron::{Differentiable, Lesson, Passes, Perceptron, train};
 use swarmfit::backend::cpu::Executor;
 use swarmfit::backend::{Backend, NEVER};
 use swarmfit::rng::Philox;
 
-use crate::common::{Suite, capability, nvrtc, on};
+use crate::common::{Suite, on};
 use crate::{assert_close, named, wide};
 
 const EXAMPLES: usize = 2048;
@@ -77,17 +77,11 @@ fn its_slopes_match_differences() -> Result<(), String> {
     Ok(())
 }
 
-fn its_kernels_compile() -> Result<(), String> {
-    let log = nvrtc()?.compile(&program(), capability(7, 5)).unwrap_or_else(|error| panic!("{error}")).log;
-    assert!(!log.contains("warning"), "{log}");
-    Ok(())
-}
-
 pub fn add(suite: Suite) -> Suite {
     suite
         .on_both(named![
             it_learns_a_function_and_where_that_is_known_despite_outliers,
             a_seed_fixes_its_weights_and_the_back_ends_take_the_same_steps,
         ])
-        .once(named![its_slopes_match_differences, its_kernels_compile])
+        .once(named![its_slopes_match_differences])
 }
