@@ -63,15 +63,16 @@ inline void publish(Column* units, const Column& own) {
 __forceinline__ float pass_through_network(const Job& job, Column* units) {
   __shared__ Column terms[WIDEST];
   const u32 unit = threadIdx.x, outputs = job.sizes[LAYERS];
-  Column own, gains[LAYERS - 1];
+  Column own = {}, gains[LAYERS - 1];
   u32 first_weight = 0;
   __syncthreads();
 #pragma unroll
   for (u32 layer = 0; layer < LAYERS; layer++) {
+    const Column below = own;
     own = weighted_sum(units, job.weights + first_weight, job.sizes[layer], job.sizes[layer + 1]);
     first_weight += job.sizes[layer] * job.sizes[layer + 1];
     if (layer + 1 == LAYERS) break;
-    gains[layer] = own.activate(job.sizes[layer + 1]);
+    gains[layer] = own.activate(job.sizes[layer + 1], below);
     publish(units, own);
   }
 
@@ -89,11 +90,16 @@ __forceinline__ float pass_through_network(const Job& job, Column* units) {
   float ln_likelihood = 0;
   for (u32 at = lane(); at < outputs; at += WARP) ln_likelihood += terms[at].at[warp()];
 
+  Column by_values = {};
 #pragma unroll
   for (int layer = LAYERS - 1; layer >= 0; layer--) {
     first_weight -= job.sizes[layer] * job.sizes[layer + 1];
     own = weighted_sum(units, job.turned + first_weight, job.sizes[layer + 1], job.sizes[layer]);
-    if (layer > 0) own.multiply(gains[layer - 1]);
+    if (layer > 0) {
+      by_values.add_multiple(1, own);
+      own = by_values;
+      own.multiply(gains[layer - 1]);
+    }
     publish(units, own);
   }
   return warp_sum(ln_likelihood);
@@ -162,7 +168,7 @@ inline void drift(const Job& job, Particle& own, double time) {
   for (u32 at = lane(); at < size; at += WARP) own.point[at] = nan("");
 }
 
-extern "C" __global__ void __launch_bounds__(WIDEST) leapfrog(Job job) {
+extern "C" __global__ void __launch_bounds__(WIDEST, BLOCKS_AT_ONCE) leapfrog(Job job) {
   __shared__ Particle particles[PARTICLES];
   Particle& own = particles[warp()];
   // A warp that is left over repeats the last particle, and stores nothing.

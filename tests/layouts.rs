@@ -240,10 +240,11 @@ fn the_grus_structs_agree() -> Result<(), String> {
     check_on_gpu(&recurrence, &[layer])
 }
 
-fn the_perceptrons_struct_agrees() -> Result<(), String> {
-    use perceptron::Pass;
-    let pass = mirror!(Pass as "Pass": weights, inputs, targets, rows, values, slopes, sizes, clip, flag_weight, share);
-    check_on_gpu(&perceptron::program(), &[pass])
+fn the_perceptrons_structs_agree() -> Result<(), String> {
+    use perceptron::{Pass, Rotation};
+    let pass = mirror!(Pass as "Pass": weights, turned, inputs, targets, rows, values, slopes, sizes, clip, flag_weight,
+        share);
+    check_on_gpu(&perceptron::program(), &[pass, mirror!(Rotation as "Rotation": from, to, turned, axes, sizes)])
 }
 
 fn the_leapfrogs_struct_agrees() -> Result<(), String> {
@@ -280,7 +281,7 @@ fn main() {
             the_distances_structs_agree,
             the_structs_of_kmeans_agree,
             the_grus_structs_agree,
-            the_perceptrons_struct_agrees,
+            the_perceptrons_structs_agree,
             the_leapfrogs_struct_agrees,
             a_field_that_is_swapped_or_missing_on_either_side_is_noticed,
         ])

@@ -139,7 +139,7 @@ __forceinline__ void join(const Product& product) {
 extern "C" __global__ void join_parts(Product product) { join(product); }
 
 // Small products that share their launches. They have the same depth and parts.
-constexpr u32 TOGETHER = 4;
+constexpr u32 TOGETHER = 6;
 struct Products {
   Product each[TOGETHER];
 

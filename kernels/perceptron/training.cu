@@ -1,4 +1,5 @@
-// A perceptron's forward and backward pass over a batch. src/array/perceptron/cpu.rs is its twin.
+// A perceptron's forward and backward pass over a batch, and the rotation of its weights. Their twins are in
+// src/array/perceptron.
 #include "learning/update.cuh"
 #include "perceptron/layer.cuh"
 
@@ -10,7 +11,8 @@ using Column = Unit<ROWS>;
 
 // Mirrors perceptron::Pass.
 struct Pass {
-  const float *weights, *inputs, *targets;
+  const float *weights, *turned;  // the second with each layer's matrix turned round
+  const float *inputs, *targets;
   const u32* rows;  // of the batch, among the examples
   // For each layer: what enters it, and the loss's slope by what it gives.
   float *values[LAYERS], *slopes[LAYERS];
@@ -54,10 +56,10 @@ inline void differentiate(const Pass& pass, Column& own) {
   }
 }
 
-extern "C" __global__ void __launch_bounds__(WIDEST) propagate(Pass pass) {
+extern "C" __global__ void __launch_bounds__(WIDEST, BLOCKS_AT_ONCE) propagate(Pass pass) {
   __shared__ Column units[WIDEST];
   const u32 unit = threadIdx.x;
-  const float* weights = pass.weights;
+  u32 first_weight = 0;
   Column own = {}, gains[LAYERS - 1];
   if (unit < pass.sizes[0]) {
 #pragma unroll
@@ -69,27 +71,63 @@ extern "C" __global__ void __launch_bounds__(WIDEST) propagate(Pass pass) {
   for (u32 layer = 0; layer < LAYERS; layer++) {
     const u32 before = pass.sizes[layer], width = pass.sizes[layer + 1];
     publish(units, own, pass.values[layer], before);
-    own = weighted_sum(units, weights, before, width);
-    weights += before * width;
-    if (layer + 1 < LAYERS) gains[layer] = own.activate(width);
+    const Column below = layer > 0 ? own : Column{};
+    own = weighted_sum(units, pass.weights + first_weight, before, width);
+    first_weight += before * width;
+    if (layer + 1 < LAYERS) gains[layer] = own.activate(width, below);
   }
   differentiate(pass, own);
+  Column by_values = {};
 #pragma unroll
   for (int layer = LAYERS - 1; layer >= 0; layer--) {
     const u32 before = pass.sizes[layer], width = pass.sizes[layer + 1];
     publish(units, own, pass.slopes[layer], width);
     if (layer == 0) break;
-    weights -= before * width;
-    own = {};
-    if (unit < before) {
-#pragma unroll 8
-      for (u32 other = 0; other < width; other += 4) {
-        const Quad four = *(const Quad*)(weights + unit * width + other);
-#pragma unroll
-        for (u32 i = 0; i < 4; i++) own.add_multiple(four.at[i], units[other + i]);
-      }
-    }
+    first_weight -= before * width;
+    by_values.add_multiple(1, weighted_sum(units, pass.turned + first_weight, width, before));
+    own = by_values;
     own.multiply(gains[layer - 1]);
+  }
+}
+
+// Mirrors perceptron::Rotation.
+struct Rotation {
+  const float* from;
+  float *to, *turned;  // the second may be null
+  const float* axes;  // L and R of each layer
+  u32 sizes[LAYERS + 1];
+};
+
+// Sets each layer's matrix in `to` to L' W R, where W is its matrix in `from`. A block makes some rows of one layer.
+extern "C" __global__ void __launch_bounds__(WIDEST, BLOCKS_AT_ONCE) rotate(Rotation job) {
+  __shared__ Column units[WIDEST];
+  const u32 unit = threadIdx.x, first_row = blockIdx.x * ROWS;
+  u32 before = 0, width = 0, first_weight = 0;
+  const float* left = job.axes;
+#pragma unroll
+  for (u32 layer = 0; layer < LAYERS; layer++) {
+    if (layer > blockIdx.y) break;
+    first_weight += before * width, left += before * before + width * width;
+    before = job.sizes[layer], width = job.sizes[layer + 1];
+  }
+  if (first_row >= before) return;
+  Column own;
+#pragma unroll
+  for (u32 row = 0; row < ROWS; row++) {
+    own.at[row] = unit < before && first_row + row < before ? left[unit * before + first_row + row] : 0;
+  }
+  units[unit] = own;
+  __syncthreads();
+  own = weighted_sum(units, job.from + first_weight, before, width);
+  __syncthreads();
+  units[unit] = own;
+  __syncthreads();
+  own = weighted_sum(units, left + before * before, width, width);
+#pragma unroll
+  for (u32 row = 0; row < ROWS; row++) {
+    if (unit >= width || first_row + row >= before) break;
+    job.to[first_weight + (first_row + row) * width + unit] = own.at[row];
+    if (job.turned) job.turned[first_weight + unit * before + first_row + row] = own.at[row];
   }
 }
 

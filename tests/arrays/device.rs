@@ -77,7 +77,7 @@ fn pointers_that_do_not_fit_are_refused(_: Backend) {
 
 /// Small enough for a sanitizer.
 fn every_kernel_runs(_: Backend) {
-    assert!(crate::perceptron::trained(2, Backend::Gpu).weights.iter().all(|weight| weight.is_finite()));
+    assert!(crate::perceptron::trained(27, Backend::Gpu).weights.iter().all(|weight| weight.is_finite()));
     crate::leapfrog::the_back_ends_take_the_same_steps(Backend::Gpu);
     let (table, backends) = (Table::random(1, 1100, 9), [Backend::Gpu, Backend::Cpu]);
     let (x, few) = (table.points::<f32>(), table.part(0..20));

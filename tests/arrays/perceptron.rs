@@ -62,6 +62,17 @@ fn a_seed_fixes_its_weights_and_the_back_ends_take_the_same_steps(backend: Backe
     assert_close(&wide(&found), &wide(&trained(20, Backend::Cpu).weights), [0.0, 1e-3], "the weights");
 }
 
+/// The axes of equal eigenvalues are a matter of rounding, so the back ends' weights part. Their outputs hardly do.
+fn the_back_ends_agree_along_new_axes(backend: Backend) {
+    let outputs = |network: &Perceptron| wide(&network.predict(&inputs(3)).unwrap());
+    let [before, found, expected] =
+        [(25, Backend::Cpu), (35, backend), (35, Backend::Cpu)].map(|(steps, on)| trained(steps, on));
+    assert_eq!(found.weights, trained(35, backend).weights);
+    let gap =
+        |other: &Perceptron| outputs(other).iter().zip(outputs(&expected)).map(|(a, b)| (a - b).abs()).sum::<f64>();
+    assert!(gap(&found) < 0.1 * gap(&before), "{} against {}", gap(&found), gap(&before));
+}
+
 fn its_slopes_match_differences() -> Result<(), String> {
     let (network, point, along) = (trained(200, Backend::Cpu), [0.3, -0.7, 1.0], [1.0, -2.0, 0.5, 0.3]);
     let (own, mut passes, mut slopes) = (Differentiable::new(&network), Passes::default(), along.to_vec());
@@ -82,6 +93,7 @@ pub fn add(suite: Suite) -> Suite {
         .on_both(named![
             it_learns_a_function_and_where_that_is_known_despite_outliers,
             a_seed_fixes_its_weights_and_the_back_ends_take_the_same_steps,
+            the_back_ends_agree_along_new_axes,
         ])
         .once(named![its_slopes_match_differences])
 }

@@ -1,6 +1,8 @@
 //! Training on the calling thread. A batch is done sooner than other threads could be woken.
 
-use super::lesson::Lesson;
+use super::axes::Squares;
+use super::gradient::Passes;
+use super::lesson::{Lesson, renews_axes};
 use super::network::{LAYERS, Perceptron};
 use crate::array::learning::cpu::update::update;
 use crate::array::learning::{Effect, View, multiply};
@@ -18,34 +20,46 @@ fn differentiate(outputs: &mut [f32], targets: &[f32], lesson: &Lesson) {
     *flag = share * lesson.flag_weight * (1.0 / (1.0 + (-flag.clamp(-30.0, 30.0)).exp()) - is_known);
 }
 
-/// `state` has the weights, and then Adam's two moments.
-pub fn train(network: &Perceptron, state: &mut [f32], lesson: &Lesson, executor: &Executor) -> Result<()> {
-    let (sizes, rows, stop) = (network.sizes, lesson.batch_size, &|| Ok(()));
-    let (mut gradient, mut inputs, mut below) = (vec![0.0; network.weights.len()], Vec::new(), Vec::new());
-    let (mut values, mut gains) = (<[Vec<f32>; LAYERS]>::default(), <[Vec<f32>; LAYERS - 1]>::default());
+pub fn train(network: &mut Perceptron, lesson: &Lesson, executor: &Executor) -> Result<()> {
+    let (sizes, rows, count, stop) = (network.sizes, lesson.batch_size, network.weights.len(), &|| Ok(()));
+    let (mut gradient, mut rotated) = (vec![0.0; count], vec![0.0; count]);
+    let (mut passes, mut inputs, mut between) = (Passes::default(), Vec::new(), Vec::new());
+    let mut axes = Squares::identities(network);
+    let (mut back, mut moments) = (axes.clone(), axes.clone());
+    // The weights along the axes, and then Adam's two moments.
+    let mut state = network.weights.clone();
+    state.resize(3 * count, 0.0);
     for step in 0..lesson.steps {
         let batch = lesson.order[lesson.first_of(step)..][..rows].iter().map(|&row| row as usize);
         inputs.clear();
         batch.clone().for_each(|row| inputs.extend_from_slice(&lesson.inputs[row * sizes[0]..][..sizes[0]]));
-        network.forward((state, &inputs), &mut values, &mut gains)?;
-        let [hidden @ .., slopes] = &mut values;
-        for (outputs, row) in slopes.chunks_mut(sizes[LAYERS]).zip(batch) {
+        passes.slopes[LAYERS - 1] = passes.forward(network, &inputs)?.into();
+        for (outputs, row) in passes.slopes[LAYERS - 1].chunks_mut(sizes[LAYERS]).zip(batch) {
             differentiate(outputs, &lesson.targets[row * sizes[LAYERS]..][..sizes[LAYERS]], lesson);
         }
-        for layer in (0..LAYERS).rev() {
-            let (before, width, place) = (sizes[layer], sizes[layer + 1], network.layer(layer));
-            let entering = View::new(if layer == 0 { &inputs } else { &hidden[layer - 1] }, [rows, before]);
-            let above = View::new(slopes, [rows, width]);
-            multiply((&mut gradient[place.clone()], width), Effect::Set, entering.turned(), above, stop)?;
-            if layer > 0 {
-                below.resize(rows * before, 0.0);
-                let matrix = View::new(&state[place], [before, width]);
-                multiply((&mut below, before), Effect::Set, above, matrix.turned(), stop)?;
-                below.iter_mut().zip(&gains[layer - 1]).for_each(|(slope, gain)| *slope *= gain);
-                std::mem::swap(slopes, &mut below);
+        let matrix = |layer| View::new(&network.weights[network.layer(layer)], [sizes[layer], sizes[layer + 1]]);
+        passes.backward(|layer| matrix(layer).turned())?;
+        for layer in 0..LAYERS {
+            let entering =
+                View::new(if layer == 0 { &inputs } else { &passes.values[layer - 1] }, [rows, sizes[layer]]);
+            let (slopes, place) = (View::new(&passes.slopes[layer], [rows, sizes[layer + 1]]), network.layer(layer));
+            multiply((&mut gradient[place], sizes[layer + 1]), Effect::Set, entering.turned(), slopes, stop)?;
+            if renews_axes(step) {
+                for (number, own) in (2 * layer..).zip([entering, slopes]) {
+                    let place = moments.place(number);
+                    multiply((&mut moments.values[place], own.sizes[1]), Effect::Set, own.turned(), own, stop)?;
+                }
             }
         }
-        update(state, &mut [&mut gradient], &lesson.step(step), executor)?;
+        if renews_axes(step) {
+            axes = moments.eigenvectors(executor)?;
+            back = axes.turned();
+            axes.rotate(&network.weights, &mut state[..count], &mut between)?;
+            state[count..2 * count].fill(0.0);
+        }
+        axes.rotate(&gradient, &mut rotated, &mut between)?;
+        update(&mut state, &mut [&mut rotated], &lesson.step(step), executor)?;
+        back.rotate(&state[..count], &mut network.weights, &mut between)?;
     }
     Ok(())
 }

@@ -2,15 +2,20 @@
 //!
 //! The last target of an example is a flag: 1 if the others are known, and otherwise 0. The last output is its log odds,
 //! and has the logistic loss. The others have Huber's loss of the length of their error (Ann. Math. Stat. 35, 1964).
-//! The optimizer is Adam (Kingma and Ba, ICLR 2015), with a rate that falls evenly to 0.
+//! The optimizer is Adam (Kingma and Ba, ICLR 2015), along the axes of axes.rs, with a rate that falls evenly to 0.
 
-use super::network::{Perceptron, WIDEST};
+use super::network::{LAYERS, Perceptron, WIDEST};
 use crate::array::learning::Step;
 
 const MEMORY: f64 = 0.9;
 const SQUARE_MEMORY: f64 = 0.99;
 /// The rate rises over so many steps, while Adam learns the size of the gradient.
 const WARM_UP: f64 = 50.0;
+
+/// Whether new axes are found before this step: soon at first, while the network changes fast, and then at intervals.
+pub(super) fn renews_axes(step: usize) -> bool {
+    [25, 100, 200].contains(&step) || (step > 0 && step.is_multiple_of(400))
+}
 
 pub struct Lesson<'a> {
     /// A row of each for each example.
@@ -34,6 +39,7 @@ impl Lesson<'_> {
     pub(super) fn assert_suits(&self, Perceptron { sizes, .. }: &Perceptron) {
         let (examples, outputs) = (self.inputs.len() / sizes[0], sizes[sizes.len() - 1]);
         assert!(sizes.iter().all(|size| *size <= WIDEST) && sizes[1..].iter().all(|size| size % 4 == 0));
+        assert!(sizes[1..LAYERS].iter().all(|size| *size == sizes[1]));
         assert!(self.targets.len() == examples * outputs && self.order.iter().all(|&row| (row as usize) < examples));
         assert!(self.batch_size.is_multiple_of(8) && self.order.len().is_multiple_of(self.batch_size));
     }

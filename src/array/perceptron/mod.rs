@@ -1,12 +1,13 @@
 //! A multilayer perceptron for regression. It trains on either back end, and predicts on the CPU.
 
+mod axes;
 mod cpu;
 mod gpu;
 mod gradient;
 mod lesson;
 mod network;
 
-pub use gpu::{Pass, program};
+pub use gpu::{Pass, Rotation, program};
 pub use gradient::{Differentiable, Passes};
 pub use lesson::Lesson;
 pub use network::{LAYERS, Perceptron, WIDEST};
@@ -19,13 +20,8 @@ use crate::error::Result;
 /// Goes on from the network's present weights.
 pub fn train(network: &mut Perceptron, lesson: &Lesson, backend: Backend, executor: Executor) -> Result<()> {
     lesson.assert_suits(network);
-    let mut state = network.weights.clone();
-    state.resize(3 * network.weights.len(), 0.0);
     match backend {
-        Backend::Cpu => cpu::train(network, &mut state, lesson, &executor)?,
-        Backend::Gpu => Workspace::with(executor, |workspace| gpu::train(network, &mut state, lesson, workspace))?,
+        Backend::Cpu => cpu::train(network, lesson, &executor),
+        Backend::Gpu => Workspace::with(executor, |workspace| gpu::train(network, lesson, workspace)),
     }
-    state.truncate(network.weights.len());
-    network.weights = state;
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The network, and its forward pass on the CPU.
 //!
-//! A hidden unit gives x (1 + x / sqrt(4 + x^2)) / 2 of its weighted sum x, which is a smooth ramp. There are no biases:
+//! A hidden unit gives x (1 + x / sqrt(16 + x^2)) / 2 of its weighted sum x, which is a smooth ramp. Past the first
+//! layer it adds that to the unit below it, as in a residual network (He and others, CVPR 2016). There are no biases:
 //! the last unit of each hidden layer is always 1, and the caller makes an input so.
 
 use std::ops::Range;
@@ -13,13 +14,13 @@ use crate::backend::cpu::lanes::Instructions;
 use crate::error::Result;
 use crate::rng::Philox;
 
-pub const LAYERS: usize = 4;
+pub const LAYERS: usize = 6;
 /// The most inputs, hidden units or outputs.
 pub const WIDEST: usize = 128;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Perceptron {
-    /// The inputs, the hidden layers and the outputs. All but the first are multiples of 4.
+    /// The inputs, the hidden layers and the outputs. All but the first are multiples of 4, and the hidden ones are equal.
     pub sizes: [usize; LAYERS + 1],
     /// A matrix for each layer, with a row for each value that enters it.
     pub weights: Vec<f32>,
@@ -28,14 +29,15 @@ pub struct Perceptron {
 /// A unit's value and its slope.
 #[inline(always)]
 fn ramp(x: f32) -> [f32; 2] {
-    let root = (4.0 + x * x).sqrt().recip();
+    let root = (16.0 + x * x).sqrt().recip();
     let gate = 0.5 + 0.5 * x * root;
-    [x * gate, gate + 2.0 * x * root * root * root]
+    [x * gate, gate + 8.0 * x * root * root * root]
 }
 
 impl Perceptron {
     pub fn new(inputs: usize, hidden: usize, outputs: usize, random: &mut Philox) -> Self {
-        let (sizes, mut weights) = ([inputs, hidden, hidden, hidden, outputs], Vec::new());
+        let (mut sizes, mut weights) = ([hidden; LAYERS + 1], Vec::new());
+        (sizes[0], sizes[LAYERS]) = (inputs, outputs);
         for (layer, pair) in sizes.windows(2).enumerate() {
             let deviation = if layer + 1 == LAYERS { 0.1 } else { 1.4 } / (pair[0] as f32).sqrt();
             weights.extend((0..pair[0] * pair[1]).map(|_| deviation * random.normal()));
@@ -52,7 +54,7 @@ impl Perceptron {
     /// Gives `values` what each layer makes of these rows, and `gains` the hidden units' slopes unless it is empty.
     pub(super) fn forward(
         &self,
-        (weights, inputs): (&[f32], &[f32]),
+        inputs: &[f32],
         values: &mut [Vec<f32>; LAYERS],
         gains: &mut [Vec<f32>],
     ) -> Result<()> {
@@ -60,7 +62,7 @@ impl Perceptron {
         for (layer, own) in values.iter_mut().enumerate() {
             let (before, width) = (self.sizes[layer], self.sizes[layer + 1]);
             own.resize(rows * width, 0.0);
-            let matrix = View::new(&weights[self.layer(layer)], [before, width]);
+            let matrix = View::new(&self.weights[self.layer(layer)], [before, width]);
             multiply((own, width), Effect::Set, View::new(entering, [rows, before]), matrix, &|| Ok(()))?;
             if layer + 1 == LAYERS {
                 break;
@@ -80,6 +82,9 @@ impl Perceptron {
                     || own.iter_mut().for_each(|value| *value = ramp(*value)[0]),
                 );
             }
+            if layer > 0 {
+                own.iter_mut().zip(entering).for_each(|(value, below)| *value += below);
+            }
             own[width - 1..].iter_mut().step_by(width).for_each(|value| *value = 1.0);
             entering = own;
         }
@@ -89,7 +94,7 @@ impl Perceptron {
     /// The outputs for one row of inputs or more, on the calling thread.
     pub fn predict(&self, inputs: &[f32]) -> Result<Vec<f32>> {
         let mut values = Default::default();
-        self.forward((&self.weights, inputs), &mut values, &mut [])?;
+        self.forward(inputs, &mut values, &mut [])?;
         let [.., outputs] = values;
         Ok(outputs)
     }

@@ -36,8 +36,8 @@ const FOR_THE_SEARCH: f64 = 0.01;
 const FOR_THE_REVIEW: f64 = 0.03;
 const MOST_CANDIDATES: usize = 16;
 const MOST_STARTS: usize = 3;
-/// A default budget is raised once for an emulator that does not pass: if it needs under so many times the repetitions,
-/// and at most by this factor. Both are for the CPU and for a GPU.
+/// A default budget is raised for an emulator that does not pass: if it needs under so many times the first budget's
+/// repetitions, and in all at most by this factor. Both are for the CPU and for a GPU.
 const WORTH_GOING_ON: [f64; 2] = [12.0, 30.0];
 const MOST_EXTENSION: [f64; 2] = [2.0, 12.0];
 /// About this share of a budget goes into the rounds at the posterior.
@@ -88,11 +88,12 @@ fn source_of<'a>(context: &'a Context, likelihood: &'a Likelihood, rounds: &'a O
     rounds.as_ref().map_or(direct, |rounds| rounds.source(context, likelihood))
 }
 
-/// The factor by which a default budget is to be raised after this check, if at all.
-fn extension_for(check: Check, dimensions: usize, backend: Backend) -> Option<f64> {
+/// The factor by which a default budget is to be raised in all after this check, if by more than `so_far`.
+fn extension_for(check: Check, dimensions: usize, backend: Backend, so_far: f64) -> Option<f64> {
     let (device, growth) = (usize::from(backend == Backend::Gpu), check.needed_growth(dimensions));
-    let is_hopeful = !check.passes() && check.error[0].is_finite() && growth < WORTH_GOING_ON[device];
-    is_hopeful.then(|| (AT_THE_POSTERIOR * growth).clamp(2.0, MOST_EXTENSION[device]))
+    let is_hopeful = !check.passes() && check.error[0].is_finite() && so_far * growth < WORTH_GOING_ON[device];
+    let extension = (so_far * (AT_THE_POSTERIOR * growth).max(2.0)).min(MOST_EXTENSION[device]);
+    (is_hopeful && extension >= 1.5 * so_far).then_some(extension)
 }
 
 struct Sampler {
@@ -292,8 +293,9 @@ impl Sampler {
                 tempering.fill_the_tails(rounds.source(context, likelihood)).await?;
             }
             let (dimensions, backend) = (likelihood.space.slots.len(), context.evaluator.backend);
-            let extension = rounds.check.and_then(|check| extension_for(check, dimensions, backend));
-            if *is_done && extension.is_some() && context.options.budget.is_none() && self.state.extension.is_none() {
+            let so_far = self.state.extension.unwrap_or(1.0);
+            let extension = rounds.check.and_then(|check| extension_for(check, dimensions, backend, so_far));
+            if *is_done && extension.is_some() && context.options.budget.is_none() && !context.is_out_of_time() {
                 (*is_done, self.state.extension) = (false, extension);
                 self.set_effort();
             }
@@ -368,7 +370,7 @@ mod tests {
         let after = |error: [f64; 2], shift: f64| {
             let check = Check { error, shift: [shift, 0.1], failed_share: 0.0 };
             [Backend::Cpu, Backend::Gpu]
-                .map(|backend| extension_for(check, 12, backend).map(|one| (10.0 * one).round()))
+                .map(|backend| extension_for(check, 12, backend, 1.0).map(|one| (10.0 * one).round()))
         };
         assert_eq!(after([1.9, 0.1], 0.0), [None, None]);
         assert_eq!(after([-0.1, 0.1], 0.3), [Some(20.0), Some(20.0)]);
@@ -378,5 +380,12 @@ mod tests {
         assert_eq!(after([14.0, 1.0], 0.0), [None, Some(120.0)]);
         assert_eq!(after([100.0, 1.0], 0.0), [None, None]);
         assert_eq!(after([f64::NAN; 2], 0.0), [None, None]);
+    }
+
+    #[test]
+    fn it_is_raised_again_only_within_the_limit() {
+        let check = Check { error: [2.2, 0.2], shift: [0.0, 0.1], failed_share: 0.0 };
+        let after = |backend| [2.0, 8.0, 10.0].map(|so_far| extension_for(check, 12, backend, so_far));
+        assert_eq!([Backend::Cpu, Backend::Gpu].map(after), [[None; 3], [Some(4.0), Some(12.0), None]]);
     }
 }

@@ -46,8 +46,8 @@ const CHECK_POINTS: usize = 512;
 const FOR_A_ROW: f64 = 60.0;
 /// An example lies about a particle, by up to these times the size of its component. It takes the first at which the
 /// tempered log likelihood falls by less than `FALL`.
-const SCATTER: [f64; 4] = [0.8, 0.3, 0.1, 0.03];
-const FALL: f64 = 30.0;
+const SCATTER: [f64; 4] = [1.3, 0.5, 0.16, 0.05];
+const FALL: f64 = 90.0;
 /// The most values that a round's labels may have, and the fewest examples.
 const MOST_VALUES: usize = 1 << 22;
 const FEWEST_EXAMPLES: usize = 256;

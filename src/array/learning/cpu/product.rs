@@ -49,7 +49,7 @@ impl Multiplied for f64 {
 pub struct View<'a, T> {
     values: &'a [T],
     /// These are for rows and then columns.
-    sizes: [usize; 2],
+    pub sizes: [usize; 2],
     strides: [usize; 2],
 }
 

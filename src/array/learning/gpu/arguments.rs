@@ -27,7 +27,7 @@ pub struct Parted {
     pub adds: u32,
 }
 
-pub const TOGETHER: usize = 4;
+pub const TOGETHER: usize = 6;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

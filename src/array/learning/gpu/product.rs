@@ -12,8 +12,9 @@ use crate::error::Result;
 /// an H100. It is the same on every GPU, so that the bits are.
 const BLOCKS_WANTED: usize = 264;
 const LEAST_DEPTH_A_PART: usize = 64;
-/// The values that such parts write.
-pub const PARTIAL_VALUES: usize = BLOCKS_WANTED * 128 * 128;
+/// The values that such parts write: in small tiles for products that share a launch, which is more than one has in large.
+pub const PARTIAL_VALUES: usize = TOGETHER * BLOCKS_WANTED * 64 * 64;
+const _: () = assert!(PARTIAL_VALUES >= BLOCKS_WANTED * 128 * 128);
 /// Loading cuBLAS takes a good part of a second, and each call several microseconds.
 const LEAST_TERMS_FOR_CUBLAS: usize = 1 << 28;
 

@@ -13,11 +13,13 @@ use crate::fit::search::Context;
 const MOST_CLOUDS: usize = 4;
 /// A network learns on while its cloud has shrunk by less than this: on average, and in any direction.
 const MOST_SHRINKING: [f64; 2] = [3.0, 40.0];
+/// A standard deviation of the cloud, as an input. Small inputs make for a smooth network.
+const DEVIATION: f64 = 0.4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     pub mean: Vec<f64>,
-    /// The inverse of the covariance's Cholesky factor, row after row.
+    /// The inverse of the covariance's Cholesky factor times `DEVIATION`, row after row.
     pub whitening: Vec<f64>,
 }
 
@@ -34,8 +36,8 @@ impl Frame {
 pub struct Chart(pub Vec<Frame>);
 
 impl Chart {
-    /// A point that lies further out counts as this many standard deviations away.
-    pub const FURTHEST: f64 = 30.0;
+    /// No input is larger.
+    pub const FURTHEST: f64 = 30.0 * DEVIATION;
 
     /// `None` if the points are too few or alike.
     pub fn new(context: &Context, points: &[&[f64]]) -> Result<Option<Self>> {
@@ -46,8 +48,10 @@ impl Chart {
         if !(2..=MOST_CLOUDS.min(WIDEST / (points[0].len() + 1))).contains(&parts.len()) {
             parts = Vec::from_iter(Component::of_equals(points.iter().copied()));
         }
-        let frame =
-            |part: Component| Frame { whitening: part.inverse_factor().transpose().as_slice().into(), mean: part.mean };
+        let frame = |part: Component| {
+            let whitening = DEVIATION * part.inverse_factor().transpose();
+            Frame { whitening: whitening.as_slice().into(), mean: part.mean }
+        };
         Ok((!parts.is_empty()).then(|| Self(parts.into_iter().map(frame).collect())))
     }
 

@@ -44,11 +44,14 @@ const MOST_BATCHES: usize = 8;
 /// Examples are drawn so many times, in proportion to their weights.
 const DRAWS: usize = 1 << 18;
 /// The learning rate, times the hidden units.
-const RATE: f64 = 0.64;
+const RATE: f64 = 0.8;
+/// Precise examples show more detail. So with many parameters the steps grow as the root of an example's repetitions:
+/// from so many on, and at most by this factor.
+const LONGER_TRAINING: (f64, f64) = (2048.0, 3.0);
 /// The weights' prior has the variance 1 over this times the hidden units, in units of an example's usual squared error.
-const SHRINKAGE: f64 = 0.2;
+const SHRINKAGE: f64 = 0.12;
 /// A stronger decay of the weights can take them all to 0, where they stay.
-const MOST_DECAY: f64 = 1.5e-2;
+const MOST_DECAY: f64 = 1e-2;
 /// As multiples of the usual error of an example, and of its square.
 const CLIP: f32 = 5.0;
 const FLAG_WEIGHT: f32 = 0.25;
@@ -186,16 +189,22 @@ fn survey(
     Ok((centre, Findings { noise, spread: spread.max(1e-3 * own_noise).max(1e-6), surprise }))
 }
 
-/// The hidden units, the batch size and the steps.
-fn sizes_for(backend: Backend, dimensions: usize, stage: Stage) -> [usize; 3] {
-    let (effort, is_rich) = (dimensions.min(16) + 2, backend == Backend::Gpu && dimensions > 4);
+/// The hidden units, the batch size and the steps, for examples with so many repetitions each.
+fn sizes_for(backend: Backend, dimensions: usize, stage: Stage, repetitions: u64) -> [usize; 3] {
+    let (effort, has_many) = (dimensions.min(16) + 2, dimensions > 4);
     let steps = match (backend, stage) {
-        (Backend::Cpu, Stage::Exploring) => 300 + 50 * effort,
-        (Backend::Cpu, _) => 300 + 250 * effort,
-        (Backend::Gpu, Stage::Exploring) => 400 + 60 * effort,
-        (Backend::Gpu, _) => 600 + 550 * effort,
+        (Backend::Cpu, Stage::Exploring) => 200 + 35 * effort,
+        (Backend::Cpu, _) => 200 + 170 * effort,
+        (Backend::Gpu, Stage::Exploring) => 300 + 35 * effort,
+        (Backend::Gpu, _) => 400 + 300 * effort,
     };
-    [if is_rich { 128 } else { 64 }, if backend == Backend::Gpu { 2048 } else { 256 }, steps]
+    let (usual_repetitions, most) = LONGER_TRAINING;
+    let factor = if has_many { (repetitions as f64 / usual_repetitions).sqrt().clamp(1.0, most) } else { 1.0 };
+    let steps = (factor * steps as f64) as usize;
+    match backend {
+        Backend::Cpu => [48, 256, steps],
+        Backend::Gpu => [if has_many { 128 } else { 64 }, 1024, steps],
+    }
 }
 
 impl Emulator {
@@ -247,7 +256,7 @@ pub fn train(
     batches.drain(..batches.len().saturating_sub(MOST_BATCHES));
     let (coding, mut random, backend) = (Coding::new(likelihood), fresh_random(context), context.evaluator.backend);
     let (weights, newest) = (coding.weights(likelihood, typical), batches.last().expect("a batch"));
-    let (centre, findings) = survey(context, newest, &weights, earlier)?;
+    let (repetitions, (centre, findings)) = (newest.repetitions, survey(context, newest, &weights, earlier)?);
     let chart = Chart::new(context, &Vec::from_iter(newest.examples.iter().map(|one| &one.point[..])))?;
     let chart = chart.or(earlier.map(|old| old.chart.clone()));
     let chart = chart.ok_or_else(|| Status::BadValue.error("The bounds are too narrow to sample between them."))?;
@@ -262,7 +271,7 @@ pub fn train(
         (0..likelihood.dispersions.len()).map(|at| likelihood.target_at(at, typical).flat_squares()[0]).sum();
     let furthest = FURTHEST * (usual_error / MISSED).max(signal);
 
-    let [hidden, batch_size, mut steps] = sizes_for(backend, likelihood.space.slots.len(), stage);
+    let [hidden, batch_size, mut steps] = sizes_for(backend, likelihood.space.slots.len(), stage, repetitions);
     let drawn = order.iter().map(|&place| &examples[place as usize].labels).filter(|own| !own.is_empty()).take(2000);
     let spread = usual(&Vec::from_iter(drawn.clone().map(|labels| distance(labels, &centre, &weights))));
     let unit = findings.spread.max(spread / 10.0).sqrt() / 2.0;
