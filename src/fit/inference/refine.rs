@@ -114,9 +114,9 @@ async fn refine_exactly(context: &Context, mut descent: Descent, how: Refinement
     }
     let size = problem.signal_size().max(measured.cost).max(f64::MIN_POSITIVE);
     let relative = (problem.rounding() / size).max(f64::EPSILON);
-    let reach = problem.chi2_unit(measured.loss.squares).sqrt().max(size * relative.sqrt());
-    let mut best: Option<Estimate> = None;
     let (narrow, least) = (relative.powf(0.25).max(descent.coarseness.powi(2)), size * relative.sqrt());
+    let reach = problem.chi2_unit(measured.loss.squares).sqrt().max(least);
+    let mut best: Option<Estimate> = None;
     for (widest, own_reach) in [(narrow, reach), (COARSE, 10.0 * reach), (narrow, (FINE * reach).max(least))] {
         let mut survey = Survey::new(&descent, reach, widest);
         for pass in 0..=SHAPING_PASSES {

@@ -28,7 +28,7 @@ use crate::optimize::SearchMethod;
 
 const MAX_DIMENSIONS: u64 = 100;
 /// The default budget, as a multiple of a fit's: without randomness, and with it on the CPU and on a GPU.
-const BUDGETS: [f64; 3] = [100.0, 3.0, 6.0];
+const BUDGETS: [f64; 3] = [100.0, 3.0, 7.0];
 /// A model without randomness is emulated too if the budget allows fewer runs than this.
 const FEWEST_DIRECT_RUNS: f64 = 400_000.0;
 /// Shares of the budget: for a fit's search that looks for missed modes, and for the review.

@@ -8,7 +8,7 @@ use crate::fit::inference::normalize_logarithms;
 use crate::fit::search::Context;
 
 /// A thread takes so many points at a time. The number is fixed, so that threads change no bit.
-const CHUNK: usize = 64;
+pub const CHUNK: usize = 64;
 
 /// They add up to 1.
 pub fn from_logarithms(logarithms: impl IntoIterator<Item = f64>) -> Vec<f64> {

@@ -20,11 +20,12 @@ pub const MAX_JACOBIAN_DIMENSIONS: usize = 200;
 /// The default cap on work, for each free parameter. That is a few seconds on two cores, or a twentieth of one on a GPU.
 const WORK_ON_CPU: f64 = 5e8;
 const WORK_ON_GPU: f64 = 8.5e9;
-/// However dear a model is, the cap allows this many repetitions, times the square of the dimensions: for a few
-/// parameters, and for `MANY_DIMENSIONS` or more. Fewer could not find a minimum. A GPU waits for its slowest
+/// However dear a model is, the cap allows this many repetitions, times the square of the dimensions: for up to
+/// `FEW_DIMENSIONS`, and for `MANY_DIMENSIONS` or more. Fewer could not find a minimum. A GPU waits for its slowest
 /// repetition, so further ones beside it cost little.
 const FEWEST_ON_CPU: [f64; 2] = [500.0, 7_000.0];
-const FEWEST_ON_GPU: f64 = 100_000.0;
+const FEWEST_ON_GPU: [f64; 2] = [100_000.0, 75_000.0];
+const FEW_DIMENSIONS: f64 = 8.0;
 pub const MANY_DIMENSIONS: f64 = 12.0;
 /// The least and the most runs of a model without randomness, for each free parameter. Its arithmetic does not count
 /// as work, so it may be far dearer than it seems.
@@ -110,14 +111,15 @@ impl Effort {
         let total = options.budget.map(|budget| budget as f64).or(is_sized.then_some(search));
         let (d, runs) = (d.clamp(2, 16) as f64, problem.runs() as f64);
         let (work, [for_few, for_many]) = match backend {
-            Backend::Gpu => (WORK_ON_GPU, [FEWEST_ON_GPU; 2]),
+            Backend::Gpu => (WORK_ON_GPU, FEWEST_ON_GPU),
             Backend::Cpu => (WORK_ON_CPU, [FEWEST_ON_CPU[0], FEWEST_ON_CPU[1] / runs.sqrt()]),
         };
         // The user's own function scores each point, so a cheap simulation is no reason for more of them.
-        let total = total.or(options.custom_cost.then_some(for_many * d * d));
+        let total = total.or(options.custom_cost.then_some(for_few.max(for_many) * d * d));
         let cap = work * d * runs.min(16.0).sqrt() * if problem.has_likelihood() { WITH_A_LIKELIHOOD.1 } else { 1.0 };
         let d = Layout::free(problem).search_dimensions(problem).clamp(2, 16) as f64;
-        let fewest = d * d * for_few.max(for_many * (d / MANY_DIMENSIONS).min(1.0).powi(2));
+        let each = for_many * (d / MANY_DIMENSIONS).min(1.0).powi(2);
+        let fewest = (d.min(FEW_DIMENSIONS).powi(2) * for_few).max(d * d * each);
         let fewest = fewest.max(problem.sample_sizes().map_or(0.0, |[rows, _]| FEWEST_FOR_A_ROW * rows * d));
         Self {
             highest_price: total.is_none().then_some(cap / fewest),

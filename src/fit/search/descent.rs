@@ -50,6 +50,9 @@ pub struct Descent {
     /// Under noise: the steps that are to be tried beside `next`, the shortest first.
     #[serde(default)]
     pub steps: Vec<Vec<f64>>,
+    /// Under noise: a running mean of the earlier centres. It is empty at first.
+    #[serde(default)]
+    pub trail: Vec<f64>,
     /// Without noise: the steps of the finite differences, their effect as a share of the residuals, and a running
     /// mean of the gains.
     pub differences: Vec<f64>,
@@ -87,6 +90,7 @@ impl Descent {
             iterations: 0,
             curvature: Vec::new(),
             steps: Vec::new(),
+            trail: Vec::new(),
             differences: Vec::new(),
             coarseness: 0.0,
             trend: f64::INFINITY,
@@ -165,6 +169,13 @@ impl Descent {
     /// In units.
     pub fn step_between(&self, from: &[f64], to: &[f64]) -> DVector<f64> {
         DVector::from_fn(from.len(), |at, _| (to[at] - from[at]) / self.units[at])
+    }
+
+    /// A running mean of the steps up to this new centre, in units. Each counts `memory` times as much as the next.
+    pub fn drift_to(&mut self, centre: &[f64], memory: f64) -> DVector<f64> {
+        let earlier = if self.trail.is_empty() { &self.centre } else { &self.trail };
+        self.trail = earlier.iter().zip(&self.centre).map(|(old, new)| new + memory * (old - new)).collect();
+        self.step_between(&self.trail, centre) * (1.0 - memory)
     }
 
     /// What is to be tried next, under noise.

@@ -37,9 +37,14 @@ const REJECTED: [f64; 2] = [1.4, 4.0];
 /// The same: a gain that counts, and the rise at which a step is still preferred to standing still.
 const GAINED: f64 = 0.42;
 const WORTH_A_STEP: f64 = 0.8;
-/// With so many parameters, some directions are open, and a search may as well follow them to where the noise is low.
-/// With few, that would only drive the size of the noise to its bound.
-const DIMENSIONS_TO_SEEK_QUIET: usize = 9;
+/// With so many parameters, the search expects long valleys, whose fall is too gentle for one round to show. Its steps
+/// gather momentum along them, and follow them to where the noise is low. With few, that would only drive the size of the
+/// noise to its bound.
+const DIMENSIONS_FOR_VALLEYS: usize = 9;
+/// There the radius stays above this, since chance rejections would wear it down. A step counts this share of the next
+/// one in the momentum.
+const LEAST_RADIUS_IN_VALLEYS: f64 = 0.1;
+const MEMORY: f64 = 0.7;
 
 /// The points that are tried get this many times the repetitions of a point of the cloud.
 fn boost(dimensions: usize) -> u64 {
@@ -167,7 +172,7 @@ async fn survey<'a>(
 impl Survey<'_> {
     /// Moves to the best of the points, and proposes the next ones. A step along a curved valley climbs its side, so
     /// each point is judged with a correction back down, and that of the best is tried next.
-    fn advance(self, repetitions: u64, seeks_quiet: bool) {
+    fn advance(self, repetitions: u64, expects_valleys: bool) {
         let Self { descent, tried, slope, error_gradient } = self;
         let handicap = WORTH_A_STEP * tried[0].2.loss.error();
         let corrected = tried.into_iter().map(|(number, place, trial)| {
@@ -194,14 +199,19 @@ impl Survey<'_> {
             0 => SHRINKING,
             _ => STEPS[number - 1].powf(TRUST),
         };
-        descent.radius = (descent.radius * factor).clamp(RADII[0], RADII[1]);
+        let least = if expects_valleys { LEAST_RADIUS_IN_VALLEYS } else { RADII[0] };
+        descent.radius = (descent.radius * factor).clamp(least, RADII[1]);
+        let drift = descent.drift_to(&place, MEMORY) * f64::from(expects_valleys);
         descent.accept(place, &trial, repetitions);
 
         // Points are ranked with their doubt, and where the noise is lower every later round tells more.
         let (residuals, limits) = (scaled_residuals(&trial), descent.limits(&descent.centre));
-        let slope = Slope::with_penalty(error_gradient * f64::from(seeks_quiet), slope.jacobian, &residuals, &limits);
-        let step =
-            |share: f64| descent.moved(&descent.centre, &slope.step(&residuals, share * descent.radius, &limits));
+        let slope =
+            Slope::with_penalty(error_gradient * f64::from(expects_valleys), slope.jacobian, &residuals, &limits);
+        let step = |share: f64| {
+            let step = slope.drifting_step(&residuals, share * descent.radius, &(share * &drift), &limits);
+            descent.moved(&descent.centre, &step)
+        };
         (descent.steps, descent.next) = (STEPS.map(step).into(), next);
     }
 }
@@ -210,9 +220,9 @@ impl Survey<'_> {
 pub async fn iterate(context: &Context, descents: Vec<&mut Descent>, repetitions: u64) -> Result<()> {
     let (evaluator, many) = (&context.evaluator, boosted(context, &descents, repetitions));
     let dimensions = most_dimensions(&context.problem, descents.iter().map(|one| &**one));
-    let seeks_quiet = evaluator.is_searching && dimensions >= DIMENSIONS_TO_SEEK_QUIET;
+    let expects_valleys = evaluator.is_searching && dimensions >= DIMENSIONS_FOR_VALLEYS;
     let surveys = survey(context, descents, [repetitions, many]).await?;
-    evaluator.for_all(surveys, true, |survey| survey.advance(many, seeks_quiet)).map(drop)
+    evaluator.for_all(surveys, true, |survey| survey.advance(many, expects_valleys)).map(drop)
 }
 
 /// Spends this many repetitions on each descent to remove the noise that its last steps followed. One slope is used

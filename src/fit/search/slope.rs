@@ -81,7 +81,11 @@ impl Slope {
     }
 
     pub fn damped_step(&self, residuals: &DVector<f64>, damping: f64, limits: &[Vec<f64>; 2]) -> DVector<f64> {
-        let (gradient, size) = (self.gradient(residuals), self.curvature.nrows());
+        self.step_down(self.gradient(residuals), residuals.norm(), damping, limits)
+    }
+
+    fn step_down(&self, gradient: DVector<f64>, cost: f64, damping: f64, limits: &[Vec<f64>; 2]) -> DVector<f64> {
+        let size = self.curvature.nrows();
         let mut step = DVector::zeros(size);
         let Some(shape) = self.shape.as_ref().filter(|_| damping.is_finite()) else { return step };
         let parts = shape.eigenvectors.tr_mul(&gradient.select_rows(&self.free));
@@ -89,7 +93,7 @@ impl Slope {
             &shape.eigenvectors * parts.zip_map(&shape.eigenvalues, |part, value| -part / (value.max(0.0) + damping));
         self.free.iter().zip(&among).for_each(|(&at, &length)| step[at] = length);
 
-        let negligible = HARDLY_MATTERS * residuals.norm();
+        let negligible = HARDLY_MATTERS * cost;
         let shortened = |(at, &gap): (usize, &f64)| {
             if gap.abs() * self.curvature[(at, at)].sqrt() > negligible { TOWARDS_A_BOUND * gap } else { gap }
         };
@@ -114,8 +118,38 @@ impl Slope {
         self.damped_step(residuals, self.damping_for(residuals, radius), limits)
     }
 
+    /// The same with momentum (Polyak, USSR Comput. Math. Math. Phys. 4, 1964). The damping weighs |s - drift|^2 in place
+    /// of |s|^2, so the step follows `drift` only in directions that hardly change the residuals.
+    pub fn drifting_step(
+        &self,
+        residuals: &DVector<f64>,
+        radius: f64,
+        drift: &DVector<f64>,
+        limits: &[Vec<f64>; 2],
+    ) -> DVector<f64> {
+        let damping = self.damping_for(residuals, radius);
+        self.step_down(self.gradient(residuals) - damping * drift, residuals.norm(), damping, limits)
+    }
+
     /// The mean square that a step promises.
     pub fn squares_after(&self, residuals: &DVector<f64>, step: &DVector<f64>) -> f64 {
         (residuals + &self.jacobian * step).norm_squared()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drift_moves_a_step_along_the_valley_and_not_up_its_side() {
+        let (residuals, limits) = (DVector::from_vec(vec![0.0, 1.0]), [vec![-9.0; 2], vec![9.0; 2]]);
+        let slope = Slope::new(DMatrix::from_diagonal(&DVector::from_vec(vec![100.0, 0.01])), &residuals, &limits);
+        let plain = slope.step(&residuals, 0.1, &limits);
+        let gain = slope.drifting_step(&residuals, 0.1, &DVector::from_element(2, -0.2), &limits) - &plain;
+        assert!(
+            (plain[1] + 0.1).abs() < 0.006 && (gain[1] + 0.2).abs() < 1e-3 && gain[0].abs() < 1e-5,
+            "{plain} {gain}"
+        );
     }
 }

@@ -8,13 +8,11 @@ pub use gpu::{Job, program};
 pub use landscape::{Landscape, Trajectory};
 
 pub use super::emulation::{Chart, Frame, Guide};
+use super::weights::CHUNK;
 use crate::backend::Backend;
 use crate::backend::cpu::Executor;
 use crate::backend::gpu::Workspace;
 use crate::error::Result;
-
-/// A thread takes so many trajectories at a time. The number is fixed, so that threads change no bit.
-const CHUNK: usize = 64;
 
 /// Takes each trajectory so many steps further, which must be one or more.
 pub fn integrate(
