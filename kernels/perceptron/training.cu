@@ -95,7 +95,7 @@ struct Rotation {
   const float* from;
   float *to, *turned;  // the second may be null
   const float* axes;  // L and R of each layer
-  u32 sizes[LAYERS + 1];
+  u64 sizes[LAYERS + 1];
 };
 
 // Sets each layer's matrix in `to` to L' W R, where W is its matrix in `from`. A block makes some rows of one layer.

@@ -29,7 +29,7 @@ fn for_each_landscape(count: usize, step: f64, check: impl Fn(&Landscape, Vec<Tr
             mean: Vec::from_iter((0..size).map(|at| if at == 0 { APART * place as f64 } else { 0.1 })),
             whitening: triangle(size).transpose().as_slice().into(),
         };
-        let chart = Chart((0..frames).map(frame).collect());
+        let chart = Chart { frames: (0..frames).map(frame).collect(), deviation: 1.0 };
         let [covariance, curvature] = [size, outputs].map(triangle).map(|factor| &factor * factor.transpose());
         let single = |values: &[f64]| Vec::from_iter(values.iter().map(|&value| value as f32));
         let (centre, slopes) = (single(&normals(outputs, 0.3)), single(&normals(outputs, 3.0)));
@@ -55,7 +55,7 @@ fn integrated(landscape: &Landscape, starts: &[Trajectory], steps: usize, backen
 
 fn plain_ln_density(Landscape { guide, power, priors, .. }: &Landscape, point: &[f64]) -> f64 {
     let (size, place) = (point.len(), (point[0] / APART).round() as usize);
-    let Frame { mean, whitening } = &guide.chart.0[place];
+    let Frame { mean, whitening } = &guide.chart.frames[place];
     let gaps = DVector::from_column_slice(point) - DVector::from_column_slice(mean);
     let mut inputs = vec![0.0; guide.chart.inputs()];
     for (at, own) in (DMatrix::from_row_slice(size, size, whitening) * gaps).iter().chain(&[1.0]).enumerate() {

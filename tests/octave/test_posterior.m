@@ -62,6 +62,40 @@ function unequal_modes_keep_their_shares(device)
     assert(found.count == 2 && isequal(sort(sign(found.x(:, 1))), [-1; 1]));
 end
 
+function a_wavy_mean_keeps_all_its_modes(device)
+    % Whole turns hardly change the data, so there are four modes.
+    model = model_from_text(['for (int k = 0; k < 5; k++) ', ...
+                             'out.record(k, sin(p[0] * out.time(k)) + 0.3 * rng.normal());'], ...
+                            'Parameters', {'w'}, 'Time', [1:4, 5.01], 'Lower', 0, 'Upper', 25);
+    [data, place] = deal(sin(7.3 * model.time(:)'), linspace(0, 25, 50001)');
+    density = exp(-0.5 * sum(((sin(place * model.time(:)') - data) / 0.08).^2, 2));
+    shares = density' * (round((place - 1) / (2 * pi)) == 0:3) / sum(density);
+    for seed = 1:3
+        post = silent(model, data, 'Sigma', 0.08, 'Seed', seed, 'Device', device);
+        assert_near(mean(round((post.samples - 1) / (2 * pi)) == 0:3), shares, 4 * sqrt(shares / 1200));
+    end
+end
+
+function a_mode_that_the_emulator_cannot_see_is_named()
+    % The data suit a broad peak at -2 and one at 3 that is a thousand times narrower.
+    model = model_from_text(['real broad = p[0] + 2, narrow = 1000 * (p[0] - 3); for (int k = 0; k < 4; k++) ', ...
+                             'out.record(k, exp(-broad * broad) + exp(-narrow * narrow) + 0.2 * rng.normal());'], ...
+                            'Parameters', {'x'}, 'Outputs', 4, 'Lower', -5, 'Upper', 5);
+    post = silent(model, [0.95, 1.05, 1, 0.98], 'Sigma', 0.05, 'Start', 3, 'Realizations', Inf);
+    assert(~post.reliable && has_note(post, 'lack a mode at x = 3'), post.summary);
+end
+
+function a_mean_that_rests_on_rare_repetitions_is_doubted()
+    % The mean does not depend on the lognormal factor's spread, but most means of a few runs do.
+    model = model_from_text(['for (int k = 0; k < 8; k++) ', ...
+                             'out.record(k, exp(p[1] * rng.normal() - p[1] * p[1] / 2 - p[0] * k));'], ...
+                            'Parameters', {'rate', 'spread'}, 'Outputs', 8, 'Lower', [0, 0], 'Upper', [2, 3]);
+    for most = [1, 3]
+        post = silent(model, exp(-0.4 * (0:7)), 'Sigma', 0.05, 'Upper', [2, most], 'Realizations', Inf, 'Budget', 1e7);
+        assert([post.reliable, has_note(post, 'rare and huge')] == [most == 1, most == 3], post.summary);
+    end
+end
+
 function modes_are_told_apart_among_many_parameters()
     % The data give the squares of two parameters and the values of six, so four modes have equal shares.
     model = curve_model('k < 2 ? p[k] * p[k] : p[k]', 1:8, -3 * ones(1, 8), 3 * ones(1, 8));

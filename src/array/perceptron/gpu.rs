@@ -38,7 +38,7 @@ pub struct Rotation {
     pub to: u64,
     pub turned: u64,
     pub axes: u64,
-    pub sizes: [u32; LAYERS + 1],
+    pub sizes: [u64; LAYERS + 1],
 }
 
 pub fn program() -> Program {
@@ -91,7 +91,8 @@ pub fn train(network: &mut Perceptron, lesson: &Lesson, workspace: &mut Workspac
             product(after(moments, start), own, own, [side, side, rows])
         })
     });
-    let (strips, sizes) = (grid_of([WIDEST / ROWS_A_BLOCK, LAYERS], WIDEST as u32, 2 * WIDEST * count), pass.sizes);
+    let (strips, sizes) =
+        (grid_of([WIDEST / ROWS_A_BLOCK, LAYERS], WIDEST as u32, 2 * WIDEST * count), pass.sizes.map(u64::from));
     let rotation = |from: u64, to: u64, axes: u64| Rotation { from, to, turned: 0, axes, sizes };
     for number in 0..lesson.steps {
         pass.rows = after(order, lesson.first_of(number));

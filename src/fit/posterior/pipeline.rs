@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::boxes::{Boxes, has_few_rows};
 use super::draws::{Draws, SamplingMethod};
-use super::emulation::Check;
+use super::emulation::{Check, FEW_DIMENSIONS};
 use super::likelihood::Likelihood;
 use super::nearness::{Nearness, Setting, prior_moments};
 use super::result::Posterior;
@@ -54,6 +54,8 @@ struct State {
     reviewed: Option<(Vec<f64>, Counters)>,
     /// The factor by which the default budget has been raised.
     extension: Option<f64>,
+    /// A parameter set in a mode that the emulator does not know.
+    overlooked: Option<Vec<f64>>,
     plan: Plan,
 }
 
@@ -117,7 +119,13 @@ pub async fn sample(mut context: Context) -> Result<Posterior> {
                 counters.used = counters.spent as f64;
             }
             let is_deterministic = probe.is_deterministic && !has_few_rows(&context.problem);
-            State { probe: Probe { is_deterministic, ..probe }, reviewed: None, extension: None, plan: Plan::Unstarted }
+            State {
+                probe: Probe { is_deterministic, ..probe },
+                reviewed: None,
+                extension: None,
+                overlooked: None,
+                plan: Plan::Unstarted,
+            }
         }
     };
     let mut sampler = Sampler { as_a_fit: context.clone(), context, file, state };
@@ -298,6 +306,10 @@ impl Sampler {
             if *is_done && extension.is_some() && context.options.budget.is_none() && !context.is_out_of_time() {
                 (*is_done, self.state.extension) = (false, extension);
                 self.set_effort();
+            } else if *is_done && !rounds.is_guide && dimensions <= FEW_DIMENSIONS {
+                let (source, allowance) = (rounds.source(context, likelihood), FOR_THE_SEARCH * context.effort.total);
+                self.state.overlooked =
+                    tempering.overlooked(source, &Self::candidates(context).await?, allowance).await?;
             }
         } else {
             tempering.fill_the_tails(source).await?;
@@ -331,6 +343,20 @@ impl Sampler {
                  chi-square, it moves a parameter by {:.2} ({:.2}) of its standard deviations, and {:.0}% of the runs \
                  failed. The posterior is widened for that. {remedy} Fewer free parameters or narrower priors help too.",
                 check.error[1], check.shift[0], check.shift[1], 100.0 * check.failed_share
+            ));
+        }
+        if check.is_some_and(|check| check.has_heavy_tails) {
+            notes.doubt(
+                "For some of the samples, rare and huge repetitions decide the model's mean. The emulator misjudges it there, \
+                 and may cut the posterior off. Narrow the bounds, or record a logarithm.",
+            );
+        }
+        if let Some(values) = &self.state.overlooked {
+            let free = context.problem.slots.iter().zip(values).filter(|(slot, _)| !slot.axis.is_fixed());
+            let place = Vec::from_iter(free.map(|(slot, &value)| format!("{} = {}", slot.name, brief(value))));
+            notes.doubt(format!(
+                "The samples lack a mode at {}, which is too narrow for the emulator. Sample it apart, within narrower bounds.",
+                place.join(", ")
             ));
         }
         let source = source_of(context, likelihood, rounds);
@@ -368,7 +394,7 @@ mod tests {
     #[test]
     fn a_budget_is_raised_by_the_need_and_not_for_a_hopeless_emulator() {
         let after = |error: [f64; 2], shift: f64| {
-            let check = Check { error, shift: [shift, 0.1], failed_share: 0.0 };
+            let check = Check { error, shift: [shift, 0.1], failed_share: 0.0, has_heavy_tails: false };
             [Backend::Cpu, Backend::Gpu]
                 .map(|backend| extension_for(check, 12, backend, 1.0).map(|one| (10.0 * one).round()))
         };
@@ -384,7 +410,7 @@ mod tests {
 
     #[test]
     fn it_is_raised_again_only_within_the_limit() {
-        let check = Check { error: [2.2, 0.2], shift: [0.0, 0.1], failed_share: 0.0 };
+        let check = Check { error: [2.2, 0.2], shift: [0.0, 0.1], failed_share: 0.0, has_heavy_tails: false };
         let after = |backend| [2.0, 8.0, 10.0].map(|so_far| extension_for(check, 12, backend, so_far));
         assert_eq!([Backend::Cpu, Backend::Gpu].map(after), [[None; 3], [Some(4.0), Some(12.0), None]]);
     }

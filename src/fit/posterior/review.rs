@@ -10,14 +10,13 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::likelihood::{Correction, Likelihood};
+use super::source::Source;
 use super::weights::quantile;
 use crate::error::Result;
-use crate::fit::evaluate::{Point, outputs_of};
 use crate::fit::inference::{
     Examination, Inference, Notes, SIGNIFICANCE, chi2_critical, examine, mixture_critical, strong_directions,
 };
 use crate::fit::problem::{Layout, Problem};
-use crate::fit::search::budget::whole_warps;
 use crate::fit::search::{Context, Descent};
 
 /// The likelihood is corrected if the noise's variance along some direction is this many times what it assumes: as a rule,
@@ -27,9 +26,8 @@ const TOO_NARROW: [f64; 2] = [1.6, 2.0];
 const SURE: f64 = 0.3;
 /// A direction counts if the parameters follow it with this length.
 const FOLLOWED: f64 = 0.3;
-/// Points of Start are compared with the centre: so many of them, in so many runs each, with this share of the allowance.
+/// Points of Start are compared with the centre: so many of them, with this share of the allowance.
 const MOST_STARTS: usize = 3;
-const RUNS: usize = 4;
 const FOR_THE_STARTS: f64 = 0.2;
 /// In the logarithm of the density.
 const CLEARLY_DENSER: f64 = 10.0;
@@ -89,22 +87,14 @@ fn correction(problem: &Problem, inference: &Inference, has_runs: bool) -> Optio
 
 /// Whether a point of Start is clearly denser than the centre. An emulator can miss a narrow mode there.
 async fn is_beaten(context: &Context, likelihood: &Likelihood, centre: &[f64], allowance: f64) -> bool {
-    let (space, evaluator) = (&likelihood.space, &context.evaluator);
+    let space = &likelihood.space;
     let mut points = Vec::from_iter(context.starts.iter().take(MOST_STARTS).map(|own| space.with_values(centre, own)));
     if points.is_empty() {
         return false;
     }
     points.push(centre.into());
-    let affordable = allowance / (context.effort.probe.price * (RUNS * points.len()) as f64);
-    let (repetitions, mut ranges) =
-        (if context.is_deterministic() { 1 } else { whole_warps(affordable.min(65536.0)) }, Vec::new());
-    for point in &points {
-        let sets = vec![Point::from(space.values(point)); RUNS];
-        let runs = evaluator.simulate(&sets, &evaluator.fresh_seeds(RUNS, 1), repetitions).await;
-        let of_run = |at: usize| Some(likelihood.compare(&outputs_of(&runs, at)?, point)?.ln_likelihood);
-        let found = (0..RUNS).map(|at| space.ln_prior(point) + of_run(at).unwrap_or(f64::NEG_INFINITY));
-        ranges.push([0.0, 1.0].map(|share| quantile(found.clone(), share)));
-    }
+    let source = Source { context, likelihood, emulator: None, is_direct: true };
+    let ranges = source.simulated(&Vec::from_iter(points.iter().map(Vec::as_slice)), allowance).await;
     let to_beat = ranges[points.len() - 1][1] + CLEARLY_DENSER + centre.len() as f64 / 2.0;
     to_beat.is_finite() && ranges.iter().any(|[least, _]| *least > to_beat)
 }

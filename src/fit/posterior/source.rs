@@ -2,10 +2,11 @@
 
 use super::emulation::Emulator;
 use super::likelihood::{Compared, Likelihood};
-use super::weights::in_chunks;
+use super::weights::{in_chunks, quantile};
 use crate::error::Result;
 use crate::fit::evaluate::{Point, outputs_of};
 use crate::fit::search::Context;
+use crate::fit::search::budget::whole_warps;
 
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -52,6 +53,25 @@ impl Source<'_> {
             None => [f64::NEG_INFINITY; 2],
         };
         Ok(priors.into_iter().map(both).collect())
+    }
+
+    /// For each point: the least and the greatest log density in a few runs of the models themselves. Together they take
+    /// at most about `allowance` from the budget.
+    pub async fn simulated(&self, points: &[&[f64]], allowance: f64) -> Vec<[f64; 2]> {
+        const RUNS: usize = 4;
+        const MOST_REPETITIONS: f64 = 65536.0;
+        let (Self { context, likelihood, .. }, mut ranges) = (*self, Vec::new());
+        let (space, evaluator) = (&likelihood.space, &context.evaluator);
+        let affordable = allowance / (context.effort.probe.price * (RUNS * points.len()) as f64);
+        let repetitions = if context.is_deterministic() { 1 } else { whole_warps(affordable.min(MOST_REPETITIONS)) };
+        for point in points {
+            let sets = vec![Point::from(space.values(point)); RUNS];
+            let runs = evaluator.simulate(&sets, &evaluator.fresh_seeds(RUNS, 1), repetitions).await;
+            let of_run = |at: usize| Some(likelihood.compare(&outputs_of(&runs, at)?, point)?.ln_likelihood);
+            let found = (0..RUNS).map(|at| space.ln_prior(point) + of_run(at).unwrap_or(f64::NEG_INFINITY));
+            ranges.push([0.0, 1.0].map(|share| quantile(found.clone(), share)));
+        }
+        ranges
     }
 
     /// Whether the budget or MaxTime allows no more points.

@@ -13,13 +13,13 @@ use crate::fit::search::Context;
 const MOST_CLOUDS: usize = 4;
 /// A network learns on while its cloud has shrunk by less than this: on average, and in any direction.
 const MOST_SHRINKING: [f64; 2] = [3.0, 40.0];
-/// A standard deviation of the cloud, as an input. Small inputs make for a smooth network.
-const DEVIATION: f64 = 0.4;
+/// A point that lies further out counts as this many standard deviations away.
+const FURTHEST: f64 = 30.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     pub mean: Vec<f64>,
-    /// The inverse of the covariance's Cholesky factor times `DEVIATION`, row after row.
+    /// The inverse of the covariance's Cholesky factor times the chart's `deviation`, row after row.
     pub whitening: Vec<f64>,
 }
 
@@ -33,12 +33,13 @@ impl Frame {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chart(pub Vec<Frame>);
+pub struct Chart {
+    pub frames: Vec<Frame>,
+    /// A standard deviation of a cloud, as an input. The smaller it is, the smoother the network.
+    pub deviation: f64,
+}
 
 impl Chart {
-    /// No input is larger.
-    pub const FURTHEST: f64 = 30.0 * DEVIATION;
-
     /// `None` if the points are too few or alike.
     pub fn new(context: &Context, points: &[&[f64]]) -> Result<Option<Self>> {
         let Some(places) = modes(context, points)? else { return Ok(None) };
@@ -49,28 +50,41 @@ impl Chart {
             parts = Vec::from_iter(Component::of_equals(points.iter().copied()));
         }
         let frame = |part: Component| {
-            let whitening = DEVIATION * part.inverse_factor().transpose();
+            let whitening = part.inverse_factor().transpose();
             Frame { whitening: whitening.as_slice().into(), mean: part.mean }
         };
-        Ok((!parts.is_empty()).then(|| Self(parts.into_iter().map(frame).collect())))
+        Ok((!parts.is_empty()).then(|| Self { frames: parts.into_iter().map(frame).collect(), deviation: 1.0 }))
+    }
+
+    pub fn with_deviation(&self, deviation: f64) -> Self {
+        let (mut frames, factor) = (self.frames.clone(), deviation / self.deviation);
+        frames.iter_mut().flat_map(|frame| &mut frame.whitening).for_each(|entry| *entry *= factor);
+        Self { frames, deviation }
+    }
+
+    pub fn largest_input(&self) -> f64 {
+        FURTHEST * self.deviation
     }
 
     pub fn inputs(&self) -> usize {
-        self.0.len() * (self.0[0].mean.len() + 1)
+        self.frames.len() * (self.frames[0].mean.len() + 1)
     }
 
     /// The frame that a point is in.
     fn nearest(&self, point: &[f64]) -> usize {
-        let distance = |at: &usize| self.0[*at].place(point).map(|own| own * own).sum::<f64>();
-        (0..self.0.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
+        let distance = |at: &usize| self.frames[*at].place(point).map(|own| own * own).sum::<f64>();
+        (0..self.frames.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
     }
 
     /// Appends a point's. Coordinates beyond those of the parameters play no part.
     pub fn add_inputs(&self, point: &[f64], inputs: &mut Vec<f32>) {
         let (start, nearest) = (inputs.len(), self.nearest(point));
-        inputs.resize(start + nearest * self.inputs() / self.0.len(), 0.0);
+        inputs.resize(start + nearest * self.inputs() / self.frames.len(), 0.0);
         inputs.extend(
-            self.0[nearest].place(point).map(|at| at.clamp(-Self::FURTHEST, Self::FURTHEST) as f32).chain([1.0]),
+            self.frames[nearest]
+                .place(point)
+                .map(|at| at.clamp(-self.largest_input(), self.largest_input()) as f32)
+                .chain([1.0]),
         );
         inputs.resize(start + self.inputs(), 0.0);
     }
@@ -78,7 +92,7 @@ impl Chart {
     /// Adds to a function's slopes by the coordinates, from those by the point's inputs.
     pub fn add_slopes(&self, point: &[f64], by_inputs: &[f32], slopes: &mut [f64]) {
         let (nearest, size) = (self.nearest(point), slopes.len());
-        for (row, &own) in self.0[nearest].whitening.chunks(size).zip(&by_inputs[nearest * (size + 1)..]) {
+        for (row, &own) in self.frames[nearest].whitening.chunks(size).zip(&by_inputs[nearest * (size + 1)..]) {
             slopes.iter_mut().zip(row).for_each(|(slope, by)| *slope += by * f64::from(own));
         }
     }
@@ -86,11 +100,11 @@ impl Chart {
     /// Whether the clouds of a later chart are not much smaller than its own.
     pub fn suits(&self, later: &Self) -> bool {
         let has_room = |new: &Frame| {
-            let (old, size) = (&self.0[self.nearest(&new.mean)], new.mean.len());
+            let (old, size) = (&self.frames[self.nearest(&new.mean)], new.mean.len());
             let shrinking = (0..size).map(|at| (new.whitening[at * (size + 1)] / old.whitening[at * (size + 1)]).ln());
             let [most, mean] = [shrinking.clone().fold(0.0, f64::max), shrinking.sum::<f64>() / size as f64];
             mean.exp() < MOST_SHRINKING[0] && most.exp() < MOST_SHRINKING[1]
         };
-        later.0.iter().all(has_room)
+        later.with_deviation(self.deviation).frames.iter().all(has_room)
     }
 }

@@ -28,6 +28,9 @@ const TAIL: f64 = 0.01;
 const SMOOTHNESS: f64 = 24.0;
 /// The error that further training aims at.
 const AIM: f64 = 0.75 * MOST_ERROR;
+/// The repetitions have heavy tails in a part of the posterior if this share of the points is the second times as noisy as
+/// the median one, and their two runs disagree about that noise by the third factor.
+const HEAVY_TAILS: [f64; 3] = [0.05, 4.0, 1.8];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Check {
@@ -35,6 +38,9 @@ pub struct Check {
     pub error: [f64; 2],
     pub shift: [f64; 2],
     pub failed_share: f64,
+    /// Whether rare, huge repetitions decide the mean in places. Most examples there then lie to one side of it, and so does
+    /// the emulator, which cuts that region off.
+    pub has_heavy_tails: bool,
 }
 
 impl Check {
@@ -64,6 +70,17 @@ fn trimmed(values: Vec<f64>) -> Vec<f64> {
     values.into_iter().map(|value| value.max(low).min(high)).collect()
 }
 
+/// From each point's noise in its two runs.
+fn has_heavy_tails(mut noises: Vec<[f64; 2]>) -> bool {
+    let [share, excess, disagreement] = HEAVY_TAILS;
+    noises.retain(|[a, b]| (a + b).is_finite() && a + b > 0.0);
+    noises.sort_by(|a, b| (b[0] + b[1]).total_cmp(&(a[0] + a[1])));
+    let noisiest = || noises.iter().take((share * noises.len() as f64).ceil() as usize);
+    let (usual, lesser) =
+        (quantile(noises.iter().map(|[a, _]| *a), 0.5), quantile(noisiest().map(|[a, b]| a.min(*b)), 0.5));
+    lesser > excess * usual && quantile(noisiest().map(|[a, b]| (a / b).max(b / a)), 0.5) > disagreement
+}
+
 /// `repetitions` are those of each run.
 pub async fn check(
     context: &Context,
@@ -71,10 +88,16 @@ pub async fn check(
     points: &[&[f64]],
     repetitions: u64,
 ) -> Result<Check> {
-    let (evaluator, mut found) = (&context.evaluator, Vec::new());
+    let (evaluator, mut found, mut noises) = (&context.evaluator, Vec::new(), Vec::new());
     for some in points.chunks(evaluator.capacity() / 2) {
         let sets: Vec<Point> = some.iter().flat_map(|point| vec![likelihood.space.values(point).into(); 2]).collect();
         let simulations = evaluator.simulate(&sets, &evaluator.fresh_seeds(sets.len(), 1), repetitions).await;
+        let noise_of = |set: usize| {
+            let mut variances = Vec::from_iter(simulations.iter().flat_map(|one| one.variance_of(set)).copied());
+            emulator.coding.encode(&mut outputs_of(&simulations, set)?, &mut variances).then_some(())?;
+            Some(variances.iter().zip(&emulator.reduction.weights).map(|(own, weight)| own * weight * weight).sum())
+        };
+        noises.extend((0..some.len()).filter_map(|at| Some([noise_of(2 * at)?, noise_of(2 * at + 1)?])));
         let judge = |(at, (point, emulated)): (usize, (&&[f64], Option<Vec<f64>>))| {
             let residuals_of = |outputs: Option<Vec<f64>>| Some(likelihood.compare(&outputs?, point)?.residuals);
             let own = residuals_of(emulated)?;
@@ -104,5 +127,6 @@ pub async fn check(
         error: [error, variance.sqrt() / root],
         shift: [(largest - by_chance * deviation / root).max(0.0), deviation / root],
         failed_share: 1.0 - sound.len() as f64 / points.len() as f64,
+        has_heavy_tails: has_heavy_tails(noises),
     })
 }

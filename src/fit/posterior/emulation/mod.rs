@@ -17,4 +17,4 @@ pub use check::{Check, check};
 pub use emulator::Emulator;
 pub use examples::{Batch, Examples};
 pub use guide::{Guide, Scratch};
-pub use training::{Findings, Stage, train};
+pub use training::{FEW_DIMENSIONS, Findings, Stage, train};

@@ -9,7 +9,7 @@ use super::coding::Coding;
 use super::emulator::{Emulator, Reduction};
 use super::examples::{Batch, Example, Examples};
 use crate::array::learning::{Effect, View, multiply};
-use crate::array::perceptron::{self, LAYERS, Lesson, Perceptron};
+use crate::array::perceptron::{self, Lesson, Perceptron};
 use crate::backend::Backend;
 use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
@@ -43,6 +43,13 @@ const OUTLYING: f64 = 30.0;
 const MOST_BATCHES: usize = 8;
 /// Examples are drawn so many times, in proportion to their weights.
 const DRAWS: usize = 1 << 18;
+/// The charts' deviations. A network starts smooth. If it misses its own examples by more than the second share of their
+/// spread, sharper ones are tried, and one is kept if it leaves less than the third share of that misfit.
+const DEVIATIONS: [f64; 3] = [0.4, 2.5, 12.0];
+const MOST_MISFIT: f64 = 0.03;
+const WORTH_SHARPNESS: f64 = 0.7;
+/// With more parameters, the examples lie too far apart to show fine detail.
+pub const FEW_DIMENSIONS: usize = 8;
 /// The learning rate, times the hidden units.
 const RATE: f64 = 0.8;
 /// Precise examples show more detail. So with many parameters the steps grow as the root of an example's repetitions:
@@ -208,6 +215,32 @@ fn sizes_for(backend: Backend, dimensions: usize, stage: Stage, repetitions: u64
 }
 
 impl Emulator {
+    /// The lesson's inputs come from the examples.
+    fn taught(mut self, context: &Context, examples: &[&Example], lesson: Lesson) -> Result<Self> {
+        let inputs = in_chunks(context, examples, |_, some| {
+            let mut inputs = Vec::new();
+            some.iter().for_each(|one| self.chart.add_inputs(&one.point, &mut inputs));
+            Ok(inputs)
+        })?;
+        let (lesson, evaluator) = (Lesson { inputs: &inputs, ..lesson }, &context.evaluator);
+        perceptron::train(
+            &mut self.network,
+            &lesson,
+            evaluator.backend,
+            Executor::new(&evaluator.launch, &is_pending)?,
+        )?;
+        Ok(self)
+    }
+
+    /// The usual squared distance of the batch's labels from its own, beyond what their noise may explain.
+    fn misfit(&self, context: &Context, batch: &Batch, weights: &[f64]) -> Result<f64> {
+        let gaps = expected(context, self, &batch.examples, |one, labels| {
+            (!one.labels.is_empty()).then(|| distance(labels, &one.labels, weights))
+        })?;
+        let noise = batch.noise_of_one(weights) / batch.repetitions as f64;
+        Ok(usual(&Vec::from_iter(gaps.into_iter().flatten())) - (1.0 + UNSURE) * noise)
+    }
+
     /// The same one in the units of these weights, if it can learn on with them in this chart's clouds.
     fn continued(&self, chart: &Chart, weights: &[f64]) -> Option<Self> {
         let ratios = Vec::from_iter(weights.iter().zip(&self.reduction.weights).map(|(new, old)| new / old));
@@ -271,48 +304,58 @@ pub fn train(
         (0..likelihood.dispersions.len()).map(|at| likelihood.target_at(at, typical).flat_squares()[0]).sum();
     let furthest = FURTHEST * (usual_error / MISSED).max(signal);
 
-    let [hidden, batch_size, mut steps] = sizes_for(backend, likelihood.space.slots.len(), stage, repetitions);
+    let [hidden, batch_size, steps] = sizes_for(backend, likelihood.space.slots.len(), stage, repetitions);
     let drawn = order.iter().map(|&place| &examples[place as usize].labels).filter(|own| !own.is_empty()).take(2000);
     let spread = usual(&Vec::from_iter(drawn.clone().map(|labels| distance(labels, &centre, &weights))));
     let unit = findings.spread.max(spread / 10.0).sqrt() / 2.0;
     let most_mismatch = MOST_MISMATCH[usize::from(stage == Stage::Arriving)];
     let continued = earlier.filter(|_| !findings.is_surprising()).and_then(|old| old.continued(&chart, &weights));
-    let mut emulator = match continued.filter(|old| (old.reduction.unit / unit).ln().abs() < most_mismatch.ln()) {
-        Some(old) => old,
+    let continued = continued.filter(|old| (old.reduction.unit / unit).ln().abs() < most_mismatch.ln());
+    let reduction = match &continued {
+        Some(old) => old.reduction.clone(),
         None => {
-            let mut reduction = Reduction { centre, weights, unit, basis: Vec::new() };
+            let mut reduction = Reduction { centre, weights: weights.clone(), unit, basis: Vec::new() };
             if coding.labels() > MOST_OUTPUTS {
                 let rows = Vec::from_iter(drawn.flat_map(|labels| reduction.scaled(labels, furthest)));
                 reduction.basis = principal_directions(&rows, coding.labels(), &mut random)?;
             }
-            let outputs = (coding.labels().min(MOST_OUTPUTS) + 1).next_multiple_of(4);
-            let network = Perceptron::new(chart.inputs(), hidden, outputs, &mut Philox::new(random.random(), 0, 0));
-            steps += if backend == Backend::Gpu { steps / 2 } else { steps };
-            Emulator { chart, coding, reduction, network, floor: 0.0 }
+            reduction
         }
     };
-    let Emulator { chart, reduction, network, floor, .. } = &mut emulator;
-    *floor = FLOOR * (findings.spread / reduction.weights.len() as f64).sqrt();
-    let inputs = in_chunks(context, &examples, |_, some| {
-        let mut inputs = Vec::new();
-        some.iter().for_each(|one| chart.add_inputs(&one.point, &mut inputs));
-        Ok(inputs)
-    })?;
-    let targets = in_chunks(context, &examples, |_, some| reduction.targets(some, network.sizes[LAYERS], furthest))?;
+    let outputs = (coding.labels().min(MOST_OUTPUTS) + 1).next_multiple_of(4);
+    let floor = FLOOR * (findings.spread / reduction.weights.len() as f64).sqrt();
+    let targets = in_chunks(context, &examples, |_, some| reduction.targets(some, outputs, furthest))?;
     let miss = (usual_error.sqrt() / reduction.unit) as f32;
     let (clip, flag_weight, rate) = (CLIP * miss, FLAG_WEIGHT * miss * miss, RATE / hidden as f64);
     let weight_decay = (SHRINKAGE * f64::from(miss * miss) * hidden as f64 / effective_size(&shares)).min(MOST_DECAY);
-    let lesson = Lesson {
-        inputs: &inputs,
-        targets: &targets,
-        order: &order,
-        batch_size,
-        steps,
-        rate,
-        weight_decay,
-        clip,
-        flag_weight,
+    let (targets, order) = (&targets[..], &order[..]);
+    let lesson = Lesson { inputs: &[], targets, order, batch_size, steps, rate, weight_decay, clip, flag_weight };
+
+    let fresh_steps = steps + if backend == Backend::Gpu { steps / 2 } else { steps };
+    let mut fresh = |deviation: f64, steps: usize| {
+        let network = Perceptron::new(chart.inputs(), hidden, outputs, &mut Philox::new(random.random(), 0, 0));
+        let (chart, coding, reduction) = (chart.with_deviation(deviation), coding.clone(), reduction.clone());
+        Emulator { chart, coding, reduction, network, floor }.taught(context, &examples, Lesson { steps, ..lesson })
     };
-    perceptron::train(network, &lesson, backend, Executor::new(&context.evaluator.launch, &is_pending)?)?;
-    Ok((emulator, findings))
+    let mut best = match continued {
+        Some(old) => Emulator { floor, ..old }.taught(context, &examples, Lesson { ..lesson })?,
+        None => fresh(DEVIATIONS[0], fresh_steps)?,
+    };
+    if likelihood.space.slots.len() > FEW_DIMENSIONS {
+        return Ok((best, findings));
+    }
+    // The next examples lie where this network leads. What it cannot follow now would be lost for good.
+    let newest = batches.last().expect("a batch");
+    let (mut misfit, first) = (best.misfit(context, newest, &weights)?, best.chart.deviation);
+    for deviation in DEVIATIONS.into_iter().filter(|&deviation| deviation > first) {
+        if misfit < MOST_MISFIT * findings.spread || context.is_out_of_time() {
+            break;
+        }
+        let sharper = fresh(deviation, 2 * fresh_steps)?;
+        let own = sharper.misfit(context, newest, &weights)?;
+        if own < WORTH_SHARPNESS * misfit {
+            (best, misfit) = (sharper, own);
+        }
+    }
+    Ok((best, findings))
 }

@@ -6,7 +6,7 @@ use crate::array::perceptron::{LAYERS, WIDEST};
 use crate::backend::compile::{Precision, Program};
 use crate::backend::gpu::Workspace;
 use crate::error::Result;
-use crate::fit::posterior::emulation::{Chart, Guide};
+use crate::fit::posterior::emulation::Guide;
 
 const PARTICLES_A_BLOCK: usize = 4;
 /// Of one launch, so that an interrupt need not wait long.
@@ -57,12 +57,12 @@ pub fn integrate(
     let Landscape { guide: Guide { chart, network, centre, slopes, curvature }, covariance, priors, ends, .. } =
         landscape;
     let (size, sizes, weights) = (priors.len(), network.network.sizes, &network.network.weights);
-    let frames = Vec::from_iter(chart.0.iter().flat_map(|one| one.mean.iter().chain(&one.whitening)).copied());
+    let frames = Vec::from_iter(chart.frames.iter().flat_map(|one| one.mean.iter().chain(&one.whitening)).copied());
     let row_of = |one: &Trajectory| [&one.point[..], &one.velocity, &[one.step], &one.ln_densities].concat();
     let (mut rows, width, outputs) =
         (Vec::from_iter(trajectories.iter().flat_map(row_of)), 2 * size + 3, sizes[LAYERS]);
     // The kernel relies on all of this.
-    assert!(sizes.iter().all(|own| *own <= WIDEST) && sizes[0] == chart.0.len() * (size + 1));
+    assert!(sizes.iter().all(|own| *own <= WIDEST) && sizes[0] == chart.frames.len() * (size + 1));
     assert!([centre.len(), slopes.len(), curvature.len()] == [outputs, outputs, outputs * outputs]);
     assert!([frames.len(), covariance.len(), ends.len()] == [sizes[0] * size, size * size, size]);
     assert!(rows.len() == trajectories.len() * width && weights.len() == network.turned.len());
@@ -91,10 +91,10 @@ pub fn integrate(
             ends,
             trajectories: first_row + (first * width * size_of::<f64>()) as u64,
             power: landscape.power,
-            furthest: Chart::FURTHEST,
+            furthest: chart.largest_input(),
             sizes: sizes.map(|own| own as u32),
             dimensions: size as u32,
-            frame_count: chart.0.len() as u32,
+            frame_count: chart.frames.len() as u32,
             count: count as u32,
             steps: steps as u32,
             most_bounces: MOST_BOUNCES as u32,
