@@ -151,6 +151,22 @@ function rates_that_can_swap_are_not_unique()
     assert(all(all(result.ci(:, 1)' < result.minima & result.minima < result.ci(:, 2)')));
 end
 
+function more_minima_than_can_be_followed_up_are_a_doubt()
+    % The data give only the sorted values, so each of their orders fits.
+    body = ['real own[N]; for (int k = 0; k < N; k++) { int rank = 0; ', ...
+            'for (int j = 0; j < N; j++) rank += p[j] < p[k] || (p[j] == p[k] && j < k); own[rank] = p[k]; } ', ...
+            'for (int k = 0; k < 2 * N; k++) out.record(k, own[k / 2] + 0.05 * rng.normal());'];
+    for count = [2, 5]
+        model = model_from_text(strrep(body, 'N', num2str(count)), 'Outputs', 2 * count, ...
+                                'Parameters', num2cell(char('a' + (0:count - 1))), ...
+                                'Lower', zeros(1, count), 'Upper', 6 * ones(1, count));
+        result = silent_fit(model, kron(1:count, [1, 1]), 'Sigma', 0.05, 'Realizations', Inf);
+        spans_all = all(result.ci(:, 1) < 1 & result.ci(:, 2) > count);
+        is_doubted = ~result.reliable && has_note(result, 'followed up');
+        assert(isequal([spans_all, is_doubted], count == [2, 5]), result.summary);
+    end
+end
+
 function mirror_images_of_a_random_model_are_both_reported(device)
     body = ['real a = rng.uniform(-1.5707963, 1.5707963), r = rng.normal(0.1, 0.01);' ...
             'out.record(0, r * cos(a) + 0.25 - fabs(p[0] + p[1]) * 0.70710678);' ...

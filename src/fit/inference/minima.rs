@@ -28,6 +28,10 @@ const GENERATIONS: usize = 3;
 const SIFTING: f64 = 0.15;
 const DESCENDING: f64 = 0.3;
 
+fn most(context: &Context) -> usize {
+    MOST[usize::from(!context.is_deterministic())]
+}
+
 /// A parameter set at a minimum, and its cost.
 #[derive(Clone, Debug)]
 pub struct Minimum {
@@ -86,7 +90,8 @@ impl Best<'_> {
         known.chain([(&self.estimate.descent.centre[..], self.intervals)]).all(|minimum| self.is_apart(minimum, other))
     }
 
-    /// Keeps the best few that are new and could fit as well, and no two that lie together.
+    /// Keeps the best few that are new and could fit as well, and no two that lie together. That may be one more than can be
+    /// followed up.
     fn sift(&self, context: &Context, rivals: &[Rival], mut descents: Vec<Descent>, rises: f64) -> Vec<Descent> {
         let limit = self.estimate.least_squares().max(0.0) + rises * self.critical_rise();
         by_loss(&mut descents);
@@ -100,8 +105,7 @@ impl Best<'_> {
             !one.has_failed() && is_elsewhere && one.loss.squares - 3.0 * one.loss.error() < limit
         };
         for descent in descents.into_iter().filter(is_promising) {
-            let has_room = rivals.len() + kept.len() < MOST[usize::from(!context.is_deterministic())];
-            if has_room
+            if rivals.len() + kept.len() <= most(context)
                 && self.is_new(rivals, &descent.centre)
                 && !kept.iter().any(|other| other.is_near(&descent, &context.problem))
             {
@@ -111,19 +115,22 @@ impl Best<'_> {
         kept
     }
 
-    /// Looks among the search's other ends, and among the mirror images of each minimum.
+    /// Looks among the search's other ends, and among the mirror images of each minimum. Also says whether more of
+    /// those ends and of the best one's images fit than could be followed up.
     pub async fn rivals(
         &self,
         context: &Context,
         ends: &[Descent],
         seeds: &Seeds,
         allowance: f64,
-    ) -> Result<Vec<Rival>> {
+    ) -> Result<(Vec<Rival>, bool)> {
         let (problem, winner, rise) = (&context.problem, &self.estimate.descent, self.critical_rise());
         let (mut rivals, deadline): (Vec<Rival>, _) = (Vec::new(), context.evaluator.used() + allowance);
         let mut sets: Vec<Vec<f64>> =
             ends.iter().map(|end| end.values(problem)).chain(mirror_images(context, winner)).collect();
-        for _ in 0..GENERATIONS {
+        let fits = |one: &Descent| one.loss.squares - one.loss.error() < winner.loss.squares + rise;
+        let mut are_too_many = false;
+        for generation in 0..GENERATIONS {
             let left = (deadline - context.evaluator.used()).max(0.0);
             let starts = sets.iter().map(|values| winner.offshoot(winner.layout.clone(), values));
             let mut descents: Vec<Descent> = starts.filter(|start| self.is_new(&rivals, &start.centre)).collect();
@@ -137,9 +144,11 @@ impl Best<'_> {
                 });
             }
             let mut descents = self.sift(context, &rivals, descents, PROMISING);
+            if rivals.len() + descents.len() > most(context) {
+                are_too_many |= descents.pop().is_some_and(|extra| generation == 0 && fits(&extra));
+            }
             // One that fits already would only be blurred by a cheap descent.
-            let (mut fitting, mut others): (Vec<_>, Vec<_>) =
-                descents.drain(..).partition(|one| one.loss.squares - one.loss.error() < winner.loss.squares + rise);
+            let (mut fitting, mut others): (Vec<_>, Vec<_>) = descents.drain(..).partition(fits);
             converge(context, &mut others, DESCENDING * left, 5).await?;
             fitting.append(&mut others);
             let descents = self.sift(context, &rivals, fitting, 2.0);
@@ -171,6 +180,6 @@ impl Best<'_> {
             }
         }
         rivals.sort_by(|a, b| a.estimate.least_squares().total_cmp(&b.estimate.least_squares()));
-        Ok(rivals)
+        Ok((rivals, are_too_many))
     }
 }

@@ -125,6 +125,7 @@ struct Analysis {
     inference: Inference,
     intervals: Vec<Interval>,
     rivals: Vec<Rival>,
+    has_more_rivals: bool,
     /// Whether a better point was met and could not be followed.
     is_outdone: bool,
 }
@@ -150,7 +151,7 @@ async fn analyse(
         let (best, mut rivals) =
             (Best { estimate: &estimate, inference: &inference, intervals: &intervals }, Vec::new());
         let may_restart = may_move && restarts < MOST_RESTARTS;
-        let mut successor = None;
+        let (mut successor, mut has_more_rivals) = (None, false);
         if let Some(values) = walked.as_ref().or(woken.as_ref()).filter(|_| may_restart) {
             let start = estimate.descent.offshoot(estimate.descent.layout.clone(), values);
             successor =
@@ -160,14 +161,14 @@ async fn analyse(
         }
         if successor.is_none() {
             let share = if intervals.iter().all(|one| one.is_confined) { FOR_RIVALS } else { FOR_RIVALS_IF_OPEN };
-            rivals = best.rivals(context, &ends, seeds, share * context.left()).await?;
+            (rivals, has_more_rivals) = best.rivals(context, &ends, seeds, share * context.left()).await?;
             successor =
                 rivals.first().filter(|rival| rival.is_better && may_restart).map(|rival| rival.estimate.clone());
         }
         let Some(successor) = successor else {
             let is_outdone =
                 walked.is_some() || (woken.is_some() && !may_restart) || rivals.iter().any(|rival| rival.is_better);
-            return Ok(Analysis { estimate, runs, inference, intervals, rivals, is_outdone });
+            return Ok(Analysis { estimate, runs, inference, intervals, rivals, has_more_rivals, is_outdone });
         };
         ends.push(std::mem::replace(&mut estimate, successor).descent);
         restarts += 1;
@@ -204,7 +205,7 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
     };
     let mut result = FitResult::new(context, found.exit, measured);
     if let Some(estimate) = estimate.filter(|_| context.options.intervals) {
-        let Analysis { estimate, runs, inference, intervals, rivals, is_outdone } =
+        let Analysis { estimate, runs, inference, intervals, rivals, has_more_rivals, is_outdone } =
             analyse(context, estimate, found.candidates, &seeds, may_move).await?;
         if result.exit == Exit::Converged && (is_outdone || is_unfinished(context, &estimate, inference.inflation)) {
             result.exit = Exit::Budget;
@@ -220,6 +221,12 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
         let uncertainty = Uncertainty::new(&context.problem, &best, &rivals, &result.others, goodness);
         result.notes.on_models(context, &result.best)?;
         result.notes.on_identifiability(context, &uncertainty, result.exit);
+        if has_more_rivals && !rivals.is_empty() {
+            result.notes.doubt(
+                "More minima seem to fit alike than could be followed up, so the intervals may not span them all. If terms of \
+                 the model can change places, give them bounds that keep them in order.",
+            );
+        }
         result.notes.on_what_priors_decided(&context.problem, &uncertainty);
         result.notes.on_priors(&context.problem, &estimate, &inference);
         result.notes.on_search(context, result.exit);
