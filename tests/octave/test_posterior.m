@@ -29,6 +29,14 @@ function [given, mean, covariance] = straight_line(prior_of_a)
     given = {line_model('Lower', [-Inf, -Inf], 'Upper', [Inf, Inf]), data, 'Sigma', 0.5, 'Prior', prior};
 end
 
+function [given, density] = decay(rate, lower, upper)
+    % Survival under a RATE of 0.3. DENSITY gives the likelihood for a column of rates.
+    [time, data] = deal(0:10, exp(-0.3 * (0:10)));
+    given = {curve_model(['rng.exponential(', rate, ') > k'], time, lower, upper), data, 'Sigma', 0.02, ...
+             'Realizations', Inf};
+    density = @(rates) prod(exp(-0.5 * ((exp(-rates * time) - data) / 0.02).^2) / (0.02 * sqrt(2 * pi)), 2);
+end
+
 function exact_models_have_the_exact_posterior(device)
     for name = {'normal', 'unknown noise', 'poisson', 'binomial', 'scale and offset'}
         assert(strcmp(getfield(exact(name{1}, false, 'Device', device), 'method'), 'direct')); %#ok<GFLD>
@@ -83,6 +91,41 @@ function a_mode_that_the_emulator_cannot_see_is_named()
                             'Parameters', {'x'}, 'Outputs', 4, 'Lower', -5, 'Upper', 5);
     post = silent(model, [0.95, 1.05, 1, 0.98], 'Sigma', 0.05, 'Start', 3, 'Realizations', Inf);
     assert(~post.reliable && has_note(post, 'lack a mode at x = 3'), post.summary);
+end
+
+function a_rate_is_found_in_a_sliver_of_its_bounds(device)
+    [given, density] = decay('p[0]', 0, 1000);
+    rates = (0.2:1e-4:0.4)';
+    weights = density(rates);
+    centre = weights' * rates / sum(weights);
+    deviation = sqrt(weights' * (rates - centre).^2 / sum(weights));
+    post = silent(given{:}, 'Device', device);
+    assert(post.reliable, post.summary);
+    assert_near([mean(post.samples) - centre, std(post.samples) - deviation] / deviation, 0, 4 ./ sqrt([1200, 2400]));
+    assert_near(post.logEvidence, log(sum(weights) * 1e-4 / 1000), 0.1);
+end
+
+function samples_on_a_plateau_are_never_reliable()
+    % Whether or not the search finds the rate, and whichever way the check of the fit then goes.
+    for seed = 1:3
+        given = decay('p[0] + 1e4', -1e4, 0);
+        post = silent(given{:}, 'Seed', seed);
+        assert(~post.reliable || abs(post.median + 1e4 - 0.3) < 0.02, post.summary);
+    end
+end
+
+function a_curved_ridge_keeps_its_thin_ends(device)
+    % Two factors between 0.01 and 10 have the product 0.3. Along the ridge each one's density goes as 1 / x.
+    share = 2 * log(10 / 5) / log(10 / 0.03);
+    for shift = [0, 5]
+        % With the shift, no logarithm makes the ridge straight.
+        given = decay(sprintf('(p[0] + %d) * (p[1] + %d)', shift, shift), [0.01, 0.01] - shift, [10, 10] - shift);
+        for seed = 1:2
+            post = silent(given{:}, 'Seed', seed, 'Device', device);
+            assert(post.reliable, post.summary);
+            assert_near(mean(max(post.samples, [], 2) + shift > 5), share, 4 * sqrt(share * (1 - share) / 1200));
+        end
+    end
 end
 
 function a_mean_that_rests_on_rare_repetitions_is_doubted()
@@ -205,7 +248,7 @@ function a_narrow_mode_is_found_or_its_loss_is_reported()
     model = model_from_text('out.record(0, exp(-1e8 * p[0] * p[0]) + 0.01 * rng.normal());', 'Outputs', 1, ...
                             'Lower', [-1, 0], 'Upper', [1, 0], 'Compile', 'generic');
     post = silent(model, 1, 'Sigma', 0.05, 'Realizations', Inf, 'Start', [0, 0], 'Budget', 3e5);
-    assert(~post.reliable && has_note(post, 'Start fits far better'), post.summary);
+    assert(~post.reliable && has_note(post, 'lack a mode at'), post.summary);
 end
 
 function a_fit_finds_the_mode_and_says_what_the_prior_decided()
@@ -306,7 +349,9 @@ end
 function a_killed_run_ends_with_the_same_bits()
     long_test();
     runs = {'steady_posterior(steady_data(1), {''kCaOff'', ''g''}, ''Budget'', 2e6, kept{:})'
-            'steady_posterior(steady_data(1), {''g''}, ''Budget'', 2e4, kept{:})'};
+            'steady_posterior(steady_data(1), {''g''}, ''Budget'', 2e4, kept{:})'
+            ['swarmfit.sample(curve_model(''rng.exponential(p[0] * p[1]) > k'', 0:10, [0, 0], [10, 10]), ', ...
+             'exp(-0.3 * (0:10)), ''Sigma'', 0.02, ''Seed'', 1, ''Display'', ''off'', ''Plot'', false, kept{:})']};
     for run = runs'
         code = ['outcome = rmfield(', run{1}, ', {''seconds'', ''summary''});'];
         kept = {}; %#ok<NASGU>

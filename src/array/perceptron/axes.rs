@@ -11,6 +11,7 @@ use nalgebra::{DMatrix, SymmetricEigen};
 
 use super::network::{LAYERS, Perceptron};
 use crate::array::learning::{Effect, View, multiply};
+use crate::array::transpose;
 use crate::backend::cpu::Executor;
 use crate::error::Result;
 
@@ -38,11 +39,11 @@ impl Squares {
     }
 
     pub fn turned(&self) -> Self {
-        let of_one = |number: usize| {
-            let (own, side) = (&self.values[self.place(number)], self.sides[number]);
-            (0..side).flat_map(move |column| own[column..].iter().step_by(side).copied())
-        };
-        Self { sides: self.sides, values: (0..2 * LAYERS).flat_map(of_one).collect() }
+        let mut turned = self.clone();
+        for (number, side) in self.sides.into_iter().enumerate() {
+            transpose(&self.values[self.place(number)], side, &mut turned.values[self.place(number)]);
+        }
+        turned
     }
 
     /// Of symmetric matrices, as columns. They are in the order of their eigenvalues, so that what Adam has learned of

@@ -33,7 +33,8 @@ pub fn train(network: &mut Perceptron, lesson: &Lesson, executor: &Executor) -> 
         let batch = lesson.order[lesson.first_of(step)..][..rows].iter().map(|&row| row as usize);
         inputs.clear();
         batch.clone().for_each(|row| inputs.extend_from_slice(&lesson.inputs[row * sizes[0]..][..sizes[0]]));
-        passes.slopes[LAYERS - 1] = passes.forward(network, &inputs)?.into();
+        passes.forward(network, &inputs)?;
+        passes.slopes[LAYERS - 1].clone_from(&passes.values[LAYERS - 1]);
         for (outputs, row) in passes.slopes[LAYERS - 1].chunks_mut(sizes[LAYERS]).zip(batch) {
             differentiate(outputs, &lesson.targets[row * sizes[LAYERS]..][..sizes[LAYERS]], lesson);
         }

@@ -6,7 +6,7 @@ use super::lesson::{Lesson, renews_axes};
 use super::network::{LAYERS, Perceptron, WIDEST};
 use crate::array::learning::gpu::arguments::{Lap, Update};
 use crate::array::learning::gpu::launch::{grid_of, grid_over, sizes};
-use crate::array::learning::gpu::product::{Multiplier, PARTIAL_VALUES, by_columns, product};
+use crate::array::learning::gpu::product::{Multiplier, PARTIAL_VALUES_TOGETHER, by_columns, product};
 use crate::backend::compile::{Precision, Program};
 use crate::backend::gpu::Workspace;
 use crate::error::Result;
@@ -50,7 +50,8 @@ pub fn train(network: &mut Perceptron, lesson: &Lesson, workspace: &mut Workspac
     let (count, rows, matrix) = (network.weights.len(), lesson.batch_size, lesson.batch_size * WIDEST);
     let (Lesson { inputs, targets, order, .. }, mut squares) = (lesson, Squares::identities(network));
     let (for_axes, for_layers) = (squares.values.len(), 2 * LAYERS * matrix);
-    let words = [7 * count, 3 * for_axes, inputs.len(), targets.len(), order.len(), for_layers, PARTIAL_VALUES];
+    let words =
+        [7 * count, 3 * for_axes, inputs.len(), targets.len(), order.len(), for_layers, PARTIAL_VALUES_TOGETHER];
     let mut multiplier = Multiplier::new(workspace, Precision::Single, false)?;
     let [weights, axes, inputs, targets, order, matrices, partial] = workspace.reserve(words.map(|size| 4 * size))?;
     let after = |start: u64, words: usize| start + 4 * words as u64;

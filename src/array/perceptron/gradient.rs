@@ -2,6 +2,7 @@
 
 use super::network::{LAYERS, Perceptron};
 use crate::array::learning::{Effect, View, multiply};
+use crate::array::transpose;
 use crate::error::Result;
 
 /// A network with each layer's matrix also turned round, which makes a backward pass faster.
@@ -45,11 +46,15 @@ impl Passes {
 
 impl<'a> Differentiable<'a> {
     pub fn new(network: &'a Perceptron) -> Self {
-        let of_layer = |layer: usize| {
-            let (weights, width) = (&network.weights[network.layer(layer)], network.sizes[layer + 1]);
-            (0..width).flat_map(move |unit| weights[unit..].iter().step_by(width).copied())
-        };
-        Self { network, turned: (0..LAYERS).flat_map(of_layer).collect() }
+        let mut turned = vec![0.0; network.weights.len()];
+        for layer in 0..LAYERS {
+            transpose(
+                &network.weights[network.layer(layer)],
+                network.sizes[layer + 1],
+                &mut turned[network.layer(layer)],
+            );
+        }
+        Self { network, turned }
     }
 
     /// The outputs for rows of inputs.

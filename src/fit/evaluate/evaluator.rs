@@ -172,7 +172,13 @@ impl Evaluator {
 
     /// What one repetition of a parameter set took from the budget.
     pub fn price(&self, simulations: &[Simulation], set: usize) -> f64 {
-        let works = self.problem.setups.iter().zip(simulations).map(|(setup, one)| setup.model.work(one, set));
+        self.price_of_shares(simulations, set, std::iter::repeat(1.0))
+    }
+
+    /// The same where each experiment takes part in this share of the repetitions.
+    fn price_of_shares(&self, simulations: &[Simulation], set: usize, shares: impl Iterator<Item = f64>) -> f64 {
+        let each = self.problem.setups.iter().zip(simulations).zip(shares);
+        let works = each.map(|((setup, one), share)| share * setup.model.work(one, set));
         self.highest_price.map_or(1.0, |highest| works.sum::<f64>().min(highest))
     }
 
@@ -210,9 +216,14 @@ impl Evaluator {
 
     /// A simulation for each experiment. `seeds` numbers each point's seed.
     pub async fn simulate(&self, points: &[Point], seeds: &[u64], repetitions: u64) -> Vec<Simulation> {
+        self.simulate_unevenly(points, seeds, &vec![repetitions; self.problem.setups.len()]).await
+    }
+
+    /// The same with so many repetitions of each experiment. The most of them count as those of a point.
+    pub async fn simulate_unevenly(&self, points: &[Point], seeds: &[u64], repetitions: &[u64]) -> Vec<Simulation> {
         let seeds = if seeds.first() == seeds.last() { &seeds[..1] } else { seeds };
         let mut awaited = Vec::new();
-        for (experiment, setup) in self.problem.setups.iter().enumerate() {
+        for (experiment, (setup, &repetitions)) in self.problem.setups.iter().zip(repetitions).enumerate() {
             let seed_of = |&index: &u64| derive_seed(self.seed_for(Purpose::Simulation, index), setup.place, 0);
             let seeds = seeds.iter().map(seed_of).collect();
             let points = points.iter().flat_map(|point| setup.slots.iter().map(|&slot| point.values[slot])).collect();
@@ -224,10 +235,12 @@ impl Evaluator {
         for simulation in awaited {
             simulations.push(simulation.await);
         }
-        let prices: f64 = (0..points.len()).map(|set| self.price(&simulations, set)).sum();
+        let most = repetitions.iter().copied().max().unwrap_or(0);
+        let shares = || repetitions.iter().map(|&own| own as f64 / most as f64);
+        let prices: f64 = (0..points.len()).map(|set| self.price_of_shares(&simulations, set, shares())).sum();
         let mut counters = self.counters();
-        counters.spent += points.len() as u64 * repetitions;
-        counters.used += prices * repetitions as f64;
+        counters.spent += points.len() as u64 * most;
+        counters.used += prices * most as f64;
         simulations
     }
 

@@ -26,6 +26,8 @@ const LACK_OF_FIT: f64 = 0.002;
 const HISTOGRAM_REPETITIONS: u64 = 8192;
 
 pub struct Examination {
+    /// Of the slots, where the descent from the start ended.
+    pub values: Vec<f64>,
     pub inference: Inference,
     pub notes: Notes,
     /// Where the noise model has inferred that the data scatter as the model's runs do, what it says of that.
@@ -91,5 +93,5 @@ pub async fn examine(context: &mut Context, mut start: Descent) -> Result<Option
         ));
     }
     let ln_constant = ln_constant_of_samples(context, measured)?;
-    Ok(Some(Examination { inference, notes, run_notes, ln_constant }))
+    Ok(Some(Examination { values: estimate.descent.values(problem), inference, notes, run_notes, ln_constant }))
 }

@@ -180,6 +180,7 @@ impl Best<'_> {
             }
         }
         rivals.sort_by(|a, b| a.estimate.least_squares().total_cmp(&b.estimate.least_squares()));
+        are_too_many &= !rivals.is_empty();
         Ok((rivals, are_too_many))
     }
 }

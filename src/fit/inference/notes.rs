@@ -79,7 +79,13 @@ impl Notes {
         self.doubt(format!("{cause}, so a better fit may lie outside the intervals."));
     }
 
-    pub(super) fn on_identifiability(&mut self, context: &Context, known: &Uncertainty, exit: Exit) {
+    pub(super) fn on_identifiability(
+        &mut self,
+        context: &Context,
+        known: &Uncertainty,
+        has_more_minima: bool,
+        exit: Exit,
+    ) {
         let names = |status| known.names_of(&context.problem, status);
         let (free, open) = (
             known.identifiability.len() - names(Identifiability::Fixed).len(),
@@ -124,6 +130,12 @@ impl Notes {
                 known.other_minima.len() + 1,
                 listed(&names(Identifiability::NotUnique))
             ));
+        }
+        if has_more_minima {
+            self.doubt(
+                "More minima seem to fit alike than could be followed up, so the intervals may not span them all. If terms of \
+                 the model can change places, give them bounds that keep them in order.",
+            );
         }
         if let [_, ..] = names(Identifiability::Unresolved)[..] {
             let remedy = match known.noise_ratio {

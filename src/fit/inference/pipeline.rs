@@ -220,13 +220,7 @@ pub async fn fit(mut context: Context) -> Result<FitResult> {
         );
         let uncertainty = Uncertainty::new(&context.problem, &best, &rivals, &result.others, goodness);
         result.notes.on_models(context, &result.best)?;
-        result.notes.on_identifiability(context, &uncertainty, result.exit);
-        if has_more_rivals && !rivals.is_empty() {
-            result.notes.doubt(
-                "More minima seem to fit alike than could be followed up, so the intervals may not span them all. If terms of \
-                 the model can change places, give them bounds that keep them in order.",
-            );
-        }
+        result.notes.on_identifiability(context, &uncertainty, has_more_rivals, result.exit);
         result.notes.on_what_priors_decided(&context.problem, &uncertainty);
         result.notes.on_priors(&context.problem, &estimate, &inference);
         result.notes.on_search(context, result.exit);

@@ -1,5 +1,5 @@
 //! Adds modes that tempering passed by, as it may one that is very narrow. A fit's search, Start or the other run
-//! points to them. One that an emulator does not know cannot be added, and is only noticed.
+//! points to them. One that cannot be added, as when an emulator does not know it, is only noticed.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -25,10 +25,11 @@ const SCOUTS: [usize; 2] = [256, 24];
 const MIXING: [usize; 2] = [12, 8];
 /// They start within these shares of the bounds' width.
 const NEAREST: f64 = 1e-9;
-/// In the log density: a point counts if it lies less than the first below the particles' centre, and the emulator has
-/// overlooked it if it puts it lower by the second.
+/// In the log density, against the particles' centre. A point marks a mode if it lies less than the first below and the
+/// emulator puts it lower by the second, or if it lies above by the third.
 const DENSE_ENOUGH: f64 = 4.0;
 const UNDERRATED: f64 = 5.0;
+const CLEARLY_DENSER: f64 = 10.0;
 
 /// The densest particles among those near these values of the slots.
 async fn near(source: Source<'_>, run: &Population, values: &[f64]) -> Result<Vec<Particle>> {
@@ -120,30 +121,27 @@ impl Tempering {
         Ok(())
     }
 
-    /// One of the candidates that lies far from all particles and is dense, though the emulator says otherwise. The
-    /// simulations may take `allowance` from the budget.
+    /// The candidates that mark a mode which the particles lack. The simulations may take `allowance` from the budget.
     pub async fn overlooked(
         &self,
         source: Source<'_>,
         candidates: &[Vec<f64>],
         allowance: f64,
-    ) -> Result<Option<Vec<f64>>> {
-        let (space, centre) = (&source.likelihood.space, self.centre(source));
-        let is_far = |point: &Vec<f64>| {
-            self.runs.iter().all(|run| run.mixture().nearest_distance(point) > AMONG * (point.len() + 2) as f64)
-        };
-        let others = Vec::from_iter(candidates.iter().map(|values| space.with_values(&centre, values)).filter(is_far));
-        if others.is_empty() {
-            return Ok(None);
+    ) -> Result<Vec<Vec<f64>>> {
+        if candidates.is_empty() {
+            return Ok(Vec::new());
         }
+        let (space, centre) = (&source.likelihood.space, self.sound_centre(source).await);
+        let others = Vec::from_iter(candidates.iter().map(|values| space.with_values(&centre, values)));
         let points = Vec::from_iter([&centre].into_iter().chain(&others).map(Vec::as_slice));
         let (emulated, simulated) = (source.densities(&points).await?, source.simulated(&points, allowance).await);
         let is_overlooked = |&at: &usize| {
             let lead = simulated[at][0] - simulated[0][1];
             let emulated_lead = emulated[at].iter().sum::<f64>() - emulated[0].iter().sum::<f64>();
-            lead.is_finite() && lead > -DENSE_ENOUGH && emulated_lead < lead - UNDERRATED
+            let is_underrated = lead > -DENSE_ENOUGH && emulated_lead < lead - UNDERRATED;
+            lead.is_finite() && (is_underrated || lead > CLEARLY_DENSER + centre.len() as f64 / 2.0)
         };
-        Ok((1..points.len()).find(is_overlooked).map(|at| space.values(points[at])))
+        Ok((1..points.len()).filter(is_overlooked).map(|at| space.values(points[at])).collect())
     }
 
     /// A small mode can die out in one run by chance. The other's particles then point to it.

@@ -19,6 +19,7 @@ mod gaps;
 mod hamiltonian;
 pub mod leapfrog;
 mod likelihood;
+mod logarithms;
 mod missed;
 mod mixture;
 mod modes;

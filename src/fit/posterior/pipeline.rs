@@ -8,6 +8,7 @@ use super::boxes::{Boxes, has_few_rows};
 use super::draws::{Draws, SamplingMethod};
 use super::emulation::{Check, FEW_DIMENSIONS};
 use super::likelihood::Likelihood;
+use super::logarithms;
 use super::nearness::{Nearness, Setting, prior_moments};
 use super::result::Posterior;
 use super::review::{Review, review};
@@ -42,6 +43,8 @@ const WORTH_GOING_ON: [f64; 2] = [12.0, 30.0];
 const MOST_EXTENSION: [f64; 2] = [2.0, 12.0];
 /// About this share of a budget goes into the rounds at the posterior.
 const AT_THE_POSTERIOR: f64 = 0.6;
+/// The sampling starts again on other scales only while this share of the budget is left.
+const FOR_A_RESTART: f64 = 0.4;
 const MOST_STEPS: u64 = 2000;
 /// The share of the prior whose failure is mentioned.
 const MANY_FAILURES: f64 = 0.05;
@@ -52,9 +55,11 @@ struct State {
     probe: Probe,
     /// Where and with which counters the review began, so that it can be made again.
     reviewed: Option<(Vec<f64>, Counters)>,
+    /// The linear coordinates that are sampled as logarithms.
+    logarithms: Vec<usize>,
     /// The factor by which the default budget has been raised.
     extension: Option<f64>,
-    /// A parameter set in a mode that the emulator does not know.
+    /// A parameter set in a mode that the samples lack.
     overlooked: Option<Vec<f64>>,
     plan: Plan,
 }
@@ -122,6 +127,7 @@ pub async fn sample(mut context: Context) -> Result<Posterior> {
             State {
                 probe: Probe { is_deterministic, ..probe },
                 reviewed: None,
+                logarithms: Vec::new(),
                 extension: None,
                 overlooked: None,
                 plan: Plan::Unstarted,
@@ -216,10 +222,10 @@ impl Sampler {
         Ok(())
     }
 
-    /// Those of Start, and the minima that a fit's search finds.
-    async fn candidates(context: &Context) -> Result<Vec<Vec<f64>>> {
+    /// Those of Start, and if `searches`, the minima that a fit's search finds.
+    async fn candidates(context: &Context, searches: bool) -> Result<Vec<Vec<f64>>> {
         let mut all = Vec::from_iter(context.starts.iter().take(MOST_STARTS).cloned());
-        if context.can_descend() {
+        if searches && context.can_descend() {
             let (layout, allowance) = (Layout::free(&context.problem), FOR_THE_SEARCH * context.effort.total);
             let found = search_again(context, &layout, context.starts.clone(), allowance).await?.candidates;
             all.extend(found.iter().take(MOST_CANDIDATES).map(|descent| descent.values(&context.problem)));
@@ -232,21 +238,38 @@ impl Sampler {
         review(&self.context, likelihood, centre, FOR_THE_REVIEW * first_total).await
     }
 
+    fn on_its_scales(&self, mut likelihood: Likelihood) -> Likelihood {
+        likelihood.space.take_logarithms(&self.state.logarithms);
+        likelihood
+    }
+
     async fn by_tempering(mut self) -> Result<Posterior> {
-        let (mut likelihood, mut reviewed) = (Likelihood::new(&self.context.problem), None);
+        let (mut likelihood, mut reviewed) = (self.on_its_scales(Likelihood::new(&self.context.problem)), None);
         if let Some((centre, counters)) = &self.state.reviewed {
             let later = std::mem::replace(&mut *self.context.evaluator.counters(), counters.clone());
             let mut again = self.review(&likelihood, centre).await?;
             *self.context.evaluator.counters() = later;
-            (likelihood, reviewed) = (again.likelihood.take().unwrap_or(likelihood), Some(again));
+            likelihood = again.likelihood.take().map_or(likelihood, |better| self.on_its_scales(better));
+            reviewed = Some(again);
         }
         while !self.has_ended() {
             if let Some(centre) = self.step(&likelihood, reviewed.as_ref()).await? {
-                self.state.reviewed = Some((centre.clone(), self.context.evaluator.counters().clone()));
-                let found = reviewed.insert(self.review(&likelihood, &centre).await?);
-                if let Some(better) = found.likelihood.take() {
-                    (likelihood, self.state.plan) = (better, Plan::Unstarted);
+                let counters = self.context.evaluator.counters().clone();
+                let mut found = self.review(&likelihood, &centre).await?;
+                let more = self.better_as_logarithms(&likelihood, &found).await?;
+                if more.is_empty() {
+                    if let Some(better) = found.likelihood.take() {
+                        (likelihood, self.state.plan) = (self.on_its_scales(better), Plan::Unstarted);
+                    }
+                    (self.state.reviewed, reviewed) = (Some((centre, counters)), Some(found));
+                } else {
+                    likelihood.space.take_logarithms(&more);
+                    self.state.logarithms.extend(more);
+                    self.state.plan = Plan::Unstarted;
                 }
+            }
+            if let (Plan::Tempering { is_done: true, .. }, Some(review)) = (&self.state.plan, &reviewed) {
+                self.state.overlooked = self.overlooked(&likelihood, review).await?.into_iter().next();
             }
             if let Plan::Tempering { tempering, is_done, .. } = &self.state.plan {
                 let (power, is_done) = (tempering.power, *is_done);
@@ -286,7 +309,7 @@ impl Sampler {
             }
         } else if reviewed.is_none() {
             if source.is_direct {
-                tempering.add_missed_modes(source, &Self::candidates(context).await?).await?;
+                tempering.add_missed_modes(source, &Self::candidates(context, true).await?).await?;
             }
             tempering.exchange_modes(source).await?;
             let centre = tempering.sound_centre(source).await;
@@ -306,16 +329,44 @@ impl Sampler {
             if *is_done && extension.is_some() && context.options.budget.is_none() && !context.is_out_of_time() {
                 (*is_done, self.state.extension) = (false, extension);
                 self.set_effort();
-            } else if *is_done && !rounds.is_guide && dimensions <= FEW_DIMENSIONS {
-                let (source, allowance) = (rounds.source(context, likelihood), FOR_THE_SEARCH * context.effort.total);
-                self.state.overlooked =
-                    tempering.overlooked(source, &Self::candidates(context).await?, allowance).await?;
             }
         } else {
             tempering.fill_the_tails(source).await?;
             (tempering.has_mixed, *is_done) = (None, true);
         }
         Ok(None)
+    }
+
+    /// Parameter sets in modes that the particles lack. Without an emulator, those that a search finds have been added.
+    async fn overlooked(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<Vec<f64>>> {
+        let (Plan::Tempering { tempering, rounds, .. }, context) = (&self.state.plan, &self.context) else {
+            unreachable!("it has started")
+        };
+        let source = source_of(context, likelihood, rounds);
+        let searches = !source.is_direct && likelihood.space.slots.len() <= FEW_DIMENSIONS;
+        let mut candidates = Self::candidates(context, searches).await?;
+        candidates.extend(review.minimum.clone());
+        tempering.overlooked(source, &candidates, FOR_THE_SEARCH * context.effort.total).await
+    }
+
+    /// The coordinates for whose logarithms it is worth starting again, now that the particles have arrived.
+    async fn better_as_logarithms(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<usize>> {
+        let (Plan::Tempering { tempering, .. }, context, space) = (&self.state.plan, &self.context, &likelihood.space)
+        else {
+            unreachable!("it has started")
+        };
+        if !logarithms::are_possible(space)
+            || context.is_out_of_time()
+            || context.left() < FOR_A_RESTART * context.effort.total
+        {
+            return Ok(Vec::new());
+        }
+        let points = Vec::from_iter(tempering.particles().map(|one| &one.point[..]));
+        let mut all = logarithms::for_normality(space, &points);
+        all.extend(logarithms::of_small_values(space, &self.overlooked(likelihood, review).await?));
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
     }
 
     async fn finish(mut self, likelihood: &Likelihood, reviewed: Option<Review>) -> Result<Posterior> {
@@ -345,6 +396,9 @@ impl Sampler {
                 check.error[1], check.shift[0], check.shift[1], 100.0 * check.failed_share
             ));
         }
+        if *is_done && rounds.as_ref().is_some_and(|rounds| rounds.is_widening()) {
+            notes.doubt(format!("The samples were still spreading along a ridge, so they may lack its ends. {remedy}"));
+        }
         if check.is_some_and(|check| check.has_heavy_tails) {
             notes.doubt(
                 "For some of the samples, rare and huge repetitions decide the model's mean. The emulator misjudges it there, \
@@ -355,7 +409,7 @@ impl Sampler {
             let free = context.problem.slots.iter().zip(values).filter(|(slot, _)| !slot.axis.is_fixed());
             let place = Vec::from_iter(free.map(|(slot, &value)| format!("{} = {}", slot.name, brief(value))));
             notes.doubt(format!(
-                "The samples lack a mode at {}, which is too narrow for the emulator. Sample it apart, within narrower bounds.",
+                "The samples lack a mode at {}, or the thin end of a ridge. Sample it apart, within narrower bounds.",
                 place.join(", ")
             ));
         }

@@ -205,12 +205,13 @@ impl Population {
         let guide =
             source.emulator.zip(best).map(|(emulator, best)| Guide::new(emulator, source.likelihood, &best.point));
         let guide = guide.transpose()?.flatten();
-        let Some(dynamics) =
+        let Some(mut dynamics) =
             guide.and_then(|guide| Dynamics::new(guide, &source.likelihood.space, self.mixture(), power))
         else {
             return Ok(false);
         };
         let starts = Vec::from_iter(self.particles.iter().map(|one| &one.point[..]));
+        dynamics.balance(source.context, &starts)?;
         let proposals = dynamics.propose(source.context, &starts, (steps, self.leap))?;
         let densities = source.densities(&proposals.iter().map(|one| &one.point[..]).collect::<Vec<_>>()).await?;
         let chance = proposals.iter().map(|one| one.ideal_chance).sum::<f64>() / proposals.len() as f64;

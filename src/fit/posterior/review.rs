@@ -10,7 +10,6 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use super::likelihood::{Correction, Likelihood};
-use super::source::Source;
 use super::weights::quantile;
 use crate::error::Result;
 use crate::fit::inference::{
@@ -26,13 +25,10 @@ const TOO_NARROW: [f64; 2] = [1.6, 2.0];
 const SURE: f64 = 0.3;
 /// A direction counts if the parameters follow it with this length.
 const FOLLOWED: f64 = 0.3;
-/// Points of Start are compared with the centre: so many of them, with this share of the allowance.
-const MOST_STARTS: usize = 3;
-const FOR_THE_STARTS: f64 = 0.2;
-/// In the logarithm of the density.
-const CLEARLY_DENSER: f64 = 10.0;
 
 pub struct Review {
+    /// The values of the slots at which it was made: at the minimum that is nearest to the centre.
+    pub minimum: Option<Vec<f64>>,
     pub notes: Notes,
     /// To sample with in place of the first.
     pub likelihood: Option<Likelihood>,
@@ -85,23 +81,8 @@ fn correction(problem: &Problem, inference: &Inference, has_runs: bool) -> Optio
     Some(Correction { directions: directions.rows(0, of_data).into(), deviations, others })
 }
 
-/// Whether a point of Start is clearly denser than the centre. An emulator can miss a narrow mode there.
-async fn is_beaten(context: &Context, likelihood: &Likelihood, centre: &[f64], allowance: f64) -> bool {
-    let space = &likelihood.space;
-    let mut points = Vec::from_iter(context.starts.iter().take(MOST_STARTS).map(|own| space.with_values(centre, own)));
-    if points.is_empty() {
-        return false;
-    }
-    points.push(centre.into());
-    let source = Source { context, likelihood, emulator: None, is_direct: true };
-    let ranges = source.simulated(&Vec::from_iter(points.iter().map(Vec::as_slice)), allowance).await;
-    let to_beat = ranges[points.len() - 1][1] + CLEARLY_DENSER + centre.len() as f64 / 2.0;
-    to_beat.is_finite() && ranges.iter().any(|[least, _]| *least > to_beat)
-}
-
 /// `allowance` is of the budget.
 pub async fn review(context: &Context, likelihood: &Likelihood, centre: &[f64], allowance: f64) -> Result<Review> {
-    let is_beaten = is_beaten(context, likelihood, centre, FOR_THE_STARTS * allowance).await;
     let targets = (0..likelihood.dispersions.len()).map(|at| likelihood.target_at(at, centre)).collect();
     let mut problem = (*likelihood.problem).clone().with_targets(targets);
     problem.noise_level = 1.0;
@@ -109,18 +90,13 @@ pub async fn review(context: &Context, likelihood: &Likelihood, centre: &[f64], 
         (context.clone(), Descent::new(Layout::free(&problem), &likelihood.space.values(centre)));
     context.set_problem(problem.into());
     context.effort.total = context.evaluator.used() + allowance;
-    let Some(Examination { inference, mut notes, run_notes, ln_constant }) = examine(&mut context, start).await? else {
+    let Some(Examination { values, inference, mut notes, run_notes, ln_constant }) =
+        examine(&mut context, start).await?
+    else {
         let mut notes = Notes::default();
         notes.doubt("The posterior's centre fails to simulate, so the model and the noise could not be checked there.");
-        return Ok(Review { notes, likelihood: None, evidence_shift: [f64::NAN; 2] });
+        return Ok(Review { minimum: None, notes, likelihood: None, evidence_shift: [f64::NAN; 2] });
     };
-    if is_beaten {
-        let point = if context.options.starts.is_empty() { "The priors' mode" } else { "Start" };
-        notes.doubt(format!(
-            "{point} fits far better than the samples do, so they may have missed a narrow mode. Narrow the bounds or the \
-             priors about it."
-        ));
-    }
     let (problem, mut evidence_shift) = (&context.problem, ln_constant);
     let correction = correction(problem, &inference, !run_notes.is_empty());
     let is_changed = correction.is_some() || is_reweighted(problem);
@@ -140,5 +116,5 @@ pub async fn review(context: &Context, likelihood: &Likelihood, centre: &[f64], 
         });
     }
     let likelihood = is_changed.then(|| Likelihood::with_known_noise(Arc::clone(problem), correction));
-    Ok(Review { notes, likelihood, evidence_shift })
+    Ok(Review { minimum: Some(values), notes, likelihood, evidence_shift })
 }

@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::emulation::{Batch, Check, Emulator, Examples, Findings, Stage, check, train};
+use super::emulation::{Batch, Check, Emulator, Examples, FEW_DIMENSIONS, Findings, Stage, check, train};
 use super::likelihood::Likelihood;
 use super::population::Particle;
 use super::source::Source;
@@ -32,6 +32,8 @@ const LEAST_ON_THE_WAY: f64 = 64.0;
 /// The shares of an attempt's repetitions for its rounds at the posterior, and for its check.
 const FOR_REFINING: [f64; 3] = [0.2, 0.3, 0.38];
 const FOR_THE_CHECK: f64 = 0.12;
+/// A check that is undecided is made again with this share, which is far less than another attempt takes.
+const FOR_A_SECOND_CHECK: f64 = 0.3;
 /// The error in chi-square that is aimed at, where it comes cheap. The posterior's moments then err by less than those of
 /// its samples do.
 const GOAL: f64 = 0.002;
@@ -41,6 +43,9 @@ const COEFFICIENTS: f64 = 12.0;
 const FIRST_AIM: f64 = 4.0;
 const GROWTH: f64 = 4.0;
 const MOST_ATTEMPTS: u32 = 3;
+/// The rounds at the posterior that end with a reheating: at first, and after each one that has widened the cloud. With
+/// many parameters there are none, since the emulator knows too little of the hot region.
+const REHEATINGS: [u32; 2] = [1, 2];
 const CHECK_POINTS: usize = 512;
 /// The repetitions of a run of the check, for each row of samples. Fewer would leave a rare cell empty.
 const FOR_A_ROW: f64 = 60.0;
@@ -64,6 +69,7 @@ pub struct Rounds {
     refinements: usize,
     planned: f64,
     pub check: Option<Check>,
+    reheatings_left: u32,
     /// Whether the emulator only steers the steps, on a model without randomness.
     pub is_guide: bool,
 }
@@ -126,8 +132,9 @@ impl Rounds {
     pub async fn new(context: &Context, likelihood: &Likelihood) -> Result<Self> {
         let affordable = FOR_EXPLORING[0] * context.left() / context.effort.probe.price;
         let (count, repetitions) = shape_for(context, likelihood, affordable, Stage::Exploring);
-        let points = at_random(context, &vec![(); count], |(), random| likelihood.space.draw(random))?;
-        let batch = Batch::new(context, likelihood, points, repetitions.min(256)).await?;
+        let points = at_random(context, &vec![(); count], |(), random| likelihood.space.draw_deeply(random))?;
+        let batch =
+            Batch::new(context, likelihood, points, &vec![repetitions.min(256); context.problem.setups.len()]).await?;
         let typical = Vec::from_iter(likelihood.space.coordinates.iter().map(|own| own.quantile(0.75)));
         Self::trained(context, (likelihood, &typical), batch, false)
     }
@@ -136,7 +143,7 @@ impl Rounds {
     pub async fn for_guiding(source: Source<'_>, tempering: &Tempering) -> Result<Self> {
         let Source { context, likelihood, .. } = source;
         let points = scattered(source, tempering, most_examples(context, likelihood, Stage::Exploring)).await?;
-        let batch = Batch::new(context, likelihood, points, 1).await?;
+        let batch = Batch::new(context, likelihood, points, &vec![1; context.problem.setups.len()]).await?;
         Self::trained(context, (likelihood, &tempering.centre(source)), batch, true)
     }
 
@@ -152,6 +159,7 @@ impl Rounds {
             refinements: 0,
             planned: 0.0,
             check: None,
+            reheatings_left: if is_guide || typical.0.space.slots.len() > FEW_DIMENSIONS { 0 } else { REHEATINGS[0] },
             is_guide,
         })
     }
@@ -160,8 +168,17 @@ impl Rounds {
         Source { context, likelihood, emulator: Some(&self.emulator), is_direct: self.is_guide }
     }
 
+    /// Whether the last reheating widened the cloud.
+    pub fn is_widening(&self) -> bool {
+        self.reheatings_left == REHEATINGS[1]
+    }
+
     fn affordable(&self, context: &Context) -> f64 {
         context.left() / self.examples.last().map_or(1.0, |batch| batch.price)
+    }
+
+    fn allot(&self, problem: (&Context, &Likelihood), repetitions: u64) -> Vec<u64> {
+        self.examples.last().expect("a batch").allot(problem, &self.emulator, repetitions)
     }
 
     /// Simulates about the particles, trains, and lets the particles follow.
@@ -173,7 +190,8 @@ impl Rounds {
         stage: Stage,
     ) -> Result<()> {
         let points = scattered(self.source(context, likelihood), tempering, count).await?;
-        self.examples.push(Batch::new(context, likelihood, points, repetitions).await?);
+        let repetitions = self.allot((context, likelihood), repetitions);
+        self.examples.push(Batch::new(context, likelihood, points, &repetitions).await?);
         let typical = tempering.centre(self.source(context, likelihood));
         (self.emulator, self.findings) =
             train(context, (likelihood, &typical), &mut self.examples, Some(&self.emulator), stage)?;
@@ -207,6 +225,10 @@ impl Rounds {
             let stage = if self.attempts == 0 && self.refinements == 0 { Stage::Arriving } else { Stage::Refining };
             let all = (share * self.planned).min((1.0 - FOR_THE_CHECK) * self.affordable(context));
             self.round(problem, tempering, shape_for(context, likelihood, all, stage), stage).await?;
+            if self.reheatings_left > 0 {
+                let has_widened = tempering.widen(self.source(context, likelihood)).await?;
+                self.reheatings_left = if has_widened { REHEATINGS[1] } else { self.reheatings_left - 1 };
+            }
             self.refinements += 1;
             return Ok(true);
         }
@@ -214,12 +236,13 @@ impl Rounds {
         if self.is_guide {
             return Ok(false);
         }
-        self.make_check(problem, tempering).await?;
+        let found = self.checked(problem, tempering).await?;
+        self.check = Some(found);
         (self.attempts, self.refinements) = (self.attempts + 1, 0);
         let may_go_on = self.attempts < MOST_ATTEMPTS && !context.is_out_of_time();
-        let (left, found) = (self.affordable(context), self.check.expect("it was just made"));
+        let left = self.affordable(context);
         Ok(may_go_on
-            && match found.passes() {
+            && match found.passes() && !self.is_widening() {
                 true => {
                     found.error[0] - found.error[1] > 2.0 * GOAL
                         && left > 2.0 * GROWTH * self.planned
@@ -229,12 +252,23 @@ impl Rounds {
             })
     }
 
-    async fn make_check(
-        &mut self,
+    async fn checked(&self, problem: (&Context, &Likelihood), tempering: &Tempering) -> Result<Check> {
+        let context = problem.0;
+        // Only a Budget that the user gave is a limit here.
+        let most = || if context.options.budget.is_some() { self.affordable(context) } else { f64::INFINITY };
+        let first = (FOR_THE_CHECK * self.planned).min(most().max(0.05 * self.planned));
+        let (found, second) = (self.check_with(problem, tempering, first).await?, FOR_A_SECOND_CHECK * self.planned);
+        let may_repeat = second <= most() && !context.is_deterministic() && !context.is_out_of_time();
+        if found.is_undecided() && may_repeat { self.check_with(problem, tempering, second).await } else { Ok(found) }
+    }
+
+    /// With about so many repetitions in `all`.
+    async fn check_with(
+        &self,
         (context, likelihood): (&Context, &Likelihood),
         tempering: &Tempering,
-    ) -> Result<()> {
-        let all = (FOR_THE_CHECK * self.planned).min(self.affordable(context).max(0.05 * self.planned));
+        all: f64,
+    ) -> Result<Check> {
         // Few repetitions make each point's noise larger than the error that is looked for.
         let for_samples = context.problem.sample_sizes().map_or(0.0, |[rows, _]| FOR_A_ROW * rows);
         let count = ((all / (self.findings.noise / 4.0).max(2.0 * for_samples).max(1.0)) as usize)
@@ -242,7 +276,6 @@ impl Rounds {
         let particles = Vec::from_iter(tempering.particles().map(|one| &one.point[..]));
         let points = Vec::from_iter(particles.iter().copied().step_by(particles.len() / count));
         let repetitions = if context.is_deterministic() { 1 } else { whole_warps(all / (2 * points.len()) as f64) };
-        self.check = Some(check(context, (likelihood, &self.emulator), &points, repetitions).await?);
-        Ok(())
+        check(context, (likelihood, &self.emulator), &points, &self.allot((context, likelihood), repetitions)).await
     }
 }

@@ -64,12 +64,15 @@ impl Source<'_> {
         let (space, evaluator) = (&likelihood.space, &context.evaluator);
         let affordable = allowance / (context.effort.probe.price * (RUNS * points.len()) as f64);
         let repetitions = if context.is_deterministic() { 1 } else { whole_warps(affordable.min(MOST_REPETITIONS)) };
-        for point in points {
-            let sets = vec![Point::from(space.values(point)); RUNS];
-            let runs = evaluator.simulate(&sets, &evaluator.fresh_seeds(RUNS, 1), repetitions).await;
-            let of_run = |at: usize| Some(likelihood.compare(&outputs_of(&runs, at)?, point)?.ln_likelihood);
-            let found = (0..RUNS).map(|at| space.ln_prior(point) + of_run(at).unwrap_or(f64::NEG_INFINITY));
-            ranges.push([0.0, 1.0].map(|share| quantile(found.clone(), share)));
+        for some in points.chunks(evaluator.capacity().div_ceil(RUNS)) {
+            let sets = Vec::from_iter(some.iter().flat_map(|point| vec![Point::from(space.values(point)); RUNS]));
+            let runs = evaluator.simulate(&sets, &evaluator.fresh_seeds(sets.len(), 1), repetitions).await;
+            for (first, point) in (0..).step_by(RUNS).zip(some) {
+                let of_run = |at: usize| Some(likelihood.compare(&outputs_of(&runs, at)?, point)?.ln_likelihood);
+                let found =
+                    (first..first + RUNS).map(|at| space.ln_prior(point) + of_run(at).unwrap_or(f64::NEG_INFINITY));
+                ranges.push([0.0, 1.0].map(|share| quantile(found.clone(), share)));
+            }
         }
         ranges
     }

@@ -9,6 +9,9 @@ use crate::fit::prior::{Prior, PriorFamily};
 use crate::fit::problem::{Problem, Slot};
 use crate::fit::search::Context;
 
+/// A logarithm goes down to this share of the upper bound, if the lower one is smaller.
+const LEAST_SHARE: f64 = 1e-15;
+
 pub type Random = Xoshiro256PlusPlus;
 
 /// A generator that has not been used before. The counters, which a checkpoint keeps, say which it is.
@@ -67,6 +70,17 @@ impl Coordinate {
             PriorFamily::None => Self::flat([axis.lower, axis.upper], axis.log10),
             _ => Self::new(*prior, [axis.lower, axis.upper], axis.log10),
         }
+    }
+
+    /// Whether it is linear, but could be a logarithm.
+    pub fn allows_logarithm(&self) -> bool {
+        self.scale == Scale::Linear && self.bounds[0] >= 0.0
+    }
+
+    /// The same value with the same prior, as a logarithm.
+    fn as_logarithm(&self) -> Self {
+        let [lower, upper] = self.bounds;
+        Self { ends: [lower.max(LEAST_SHARE * upper).ln(), upper.ln()], ..Self::new(self.prior, self.bounds, true) }
     }
 
     pub fn of(&self, value: f64) -> f64 {
@@ -143,6 +157,8 @@ pub struct Space {
     pub slots: Vec<usize>,
     /// For each slot, its value if it is fixed.
     fixed: Vec<f64>,
+    /// The coordinates that `take_logarithms` has changed.
+    logarithms: Vec<usize>,
 }
 
 impl Space {
@@ -152,7 +168,13 @@ impl Space {
             coordinates: slots.iter().map(|&slot| Coordinate::of_slot(&problem.slots[slot])).collect(),
             slots,
             fixed: problem.slots.iter().map(|slot| slot.axis.lower).collect(),
+            logarithms: Vec::new(),
         }
+    }
+
+    pub fn take_logarithms(&mut self, coordinates: &[usize]) {
+        coordinates.iter().for_each(|&at| self.coordinates[at] = self.coordinates[at].as_logarithm());
+        self.logarithms.extend(coordinates);
     }
 
     /// Gives its place.
@@ -174,7 +196,11 @@ impl Space {
 
     /// The point with the parameters of these values, and the rest of another.
     pub fn with_values(&self, point: &[f64], values: &[f64]) -> Vec<f64> {
-        let own = self.slots.iter().zip(&self.coordinates).map(|(&slot, coordinate)| coordinate.of(values[slot]));
+        let own = self
+            .slots
+            .iter()
+            .zip(&self.coordinates)
+            .map(|(&slot, coordinate)| coordinate.of(values[slot]).max(coordinate.ends[0]));
         own.chain(point[self.slots.len()..].iter().copied()).collect()
     }
 
@@ -184,6 +210,16 @@ impl Space {
 
     pub fn draw(&self, random: &mut Random) -> Vec<f64> {
         self.coordinates.iter().map(|coordinate| coordinate.quantile(random.random())).collect()
+    }
+
+    /// A draw that reaches further down the coordinates that have become logarithms: one in ten into the prior's lowest
+    /// thousandth.
+    pub fn draw_deeply(&self, random: &mut Random) -> Vec<f64> {
+        let mut point = self.draw(random);
+        self.logarithms
+            .iter()
+            .for_each(|&at| point[at] = self.coordinates[at].quantile(random.random::<f64>().powi(3)));
+        point
     }
 
     /// Reflects a point at the bounds.

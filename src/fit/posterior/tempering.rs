@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::draws::{Run, agree};
 use super::population::{Particle, Population};
 use super::source::Source;
-use super::weights::{affordable_power, at_random, quantile};
+use super::weights::{affordable_power, at_random, moments, quantile};
 use crate::error::Result;
 use crate::fit::evaluate::{Point, outputs_of};
 use crate::fit::queue::try_join_all;
@@ -24,7 +24,15 @@ type Mixing = (f64, usize);
 const BRIEFLY: Mixing = (0.6, 3);
 const WELL: Mixing = (0.5, 8);
 const FULLY: Mixing = (0.2, 30);
-/// How often that is repeated while the cloud drifts: on the model, and on an emulator.
+/// The last resort, for particles that seldom pass between two regions.
+const PATIENTLY: Mixing = (0.5, 180);
+/// Reheating goes back to this power, and mixes there so many times, whatever the memory.
+const REHEATING: (f64, usize) = (0.01, 2);
+const MOST_LEVELS_BACK: usize = 30;
+const FOR_A_WHILE: Mixing = (-1.0, 8);
+/// A cloud has widened if a parameter's standard deviation has grown by this factor.
+const WIDER: f64 = 1.08;
+/// How often mixing is repeated while the cloud drifts: on the model, and on an emulator.
 const MOST_ROUNDS: [usize; 2] = [40, 4];
 const FOR_THE_TAILS: usize = 6;
 /// With more than this at the end, they have not mixed. Some is left wherever they seldom pass between two regions.
@@ -148,12 +156,40 @@ impl Tempering {
         self.mix(source, if self.power == 1.0 { WELL } else { BRIEFLY }).await.map(drop)
     }
 
+    /// Heats the particles and cools them again. They are kept if they end up wider, and it says whether they do.
+    ///
+    /// An early emulator is too smooth for the thin ends of a ridge, so the particles leave them. A later one may know
+    /// better, but at the posterior they would creep back too slowly. Where the ridge is hot and wide, they soon do.
+    pub async fn widen(&mut self, source: Source<'_>) -> Result<bool> {
+        let mut again = Self { power: REHEATING.0, ..self.clone() };
+        for _ in 0..REHEATING.1 {
+            again.settle_by(source, FOR_A_WHILE).await?;
+        }
+        for _ in 0..MOST_LEVELS_BACK {
+            if again.power < 1.0 {
+                again.next_level(source).await?;
+            }
+        }
+        let deviation = |cloud: &Self, at: usize| moments(cloud.particles().map(|one| one.point[at]))[1].sqrt();
+        let is_wider =
+            (0..source.likelihood.space.slots.len()).any(|at| deviation(&again, at) > WIDER * deviation(self, at));
+        let is_kept = is_wider && again.power == 1.0 && !source.is_spent();
+        if is_kept {
+            *self = again;
+        }
+        Ok(is_kept)
+    }
+
     /// Mixes until the particles have forgotten where they were. Says whether they have.
     pub async fn settle(&mut self, source: Source<'_>) -> Result<bool> {
+        self.settle_by(source, FULLY).await
+    }
+
+    async fn settle_by(&mut self, source: Source<'_>, mixing: Mixing) -> Result<bool> {
         for run in &mut self.runs {
             run.refit(source, std::iter::repeat(1.0))?;
         }
-        let memory = self.mix(source, FULLY).await?;
+        let memory = self.mix(source, mixing).await?;
         Ok(*self.has_mixed.insert(memory < MOST_MEMORY))
     }
 
@@ -188,13 +224,14 @@ impl Tempering {
     pub async fn finish(&mut self, source: Source<'_>, samples: usize) -> Result<(Vec<Run>, bool)> {
         let mut attempts = 0;
         let (mut runs, has_mixed) = loop {
-            let has_mixed = match self.has_mixed.filter(|_| attempts == 0) {
+            let has_settled = match self.has_mixed.filter(|_| attempts == 0) {
                 Some(known) => known,
                 None => self.settle(source).await?,
             };
+            let has_mixed = has_settled || (!source.is_spent() && self.settle_by(source, PATIENTLY).await?);
             let runs = self.present_runs(source).await?;
             attempts += 1;
-            if (has_mixed && agree(&runs)) || attempts == MOST_ATTEMPTS || source.is_spent() {
+            if !has_mixed || agree(&runs) || attempts == MOST_ATTEMPTS || source.is_spent() {
                 break (runs, has_mixed);
             }
         };

@@ -126,7 +126,7 @@ pub async fn search(context: &mut Context, owner: &str, share: f64) -> Result<Fo
 
 /// A further search, without a checkpoint. It may use `allowance`.
 pub async fn search_again(context: &Context, layout: &Layout, starts: Vec<Vec<f64>>, allowance: f64) -> Result<Found> {
-    let (mut context, mut multistart) = (Context { starts, ..context.clone() }, Multistart::default());
+    let mut context = Context { starts, ..context.clone() };
     context.effort.search = context.evaluator.used() + allowance;
     if !context.is_deterministic() {
         let (mut halving, mut population) = (Halving::default(), None);
@@ -136,6 +136,7 @@ pub async fn search_again(context: &Context, layout: &Layout, starts: Vec<Vec<f6
         let exit = if halving.has_converged { Exit::Converged } else { Exit::Budget };
         return Ok(Found { candidates: halving.found(&context, layout, &mut population)?, are_ranked: true, exit });
     }
+    let mut multistart = Multistart::default();
     while !multistart.is_done() && !context.is_out_of_time() {
         multistart.step(&context, layout).await?;
     }

@@ -12,9 +12,9 @@ use crate::error::Result;
 /// an H100. It is the same on every GPU, so that the bits are.
 const BLOCKS_WANTED: usize = 264;
 const LEAST_DEPTH_A_PART: usize = 64;
-/// The values that such parts write: in small tiles for products that share a launch, which is more than one has in large.
-pub const PARTIAL_VALUES: usize = TOGETHER * BLOCKS_WANTED * 64 * 64;
-const _: () = assert!(PARTIAL_VALUES >= BLOCKS_WANTED * 128 * 128);
+/// The values that such parts write: of one product in large tiles, and of those that share a launch in small ones.
+pub const PARTIAL_VALUES: usize = BLOCKS_WANTED * 128 * 128;
+pub const PARTIAL_VALUES_TOGETHER: usize = TOGETHER * BLOCKS_WANTED * 64 * 64;
 /// Loading cuBLAS takes a good part of a second, and each call several microseconds.
 const LEAST_TERMS_FOR_CUBLAS: usize = 1 << 28;
 
@@ -118,11 +118,11 @@ impl Multiplier {
     /// Products of one depth that are so small that a launch takes longer than its work.
     ///
     /// # Safety
-    /// They must lie in reserved memory.
+    /// They must lie in reserved memory, and `partial` must hold `PARTIAL_VALUES_TOGETHER`.
     pub unsafe fn multiply_together(&self, workspace: &mut Workspace, products: &[Product; TOGETHER]) -> Result<()> {
         assert!(products.iter().all(|one| one.depth == products[0].depth));
         let tiles = products.iter().map(|one| tiles_of(one, 64)).fold(1, usize::max);
-        let partial_of = |place: usize| self.partial + (place * PARTIAL_VALUES / TOGETHER * self.real) as u64;
+        let partial_of = |place: usize| self.partial + (place * PARTIAL_VALUES_TOGETHER / TOGETHER * self.real) as u64;
         let argument = Products { each: std::array::from_fn(|at| parted(&products[at], tiles, partial_of(at))) };
         let (parts, values, [multiply, join]) = (argument.each[0].parts as usize, tiles * 64 * 64, self.together);
         let work = TOGETHER * values * products[0].depth;

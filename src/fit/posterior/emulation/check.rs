@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::emulator::Emulator;
+use super::examples::{labels_of, noise_of};
 use crate::error::Result;
 use crate::fit::evaluate::{Point, outputs_of};
 use crate::fit::posterior::likelihood::Likelihood;
@@ -51,6 +52,12 @@ impl Check {
         error < MOST_ERROR && error_se < MOST_ERROR / 2.0 && is_unmoved && self.failed_share < MOST_FAILED
     }
 
+    /// Whether it fails, but by so little that a more precise one may pass.
+    pub fn is_undecided(&self) -> bool {
+        let at_best = |[value, se]: [f64; 2]| [value - se, se / 2.0];
+        !self.passes() && Self { error: at_best(self.error), shift: at_best(self.shift), ..*self }.passes()
+    }
+
     /// Whether its own noise could explain the error.
     pub fn is_too_rough(&self) -> bool {
         let [error, error_se] = self.error;
@@ -81,23 +88,22 @@ fn has_heavy_tails(mut noises: Vec<[f64; 2]>) -> bool {
     lesser > excess * usual && quantile(noisiest().map(|[a, b]| (a / b).max(b / a)), 0.5) > disagreement
 }
 
-/// `repetitions` are those of each run.
+/// `repetitions` are those of each experiment, in each run.
 pub async fn check(
     context: &Context,
     (likelihood, emulator): (&Likelihood, &Emulator),
     points: &[&[f64]],
-    repetitions: u64,
+    repetitions: &[u64],
 ) -> Result<Check> {
     let (evaluator, mut found, mut noises) = (&context.evaluator, Vec::new(), Vec::new());
     for some in points.chunks(evaluator.capacity() / 2) {
         let sets: Vec<Point> = some.iter().flat_map(|point| vec![likelihood.space.values(point).into(); 2]).collect();
-        let simulations = evaluator.simulate(&sets, &evaluator.fresh_seeds(sets.len(), 1), repetitions).await;
-        let noise_of = |set: usize| {
-            let mut variances = Vec::from_iter(simulations.iter().flat_map(|one| one.variance_of(set)).copied());
-            emulator.coding.encode(&mut outputs_of(&simulations, set)?, &mut variances).then_some(())?;
-            Some(variances.iter().zip(&emulator.reduction.weights).map(|(own, weight)| own * weight * weight).sum())
+        let simulations = evaluator.simulate_unevenly(&sets, &evaluator.fresh_seeds(sets.len(), 1), repetitions).await;
+        let noise_at = |set: usize| {
+            let (_, variances) = labels_of(&emulator.coding, (&simulations, repetitions), set)?;
+            Some(noise_of(&variances, &emulator.reduction.weights))
         };
-        noises.extend((0..some.len()).filter_map(|at| Some([noise_of(2 * at)?, noise_of(2 * at + 1)?])));
+        noises.extend((0..some.len()).filter_map(|at| Some([noise_at(2 * at)?, noise_at(2 * at + 1)?])));
         let judge = |(at, (point, emulated)): (usize, (&&[f64], Option<Vec<f64>>))| {
             let residuals_of = |outputs: Option<Vec<f64>>| Some(likelihood.compare(&outputs?, point)?.residuals);
             let own = residuals_of(emulated)?;
@@ -129,4 +135,18 @@ pub async fn check(
         failed_share: 1.0 - sound.len() as f64 / points.len() as f64,
         has_heavy_tails: has_heavy_tails(noises),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_failure_within_the_noise_is_undecided() {
+        let is_undecided =
+            |error, shift| Check { error, shift, failed_share: 0.0, has_heavy_tails: false }.is_undecided();
+        assert!(is_undecided([2.6, 1.2], [0.0, 0.3]) && is_undecided([1.0, 0.2], [0.3, 0.2]));
+        assert!(!is_undecided([1.9, 0.5], [0.0, 0.1]) && !is_undecided([2.6, 0.5], [0.0, 0.1]));
+        assert!(!is_undecided([0.0, 6.0], [0.0, 0.1]) && !is_undecided([f64::NAN; 2], [0.0, 0.1]));
+    }
 }

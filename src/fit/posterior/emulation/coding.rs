@@ -37,7 +37,8 @@ pub struct Coding {
     pub positive: Vec<Range<usize>>,
 }
 
-fn places_of(likelihood: &Likelihood) -> Vec<Range<usize>> {
+/// Those of each experiment, among the outputs and among the labels.
+pub fn places_of(likelihood: &Likelihood) -> Vec<Range<usize>> {
     let next = |end: &mut usize, count: usize| Some(std::mem::replace(end, *end + count)..*end);
     likelihood.problem.setups.iter().map(|setup| setup.model.values()).scan(0, next).collect()
 }

@@ -10,6 +10,7 @@ mod coding;
 mod emulator;
 mod examples;
 mod guide;
+mod teacher;
 mod training;
 
 pub use chart::{Chart, Frame};

@@ -8,16 +8,15 @@ use super::chart::Chart;
 use super::coding::Coding;
 use super::emulator::{Emulator, Reduction};
 use super::examples::{Batch, Example, Examples};
+use super::teacher::Teacher;
 use crate::array::learning::{Effect, View, multiply};
-use crate::array::perceptron::{self, Lesson, Perceptron};
+use crate::array::perceptron::Perceptron;
 use crate::backend::Backend;
-use crate::backend::cpu::Executor;
 use crate::error::{Result, Status};
 use crate::fit::posterior::likelihood::Likelihood;
 use crate::fit::posterior::space::{Random, fresh_random, prior_fails};
 use crate::fit::posterior::weights::{effective_size, in_chunks, quantile, resampled};
 use crate::fit::search::Context;
-use crate::interrupt::is_pending;
 use crate::rng::Philox;
 
 /// More labels than this are reduced to their principal components.
@@ -50,18 +49,9 @@ const MOST_MISFIT: f64 = 0.03;
 const WORTH_SHARPNESS: f64 = 0.7;
 /// With more parameters, the examples lie too far apart to show fine detail.
 pub const FEW_DIMENSIONS: usize = 8;
-/// The learning rate, times the hidden units.
-const RATE: f64 = 0.8;
 /// Precise examples show more detail. So with many parameters the steps grow as the root of an example's repetitions:
 /// from so many on, and at most by this factor.
 const LONGER_TRAINING: (f64, f64) = (2048.0, 3.0);
-/// The weights' prior has the variance 1 over this times the hidden units, in units of an example's usual squared error.
-const SHRINKAGE: f64 = 0.12;
-/// A stronger decay of the weights can take them all to 0, where they stay.
-const MOST_DECAY: f64 = 1e-2;
-/// As multiples of the usual error of an example, and of its square.
-const CLIP: f32 = 5.0;
-const FLAG_WEIGHT: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
@@ -99,6 +89,11 @@ fn usual(values: &[f64]) -> f64 {
     let [median, high] = [0.5, 0.95].map(|share| quantile(values.iter().copied(), share));
     let most = high.min(OUTLYING * median);
     values.iter().map(|value| value.min(most)).sum::<f64>() / values.len() as f64
+}
+
+/// The usual one of these squared distances of a batch's labels, less what their noise may explain.
+fn beyond_noise(distances: &[f64], batch: &Batch, weights: &[f64]) -> f64 {
+    usual(distances) - (1.0 + UNSURE) * batch.noise_of_one(weights) / batch.repetitions as f64
 }
 
 /// The leading right singular vectors of these rows, by subspace iteration (Halko, Martinsson and Tropp, SIAM Rev. 53,
@@ -179,8 +174,6 @@ fn survey(
     let some = || sound.iter().step_by(sound.len().div_ceil(2000));
     let mut centre = Vec::from_iter((0..weights.len()).map(|at| quantile(some().map(|one| one.labels[at]), 0.5)));
     let (noise, mut spread, mut surprise) = (newest.noise_of_one(weights), 0.0, 0.0);
-    let own_noise = noise / newest.repetitions as f64;
-    let beyond_noise = |distances: &[f64]| usual(distances) - (1.0 + UNSURE) * own_noise;
     if let Some(emulator) = earlier {
         // The median of noisy labels is not their centre.
         let own = emulator.labels(&some().step_by(4).map(|one| &one.point[..]).collect::<Vec<_>>())?;
@@ -190,10 +183,11 @@ fn survey(
                 .then(|| (distance(labels, &centre, weights), distance(labels, &one.labels, weights)))
         })?;
         let (from_centre, from_labels): (Vec<f64>, Vec<f64>) = gaps.into_iter().flatten().unzip();
-        (spread, surprise) = (usual(&from_centre), beyond_noise(&from_labels));
+        (spread, surprise) = (usual(&from_centre), beyond_noise(&from_labels, newest, weights));
     }
-    spread = beyond_noise(&Vec::from_iter(sound.iter().map(|one| distance(&one.labels, &centre, weights)))).max(spread);
-    Ok((centre, Findings { noise, spread: spread.max(1e-3 * own_noise).max(1e-6), surprise }))
+    let distances = Vec::from_iter(sound.iter().map(|one| distance(&one.labels, &centre, weights)));
+    let least = (1e-3 * noise / newest.repetitions as f64).max(1e-6);
+    Ok((centre, Findings { noise, spread: beyond_noise(&distances, newest, weights).max(spread).max(least), surprise }))
 }
 
 /// The hidden units, the batch size and the steps, for examples with so many repetitions each.
@@ -215,20 +209,24 @@ fn sizes_for(backend: Backend, dimensions: usize, stage: Stage, repetitions: u64
 }
 
 impl Emulator {
-    /// The lesson's inputs come from the examples.
-    fn taught(mut self, context: &Context, examples: &[&Example], lesson: Lesson) -> Result<Self> {
-        let inputs = in_chunks(context, examples, |_, some| {
-            let mut inputs = Vec::new();
-            some.iter().for_each(|one| self.chart.add_inputs(&one.point, &mut inputs));
-            Ok(inputs)
-        })?;
-        let (lesson, evaluator) = (Lesson { inputs: &inputs, ..lesson }, &context.evaluator);
-        perceptron::train(
-            &mut self.network,
-            &lesson,
-            evaluator.backend,
-            Executor::new(&evaluator.launch, &is_pending)?,
-        )?;
+    /// Itself, or one with a sharper chart if that follows the batch clearly better. `trained` makes one for a deviation.
+    fn or_sharper(
+        mut self,
+        context: &Context,
+        (batch, weights, spread): (&Batch, &[f64], f64),
+        mut trained: impl FnMut(f64) -> Result<Self>,
+    ) -> Result<Self> {
+        let (mut misfit, first) = (self.misfit(context, batch, weights)?, self.chart.deviation);
+        for deviation in DEVIATIONS.into_iter().filter(|&deviation| deviation > first) {
+            if misfit < MOST_MISFIT * spread || context.is_out_of_time() {
+                break;
+            }
+            let sharper = trained(deviation)?;
+            let own = sharper.misfit(context, batch, weights)?;
+            if own < WORTH_SHARPNESS * misfit {
+                (self, misfit) = (sharper, own);
+            }
+        }
         Ok(self)
     }
 
@@ -237,8 +235,7 @@ impl Emulator {
         let gaps = expected(context, self, &batch.examples, |one, labels| {
             (!one.labels.is_empty()).then(|| distance(labels, &one.labels, weights))
         })?;
-        let noise = batch.noise_of_one(weights) / batch.repetitions as f64;
-        Ok(usual(&Vec::from_iter(gaps.into_iter().flatten())) - (1.0 + UNSURE) * noise)
+        Ok(beyond_noise(&Vec::from_iter(gaps.into_iter().flatten()), batch, weights))
     }
 
     /// The same one in the units of these weights, if it can learn on with them in this chart's clouds.
@@ -326,36 +323,30 @@ pub fn train(
     let floor = FLOOR * (findings.spread / reduction.weights.len() as f64).sqrt();
     let targets = in_chunks(context, &examples, |_, some| reduction.targets(some, outputs, furthest))?;
     let miss = (usual_error.sqrt() / reduction.unit) as f32;
-    let (clip, flag_weight, rate) = (CLIP * miss, FLAG_WEIGHT * miss * miss, RATE / hidden as f64);
-    let weight_decay = (SHRINKAGE * f64::from(miss * miss) * hidden as f64 / effective_size(&shares)).min(MOST_DECAY);
-    let (targets, order) = (&targets[..], &order[..]);
-    let lesson = Lesson { inputs: &[], targets, order, batch_size, steps, rate, weight_decay, clip, flag_weight };
+    let teacher = Teacher {
+        context,
+        examples: &examples,
+        targets,
+        order,
+        batch_size,
+        miss,
+        effective_size: effective_size(&shares),
+    };
 
     let fresh_steps = steps + if backend == Backend::Gpu { steps / 2 } else { steps };
     let mut fresh = |deviation: f64, steps: usize| {
         let network = Perceptron::new(chart.inputs(), hidden, outputs, &mut Philox::new(random.random(), 0, 0));
         let (chart, coding, reduction) = (chart.with_deviation(deviation), coding.clone(), reduction.clone());
-        Emulator { chart, coding, reduction, network, floor }.taught(context, &examples, Lesson { steps, ..lesson })
+        teacher.teach(Emulator { chart, coding, reduction, network, floor }, steps)
     };
-    let mut best = match continued {
-        Some(old) => Emulator { floor, ..old }.taught(context, &examples, Lesson { ..lesson })?,
+    let best = match continued {
+        Some(old) => teacher.teach(Emulator { floor, ..old }, steps)?,
         None => fresh(DEVIATIONS[0], fresh_steps)?,
     };
     if likelihood.space.slots.len() > FEW_DIMENSIONS {
         return Ok((best, findings));
     }
     // The next examples lie where this network leads. What it cannot follow now would be lost for good.
-    let newest = batches.last().expect("a batch");
-    let (mut misfit, first) = (best.misfit(context, newest, &weights)?, best.chart.deviation);
-    for deviation in DEVIATIONS.into_iter().filter(|&deviation| deviation > first) {
-        if misfit < MOST_MISFIT * findings.spread || context.is_out_of_time() {
-            break;
-        }
-        let sharper = fresh(deviation, 2 * fresh_steps)?;
-        let own = sharper.misfit(context, newest, &weights)?;
-        if own < WORTH_SHARPNESS * misfit {
-            (best, misfit) = (sharper, own);
-        }
-    }
-    Ok((best, findings))
+    let newest = (batches.last().expect("a batch"), &weights[..], findings.spread);
+    Ok((best.or_sharper(context, newest, |deviation| fresh(deviation, 2 * fresh_steps))?, findings))
 }

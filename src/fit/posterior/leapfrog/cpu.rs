@@ -24,6 +24,13 @@ impl Landscape<'_> {
         point.fill(f64::NAN);
     }
 
+    /// Those of the log density, for rows of the parameters' coordinates.
+    pub fn slopes_at(&self, points: &[f64]) -> Result<Vec<f64>> {
+        let (mut values, mut slopes) = (vec![0.0; points.len() / self.priors.len()], vec![0.0; points.len()]);
+        self.evaluate(points, &mut values, &mut slopes, &mut Scratch::default())?;
+        Ok(slopes)
+    }
+
     /// The logarithm of each point's density as the guide has it, and its slopes.
     fn evaluate(&self, points: &[f64], values: &mut [f64], slopes: &mut [f64], scratch: &mut Scratch) -> Result<()> {
         slopes.fill(0.0);
