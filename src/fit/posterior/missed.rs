@@ -5,6 +5,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
+use super::emulation::FEW_DIMENSIONS;
 use super::mixture::{Component, MOST_COMPONENTS, Mixture};
 use super::modes::modes;
 use super::population::{Particle, Population};
@@ -139,7 +140,9 @@ impl Tempering {
             let lead = simulated[at][0] - simulated[0][1];
             let emulated_lead = emulated[at].iter().sum::<f64>() - emulated[0].iter().sum::<f64>();
             let is_underrated = lead > -DENSE_ENOUGH && emulated_lead < lead - UNDERRATED;
-            lead.is_finite() && (is_underrated || lead > CLEARLY_DENSER + centre.len() as f64 / 2.0)
+            // Among many parameters, an emulator that serves well still errs by so much at some points.
+            let has_few = space.slots.len() <= FEW_DIMENSIONS;
+            lead.is_finite() && ((is_underrated && has_few) || lead > CLEARLY_DENSER + centre.len() as f64 / 2.0)
         };
         Ok((1..points.len()).filter(is_overlooked).map(|at| space.values(points[at])).collect())
     }

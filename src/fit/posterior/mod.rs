@@ -15,6 +15,7 @@ mod combinations;
 mod draws;
 mod emulation;
 mod evidence;
+mod extension;
 mod gaps;
 mod hamiltonian;
 pub mod leapfrog;

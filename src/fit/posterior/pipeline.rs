@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::boxes::{Boxes, has_few_rows};
 use super::draws::{Draws, SamplingMethod};
-use super::emulation::{Check, FEW_DIMENSIONS};
+use super::emulation::FEW_DIMENSIONS;
+use super::extension::extension_for;
 use super::likelihood::Likelihood;
 use super::logarithms;
 use super::nearness::{Nearness, Setting, prior_moments};
@@ -37,12 +38,6 @@ const FOR_THE_SEARCH: f64 = 0.01;
 const FOR_THE_REVIEW: f64 = 0.03;
 const MOST_CANDIDATES: usize = 16;
 const MOST_STARTS: usize = 3;
-/// A default budget is raised for an emulator that does not pass: if it needs under so many times the first budget's
-/// repetitions, and in all at most by this factor. Both are for the CPU and for a GPU.
-const WORTH_GOING_ON: [f64; 2] = [12.0, 30.0];
-const MOST_EXTENSION: [f64; 2] = [2.0, 12.0];
-/// About this share of a budget goes into the rounds at the posterior.
-const AT_THE_POSTERIOR: f64 = 0.6;
 /// The sampling starts again on other scales only while this share of the budget is left.
 const FOR_A_RESTART: f64 = 0.4;
 const MOST_STEPS: u64 = 2000;
@@ -95,12 +90,11 @@ fn source_of<'a>(context: &'a Context, likelihood: &'a Likelihood, rounds: &'a O
     rounds.as_ref().map_or(direct, |rounds| rounds.source(context, likelihood))
 }
 
-/// The factor by which a default budget is to be raised in all after this check, if by more than `so_far`.
-fn extension_for(check: Check, dimensions: usize, backend: Backend, so_far: f64) -> Option<f64> {
-    let (device, growth) = (usize::from(backend == Backend::Gpu), check.needed_growth(dimensions));
-    let is_hopeful = !check.passes() && check.error[0].is_finite() && so_far * growth < WORTH_GOING_ON[device];
-    let extension = (so_far * (AT_THE_POSTERIOR * growth).max(2.0)).min(MOST_EXTENSION[device]);
-    (is_hopeful && extension >= 1.5 * so_far).then_some(extension)
+impl Plan {
+    fn tempering(&self) -> (&Tempering, &Option<Box<Rounds>>) {
+        let Self::Tempering { tempering, rounds, .. } = self else { unreachable!("it has started") };
+        (tempering, rounds)
+    }
 }
 
 struct Sampler {
@@ -254,19 +248,7 @@ impl Sampler {
         }
         while !self.has_ended() {
             if let Some(centre) = self.step(&likelihood, reviewed.as_ref()).await? {
-                let counters = self.context.evaluator.counters().clone();
-                let mut found = self.review(&likelihood, &centre).await?;
-                let more = self.better_as_logarithms(&likelihood, &found).await?;
-                if more.is_empty() {
-                    if let Some(better) = found.likelihood.take() {
-                        (likelihood, self.state.plan) = (self.on_its_scales(better), Plan::Unstarted);
-                    }
-                    (self.state.reviewed, reviewed) = (Some((centre, counters)), Some(found));
-                } else {
-                    likelihood.space.take_logarithms(&more);
-                    self.state.logarithms.extend(more);
-                    self.state.plan = Plan::Unstarted;
-                }
+                reviewed = self.on_arrival(&mut likelihood, centre).await?;
             }
             if let (Plan::Tempering { is_done: true, .. }, Some(review)) = (&self.state.plan, &reviewed) {
                 self.state.overlooked = self.overlooked(&likelihood, review).await?.into_iter().next();
@@ -277,6 +259,25 @@ impl Sampler {
             }
         }
         self.finish(&likelihood, reviewed).await
+    }
+
+    /// Reviews the posterior's centre, which may change the likelihood and start the sampling again. `None` if the scales
+    /// have changed, since the review must then be made again too.
+    async fn on_arrival(&mut self, likelihood: &mut Likelihood, centre: Vec<f64>) -> Result<Option<Review>> {
+        let counters = self.context.evaluator.counters().clone();
+        let mut review = self.review(likelihood, &centre).await?;
+        let more = self.better_as_logarithms(likelihood, &review).await?;
+        if !more.is_empty() {
+            likelihood.space.take_logarithms(&more);
+            self.state.logarithms.extend(more);
+            self.state.plan = Plan::Unstarted;
+            return Ok(None);
+        }
+        if let Some(better) = review.likelihood.take() {
+            (*likelihood, self.state.plan) = (self.on_its_scales(better), Plan::Unstarted);
+        }
+        self.state.reviewed = Some((centre, counters));
+        Ok(Some(review))
     }
 
     fn has_ended(&self) -> bool {
@@ -339,9 +340,7 @@ impl Sampler {
 
     /// Parameter sets in modes that the particles lack. Without an emulator, those that a search finds have been added.
     async fn overlooked(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<Vec<f64>>> {
-        let (Plan::Tempering { tempering, rounds, .. }, context) = (&self.state.plan, &self.context) else {
-            unreachable!("it has started")
-        };
+        let ((tempering, rounds), context) = (self.state.plan.tempering(), &self.context);
         let source = source_of(context, likelihood, rounds);
         let searches = !source.is_direct && likelihood.space.slots.len() <= FEW_DIMENSIONS;
         let mut candidates = Self::candidates(context, searches).await?;
@@ -351,17 +350,12 @@ impl Sampler {
 
     /// The coordinates for whose logarithms it is worth starting again, now that the particles have arrived.
     async fn better_as_logarithms(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<usize>> {
-        let (Plan::Tempering { tempering, .. }, context, space) = (&self.state.plan, &self.context, &likelihood.space)
-        else {
-            unreachable!("it has started")
-        };
-        if !logarithms::are_possible(space)
-            || context.is_out_of_time()
-            || context.left() < FOR_A_RESTART * context.effort.total
-        {
+        let (context, space) = (&self.context, &likelihood.space);
+        let is_late = context.is_out_of_time() || context.left() < FOR_A_RESTART * context.effort.total;
+        if is_late || !logarithms::are_possible(space) {
             return Ok(Vec::new());
         }
-        let points = Vec::from_iter(tempering.particles().map(|one| &one.point[..]));
+        let points = Vec::from_iter(self.state.plan.tempering().0.particles().map(|one| &one.point[..]));
         let mut all = logarithms::for_normality(space, &points);
         all.extend(logarithms::of_small_values(space, &self.overlooked(likelihood, review).await?));
         all.sort_unstable();
@@ -438,34 +432,5 @@ impl Sampler {
         let method = if source.is_direct { SamplingMethod::Direct } else { SamplingMethod::Emulator };
         let draws = Draws { runs, method, emulator_error: error, evidence_shift, notes };
         Posterior::new(context, &likelihood.space, Some(source), draws).await
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_budget_is_raised_by_the_need_and_not_for_a_hopeless_emulator() {
-        let after = |error: [f64; 2], shift: f64| {
-            let check = Check { error, shift: [shift, 0.1], failed_share: 0.0, has_heavy_tails: false };
-            [Backend::Cpu, Backend::Gpu]
-                .map(|backend| extension_for(check, 12, backend, 1.0).map(|one| (10.0 * one).round()))
-        };
-        assert_eq!(after([1.9, 0.1], 0.0), [None, None]);
-        assert_eq!(after([-0.1, 0.1], 0.3), [Some(20.0), Some(20.0)]);
-        // An error of four times the aim needs eight times the repetitions, as does a check that is eight times too rough.
-        assert_eq!(after([6.5, 0.5], 0.0), [Some(20.0), Some(48.0)]);
-        assert_eq!(after([0.0, 6.0], 0.0), [Some(20.0), Some(48.0)]);
-        assert_eq!(after([14.0, 1.0], 0.0), [None, Some(120.0)]);
-        assert_eq!(after([100.0, 1.0], 0.0), [None, None]);
-        assert_eq!(after([f64::NAN; 2], 0.0), [None, None]);
-    }
-
-    #[test]
-    fn it_is_raised_again_only_within_the_limit() {
-        let check = Check { error: [2.2, 0.2], shift: [0.0, 0.1], failed_share: 0.0, has_heavy_tails: false };
-        let after = |backend| [2.0, 8.0, 10.0].map(|so_far| extension_for(check, 12, backend, so_far));
-        assert_eq!([Backend::Cpu, Backend::Gpu].map(after), [[None; 3], [Some(4.0), Some(12.0), None]]);
     }
 }
