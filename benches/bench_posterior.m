@@ -9,7 +9,7 @@ function bench_posterior(parts, seeds)
     end
     if nargin < 2
         % These played no part in tuning.
-        seeds = 101:130;
+        seeds = 201:230;
     end
     machine = swarmfit.info();
     devices = {'cpu', 'gpu'};

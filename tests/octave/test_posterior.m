@@ -128,6 +128,33 @@ function a_curved_ridge_keeps_its_thin_ends(device)
     end
 end
 
+function a_good_fit_wins_against_a_vast_plateau(device)
+    % A protein's rise has the height p1 * p3 and two decay rates. Nearly all of the prior has one rate so fast that it
+    % does not show, which fits worse.
+    long_test();
+    time = 2:4:58;
+    shape = @(b, d) (1 - (d .* exp(-b * time) - b .* exp(-d * time)) ./ (d - b)) ./ (b .* d);
+    text = 'p[0] * p[2] / (p[1] * p[3]) * (1 - (p[3] * exp(-p[1] * t) - p[1] * exp(-p[3] * t)) / (p[3] - p[1]))';
+    randn('state', 1);
+    data = 2 * shape(0.2, 0.05) + 5 * randn(size(time));
+    % The height enters linearly, and its prior density is ln(1e6 / height) / 1e6.
+    step = 0.02;
+    [b, d] = ndgrid(exp(log(100) - step / 2:-step:-8), exp(log(100) - step / 2.1:-step:-8));
+    curves = shape(b(:), d(:));
+    heights = curves * data' ./ sum(curves.^2, 2);
+    weights = prod(exp(-0.5 * ((heights .* curves - data) / 5).^2) / (5 * sqrt(2 * pi)), 2) .* ...
+              sqrt(2 * pi * 25 ./ sum(curves.^2, 2)) .* max(0, log(1e6 ./ heights)) / 1e6 .* b(:) .* d(:) * step^2 / 1e4;
+    share = weights' * (max(b(:), d(:)) > 2) / sum(weights);
+    assert(share < 0.5);
+    model = curve_model([text, ' + rng.normal()'], time, zeros(1, 4), [1000, 100, 1000, 100]);
+    for seed = 1:2
+        post = silent(model, data, 'Sigma', 5, 'Realizations', Inf, 'Seed', seed, 'Device', device);
+        assert(post.reliable, post.summary);
+        assert_near([mean(max(post.samples(:, [2, 4]), [], 2) > 2), post.logEvidence], [share, log(sum(weights))], ...
+                    [0.04, 0.2]);
+    end
+end
+
 function a_mean_that_rests_on_rare_repetitions_is_doubted()
     % The mean does not depend on the lognormal factor's spread, but most means of a few runs do.
     model = model_from_text(['for (int k = 0; k < 8; k++) ', ...

@@ -16,10 +16,6 @@ fn eligible(space: &Space) -> impl Iterator<Item = usize> {
     (0..space.slots.len()).filter(|&at| space.coordinates[at].allows_logarithm())
 }
 
-pub fn are_possible(space: &Space) -> bool {
-    eligible(space).next().is_some()
-}
-
 /// Those that are small in one of these sets of values for the slots.
 pub fn of_small_values(space: &Space, sets: &[Vec<f64>]) -> Vec<usize> {
     let is_small = |at: usize, values: &[f64]| values[space.slots[at]] < SMALL * space.coordinates[at].bounds[1];

@@ -1,5 +1,5 @@
 //! Adds modes that tempering passed by, as it may one that is very narrow. A fit's search, Start or the other run
-//! points to them. One that cannot be added, as when an emulator does not know it, is only noticed.
+//! points to them. One that an emulator does not know cannot be added, and is only noticed.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -31,6 +31,14 @@ const NEAREST: f64 = 1e-9;
 const DENSE_ENOUGH: f64 = 4.0;
 const UNDERRATED: f64 = 5.0;
 const CLEARLY_DENSER: f64 = 10.0;
+
+/// Sets of values for the slots, as the models themselves judge them against the particles.
+#[derive(Default)]
+pub struct Judged {
+    /// Those that could lie in a mode, and of them those in one that the particles lack.
+    pub plausible: Vec<Vec<f64>>,
+    pub overlooked: Vec<Vec<f64>>,
+}
 
 /// The densest particles among those near these values of the slots.
 async fn near(source: Source<'_>, run: &Population, values: &[f64]) -> Result<Vec<Particle>> {
@@ -83,11 +91,9 @@ async fn add_mode(source: Source<'_>, run: &mut Population, values: &[f64]) -> R
         scouts.refit(source, std::iter::repeat(1.0))?;
         scouts.mix(source, 1.0, (-1.0, MIXING[1]), 1).await?;
     }
-    let share = 1.0
-        / (1.0
-            + (run.ln_evidence(source, run.mixture()).await?[0]
-                - scouts.ln_evidence(source, scouts.mixture()).await?[0])
-                .exp());
+    let ln_odds =
+        scouts.ln_evidence(source, scouts.mixture()).await?[0] - run.ln_evidence(source, run.mixture()).await?[0];
+    let share = 1.0 / (1.0 + (-ln_odds).exp());
     if !(share > LEAST_SHARE && share_among(source, run, &scouts)? < share / 5.0) {
         return Ok(());
     }
@@ -122,29 +128,31 @@ impl Tempering {
         Ok(())
     }
 
-    /// The candidates that mark a mode which the particles lack. The simulations may take `allowance` from the budget.
-    pub async fn overlooked(
-        &self,
-        source: Source<'_>,
-        candidates: &[Vec<f64>],
-        allowance: f64,
-    ) -> Result<Vec<Vec<f64>>> {
+    /// The simulations may take `allowance` from the budget.
+    pub async fn judge(&self, source: Source<'_>, candidates: &[Vec<f64>], allowance: f64) -> Result<Judged> {
         if candidates.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Judged::default());
         }
         let (space, centre) = (&source.likelihood.space, self.sound_centre(source).await);
         let others = Vec::from_iter(candidates.iter().map(|values| space.with_values(&centre, values)));
         let points = Vec::from_iter([&centre].into_iter().chain(&others).map(Vec::as_slice));
         let (emulated, simulated) = (source.densities(&points).await?, source.simulated(&points, allowance).await);
+        // Both leads are on the scales that the user gave, as the centre's height is.
+        let stretch = |at: usize| space.ln_stretch(points[at]) - space.ln_stretch(&centre);
+        // Among many parameters, an emulator that serves well still underrates some points.
+        let has_few = space.slots.len() <= FEW_DIMENSIONS;
         let is_overlooked = |&at: &usize| {
-            let lead = simulated[at][0] - simulated[0][1];
-            let emulated_lead = emulated[at].iter().sum::<f64>() - emulated[0].iter().sum::<f64>();
-            let is_underrated = lead > -DENSE_ENOUGH && emulated_lead < lead - UNDERRATED;
-            // Among many parameters, an emulator that serves well still errs by so much at some points.
-            let has_few = space.slots.len() <= FEW_DIMENSIONS;
-            lead.is_finite() && ((is_underrated && has_few) || lead > CLEARLY_DENSER + centre.len() as f64 / 2.0)
+            let lead = simulated[at][0] - simulated[0][1] - stretch(at);
+            let emulated_lead = emulated[at].iter().sum::<f64>() - emulated[0].iter().sum::<f64>() - stretch(at);
+            let is_underrated = has_few && lead > -DENSE_ENOUGH && emulated_lead < lead - UNDERRATED;
+            lead.is_finite() && (is_underrated || lead > CLEARLY_DENSER + centre.len() as f64 / 2.0)
         };
-        Ok((1..points.len()).filter(is_overlooked).map(|at| space.values(points[at])).collect())
+        let plausible = (1..points.len()).filter(|&at| simulated[at][1] - stretch(at) > simulated[0][0] - FAR_BELOW);
+        let values_at = |at: usize| candidates[at - 1].clone();
+        Ok(Judged {
+            overlooked: plausible.clone().filter(is_overlooked).map(values_at).collect(),
+            plausible: plausible.map(values_at).collect(),
+        })
     }
 
     /// A small mode can die out in one run by chance. The other's particles then point to it.

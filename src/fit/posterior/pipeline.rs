@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::boxes::{Boxes, has_few_rows};
 use super::draws::{Draws, SamplingMethod};
-use super::emulation::FEW_DIMENSIONS;
 use super::extension::extension_for;
 use super::likelihood::Likelihood;
 use super::logarithms;
@@ -54,7 +53,8 @@ struct State {
     logarithms: Vec<usize>,
     /// The factor by which the default budget has been raised.
     extension: Option<f64>,
-    /// A parameter set in a mode that the samples lack.
+    /// Parameter sets that could lie in modes, and one in a mode that the samples lack.
+    candidates: Vec<Vec<f64>>,
     overlooked: Option<Vec<f64>>,
     plan: Plan,
 }
@@ -91,7 +91,7 @@ fn source_of<'a>(context: &'a Context, likelihood: &'a Likelihood, rounds: &'a O
 }
 
 impl Plan {
-    fn tempering(&self) -> (&Tempering, &Option<Box<Rounds>>) {
+    fn started(&mut self) -> (&mut Tempering, &mut Option<Box<Rounds>>) {
         let Self::Tempering { tempering, rounds, .. } = self else { unreachable!("it has started") };
         (tempering, rounds)
     }
@@ -123,6 +123,7 @@ pub async fn sample(mut context: Context) -> Result<Posterior> {
                 reviewed: None,
                 logarithms: Vec::new(),
                 extension: None,
+                candidates: Vec::new(),
                 overlooked: None,
                 plan: Plan::Unstarted,
             }
@@ -216,17 +217,6 @@ impl Sampler {
         Ok(())
     }
 
-    /// Those of Start, and if `searches`, the minima that a fit's search finds.
-    async fn candidates(context: &Context, searches: bool) -> Result<Vec<Vec<f64>>> {
-        let mut all = Vec::from_iter(context.starts.iter().take(MOST_STARTS).cloned());
-        if searches && context.can_descend() {
-            let (layout, allowance) = (Layout::free(&context.problem), FOR_THE_SEARCH * context.effort.total);
-            let found = search_again(context, &layout, context.starts.clone(), allowance).await?.candidates;
-            all.extend(found.iter().take(MOST_CANDIDATES).map(|descent| descent.values(&context.problem)));
-        }
-        Ok(all)
-    }
-
     async fn review(&self, likelihood: &Likelihood, centre: &[f64]) -> Result<Review> {
         let first_total = self.context.effort.total / self.state.extension.unwrap_or(1.0);
         review(&self.context, likelihood, centre, FOR_THE_REVIEW * first_total).await
@@ -247,11 +237,11 @@ impl Sampler {
             reviewed = Some(again);
         }
         while !self.has_ended() {
-            if let Some(centre) = self.step(&likelihood, reviewed.as_ref()).await? {
-                reviewed = self.on_arrival(&mut likelihood, centre).await?;
-            }
-            if let (Plan::Tempering { is_done: true, .. }, Some(review)) = (&self.state.plan, &reviewed) {
-                self.state.overlooked = self.overlooked(&likelihood, review).await?.into_iter().next();
+            match &self.state.plan {
+                Plan::Tempering { tempering, .. } if tempering.power == 1.0 && reviewed.is_none() => {
+                    reviewed = self.on_arrival(&mut likelihood).await?;
+                }
+                _ => self.step(&likelihood).await?,
             }
             if let Plan::Tempering { tempering, is_done, .. } = &self.state.plan {
                 let (power, is_done) = (tempering.power, *is_done);
@@ -261,23 +251,59 @@ impl Sampler {
         self.finish(&likelihood, reviewed).await
     }
 
-    /// Reviews the posterior's centre, which may change the likelihood and start the sampling again. `None` if the scales
-    /// have changed, since the review must then be made again too.
-    async fn on_arrival(&mut self, likelihood: &mut Likelihood, centre: Vec<f64>) -> Result<Option<Review>> {
-        let counters = self.context.evaluator.counters().clone();
-        let mut review = self.review(likelihood, &centre).await?;
-        let more = self.better_as_logarithms(likelihood, &review).await?;
+    /// Looks for modes that the particles lack, and reviews the posterior's centre. Either may start the sampling again,
+    /// and the review may change the likelihood. `None` if the review is still to come.
+    async fn on_arrival(&mut self, likelihood: &mut Likelihood) -> Result<Option<Review>> {
+        let overlooked = self.look_for_modes(likelihood).await?;
+        let more = self.better_as_logarithms(&likelihood.space, &overlooked);
         if !more.is_empty() {
             likelihood.space.take_logarithms(&more);
             self.state.logarithms.extend(more);
             self.state.plan = Plan::Unstarted;
             return Ok(None);
         }
+        let (context, (tempering, rounds)) = (&self.context, self.state.plan.started());
+        if let Some(rounds) = rounds.as_mut().filter(|rounds| rounds.seeks_modes(likelihood)) {
+            if !overlooked.is_empty() {
+                rounds.explore((context, likelihood), tempering, &overlooked).await?;
+            }
+            tempering.add_missed_modes(rounds.source(context, likelihood), &self.state.candidates).await?;
+        }
+        let source = source_of(context, likelihood, rounds);
+        tempering.exchange_modes(source).await?;
+        let centre = tempering.sound_centre(source).await;
+        if context.is_deterministic() && is_random_at(context, likelihood.space.values(&centre).into()).await? {
+            (self.state.probe.is_deterministic, self.state.plan) = (false, Plan::Unstarted);
+            self.set_effort();
+            return Ok(None);
+        }
+        self.state.reviewed = Some((centre.clone(), context.evaluator.counters().clone()));
+        let mut review = self.review(likelihood, &centre).await?;
+        self.state.candidates.extend(review.minimum.take());
         if let Some(better) = review.likelihood.take() {
             (*likelihood, self.state.plan) = (self.on_its_scales(better), Plan::Unstarted);
         }
-        self.state.reviewed = Some((centre, counters));
         Ok(Some(review))
+    }
+
+    /// Adds to the candidates those of Start, and the minima that a fit's search finds. Without an emulator it adds their
+    /// modes too. Gives those in modes that the particles still lack.
+    async fn look_for_modes(&mut self, likelihood: &Likelihood) -> Result<Vec<Vec<f64>>> {
+        let (context, (tempering, rounds)) = (&self.context, self.state.plan.started());
+        let (source, candidates) = (source_of(context, likelihood, rounds), &mut self.state.candidates);
+        let allowance = FOR_THE_SEARCH * context.effort.total;
+        candidates.extend(context.starts.iter().take(MOST_STARTS).cloned());
+        if context.can_descend() && rounds.as_ref().is_none_or(|own| own.is_guide || own.seeks_modes(likelihood)) {
+            let found =
+                search_again(context, &Layout::free(&context.problem), context.starts.clone(), allowance).await?;
+            candidates.extend(found.candidates.iter().take(MOST_CANDIDATES).map(|one| one.values(&context.problem)));
+        }
+        if source.is_direct {
+            tempering.add_missed_modes(source, candidates).await?;
+        }
+        let judged = tempering.judge(source, candidates, allowance).await?;
+        *candidates = judged.plausible;
+        Ok(judged.overlooked)
     }
 
     fn has_ended(&self) -> bool {
@@ -289,14 +315,14 @@ impl Sampler {
             || (tempering.power > 0.0 && (is_spent || context.is_out_of_time() || context.iterations() >= MOST_STEPS))
     }
 
-    /// Gives the posterior's centre when that is due for its review.
-    async fn step(&mut self, likelihood: &Likelihood, reviewed: Option<&Review>) -> Result<Option<Vec<f64>>> {
+    /// A level or a round.
+    async fn step(&mut self, likelihood: &Likelihood) -> Result<()> {
         let context = &self.context;
         let Plan::Tempering { tempering, rounds, is_done } = &mut self.state.plan else {
-            return self.start(likelihood).await.map(|()| None);
+            return self.start(likelihood).await;
         };
         if let Some(rounds) = rounds.as_mut().filter(|rounds| tempering.power < 1.0 && rounds.levels_left == 0) {
-            return rounds.explore((context, likelihood), tempering).await.map(|()| None);
+            return rounds.explore((context, likelihood), tempering, &[]).await;
         }
         let source = source_of(context, likelihood, rounds);
         if tempering.power < 1.0 {
@@ -308,22 +334,14 @@ impl Sampler {
                     *rounds = Some(Rounds::for_guiding(source_of(context, likelihood, &None), tempering).await?.into())
                 }
             }
-        } else if reviewed.is_none() {
-            if source.is_direct {
-                tempering.add_missed_modes(source, &Self::candidates(context, true).await?).await?;
-            }
-            tempering.exchange_modes(source).await?;
-            let centre = tempering.sound_centre(source).await;
-            if !context.is_deterministic() || !is_random_at(context, likelihood.space.values(&centre).into()).await? {
-                return Ok(Some(centre));
-            }
-            (self.state.probe.is_deterministic, self.state.plan) = (false, Plan::Unstarted);
-            self.set_effort();
         } else if let Some(rounds) = rounds {
-            *is_done = !rounds.refine((context, likelihood), tempering).await?;
-            if *is_done && rounds.is_guide {
-                tempering.fill_the_tails(rounds.source(context, likelihood)).await?;
+            if rounds.seeks_modes(likelihood) {
+                // Each new emulator can cost the particles a mode, or show one that the last did not know.
+                let source = rounds.source(context, likelihood);
+                tempering.add_missed_modes(source, &self.state.candidates).await?;
+                tempering.exchange_modes(source).await?;
             }
+            *is_done = !rounds.refine((context, likelihood), tempering).await?;
             let (dimensions, backend) = (likelihood.space.slots.len(), context.evaluator.backend);
             let so_far = self.state.extension.unwrap_or(1.0);
             let extension = rounds.check.and_then(|check| extension_for(check, dimensions, backend, so_far));
@@ -335,32 +353,26 @@ impl Sampler {
             tempering.fill_the_tails(source).await?;
             (tempering.has_mixed, *is_done) = (None, true);
         }
-        Ok(None)
-    }
-
-    /// Parameter sets in modes that the particles lack. Without an emulator, those that a search finds have been added.
-    async fn overlooked(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<Vec<f64>>> {
-        let ((tempering, rounds), context) = (self.state.plan.tempering(), &self.context);
-        let source = source_of(context, likelihood, rounds);
-        let searches = !source.is_direct && likelihood.space.slots.len() <= FEW_DIMENSIONS;
-        let mut candidates = Self::candidates(context, searches).await?;
-        candidates.extend(review.minimum.clone());
-        tempering.overlooked(source, &candidates, FOR_THE_SEARCH * context.effort.total).await
+        if let Plan::Tempering { tempering, rounds, is_done: true } = &self.state.plan {
+            let (source, allowance) =
+                (source_of(&self.context, likelihood, rounds), FOR_THE_SEARCH * self.context.effort.total);
+            self.state.overlooked =
+                tempering.judge(source, &self.state.candidates, allowance).await?.overlooked.into_iter().next();
+        }
+        Ok(())
     }
 
     /// The coordinates for whose logarithms it is worth starting again, now that the particles have arrived.
-    async fn better_as_logarithms(&self, likelihood: &Likelihood, review: &Review) -> Result<Vec<usize>> {
-        let (context, space) = (&self.context, &likelihood.space);
-        let is_late = context.is_out_of_time() || context.left() < FOR_A_RESTART * context.effort.total;
-        if is_late || !logarithms::are_possible(space) {
-            return Ok(Vec::new());
+    fn better_as_logarithms(&mut self, space: &Space, overlooked: &[Vec<f64>]) -> Vec<usize> {
+        if self.context.is_out_of_time() || self.context.left() < FOR_A_RESTART * self.context.effort.total {
+            return Vec::new();
         }
-        let points = Vec::from_iter(self.state.plan.tempering().0.particles().map(|one| &one.point[..]));
-        let mut all = logarithms::for_normality(space, &points);
-        all.extend(logarithms::of_small_values(space, &self.overlooked(likelihood, review).await?));
+        let points = Vec::from_iter(self.state.plan.started().0.particles().map(|one| &one.point[..]));
+        let mut all =
+            [logarithms::for_normality(space, &points), logarithms::of_small_values(space, overlooked)].concat();
         all.sort_unstable();
         all.dedup();
-        Ok(all)
+        all
     }
 
     async fn finish(mut self, likelihood: &Likelihood, reviewed: Option<Review>) -> Result<Posterior> {

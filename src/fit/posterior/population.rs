@@ -28,6 +28,9 @@ const ACCEPTANCE: f64 = 0.3;
 const BY_STRETCHING: (f64, f64) = (0.25, 1.0);
 /// In standard errors.
 const DRIFT: f64 = 4.0;
+/// A few particles in a far mode would decide a correlation alone. So this share on each side counts as no further out than
+/// the rest: while they mix, and for the verdict, where it is what a 95% interval leaves out.
+const OUTERMOST: [f64; 2] = [0.01, 0.025];
 const FEWEST_SWEEPS: usize = 3;
 /// Hamiltonian steps begin after so many sweeps.
 const BEFORE_LEAPING: usize = 3;
@@ -227,10 +230,10 @@ impl Population {
     }
 
     /// The strongest correlation of a coordinate, or of the likelihood, with what it was for these particles.
-    fn memory_of(&self, start: &[Particle]) -> f64 {
+    fn memory_of(&self, start: &[Particle], outermost: f64) -> f64 {
         let memory_of = |of: &dyn Fn(&Particle) -> f64| {
-            // A few particles in a far mode would decide it alone.
-            let [low, high] = [0.01, 0.99].map(|share| quantile(start.iter().step_by(2).map(of), share));
+            let [low, high] =
+                [outermost, 1.0 - outermost].map(|share| quantile(start.iter().step_by(2).map(of), share));
             correlation(
                 start
                     .iter()
@@ -274,13 +277,13 @@ impl Population {
             }
             self.sweep(source, power).await?;
             made += 1;
-            if made >= next_look && self.memory_of(&start) < memory {
+            if made >= next_look && self.memory_of(&start, OUTERMOST[0]) < memory {
                 break;
             } else if made >= next_look {
                 next_look = made + 1 + made / 8;
             }
         }
-        Ok(self.memory_of(&start))
+        Ok(self.memory_of(&start, OUTERMOST[1]))
     }
 
     /// The same, and again for as long as the cloud itself still moves, up to so many `rounds`. It does after it has

@@ -3,6 +3,7 @@
 use futures_lite::future::yield_now;
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::emulation::{Batch, Check, Emulator, Examples, FEW_DIMENSIONS, Findings, Stage, check, train};
@@ -53,6 +54,8 @@ const FOR_A_ROW: f64 = 60.0;
 /// tempered log likelihood falls by less than `FALL`.
 const SCATTER: [f64; 4] = [1.3, 0.5, 0.16, 0.05];
 const FALL: f64 = 90.0;
+/// One about a mode of unknown width lies between these shares of the particles' standard deviations from it.
+const REACH: [f64; 2] = [0.01, 0.7];
 /// The most values that a round's labels may have, and the fewest examples.
 const MOST_VALUES: usize = 1 << 22;
 const FEWEST_EXAMPLES: usize = 256;
@@ -123,8 +126,22 @@ async fn scattered(source: Source<'_>, tempering: &Tempering, count: usize) -> R
         }
         waiting = left;
     }
-    points.shuffle(&mut fresh_random(source.context));
     Ok(points)
+}
+
+/// Points for examples about these values of the slots, in turn.
+fn about(source: Source<'_>, tempering: &Tempering, sets: &[Vec<f64>], count: usize) -> Result<Vec<Vec<f64>>> {
+    let (space, centre) = (&source.likelihood.space, tempering.centre(source));
+    let deviations = tempering.deviations(source);
+    at_random(source.context, &Vec::from_iter(sets.iter().cycle().take(count)), |values, random| {
+        let (mut point, reach) =
+            (space.with_values(&centre, values), REACH[0] * (REACH[1] / REACH[0]).powf(random.random()));
+        for (at, deviation) in point.iter_mut().zip(&deviations) {
+            *at += reach * deviation * random.sample::<f64, _>(StandardNormal);
+        }
+        space.fold(&mut point);
+        point
+    })
 }
 
 impl Rounds {
@@ -168,6 +185,11 @@ impl Rounds {
         Source { context, likelihood, emulator: Some(&self.emulator), is_direct: self.is_guide }
     }
 
+    /// Whether the particles are to take up the modes that a search finds. Among many parameters a short one finds none.
+    pub fn seeks_modes(&self, likelihood: &Likelihood) -> bool {
+        !self.is_guide && likelihood.space.slots.len() <= FEW_DIMENSIONS
+    }
+
     /// Whether the last reheating widened the cloud.
     pub fn is_widening(&self) -> bool {
         self.reheatings_left == REHEATINGS[1]
@@ -181,15 +203,18 @@ impl Rounds {
         self.examples.last().expect("a batch").allot(problem, &self.emulator, repetitions)
     }
 
-    /// Simulates about the particles, trains, and lets the particles follow.
+    /// Simulates about the particles, and as much about any `overlooked` values of the slots. Then it trains, and lets the
+    /// particles follow.
     async fn round(
         &mut self,
         (context, likelihood): (&Context, &Likelihood),
         tempering: &mut Tempering,
         (count, repetitions): (usize, u64),
-        stage: Stage,
+        (stage, overlooked): (Stage, &[Vec<f64>]),
     ) -> Result<()> {
-        let points = scattered(self.source(context, likelihood), tempering, count).await?;
+        let mut points = about(self.source(context, likelihood), tempering, overlooked, count / 2)?;
+        points.extend(scattered(self.source(context, likelihood), tempering, count - points.len()).await?);
+        points.shuffle(&mut fresh_random(context));
         let repetitions = self.allot((context, likelihood), repetitions);
         self.examples.push(Batch::new(context, likelihood, points, &repetitions).await?);
         let typical = tempering.centre(self.source(context, likelihood));
@@ -199,14 +224,19 @@ impl Rounds {
         if self.is_guide { Ok(()) } else { tempering.follow(self.source(context, likelihood)).await }
     }
 
-    /// A round on the way to the posterior.
-    pub async fn explore(&mut self, problem: (&Context, &Likelihood), tempering: &mut Tempering) -> Result<()> {
+    /// A round on the way to the posterior, or one that visits the modes at `overlooked` values of the slots.
+    pub async fn explore(
+        &mut self,
+        problem: (&Context, &Likelihood),
+        tempering: &mut Tempering,
+        overlooked: &[Vec<f64>],
+    ) -> Result<()> {
         let (context, likelihood) = problem;
         let needed = self.findings.noise * (RISE * tempering.power).min(1.0) / ROUGHNESS;
         let all = needed.max(LEAST_ON_THE_WAY * most_examples(context, likelihood, Stage::Exploring) as f64);
         let shape =
             shape_for(context, likelihood, all.min(FOR_EXPLORING[1] * self.affordable(context)), Stage::Exploring);
-        self.round(problem, tempering, shape, Stage::Exploring).await?;
+        self.round(problem, tempering, shape, (Stage::Exploring, overlooked)).await?;
         let is_late = context.evaluator.used() > HURRY * context.effort.total;
         let is_wrong = self.findings.is_surprising() && !is_late;
         self.levels_left = LEVELS[usize::from(is_wrong)] * if is_late { 2 } else { 1 };
@@ -224,7 +254,7 @@ impl Rounds {
         if let Some(share) = FOR_REFINING.get(self.refinements).filter(|_| !context.is_out_of_time()) {
             let stage = if self.attempts == 0 && self.refinements == 0 { Stage::Arriving } else { Stage::Refining };
             let all = (share * self.planned).min((1.0 - FOR_THE_CHECK) * self.affordable(context));
-            self.round(problem, tempering, shape_for(context, likelihood, all, stage), stage).await?;
+            self.round(problem, tempering, shape_for(context, likelihood, all, stage), (stage, &[])).await?;
             if self.reheatings_left > 0 {
                 let has_widened = tempering.widen(self.source(context, likelihood)).await?;
                 self.reheatings_left = if has_widened { REHEATINGS[1] } else { self.reheatings_left - 1 };
@@ -233,6 +263,9 @@ impl Rounds {
             return Ok(true);
         }
         tempering.settle(self.source(context, likelihood)).await?;
+        if self.is_guide || likelihood.space.slots.len() <= FEW_DIMENSIONS {
+            tempering.fill_the_tails(self.source(context, likelihood)).await?;
+        }
         if self.is_guide {
             return Ok(false);
         }

@@ -208,6 +208,11 @@ impl Space {
         self.coordinates.iter().zip(point).map(|(coordinate, &at)| coordinate.ln_density(at)).sum()
     }
 
+    /// What `take_logarithms` adds to a point's log density.
+    pub fn ln_stretch(&self, point: &[f64]) -> f64 {
+        self.logarithms.iter().map(|&at| point[at]).sum()
+    }
+
     pub fn draw(&self, random: &mut Random) -> Vec<f64> {
         self.coordinates.iter().map(|coordinate| coordinate.quantile(random.random())).collect()
     }

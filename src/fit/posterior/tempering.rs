@@ -32,6 +32,8 @@ const MOST_LEVELS_BACK: usize = 30;
 const FOR_A_WHILE: Mixing = (-1.0, 8);
 /// A cloud has widened if a parameter's standard deviation has grown by this factor.
 const WIDER: f64 = 1.08;
+/// In the log evidence, by chance.
+const MOST_LOSS: f64 = 0.1;
 /// How often mixing is repeated while the cloud drifts: on the model, and on an emulator.
 const MOST_ROUNDS: [usize; 2] = [40, 4];
 const FOR_THE_TAILS: usize = 6;
@@ -60,6 +62,11 @@ fn size(source: Source<'_>) -> usize {
     PARTICLES[usize::from(!source.is_direct)].max(PARTICLES[2] * dimensions(source))
 }
 
+/// The posterior's log density on the scales that the user gave, so that its mode is that of a fit.
+fn height(source: Source<'_>, particle: &Particle) -> f64 {
+    particle.ln_density(1.0) - source.likelihood.space.ln_stretch(&particle.point)
+}
+
 /// A run's first particles, and the share of the draws that failed.
 async fn from_the_prior(source: Source<'_>) -> Result<(Population, f64)> {
     let (mut particles, mut drawn) = (Vec::new(), 0);
@@ -84,9 +91,15 @@ impl Tempering {
         self.runs.iter().flat_map(|run| &run.particles)
     }
 
+    /// The standard deviation of each parameter's coordinate.
+    pub fn deviations(&self, source: Source<'_>) -> Vec<f64> {
+        let deviation = |at: usize| moments(self.particles().map(|one| one.point[at]))[1].sqrt();
+        (0..source.likelihood.space.slots.len()).map(deviation).collect()
+    }
+
     /// The densest particle, with the median of all for what describes the noise.
     pub fn centre(&self, source: Source<'_>) -> Vec<f64> {
-        let best = self.particles().max_by(|a, b| a.ln_density(1.0).total_cmp(&b.ln_density(1.0)));
+        let best = self.particles().max_by(|a, b| height(source, a).total_cmp(&height(source, b)));
         let mut point = best.expect("a run has particles").point.clone();
         for (at, own) in point.iter_mut().enumerate().skip(source.likelihood.space.slots.len()) {
             *own = quantile(self.particles().map(|one| one.point[at]), 0.5);
@@ -101,7 +114,7 @@ impl Tempering {
             return centre;
         }
         let mut best = Vec::from_iter(self.particles());
-        best.sort_by(|a, b| b.ln_density(1.0).total_cmp(&a.ln_density(1.0)));
+        best.sort_by(|a, b| height(source, b).total_cmp(&height(source, a)));
         best.dedup_by(|a, b| a.point == b.point);
         best.truncate(CANDIDATES);
         let sets: Vec<Point> = best.iter().map(|one| likelihood.space.values(&one.point).into()).collect();
@@ -156,7 +169,16 @@ impl Tempering {
         self.mix(source, if self.power == 1.0 { WELL } else { BRIEFLY }).await.map(drop)
     }
 
-    /// Heats the particles and cools them again. They are kept if they end up wider, and it says whether they do.
+    /// The logarithm of the part of the evidence that lies where the particles are.
+    async fn ln_mass(&self, source: Source<'_>) -> Result<f64> {
+        let mut sum = 0.0;
+        for run in &self.runs {
+            sum += run.ln_evidence(source, run.mixture()).await?[0];
+        }
+        Ok(sum / self.runs.len() as f64)
+    }
+
+    /// Heats the particles and cools them again. They are kept if they end up wider and have lost no mass, and it says so.
     ///
     /// An early emulator is too smooth for the thin ends of a ridge, so the particles leave them. A later one may know
     /// better, but at the posterior they would creep back too slowly. Where the ridge is hot and wide, they soon do.
@@ -170,10 +192,13 @@ impl Tempering {
                 again.next_level(source).await?;
             }
         }
-        let deviation = |cloud: &Self, at: usize| moments(cloud.particles().map(|one| one.point[at]))[1].sqrt();
         let is_wider =
-            (0..source.likelihood.space.slots.len()).any(|at| deviation(&again, at) > WIDER * deviation(self, at));
-        let is_kept = is_wider && again.power == 1.0 && !source.is_spent();
+            again.deviations(source).into_iter().zip(self.deviations(source)).any(|(new, old)| new > WIDER * old);
+        // A small mode that fits well can dissolve in the heat, and not form again.
+        let is_kept = is_wider
+            && again.power == 1.0
+            && !source.is_spent()
+            && again.ln_mass(source).await? > self.ln_mass(source).await? - MOST_LOSS;
         if is_kept {
             *self = again;
         }
@@ -196,7 +221,7 @@ impl Tempering {
     /// A mixture reaches only a little beyond its particles, so a long tail fills over several fits.
     pub async fn fill_the_tails(&mut self, source: Source<'_>) -> Result<()> {
         for _ in 0..FOR_THE_TAILS {
-            if source.context.left() > source.context.effort.total / 2.0 {
+            if !source.is_direct || source.context.left() > source.context.effort.total / 2.0 {
                 self.settle(source).await?;
             }
         }
