@@ -1,5 +1,5 @@
 //! Adds modes that tempering passed by, as it may one that is very narrow. A fit's search, Start or the other run
-//! points to them. One that an emulator does not know cannot be added, and is only noticed.
+//! points to them. One that an emulator cannot learn is only noticed.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;

@@ -185,7 +185,7 @@ impl Rounds {
         Source { context, likelihood, emulator: Some(&self.emulator), is_direct: self.is_guide }
     }
 
-    /// Whether the particles are to take up the modes that a search finds. Among many parameters a short one finds none.
+    /// Whether the particles are to take up the modes that a search finds. Among many parameters it is too dear.
     pub fn seeks_modes(&self, likelihood: &Likelihood) -> bool {
         !self.is_guide && likelihood.space.slots.len() <= FEW_DIMENSIONS
     }
@@ -263,7 +263,7 @@ impl Rounds {
             return Ok(true);
         }
         tempering.settle(self.source(context, likelihood)).await?;
-        if self.is_guide || likelihood.space.slots.len() <= FEW_DIMENSIONS {
+        if self.is_guide || self.seeks_modes(likelihood) {
             tempering.fill_the_tails(self.source(context, likelihood)).await?;
         }
         if self.is_guide {

@@ -9,8 +9,8 @@ use crate::fit::prior::{Prior, PriorFamily};
 use crate::fit::problem::{Problem, Slot};
 use crate::fit::search::Context;
 
-/// A logarithm goes down to this share of the upper bound, if the lower one is smaller.
-const LEAST_SHARE: f64 = 1e-15;
+/// A logarithm goes down to this far below that of the upper bound, if the lower one is smaller. That is 30 decades.
+const DEEPEST: f64 = 69.0;
 
 pub type Random = Xoshiro256PlusPlus;
 
@@ -79,8 +79,8 @@ impl Coordinate {
 
     /// The same value with the same prior, as a logarithm.
     fn as_logarithm(&self) -> Self {
-        let [lower, upper] = self.bounds;
-        Self { ends: [lower.max(LEAST_SHARE * upper).ln(), upper.ln()], ..Self::new(self.prior, self.bounds, true) }
+        let [low, high] = self.bounds.map(f64::ln);
+        Self { ends: [low.max(high - DEEPEST), high], ..Self::new(self.prior, self.bounds, true) }
     }
 
     pub fn of(&self, value: f64) -> f64 {

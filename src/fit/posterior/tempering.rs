@@ -178,7 +178,7 @@ impl Tempering {
         Ok(sum / self.runs.len() as f64)
     }
 
-    /// Heats the particles and cools them again. They are kept if they end up wider and have lost no mass, and it says so.
+    /// Heats the particles and cools them again. Says whether they were kept: if they are wider, and have lost no mass.
     ///
     /// An early emulator is too smooth for the thin ends of a ridge, so the particles leave them. A later one may know
     /// better, but at the posterior they would creep back too slowly. Where the ridge is hot and wide, they soon do.
