@@ -126,8 +126,10 @@ function a_damaged_or_foreign_checkpoint_is_refused_and_left_untouched()
 end
 
 function ctrl_c_leaves_the_best_point_within_reach()
+    % A GPU could finish the fit before the signal comes.
+    endless_fit = 'quick_fit(zeros(31, 1), ''MaxIterations'', 1e7, ''Device'', ''cpu'', ''Display'', ''final'')';
     searches = {'swarmfit.minimize(@bowl, [-5, -5], 5, ''MaxEvaluations'', Inf)', 'fval == bowl(x) && fval < 1e-6'
-                'quick_fit(zeros(31, 1), ''MaxIterations'', 1e7, ''Display'', ''final'')', 'x(1) > 0 && fval < 1'};
+                endless_fit, 'x(1) > 0 && fval < 1'};
     for k = 1:size(searches, 1)
         code = {'swarmfit.info(); system(sprintf(''(sleep 3; kill -INT %d) &'', getpid()));'
                 'unwind_protect'

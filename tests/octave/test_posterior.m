@@ -143,7 +143,8 @@ function a_good_fit_wins_against_a_vast_plateau(device)
     curves = shape(b(:), d(:));
     heights = curves * data' ./ sum(curves.^2, 2);
     weights = prod(exp(-0.5 * ((heights .* curves - data) / 5).^2) / (5 * sqrt(2 * pi)), 2) .* ...
-              sqrt(2 * pi * 25 ./ sum(curves.^2, 2)) .* max(0, log(1e6 ./ heights)) / 1e6 .* b(:) .* d(:) * step^2 / 1e4;
+              sqrt(2 * pi * 25 ./ sum(curves.^2, 2)) .* max(0, log(1e6 ./ heights)) / 1e6 .* ...
+              b(:) .* d(:) * step^2 / 1e4;
     share = weights' * (max(b(:), d(:)) > 2) / sum(weights);
     assert(share < 0.5);
     model = curve_model([text, ' + rng.normal()'], time, zeros(1, 4), [1000, 100, 1000, 100]);
